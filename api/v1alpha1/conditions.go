@@ -1,0 +1,58 @@
+package v1alpha1
+
+// Condition types. Ready, Reconciling and Stalled follow kstatus.
+const (
+	ReadyCondition            = "Ready"
+	ReconcilingCondition      = "Reconciling"
+	StalledCondition          = "Stalled"
+	PausedCondition           = "Paused"
+	InSyncCondition           = "InSync"
+	WithinLimitsCondition     = "WithinLimits"
+	PoolsBalanceableCondition = "PoolsBalanceable"
+	AddonsAppliedCondition    = "AddonsApplied"
+	ProfileUpToDateCondition  = "ProfileUpToDate"
+)
+
+// Reasons for which a TenantCluster stalls.
+const (
+	ReasonProfileNotFound      = "ProfileNotFound"
+	ReasonRevisionNotFound     = "RevisionNotFound"
+	ReasonInvalidSpec          = "InvalidSpec"
+	ReasonProviderNotInstalled = "ProviderNotInstalled"
+	ReasonNameConflict         = "NameConflict"
+	ReasonRebuildRefused       = "RebuildRefused"
+	ReasonApplyRefused         = "ApplyRefused"
+	ReasonLimitReached         = "LimitReached"
+)
+
+// Reasons for which a TenantCluster is not Ready yet.
+const (
+	ReasonWaitingForProfile      = "WaitingForProfile"
+	ReasonApplying               = "Applying"
+	ReasonApplyFailed            = "ApplyFailed"
+	ReasonWaitingForControlPlane = "WaitingForControlPlane"
+	ReasonWaitingForWorkers      = "WaitingForWorkers"
+	ReasonWaitingForCluster      = "WaitingForCluster"
+	ReasonWaitingForAddons       = "WaitingForAddons"
+	ReasonPaused                 = "Paused"
+	ReasonDeleting               = "Deleting"
+)
+
+// Reasons of the other conditions.
+const (
+	ReasonAsDeclared     = "AsDeclared"
+	ReasonNotPaused      = "NotPaused"
+	ReasonNotStalled     = "NotStalled"
+	ReasonForeignFields  = "ForeignFields"
+	ReasonWithinLimit    = "WithinLimit"
+	ReasonAboveLimit     = "AboveLimit"
+	ReasonBalanceable    = "Balanceable"
+	ReasonPoolsDiffer    = "PoolsDiffer"
+	ReasonApplied        = "Applied"
+	ReasonAddonBlocked   = "AddonBlocked"
+	ReasonUpToDate       = "UpToDate"
+	ReasonWaitingForTurn = "WaitingForTurn"
+	ReasonRollingOut     = "RollingOut"
+	ReasonPassedOver     = "PassedOver"
+	ReasonRolloutOnHold  = "RolloutOnHold"
+)

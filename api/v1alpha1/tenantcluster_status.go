@@ -1,0 +1,144 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+// TenantClusterStatus is how a cluster stands.
+type TenantClusterStatus struct {
+	// observedGeneration is the generation that the conditions speak of.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied
+	// and ProfileUpToDate.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=32
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// revision is the TenantProfileRevision that the conditions speak of.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Revision string `json:"revision,omitempty"`
+
+	// namespaceParams are the NamespacedTenantProfile's params that the conditions speak of.
+	// +optional
+	NamespaceParams Params `json:"namespaceParams,omitempty"`
+
+	// rollout is the cluster's place in its profile's rollout.
+	// +optional
+	Rollout ClusterRolloutStatus `json:"rollout,omitempty,omitzero"`
+
+	// controlPlaneEndpoint is where the cluster's API server listens.
+	// +optional
+	ControlPlaneEndpoint clusterv1.APIEndpoint `json:"controlPlaneEndpoint,omitempty,omitzero"`
+
+	// kubeconfigSecretRef names the Secret, in this namespace, that holds the cluster's kubeconfig.
+	// +optional
+	KubeconfigSecretRef SecretKeyRef `json:"kubeconfigSecretRef,omitempty,omitzero"`
+
+	// nodes are the cluster's counts against its limit.
+	// +optional
+	Nodes *NodesStatus `json:"nodes,omitempty"`
+
+	// workers are the pools' counts.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=50
+	Workers []PoolStatus `json:"workers,omitempty"`
+
+	// autoscaler says how to run cluster-autoscaler for this cluster.
+	// +optional
+	Autoscaler AutoscalerStatus `json:"autoscaler,omitempty,omitzero"`
+}
+
+// RolloutState is a cluster's place in its profile's rollout.
+// +kubebuilder:validation:Enum=UpToDate;Waiting;Rolling;PassedOver
+type RolloutState string
+
+// The rollout states.
+const (
+	RolloutUpToDate   RolloutState = "UpToDate"
+	RolloutWaiting    RolloutState = "Waiting"
+	RolloutRolling    RolloutState = "Rolling"
+	RolloutPassedOver RolloutState = "PassedOver"
+)
+
+// ClusterRolloutStatus is what a cluster reports to its profile, which hands out the turns.
+type ClusterRolloutStatus struct {
+	// target names the newest revision and namespaced params that the cluster has seen.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Target string `json:"target,omitempty"`
+
+	// state is where the cluster stands toward the target.
+	// +optional
+	State RolloutState `json:"state,omitempty"`
+}
+
+// SecretKeyRef names one key of a Secret.
+type SecretKeyRef struct {
+	// name is the Secret's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// key is the key in the Secret's data.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Key string `json:"key"`
+}
+
+// NodesStatus are a cluster's counts against its limit.
+type NodesStatus struct {
+	// limit is the limit in force. Omitted, there is none.
+	// +optional
+	Limit *int32 `json:"limit,omitempty"`
+
+	// desired is the sum that the limit is held against.
+	// +required
+	Desired int64 `json:"desired"`
+
+	// ready is the number of ready machines, in pools and in a control plane that runs on machines.
+	// +required
+	Ready int64 `json:"ready"`
+}
+
+// PoolStatus are one pool's counts, over all its failure domains.
+type PoolStatus struct {
+	// name is the pool's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// desired is the sum of the MachineDeployments' replicas.
+	// +required
+	Desired int64 `json:"desired"`
+
+	// ready is the number of ready machines.
+	// +required
+	Ready int64 `json:"ready"`
+
+	// upToDate is the number of machines that need no replacing.
+	// +required
+	UpToDate int64 `json:"upToDate"`
+
+	// version is the oldest version that the pool runs.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Version string `json:"version,omitempty"`
+}
+
+// AutoscalerStatus says how to run cluster-autoscaler for a cluster.
+type AutoscalerStatus struct {
+	// args are the flags, ready to paste.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:items:MaxLength=512
+	Args []string `json:"args,omitempty"`
+}

@@ -1,0 +1,281 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// TenantCluster is a tenant's cluster, built from a TenantProfile.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=tc,categories=cluster-api
+// +kubebuilder:subresource:status
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move="
+// +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
+// +kubebuilder:printcolumn:name="Profile",type=string,JSONPath=`.spec.profile`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.spec.version`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes.ready`
+// +kubebuilder:printcolumn:name="Limit",type=integer,JSONPath=`.status.nodes.limit`
+// +kubebuilder:printcolumn:name="Reason",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Revision",type=string,priority=1,JSONPath=`.status.revision`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type TenantCluster struct {
+	metav1.TypeMeta `json:",inline"`
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is the cluster that the tenant wants.
+	// +required
+	Spec TenantClusterSpec `json:"spec"`
+
+	// status is how the cluster stands. Until it is first written, observedGeneration is -1,
+	// because kstatus takes an object with no status for one that is ready.
+	// +optional
+	// +kubebuilder:default:={"observedGeneration":-1}
+	Status TenantClusterStatus `json:"status,omitempty,omitzero"`
+}
+
+// TenantClusterList is a list of TenantClusters.
+// +kubebuilder:object:root=true
+type TenantClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []TenantCluster `json:"items"`
+}
+
+// TenantClusterSpec is the cluster that a tenant wants.
+type TenantClusterSpec struct {
+	// profile names the TenantProfile to build from. It cannot be changed.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="the profile cannot be changed: create another TenantCluster"
+	Profile string `json:"profile"`
+
+	// version is the Kubernetes version of the control plane, and of every pool that names none.
+	// +required
+	Version Version `json:"version"`
+
+	// params are values for the params that the profile leaves to the tenant.
+	// +optional
+	Params Params `json:"params,omitempty"`
+
+	// controlPlane sizes and tunes the control plane.
+	// +optional
+	ControlPlane ControlPlane `json:"controlPlane,omitempty,omitzero"`
+
+	// workers are the pools of worker machines.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=50
+	Workers []Pool `json:"workers,omitempty"`
+
+	// addons override components of the profile's add-ons.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Addons []AddonOverrides `json:"addons,omitempty"`
+
+	// bootstrapMode says when add-ons marked beforePodNetwork run on the host network.
+	// Omitted, it is Auto: until the first Node is Ready.
+	// +optional
+	BootstrapMode BootstrapMode `json:"bootstrapMode,omitempty"`
+
+	// deletionPolicy says what deleting this object does. Omitted, it is Delete.
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// Version is a Kubernetes version such as v1.35.0, with a provider's suffix if it has one. The v is optional.
+// +kubebuilder:validation:MaxLength=64
+// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?$`
+type Version string
+
+// BootstrapMode says when add-ons run in bootstrap mode.
+// +kubebuilder:validation:Enum=Auto;Always;Never
+type BootstrapMode string
+
+// The bootstrap modes.
+const (
+	BootstrapModeAuto   BootstrapMode = "Auto"
+	BootstrapModeAlways BootstrapMode = "Always"
+	BootstrapModeNever  BootstrapMode = "Never"
+)
+
+// DeletionPolicy says what deleting a TenantCluster does: delete the cluster, leave it running, or be refused.
+// +kubebuilder:validation:Enum=Delete;Orphan;Protect
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionPolicyDelete  DeletionPolicy = "Delete"
+	DeletionPolicyOrphan  DeletionPolicy = "Orphan"
+	DeletionPolicyProtect DeletionPolicy = "Protect"
+)
+
+// ControlPlane sizes and tunes a control plane, within the profile's allowedOverrides.
+type ControlPlane struct {
+	// replicas is the count. Omitted, it starts at the provider's default and others may scale it.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// scheduling places the pods of a hosted control plane.
+	// +optional
+	Scheduling Scheduling `json:"scheduling,omitempty,omitzero"`
+
+	// labels go on the control plane's pods, or on its Machines.
+	// +optional
+	Labels Labels `json:"labels,omitempty"`
+
+	// apiServer tunes kube-apiserver.
+	// +optional
+	APIServer ContainerOverrides `json:"apiServer,omitempty,omitzero"`
+
+	// controllerManager tunes kube-controller-manager.
+	// +optional
+	ControllerManager ContainerOverrides `json:"controllerManager,omitempty,omitzero"`
+
+	// scheduler tunes kube-scheduler.
+	// +optional
+	Scheduler ContainerOverrides `json:"scheduler,omitempty,omitzero"`
+}
+
+// Pool is a set of like worker machines.
+//
+// +kubebuilder:validation:XValidation:rule="!(has(self.replicas) && has(self.autoscaling))",fieldPath=".replicas",message="set replicas or autoscaling, or neither, but not both"
+// +kubebuilder:validation:XValidation:rule="!has(self.autoscaling) || !has(self.failureDomains) || self.autoscaling.max >= size(self.failureDomains)",fieldPath=".autoscaling.max",message="must be at least the number of failureDomains, so that each can hold a machine"
+// +kubebuilder:validation:XValidation:rule="has(self.failureDomains) && has(oldSelf.failureDomains) ? self.failureDomains == oldSelf.failureDomains : size(self.?failureDomains.orValue([])) == size(oldSelf.?failureDomains.orValue([]))",fieldPath=".failureDomains",message="cannot be changed: add a pool with the new failure domains and remove this one"
+type Pool struct {
+	// name is unique in the cluster. Changing it replaces the pool.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// machineType names one of the profile's machine types. Omitted, it is the first.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	MachineType string `json:"machineType,omitempty"`
+
+	// replicas is the count, over all failure domains. Omitted, others may scale the pool.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// autoscaling leaves the count to cluster-autoscaler, within these bounds over all failure domains.
+	// +optional
+	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
+
+	// failureDomains get one MachineDeployment each. Counts are split evenly, in name order. They cannot be changed.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=128
+	FailureDomains []string `json:"failureDomains,omitempty"`
+
+	// version holds the pool back from the control plane's version.
+	// +optional
+	Version Version `json:"version,omitempty"`
+
+	// labels reach the Nodes.
+	// +optional
+	Labels Labels `json:"labels,omitempty"`
+
+	// taints reach the Nodes.
+	// +optional
+	// +listType=map
+	// +listMapKey=key
+	// +listMapKey=effect
+	// +kubebuilder:validation:MaxItems=32
+	Taints []Taint `json:"taints,omitempty"`
+
+	// rollout paces the replacement of machines, in each MachineDeployment.
+	// +optional
+	Rollout PoolRollout `json:"rollout,omitempty,omitzero"`
+
+	// deletion tunes how machines are removed.
+	// +optional
+	Deletion PoolDeletion `json:"deletion,omitempty,omitzero"`
+}
+
+// Autoscaling are the bounds within which cluster-autoscaler sizes a pool.
+// +kubebuilder:validation:XValidation:rule="self.min <= self.max",fieldPath=".min",messageExpression="'must be between 0 and max, which is %d'.format([self.max])"
+type Autoscaling struct {
+	// min is the smallest count.
+	// +required
+	// +kubebuilder:validation:Minimum=0
+	Min int32 `json:"min"`
+
+	// max is the largest count.
+	// +required
+	// +kubebuilder:validation:Minimum=1
+	Max int32 `json:"max"`
+}
+
+// Taint is a taint of a pool's Nodes.
+type Taint struct {
+	// key is the taint's key.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Key string `json:"key"`
+
+	// value is the taint's value.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Value string `json:"value,omitempty"`
+
+	// effect is what happens to pods that do not tolerate the taint.
+	// +required
+	// +kubebuilder:validation:Enum=NoSchedule;PreferNoSchedule;NoExecute
+	Effect corev1.TaintEffect `json:"effect"`
+}
+
+// PoolRollout paces the replacement of a MachineDeployment's machines.
+type PoolRollout struct {
+	// maxSurge is how many machines may exist above the count, as a number or a percentage. Cluster API's default is 1.
+	// +optional
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=4
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be a number from 0 up, or a percentage from 0% to 100%"
+	MaxSurge *intstr.IntOrString `json:"maxSurge,omitempty"`
+
+	// maxUnavailable is how many machines may be missing, as a number or a percentage. Cluster API's default is 0.
+	// +optional
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=4
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be a number from 0 up, or a percentage from 0% to 100%"
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+}
+
+// PoolDeletion tunes how a pool's machines are removed.
+type PoolDeletion struct {
+	// nodeDrainTimeoutSeconds is how long a Node may take to drain. Omitted or 0, there is no end to it.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeDrainTimeoutSeconds *int32 `json:"nodeDrainTimeoutSeconds,omitempty"`
+}
+
+// AddonOverrides are a tenant's changes to one of the profile's add-ons.
+type AddonOverrides struct {
+	// name is the add-on's name in the profile.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// components are applied after the profile's, within its allowedOverrides.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Components []ComponentOverrides `json:"components,omitempty"`
+}

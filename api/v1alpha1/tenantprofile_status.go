@@ -1,0 +1,76 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TenantProfileStatus is how far a profile has reached its clusters.
+type TenantProfileStatus struct {
+	// observedGeneration is the generation that the status speaks of.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// conditions hold UpToDate, which names the clusters that are rolling or were passed over.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=32
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// revision is the TenantProfileRevision of the present spec.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Revision string `json:"revision,omitempty"`
+
+	// clusters counts the profile's clusters by their place in the rollout.
+	// +optional
+	Clusters *ClusterCounts `json:"clusters,omitempty"`
+
+	// turns are the clusters that may replace machines now.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=5000
+	Turns []Turn `json:"turns,omitempty"`
+}
+
+// UpToDateCondition is true on a TenantProfile when all its clusters are on its present spec.
+const UpToDateCondition = "UpToDate"
+
+// ClusterCounts counts a profile's clusters.
+type ClusterCounts struct {
+	// total is the number of TenantClusters that name the profile.
+	// +required
+	Total int32 `json:"total"`
+
+	// upToDate is the number that are on the present revision and hold no turn.
+	// +required
+	UpToDate int32 `json:"upToDate"`
+
+	// rolling is the number that hold a turn.
+	// +required
+	Rolling int32 `json:"rolling"`
+
+	// waiting is the number that wait for a turn.
+	// +required
+	Waiting int32 `json:"waiting"`
+
+	// passedOver is the number that need a turn and cannot take one now.
+	// +required
+	PassedOver int32 `json:"passedOver"`
+}
+
+// Turn lets one cluster replace machines.
+type Turn struct {
+	// namespace is the TenantCluster's namespace.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace"`
+
+	// name is the TenantCluster's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// target names the revision and namespaced params that the turn was given for.
+	// +required
+	// +kubebuilder:validation:MaxLength=253
+	Target string `json:"target"`
+}

@@ -1,0 +1,282 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+// TenantProfile is the platform team's recipe for clusters. Tenants may read it, so it holds no secret.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,shortName=tp,categories=cluster-api
+// +kubebuilder:subresource:status
+// +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move="
+// +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"
+// +kubebuilder:printcolumn:name="Limit",type=integer,JSONPath=`.spec.limits.maxNodesTotal`
+// +kubebuilder:printcolumn:name="Clusters",type=integer,JSONPath=`.status.clusters.total`
+// +kubebuilder:printcolumn:name="Up-to-date",type=integer,JSONPath=`.status.clusters.upToDate`
+// +kubebuilder:printcolumn:name="Rolling",type=integer,JSONPath=`.status.clusters.rolling`
+// +kubebuilder:printcolumn:name="Waiting",type=integer,JSONPath=`.status.clusters.waiting`
+// +kubebuilder:printcolumn:name="Passed-over",type=integer,JSONPath=`.status.clusters.passedOver`
+// +kubebuilder:printcolumn:name="Revision",type=string,priority=1,JSONPath=`.status.revision`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type TenantProfile struct {
+	metav1.TypeMeta `json:",inline"`
+	// +optional
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is the recipe.
+	// +required
+	Spec TenantProfileSpec `json:"spec"`
+
+	// status is how far the recipe has reached its clusters.
+	// +optional
+	Status TenantProfileStatus `json:"status,omitempty,omitzero"`
+}
+
+// TenantProfileList is a list of TenantProfiles.
+// +kubebuilder:object:root=true
+type TenantProfileList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []TenantProfile `json:"items"`
+}
+
+// TenantProfileSpec is a recipe for clusters.
+type TenantProfileSpec struct {
+	// namespaceSelector selects the namespaces that may create clusters from the profile. Omitted, all may.
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// clusterNames says where a cluster's name must be unique. Omitted, it is Unique:
+	// across namespaces, among clusters of one infrastructure kind.
+	// +optional
+	ClusterNames ClusterNames `json:"clusterNames,omitempty"`
+
+	// limits bound each cluster.
+	// +optional
+	Limits ProfileLimits `json:"limits,omitempty,omitzero"`
+
+	// rollout paces edits that replace machines.
+	// +optional
+	Rollout ProfileRollout `json:"rollout,omitempty,omitzero"`
+
+	// versions are the Kubernetes versions on offer. Omitted, any will do.
+	// +optional
+	// +listType=map
+	// +listMapKey=version
+	// +kubebuilder:validation:MaxItems=100
+	Versions []ProfileVersion `json:"versions,omitempty"`
+
+	// params declare the values that templates take.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Params []Param `json:"params,omitempty"`
+
+	// clusterMetadata goes on the Cluster, for add-on tools to select by.
+	// +optional
+	ClusterMetadata Metadata `json:"clusterMetadata,omitempty,omitzero"`
+
+	// clusterNetwork goes on the Cluster.
+	// +optional
+	ClusterNetwork clusterv1.ClusterNetwork `json:"clusterNetwork,omitempty,omitzero"`
+
+	// infrastructure is the infrastructure cluster.
+	// +required
+	Infrastructure TemplateHolder `json:"infrastructure"`
+
+	// controlPlane is the control plane.
+	// +required
+	ControlPlane ProfileControlPlane `json:"controlPlane"`
+
+	// bootstrap is the bootstrap config template of every pool.
+	// +required
+	Bootstrap TemplateHolder `json:"bootstrap"`
+
+	// machineTypes are the machines on offer. The first is the default.
+	// +required
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	MachineTypes []MachineType `json:"machineTypes"`
+
+	// healthCheck becomes one MachineHealthCheck for each pool. Omitted, none is built.
+	// +optional
+	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
+
+	// autoscaler adds to the flags that Tenantry gives for cluster-autoscaler.
+	// +optional
+	Autoscaler ProfileAutoscaler `json:"autoscaler,omitempty,omitzero"`
+
+	// addons are delivered to every cluster.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Addons []Addon `json:"addons,omitempty"`
+}
+
+// ClusterNames says where a cluster's name must be unique.
+// +kubebuilder:validation:Enum=Unique;PerNamespace
+type ClusterNames string
+
+// The scopes of a cluster's name.
+const (
+	ClusterNamesUnique       ClusterNames = "Unique"
+	ClusterNamesPerNamespace ClusterNames = "PerNamespace"
+)
+
+// ProfileLimits bound each cluster of a profile.
+type ProfileLimits struct {
+	// maxNodesTotal is the most nodes that one cluster may ask for. Omitted, there is no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxNodesTotal *int32 `json:"maxNodesTotal,omitempty"`
+
+	// maxSurge is the most surge that one MachineDeployment may ask for. Omitted, there is no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxSurge *int32 `json:"maxSurge,omitempty"`
+}
+
+// ProfileRollout paces edits that replace machines.
+type ProfileRollout struct {
+	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 holds the rollout.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
+}
+
+// ProfileVersion is one Kubernetes version on offer.
+type ProfileVersion struct {
+	// version is the Kubernetes version.
+	// +required
+	Version Version `json:"version"`
+
+	// params are values that go with the version, such as a machine image. They need no declaration.
+	// +optional
+	Params Params `json:"params,omitempty"`
+
+	// deprecated refuses the version for new use. Clusters on it get a warning and go on scaling.
+	// +optional
+	Deprecated bool `json:"deprecated,omitempty"`
+}
+
+// MetadataValue is the value of a label or an annotation. It may hold placeholders.
+// +kubebuilder:validation:MaxLength=16384
+type MetadataValue string
+
+// Metadata are labels and annotations. They change in place.
+type Metadata struct {
+	// labels go on the built object.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Labels map[string]MetadataValue `json:"labels,omitempty"`
+
+	// annotations go on the built object.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Annotations map[string]MetadataValue `json:"annotations,omitempty"`
+}
+
+// Template is an object of a provider's kind, with placeholders and without a name.
+type Template struct {
+	// apiVersion is the provider's group and version.
+	// +required
+	// +kubebuilder:validation:MaxLength=317
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*\.)+[-a-z0-9]+/[a-z][a-z0-9]*$`
+	APIVersion string `json:"apiVersion"`
+
+	// kind is the provider's kind.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[A-Z][A-Za-z0-9]*$`
+	Kind string `json:"kind"`
+
+	// metadata goes on the built object.
+	// +optional
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// spec is the built object's spec, of at most 256 KiB.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Spec runtime.RawExtension `json:"spec,omitempty,omitzero"`
+}
+
+// GroupVersionKind is the kind that the template builds.
+func (t Template) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
+}
+
+// TemplateHolder is a part of a profile that is only a template.
+type TemplateHolder struct {
+	// template is the object to build.
+	// +required
+	Template Template `json:"template"`
+}
+
+// ProfileControlPlane is a profile's control plane.
+type ProfileControlPlane struct {
+	// template is the control plane to build. It sets neither replicas nor version: those are the tenant's.
+	// +required
+	Template Template `json:"template"`
+
+	// machineType names the machine type of a control plane that runs on machines.
+	// For KubeadmControlPlane it defaults to the first.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	MachineType string `json:"machineType,omitempty"`
+
+	// allowedOverrides are what a tenant may override. Omitted, nothing.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	AllowedOverrides []AllowedOverride `json:"allowedOverrides,omitempty"`
+}
+
+// MachineType is one kind of machine on offer.
+type MachineType struct {
+	// name is what a pool calls it.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// capacity lets cluster-autoscaler grow a pool from zero: cpu, memory, ephemeral-storage, pods and one kind of GPU.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=16
+	Capacity corev1.ResourceList `json:"capacity,omitempty"`
+
+	// template is the infrastructure machine template to build.
+	// +required
+	Template Template `json:"template"`
+}
+
+// HealthCheck is the part of a MachineHealthCheck that does not depend on the cluster.
+type HealthCheck struct {
+	// checks say when a machine is unhealthy.
+	// +optional
+	Checks clusterv1.MachineHealthCheckChecks `json:"checks,omitempty,omitzero"`
+
+	// remediation says when and how an unhealthy machine is replaced.
+	// +optional
+	Remediation clusterv1.MachineHealthCheckRemediation `json:"remediation,omitempty,omitzero"`
+}
+
+// ProfileAutoscaler adds to the flags that Tenantry gives for cluster-autoscaler.
+type ProfileAutoscaler struct {
+	// balancingIgnoreLabels are Node labels that differ between equal pools, beside those that Tenantry knows.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=317
+	BalancingIgnoreLabels []string `json:"balancingIgnoreLabels,omitempty"`
+}

@@ -1,0 +1,59 @@
+package v1alpha1
+
+// Labels.
+const (
+	// BuiltForLabel marks an object that Tenantry built. Its value is the TenantCluster's name.
+	BuiltForLabel = "tenancy.cluster.x-k8s.io/built-for"
+	// PoolLabel names the pool of a MachineDeployment and of its Machines.
+	PoolLabel = "tenancy.cluster.x-k8s.io/pool"
+	// AddonLabel names the add-on that a ClusterResourceSet or a Secret delivers.
+	AddonLabel = "tenancy.cluster.x-k8s.io/addon"
+	// ProfileLabel names the profile that a TenantProfileRevision is a copy of.
+	ProfileLabel = "tenancy.cluster.x-k8s.io/profile"
+	// ShapeLabel has one value on all Nodes of equal machine type, labels and taints.
+	ShapeLabel = "node.cluster.x-k8s.io/shape"
+	// LimitsLabel, set to LimitsExempt on a Namespace, keeps the limit webhook out of it.
+	LimitsLabel = "tenancy.cluster.x-k8s.io/limits"
+	// LimitsExempt is the only value of LimitsLabel that has an effect.
+	LimitsExempt = "exempt"
+)
+
+// Annotations.
+const (
+	// InitializedAnnotation on a TenantCluster records that its control plane once came up.
+	// While it is there, a missing Cluster, infrastructure cluster or control plane is not built again.
+	InitializedAnnotation = "tenancy.cluster.x-k8s.io/initialized"
+	// BootstrappedAnnotation on a TenantCluster records that it has left bootstrap mode.
+	BootstrappedAnnotation = "tenancy.cluster.x-k8s.io/bootstrapped"
+	// RevisionAnnotation on a Cluster names the TenantProfileRevision that it is built from.
+	RevisionAnnotation = "tenancy.cluster.x-k8s.io/revision"
+	// NamespaceParamsAnnotation on a Cluster holds, as JSON, the namespaced params that it is built from.
+	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
+	// TurnAnnotation is on a Cluster while it holds a turn of its profile's rollout.
+	TurnAnnotation = "tenancy.cluster.x-k8s.io/turn"
+	// OrphanedAnnotation on a Cluster records that Tenantry has let go of it.
+	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
+	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
+	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
+	// UnusedSinceAnnotation on a TenantProfileRevision is the time since which nothing has needed it.
+	UnusedSinceAnnotation = "tenancy.cluster.x-k8s.io/unused-since"
+)
+
+// Finalizer is on TenantClusters and TenantProfiles.
+const Finalizer = "tenancy.cluster.x-k8s.io/finalizer"
+
+// Field managers.
+const (
+	// FieldManager owns the fields that Tenantry declares.
+	FieldManager = "tenantry"
+	// HandOverFieldManager holds a count that Tenantry does not declare, so that no apply resets it.
+	HandOverFieldManager = "tenantry-handover"
+)
+
+// RBAC verbs.
+const (
+	// VerbManageMachines on tenantclusters allows what could get round a node limit.
+	VerbManageMachines = "manage-machines"
+	// VerbRaiseLimits on namespacedtenantprofiles allows a limit above the parent's.
+	VerbRaiseLimits = "raise-limits"
+)
