@@ -1,0 +1,133 @@
+package overrides
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// Check reports the overrides that are not allowed, and those that no pod could have. It ignores o.Name.
+func Check(path *field.Path, o v1alpha1.ComponentOverrides, allowed []v1alpha1.AllowedOverride) field.ErrorList {
+	var errs field.ErrorList
+	need := func(at *field.Path, what string) {
+		if !allows(allowed, what) {
+			errs = append(errs, field.Forbidden(at, notAllowed(what, allowed)))
+		}
+	}
+	if HasScheduling(o.Scheduling) {
+		need(path.Child("scheduling"), "scheduling")
+	}
+	if o.Replicas != nil {
+		need(path.Child("replicas"), "replicas")
+	}
+	if len(o.Labels) > 0 {
+		need(path.Child("labels"), "labels")
+	}
+	for i, arg := range o.Args {
+		need(path.Child("args").Index(i), "args."+arg.Name)
+	}
+	for i, variable := range o.Env {
+		need(path.Child("env").Index(i), "env."+variable.Name)
+	}
+	if HasResources(o.Resources) {
+		need(path.Child("resources"), "resources")
+	}
+	return append(errs, Validate(path, o)...)
+}
+
+// Validate reports the overrides that no pod could have. It is Check for the platform's own overrides.
+func Validate(path *field.Path, o v1alpha1.ComponentOverrides) field.ErrorList {
+	return slices.Concat(
+		validateScheduling(path.Child("scheduling"), o.Scheduling),
+		ValidateLabels(path.Child("labels"), o.Labels),
+		CheckResources(path.Child("resources"), Resources(corev1.ResourceRequirements{}, o.Resources)),
+	)
+}
+
+// HasScheduling reports whether s says anything.
+func HasScheduling(s v1alpha1.Scheduling) bool {
+	return len(s.NodeSelector) > 0 || len(s.Tolerations) > 0 || s.Affinity != nil || len(s.TopologySpreadConstraints) > 0
+}
+
+// HasResources reports whether r says anything.
+func HasResources(r v1alpha1.Resources) bool {
+	return len(r.Requests) > 0 || len(r.Limits) > 0
+}
+
+// ValidateLabels checks the syntax of labels, in key order.
+func ValidateLabels(path *field.Path, labels v1alpha1.Labels) field.ErrorList {
+	var errs field.ErrorList
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		errs = append(errs, invalid(path.Key(key), key, validation.IsQualifiedName)...)
+		errs = append(errs, invalid(path.Key(key), string(labels[key]), validation.IsValidLabelValue)...)
+	}
+	return errs
+}
+
+// CheckResources reports what a container cannot have. Call it on merged resources too:
+// a tenant's request can be above the profile's limit.
+func CheckResources(path *field.Path, r corev1.ResourceRequirements) field.ErrorList {
+	errs := slices.Concat(checkQuantities(path.Child("requests"), r.Requests), checkQuantities(path.Child("limits"), r.Limits))
+	for _, name := range slices.Sorted(maps.Keys(r.Requests)) {
+		request := r.Requests[name]
+		if limit, ok := r.Limits[name]; ok && request.Cmp(limit) > 0 {
+			errs = append(errs, field.Invalid(path.Child("requests").Key(string(name)), request.String(),
+				fmt.Sprintf("the request is above the limit of %s: lower the request, or raise the limit", limit.String())))
+		}
+	}
+	return errs
+}
+
+func checkQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
+	var errs field.ErrorList
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		key, quantity := string(name), list[name]
+		builtIn := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage ||
+			strings.HasPrefix(key, corev1.ResourceHugePagesPrefix)
+		if !builtIn && !strings.Contains(key, "/") {
+			errs = append(errs, field.Invalid(path.Key(key), key,
+				"a container has no such resource: use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME"))
+		}
+		errs = append(errs, invalid(path.Key(key), key, validation.IsQualifiedName)...)
+		if quantity.Sign() < 0 {
+			errs = append(errs, field.Invalid(path.Key(key), quantity.String(), "must be 0 or more"))
+		}
+	}
+	return errs
+}
+
+func allows(allowed []v1alpha1.AllowedOverride, what string) bool {
+	group, _, _ := strings.Cut(what, ".")
+	return slices.ContainsFunc(allowed, func(a v1alpha1.AllowedOverride) bool {
+		prefix, wildcard := strings.CutSuffix(string(a), "*")
+		return string(a) == what || string(a) == group || wildcard && strings.HasPrefix(what, prefix)
+	})
+}
+
+func notAllowed(what string, allowed []v1alpha1.AllowedOverride) string {
+	fact := "allows no overrides"
+	if len(allowed) > 0 {
+		names := make([]string, len(allowed))
+		for i, a := range allowed {
+			names[i] = string(a)
+		}
+		fact = "allows only " + strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("the profile %s: remove it, or ask for %s in allowedOverrides", fact, what)
+}
+
+// invalid turns the complaints of one of apimachinery's checks into errors.
+func invalid(path *field.Path, value string, check func(string) []string) field.ErrorList {
+	var errs field.ErrorList
+	for _, complaint := range check(value) {
+		errs = append(errs, field.Invalid(path, value, complaint))
+	}
+	return errs
+}
