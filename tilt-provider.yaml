@@ -1,0 +1,15 @@
+name: tenantry
+config:
+  # The image of config/manager, without its tag.
+  image: localhost/tenantry
+  label: Tenantry
+  version: v0.1.99
+  # The package, since the manager is more than main.go.
+  go_main: .
+  live_reload_deps:
+  - main.go
+  - go.mod
+  - go.sum
+  - api
+  - controllers
+  - internal
