@@ -15,7 +15,7 @@ const (
 
 // Reasons for which a TenantCluster stalls.
 const (
-	ReasonProfileNotFound      = "ProfileNotFound"
+	ReasonNamespaceNotAllowed  = "NamespaceNotAllowed"
 	ReasonRevisionNotFound     = "RevisionNotFound"
 	ReasonInvalidSpec          = "InvalidSpec"
 	ReasonProviderNotInstalled = "ProviderNotInstalled"
@@ -27,6 +27,8 @@ const (
 
 // Reasons for which a TenantCluster is not Ready yet.
 const (
+	ReasonProfileNotFound        = "ProfileNotFound"
+	ReasonWaitingForParam        = "WaitingForParam"
 	ReasonWaitingForProfile      = "WaitingForProfile"
 	ReasonApplying               = "Applying"
 	ReasonApplyFailed            = "ApplyFailed"
@@ -40,19 +42,20 @@ const (
 
 // Reasons of the other conditions.
 const (
-	ReasonAsDeclared     = "AsDeclared"
-	ReasonNotPaused      = "NotPaused"
-	ReasonNotStalled     = "NotStalled"
-	ReasonForeignFields  = "ForeignFields"
-	ReasonWithinLimit    = "WithinLimit"
-	ReasonAboveLimit     = "AboveLimit"
-	ReasonBalanceable    = "Balanceable"
-	ReasonPoolsDiffer    = "PoolsDiffer"
-	ReasonApplied        = "Applied"
-	ReasonAddonBlocked   = "AddonBlocked"
-	ReasonUpToDate       = "UpToDate"
-	ReasonWaitingForTurn = "WaitingForTurn"
-	ReasonRollingOut     = "RollingOut"
-	ReasonPassedOver     = "PassedOver"
-	ReasonRolloutOnHold  = "RolloutOnHold"
+	ReasonAsDeclared      = "AsDeclared"
+	ReasonNotPaused       = "NotPaused"
+	ReasonNotStalled      = "NotStalled"
+	ReasonForeignFields   = "ForeignFields"
+	ReasonWithinLimit     = "WithinLimit"
+	ReasonAboveLimit      = "AboveLimit"
+	ReasonNamespaceExempt = "NamespaceExempt"
+	ReasonBalanceable     = "Balanceable"
+	ReasonPoolsDiffer     = "PoolsDiffer"
+	ReasonApplied         = "Applied"
+	ReasonAddonBlocked    = "AddonBlocked"
+	ReasonUpToDate        = "UpToDate"
+	ReasonWaitingForTurn  = "WaitingForTurn"
+	ReasonRollingOut      = "RollingOut"
+	ReasonPassedOver      = "PassedOver"
+	ReasonRolloutOnHold   = "RolloutOnHold"
 )

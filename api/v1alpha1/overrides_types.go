@@ -77,11 +77,13 @@ type EnvVar struct {
 type Resources struct {
 	// requests replace those that are there, resource by resource.
 	// +optional
+	// +kubebuilder:validation:Type=object
 	// +kubebuilder:validation:MaxProperties=16
 	Requests corev1.ResourceList `json:"requests,omitempty"`
 
 	// limits replace those that are there, resource by resource.
 	// +optional
+	// +kubebuilder:validation:Type=object
 	// +kubebuilder:validation:MaxProperties=16
 	Limits corev1.ResourceList `json:"limits,omitempty"`
 }

@@ -10,6 +10,7 @@ import (
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=tc,categories=cluster-api
+// +kubebuilder:selectablefield:JSONPath=`.spec.profile`
 // +kubebuilder:subresource:status
 // +kubebuilder:metadata:labels="clusterctl.cluster.x-k8s.io/move="
 // +kubebuilder:metadata:labels="cluster.x-k8s.io/v1beta2=v1alpha1"

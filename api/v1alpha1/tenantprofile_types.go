@@ -252,6 +252,7 @@ type MachineType struct {
 
 	// capacity lets cluster-autoscaler grow a pool from zero: cpu, memory, ephemeral-storage, pods and one kind of GPU.
 	// +optional
+	// +kubebuilder:validation:Type=object
 	// +kubebuilder:validation:MaxProperties=16
 	Capacity corev1.ResourceList `json:"capacity,omitempty"`
 

@@ -35,6 +35,9 @@ const (
 	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
 	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
 	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
+	// CappedAnnotation is on a NamespacedTenantProfile whose parent's limit was lowered below its own.
+	// It lets a move or a restore create the object again, and never changes the limit in force.
+	CappedAnnotation = "tenancy.cluster.x-k8s.io/capped-by-parent"
 	// UnusedSinceAnnotation on a TenantProfileRevision is the time since which nothing has needed it.
 	UnusedSinceAnnotation = "tenancy.cluster.x-k8s.io/unused-since"
 )

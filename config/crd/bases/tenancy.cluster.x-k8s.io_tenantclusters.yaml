@@ -169,6 +169,7 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: limits replace those that are there,
                                   resource by resource.
+                                maxProperties: 16
                                 type: object
                               requests:
                                 additionalProperties:
@@ -179,6 +180,7 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: requests replace those that are there,
                                   resource by resource.
+                                maxProperties: 16
                                 type: object
                             type: object
                           scheduling:
@@ -1448,6 +1450,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: limits replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                           requests:
                             additionalProperties:
@@ -1458,6 +1461,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: requests replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                         type: object
                     type: object
@@ -1522,6 +1526,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: limits replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                           requests:
                             additionalProperties:
@@ -1532,6 +1537,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: requests replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                         type: object
                     type: object
@@ -1611,6 +1617,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: limits replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                           requests:
                             additionalProperties:
@@ -1621,6 +1628,7 @@ spec:
                               x-kubernetes-int-or-string: true
                             description: requests replace those that are there, resource
                               by resource.
+                            maxProperties: 16
                             type: object
                         type: object
                     type: object
@@ -3195,6 +3203,8 @@ spec:
         required:
         - spec
         type: object
+    selectableFields:
+    - jsonPath: .spec.profile
     served: true
     storage: true
     subresources:

@@ -205,6 +205,7 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: limits replace those that are there,
                                   resource by resource.
+                                maxProperties: 16
                                 type: object
                               requests:
                                 additionalProperties:
@@ -215,6 +216,7 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 description: requests replace those that are there,
                                   resource by resource.
+                                maxProperties: 16
                                 type: object
                             type: object
                           scheduling:
@@ -1950,6 +1952,7 @@ spec:
                       description: 'capacity lets cluster-autoscaler grow a pool from
                         zero: cpu, memory, ephemeral-storage, pods and one kind of
                         GPU.'
+                      maxProperties: 16
                       type: object
                     name:
                       description: name is what a pool calls it.

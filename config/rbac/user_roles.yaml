@@ -1,0 +1,86 @@
+# Bind in a team's namespace. It reads no Secret: grant each kubeconfig by name.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tenant
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantclusters]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [namespacedtenantprofiles]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.x-k8s.io]
+  resources: [machinedeployments/scale]
+  verbs: [update, patch]
+- apiGroups: [controlplane.cluster.x-k8s.io]
+  resources: ["*/scale"]
+  verbs: [update, patch]
+- apiGroups: ["", events.k8s.io]
+  resources: [events]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: viewer
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io, cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
+- apiGroups: ["", events.k8s.io]
+  resources: [events]
+  verbs: [get, list, watch]
+---
+# For the platform team. Revisions are Tenantry's to write.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: admin
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantclusters, tenantprofiles, namespacedtenantprofiles]
+  verbs: [create, update, patch, delete, deletecollection]
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantclusters]
+  verbs: [manage-machines]
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [namespacedtenantprofiles]
+  verbs: [raise-limits]
+- apiGroups: [tenancy.cluster.x-k8s.io, cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
+# For tenantry plan.
+- apiGroups: [infrastructure.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
+- apiGroups: [cluster.x-k8s.io]
+  resources: [machinedeployments/scale]
+  verbs: [update, patch]
+- apiGroups: [controlplane.cluster.x-k8s.io]
+  resources: ["*/scale"]
+  verbs: [update, patch]
+- apiGroups: ["", events.k8s.io]
+  resources: [events]
+  verbs: [get, list, watch]
+---
+# Profiles are cluster-scoped, so no binding in a team's namespace can let it read them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: profile-reader
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantprofiles, tenantprofilerevisions]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: profile-reader
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: profile-reader}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}

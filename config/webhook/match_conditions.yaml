@@ -1,0 +1,72 @@
+# The webhooks fail closed, so these conditions decide what still works while the manager is down.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: validating-webhook-configuration
+webhooks:
+- name: growth.tenancy.cluster.x-k8s.io
+  namespaceSelector:
+    matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  matchConditions:
+  # A Scale leaves out a count of 0. Elsewhere a missing count becomes 1.
+  - name: count-or-surge-grows
+    expression: >-
+      object.spec.?replicas.orValue(object.kind == 'Scale' ? 0 : 1) >
+        (oldObject == null ? 0 : oldObject.spec.?replicas.orValue(object.kind == 'Scale' ? 0 : 1)) ||
+      object.kind == 'MachineDeployment' && oldObject != null &&
+        [object.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(now,
+          [oldObject.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(was,
+            now != was && !(type(now) == int && type(was) == int && now < was)))
+- name: machines.tenancy.cluster.x-k8s.io
+  namespaceSelector:
+    matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  matchConditions:
+  - name: created-or-grown
+    expression: >-
+      oldObject == null || object.spec.?replicas.orValue(0) > oldObject.spec.?replicas.orValue(0)
+  # What Cluster API's controllers create in a rollout or a remediation is already counted in its parent.
+  - name: not-a-controllers-child
+    expression: >-
+      !(object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)) &&
+        authorizer.group('tenancy.cluster.x-k8s.io').resource('tenantclusters').namespace(request.namespace)
+          .check('manage-machines').allowed())
+- name: tenantcluster.tenancy.cluster.x-k8s.io
+  matchConditions:
+  # Beside a change of the spec: a delete that may be refused, and whatever would leave a cluster with no limit.
+  - name: spec-changes-or-cluster-is-let-go
+    expression: >-
+      oldObject == null ||
+      (object == null
+        ? oldObject.spec.?deletionPolicy.orValue('') == 'Protect' ||
+          request.?options.?propagationPolicy.orValue('') == 'Orphan' ||
+          request.?options.?orphanDependents.orValue(false)
+        : object.spec != oldObject.spec) ||
+      (object == null
+        ? !('tenancy.cluster.x-k8s.io/finalizer' in oldObject.metadata.?finalizers.orValue([]))
+        : 'clusterctl.cluster.x-k8s.io/delete-for-move' in object.metadata.?annotations.orValue({}) &&
+            !('clusterctl.cluster.x-k8s.io/delete-for-move' in oldObject.metadata.?annotations.orValue({})) ||
+          has(oldObject.metadata.deletionTimestamp) &&
+            'tenancy.cluster.x-k8s.io/finalizer' in oldObject.metadata.?finalizers.orValue([]) &&
+            !('tenancy.cluster.x-k8s.io/finalizer' in object.metadata.?finalizers.orValue([]))) &&
+      !authorizer.group('tenancy.cluster.x-k8s.io').resource('tenantclusters').namespace(request.namespace)
+        .check('manage-machines').allowed()
+- name: tenantprofile.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: spec-changes
+    expression: object == null || oldObject == null || object.metadata.generation != oldObject.metadata.generation
+- name: namespacedtenantprofile.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: spec-changes
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+- name: tenantprofilerevision.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: spec-changes
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+- name: namespace.tenancy.cluster.x-k8s.io
+  objectSelector:
+    matchLabels: {tenancy.cluster.x-k8s.io/limits: exempt}
+  matchConditions:
+  - name: becomes-exempt
+    expression: oldObject.metadata.?labels[?'tenancy.cluster.x-k8s.io/limits'].orValue('') != 'exempt'

@@ -1,0 +1,13 @@
+// Package webhooks serves admission. Each handler reads what a decision needs and calls the pure packages.
+// When each is called is set in config/webhook/match_conditions.yaml. It may import every package but the controllers.
+package webhooks
+
+// +kubebuilder:webhook:name=tenantcluster.tenancy.cluster.x-k8s.io,path=/validate-tenantcluster,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantclusters,verbs=create;update;delete,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=tenantprofile.tenancy.cluster.x-k8s.io,path=/validate-tenantprofile,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantprofiles,verbs=create;update;delete,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=namespacedtenantprofile.tenancy.cluster.x-k8s.io,path=/validate-namespacedtenantprofile,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=namespacedtenantprofiles,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=tenantprofilerevision.tenancy.cluster.x-k8s.io,path=/validate-tenantprofilerevision,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantprofilerevisions,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=growth.tenancy.cluster.x-k8s.io,path=/validate-growth,groups=cluster.x-k8s.io;controlplane.cluster.x-k8s.io,versions=v1beta2,resources=machinedeployments;machinedeployments/scale;machinepools;machinepools/scale;kubeadmcontrolplanes;kubeadmcontrolplanes/scale,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=NoneOnDryRun,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=machines.tenancy.cluster.x-k8s.io,path=/validate-growth,groups=cluster.x-k8s.io,versions=v1beta2,resources=machinesets;machinesets/scale;machines,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=NoneOnDryRun,timeoutSeconds=10,admissionReviewVersions=v1
+
+// This one fails open: labelling a namespace exempt is the way out when the manager is down.
+// +kubebuilder:webhook:name=namespace.tenancy.cluster.x-k8s.io,path=/validate-namespace,groups="",versions=v1,resources=namespaces,verbs=update,mutating=false,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
