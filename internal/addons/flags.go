@@ -1,0 +1,62 @@
+package addons
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/overrides"
+)
+
+var (
+	shells = []string{"sh", "ash", "bash", "dash", "zsh"}
+	// scriptFlag is -c, alone or among other short flags.
+	scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+	passesArgs = regexp.MustCompile(`\$\{?[@*]`)
+)
+
+// runsScript reports whether the container is a shell whose script never looks at further args.
+func runsScript(c *corev1.Container) bool {
+	line := slices.Concat(c.Command, c.Args)
+	shell := slices.IndexFunc(line, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
+	return shell >= 0 && slices.ContainsFunc(line[shell:], scriptFlag.MatchString) && !slices.ContainsFunc(line, passesArgs.MatchString)
+}
+
+// setFlag changes a flag where it stands, in command or in args, and otherwise adds it to args.
+func setFlag(c *corev1.Container, arg v1alpha1.Arg) {
+	isFlag := func(word string) bool {
+		name, _, _ := strings.Cut(word, "=")
+		return name == "-"+arg.Name || name == "--"+arg.Name
+	}
+	found := false
+	for _, words := range []*[]string{&c.Command, &c.Args} {
+		if i := slices.IndexFunc(*words, isFlag); i >= 0 {
+			*words, found = slices.Concat((*words)[:i], overrides.Args((*words)[i:], []v1alpha1.Arg{arg})), true
+		}
+	}
+	if !found {
+		c.Args = overrides.Args(c.Args, []v1alpha1.Arg{arg})
+	}
+}
+
+// setWholeFlag is setFlag for the platform's own "--name=value", which keeps its dashes and may use $(POD_IP).
+func setWholeFlag(c *corev1.Container, flag string) {
+	const marker = "\x00" // No real arg can hold it.
+	setFlag(c, v1alpha1.Arg{Name: flagName(flag), Value: marker})
+	for _, words := range [][]string{c.Command, c.Args} {
+		for i, word := range words {
+			if strings.HasSuffix(word, marker) {
+				words[i] = flag
+			}
+		}
+	}
+}
+
+func flagName(flag string) string {
+	name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+	return name
+}

@@ -1,0 +1,109 @@
+package addons
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/tenantry-io/tenantry/internal/overrides"
+	"github.com/tenantry-io/tenantry/internal/placeholders"
+)
+
+// waitingError is for a value that will be known later. Every other error needs someone to act.
+type waitingError struct{ error }
+
+// substitution replaces placeholders. One that is a whole value keeps its type, except where Kubernetes takes only
+// text: an env value of $(cluster.endpoint.port) must not become a number.
+type substitution struct {
+	typed, text placeholders.Values
+	// literal is for args and env, where the kubelet would expand a $(NAME) in a tenant's param.
+	literal placeholders.Values
+}
+
+func newSubstitution(values placeholders.Values) substitution {
+	s := substitution{typed: values, text: maps.Clone(values), literal: maps.Clone(values)}
+	for name, value := range values {
+		if value != nil {
+			s.text[name] = fmt.Sprint(value)
+			s.literal[name] = overrides.Literal(fmt.Sprint(value))
+		}
+	}
+	return s
+}
+
+func (s substitution) apply(o object) (object, error) {
+	var tree map[string]any
+	if err := kjson.Unmarshal(o.json, &tree); err != nil {
+		return o, o.at.fault("cannot be read again", err, "correct it")
+	}
+	values := s.typed
+	if o.Group == "" && (o.Kind == "ConfigMap" || o.Kind == "Secret") {
+		values = s.text
+	}
+	replaced, err := s.inMap(tree, "", values)
+	if err != nil {
+		return o, placeholderError(o, err)
+	}
+	out, err := newObject(o.at, replaced)
+	out.written = o.written
+	return out, err
+}
+
+func (s substitution) in(tree any, parent string, values placeholders.Values) (any, error) {
+	switch v := tree.(type) {
+	case map[string]any:
+		return s.inMap(v, parent, values)
+	case []any:
+		for i := range v {
+			var err error
+			if v[i], err = s.in(v[i], parent, values); err != nil {
+				return nil, err
+			}
+		}
+		return v, nil
+	}
+	return values.Replace(tree)
+}
+
+func (s substitution) inMap(tree map[string]any, parent string, values placeholders.Values) (map[string]any, error) {
+	out := make(map[string]any, len(tree))
+	// In key order, so that the first fault is the same one every time.
+	for _, key := range slices.Sorted(maps.Keys(tree)) {
+		name, err := s.typed.Text(key)
+		if err != nil {
+			return nil, err
+		}
+		if out[name], err = s.in(tree[key], key, s.valuesFor(parent, key, values)); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func (s substitution) valuesFor(parent, key string, inherited placeholders.Values) placeholders.Values {
+	switch {
+	case (parent == "containers" || parent == "initContainers") && (key == "args" || key == "command"), parent == "env" && key == "value":
+		return s.literal
+	case parent == "metadata", key == "matchLabels", key == "nodeSelector":
+		return s.text
+	}
+	return inherited
+}
+
+func placeholderError(o object, err error) error {
+	var missing *placeholders.Error
+	if !errors.As(err, &missing) {
+		return o.at.fault("has a placeholder that cannot be replaced", err, "correct it")
+	}
+	name := "$(" + missing.Name + ")"
+	if o.at.source.Secret {
+		name = "a placeholder"
+	}
+	if missing.Pending {
+		return waitingError{fmt.Errorf("%s uses %s, whose value is not known yet", o, name)}
+	}
+	return fmt.Errorf("%s uses %s, which the profile does not have: correct the name, or add the param", o, name)
+}
