@@ -1,0 +1,77 @@
+// Package controlplane holds what differs by control-plane kind, one file each: where a tenant's overrides go,
+// which of them the kind cannot honour, and how to read its status. It is pure, and of Tenantry it imports the API,
+// jsontree, overrides and version.
+package controlplane
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+const providerGroup = "controlplane.cluster.x-k8s.io"
+
+// Input is what one cluster's control plane is built from.
+type Input struct {
+	// Profile is the profile's control plane. Its template's spec is not read: see Spec.
+	Profile v1alpha1.ProfileControlPlane
+	// Spec is the template's spec, with placeholders replaced.
+	Spec map[string]any
+	// Name, Namespace and Version are the cluster's.
+	Name, Namespace, Version string
+	// Tenant is what the TenantCluster asks for.
+	Tenant v1alpha1.ControlPlane
+	// MachineTemplate is the infrastructure machine template, or nil for a hosted control plane.
+	MachineTemplate *corev1.ObjectReference
+	// MachineLabels are Tenantry's own labels for the Machines.
+	MachineLabels map[string]string
+}
+
+// kind is what Tenantry knows of a control-plane kind.
+type kind struct {
+	// hosted and onMachines are both false where only the profile can tell.
+	hosted, onMachines bool
+	// apiVersion is the only one whose fields are known, or empty if any will do.
+	apiVersion string
+	// readyCondition is the condition that the provider writes last in a reconcile.
+	readyCondition string
+	// countsUpToDate is whether a missing count of up-to-date replicas means none.
+	countsUpToDate bool
+	// validate reports what the kind cannot honour.
+	validate func(Input) field.ErrorList
+	// override writes the tenant's overrides into spec.
+	override func(spec map[string]any, in Input) error
+}
+
+var kinds = map[schema.GroupKind]kind{
+	{Group: providerGroup, Kind: "KubeadmControlPlane"}:   kubeadm,
+	{Group: providerGroup, Kind: "StewardControlPlane"}:   steward,
+	{Group: providerGroup, Kind: "KamajiControlPlane"}:    kamaji,
+	{Group: providerGroup, Kind: "K0smotronControlPlane"}: k0smotron,
+}
+
+func kindOf(gvk schema.GroupVersionKind) kind {
+	if k, ok := kinds[gvk.GroupKind()]; ok {
+		return k
+	}
+	return generic
+}
+
+// component is one of the three programs that a tenant can tune.
+type component struct {
+	v1alpha1.ContainerOverrides
+	// name is its field in a TenantCluster, and in the specs of kubeadm, Kamaji and Steward.
+	name string
+}
+
+func components(tenant v1alpha1.ControlPlane) []component {
+	return []component{
+		{tenant.APIServer, "apiServer"},
+		{tenant.ControllerManager, "controllerManager"},
+		{tenant.Scheduler, "scheduler"},
+	}
+}
+
+func (c component) path() *field.Path { return tenantPath.Child(c.name) }
