@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -94,17 +96,20 @@ func (s *Source) read(file place, text []byte) error {
 	}
 }
 
+// preamble is what may stand before a document's content.
+var preamble = regexp.MustCompile(`^(---)?(\s|#.*)*`)
+
 // decode reads one YAML document, or JSON values in a row, of which a YAML parser would read only the first.
 func decode(document []byte) ([]any, error) {
 	var values []any
 	for {
 		var raw json.RawMessage
 		var err error
-		trimmed := bytes.TrimSpace(bytes.TrimPrefix(document, []byte("---\n")))
+		trimmed := document[len(preamble.Find(document)):]
 		decoder := json.NewDecoder(bytes.NewReader(trimmed))
 		isJSON := len(trimmed) > 0 && (trimmed[0] == '{' || trimmed[0] == '[') && decoder.Decode(&raw) == nil
 		if !isJSON {
-			if raw, err = yaml.YAMLToJSON(document); err != nil {
+			if raw, err = yamlToJSON(document); err != nil {
 				return nil, err
 			}
 		}
@@ -118,6 +123,15 @@ func decode(document []byte) ([]any, error) {
 		}
 		document = trimmed[decoder.InputOffset():]
 	}
+}
+
+// yamlToJSON refuses text after the first value, which the conversion would drop without a word.
+func yamlToJSON(document []byte) ([]byte, error) {
+	decoder := yamlv2.NewDecoder(bytes.NewReader(document))
+	if decoder.Decode(new(any)) == nil && !errors.Is(decoder.Decode(new(any)), io.EOF) {
+		return nil, errors.New("a line of --- is missing between two objects")
+	}
+	return yaml.YAMLToJSON(document)
 }
 
 // add keeps each object in value, which may be empty, an array or a List.
