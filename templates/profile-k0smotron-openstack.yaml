@@ -1,0 +1,88 @@
+# k0smotron runs the control plane as pods, and the workers are OpenStack servers that download k0s.
+# Fill in: the params' defaults, the flavors and their capacity, and OpenStack's cloud controller manager under addons.
+# Each tenant's namespace needs the Secret that credentials names, with a clouds.yaml. The management cluster needs a
+# default StorageClass for etcd, and LoadBalancer addresses that the servers can reach. k0s brings its own CNI.
+apiVersion: tenancy.cluster.x-k8s.io/v1alpha1
+kind: TenantProfile
+metadata:
+  name: k0smotron-openstack
+spec:
+  # Servers are named after their Machines, and namespaces may share a project.
+  clusterNames: Unique
+  limits:
+    maxNodesTotal: 20
+    maxSurge: 2
+  versions:
+  - version: v1.34.1+k0s.0
+  - version: v1.35.1+k0s.0
+  params:
+  - {name: credentials, type: string, setBy: Platform, default: openstack-cloud-config}
+  - {name: cloud, type: string, setBy: Platform, default: openstack}
+  - {name: externalNetwork, type: string, setBy: Platform, default: public, immutable: true}
+  - {name: image, type: string, setBy: Platform, default: ubuntu-24.04}
+  clusterNetwork:
+    pods: {cidrBlocks: [10.244.0.0/16]}
+    services: {cidrBlocks: [10.96.0.0/12]}
+  infrastructure:
+    template:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: OpenStackCluster
+      spec:
+        identityRef: {name: $(params.credentials), cloudName: $(params.cloud)}
+        externalNetwork: {filter: {name: $(params.externalNetwork)}}
+        managedSubnets:
+        - cidr: 10.6.0.0/24
+        managedSecurityGroups: {allowAllInClusterTraffic: true}
+        # k0smotron writes the endpoint. Until it has, the OpenStack provider reports that it has none.
+        apiServer: {enableFloatingIP: false}
+        tags: [tenant-$(cluster.id)]
+  controlPlane:
+    # These pods run on your nodes. Add scheduling, labels or env only for tenants whom you trust there.
+    allowedOverrides: [resources, "args.oidc-*"]
+    template:
+      apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+      kind: K0smotronControlPlane
+      spec:
+        controlPlaneFlags: [--enable-cloud-provider=true]
+        service: {type: LoadBalancer, apiPort: 6443, konnectivityPort: 8132}
+        resources:
+          requests: {cpu: 250m, memory: 1Gi}
+        k0sConfig:
+          apiVersion: k0s.k0sproject.io/v1beta1
+          kind: ClusterConfig
+          spec:
+            # An overlay, since Neutron drops packets from addresses that a port does not have.
+            network: {provider: calico, calico: {mode: vxlan}}
+  bootstrap:
+    template:
+      apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+      kind: K0sWorkerConfigTemplate
+      spec:
+        template:
+          spec:
+            args: [--enable-cloud-provider, --kubelet-extra-args=--cloud-provider=external]
+  machineTypes:
+  - name: small
+    capacity: {cpu: "2", memory: 4Gi}
+    template:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: OpenStackMachineTemplate
+      spec:
+        template:
+          spec:
+            flavor: {filter: {name: m1.medium}}
+            image: {filter: {name: $(params.image)}}
+  - name: large
+    capacity: {cpu: "8", memory: 16Gi}
+    template:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: OpenStackMachineTemplate
+      spec:
+        template:
+          spec:
+            flavor: {filter: {name: m1.xlarge}}
+            image: {filter: {name: $(params.image)}}
+  healthCheck:
+    checks:
+      unhealthyNodeConditions:
+      - {type: Ready, status: Unknown, timeoutSeconds: 300}
