@@ -1,0 +1,102 @@
+package autoscaler
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// zonedName matches a pool named for its zone, such as web-a, web-2, web-az1 or web-zone-b.
+var zonedName = regexp.MustCompile(`^(.+)-(?:az|zone)?(?:[a-z]|[0-9]+[a-z]?)$`)
+
+// Unbalanceable says, in stable sentences, which pools look meant to balance and cannot. Each pool's machine type
+// must be filled in. A pool is named once as the odd one, so the sentences grow with the pools and not with their pairs.
+func Unbalanceable(pools []v1.Pool, infrastructureKind string, ignoreLabels []string) []string {
+	ignored := ignoredOn(infrastructureKind, ignoreLabels).Union(alwaysIgnored)
+	pools = slices.SortedFunc(slices.Values(pools), func(a, b v1.Pool) int { return strings.Compare(a.Name, b.Name) })
+
+	var sentences []string
+	for i, b := range pools {
+		for _, a := range pools[:i] {
+			if why := obstacle(a, b, ignored); why != "" {
+				sentences = append(sentences, fmt.Sprintf("pools %s and %s %s", a.Name, b.Name, why))
+				break
+			}
+		}
+	}
+	return sentences
+}
+
+// obstacle says what keeps two pools apart, or nothing if they are alike or do not look meant to be.
+func obstacle(a, b v1.Pool, ignored sets.Set[string]) string {
+	if !siblings(a, b) {
+		return ""
+	}
+	keys := differingLabels(a.Labels.Strings(), b.Labels.Strings(), ignored)
+	switch sameType := a.MachineType == b.MachineType; {
+	case sameType && len(keys) > 0:
+		return labelObstacle(keys)
+	case !sameType && len(keys) == 0:
+		return fmt.Sprintf("have the machine types %s and %s: give them the same one", a.MachineType, b.MachineType)
+	default:
+		// Either they are alike, or so different that they have different jobs.
+		return ""
+	}
+}
+
+// siblings reports whether two pools look like one pool spread by hand over zones.
+func siblings(a, b v1.Pool) bool {
+	if a.Autoscaling == nil || b.Autoscaling == nil || taintList(a.Taints) != taintList(b.Taints) {
+		return false
+	}
+	if len(a.FailureDomains) > 0 && len(b.FailureDomains) > 0 {
+		return !sets.New(a.FailureDomains...).HasAny(b.FailureDomains...)
+	}
+	nameA, nameB := zonedName.FindStringSubmatch(a.Name), zonedName.FindStringSubmatch(b.Name)
+	return nameA != nil && nameB != nil && nameA[1] == nameB[1]
+}
+
+func labelObstacle(keys []string) string {
+	const shown = 3
+	noun, names := "label", strings.Join(keys[:min(len(keys), shown)], ", ")
+	if len(keys) > 1 {
+		noun = "labels"
+	}
+	if len(keys) > shown {
+		names += fmt.Sprintf(" and %d more", len(keys)-shown)
+	}
+	sentence := fmt.Sprintf("differ in the %s %s: give them the same labels", noun, names)
+	if slices.ContainsFunc(keys, essential.Has) {
+		return sentence
+	}
+	sentence += ", or add to the profile's spec.autoscaler.balancingIgnoreLabels"
+	for _, key := range keys {
+		if label, _ := known(key); label.Warning != "" {
+			sentence += fmt.Sprintf(" (%s: %s)", key, label.Warning)
+		}
+	}
+	return sentence
+}
+
+// differingLabels returns the keys that are not ignored and not equal on both sides, sorted.
+// An empty value is not the same as no label.
+func differingLabels(a, b map[string]string, ignored sets.Set[string]) []string {
+	var keys []string
+	for key, value := range a {
+		if other, ok := b[key]; (!ok || other != value) && !ignored.Has(key) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range b {
+		if _, ok := a[key]; !ok && !ignored.Has(key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -1,0 +1,95 @@
+// Package autoscaler holds what Tenantry knows of cluster-autoscaler: its flags, its annotations, the labels that
+// differ between equal pools, and its rules for calling two Nodes alike. It is pure, and imports no client.
+package autoscaler
+
+import (
+	_ "embed"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// Cloud is one part of the label table.
+type Cloud struct {
+	Name string `json:"name"`
+	// Kinds are the infrastructure cluster kinds that the labels are for.
+	Kinds  []string `json:"kinds"`
+	Labels []Label  `json:"labels"`
+}
+
+// Label is a Node label that differs between equal pools.
+type Label struct {
+	Key    string `json:"key"`
+	Reason string `json:"reason"`
+	// Warning is set if the label hides a real difference. Such a label is never ignored by default.
+	Warning string `json:"warning,omitempty"`
+	Source  string `json:"source"`
+}
+
+//go:embed labels.yaml
+var labelsYAML []byte
+
+var table = sync.OnceValue(func() []Cloud {
+	var clouds []Cloud
+	utilruntime.Must(yaml.UnmarshalStrict(labelsYAML, &clouds))
+	return clouds
+})
+
+// Clouds returns the label table. Callers must not change it.
+func Clouds() []Cloud { return table() }
+
+// alwaysIgnored are the labels that the autoscaler ignores without a flag.
+var alwaysIgnored = sets.New(
+	corev1.LabelHostname,
+	corev1.LabelTopologyZone, corev1.LabelTopologyRegion,
+	corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
+	"beta.kubernetes.io/fluentd-ds-ready", "kops.k8s.io/instancegroup",
+)
+
+// essential are the labels that say what a Node is. Ignoring one is never advised.
+var essential = sets.New(
+	corev1.LabelInstanceTypeStable, corev1.LabelInstanceType,
+	corev1.LabelArchStable, "beta.kubernetes.io/arch",
+	corev1.LabelOSStable, "beta.kubernetes.io/os", corev1.LabelWindowsBuild,
+)
+
+// shapeLabel is ignored on every cloud. It sums up a pool's labels, the ignored ones too,
+// so it would keep apart two pools that differ in nothing else.
+var shapeLabel = Label{Key: v1.ShapeLabel, Reason: "Tenantry's summary of machine type, labels and taints."}
+
+// known finds a label in the table, under any cloud.
+func known(key string) (Label, bool) {
+	if key == shapeLabel.Key {
+		return shapeLabel, true
+	}
+	for _, cloud := range table() {
+		for _, label := range cloud.Labels {
+			if label.Key == key {
+				return label, true
+			}
+		}
+	}
+	return Label{}, false
+}
+
+// ignoredOn returns the labels that need a flag on this infrastructure kind.
+func ignoredOn(infrastructureKind string, extra []string) sets.Set[string] {
+	keys := sets.New(extra...).Insert(shapeLabel.Key)
+	for _, cloud := range table() {
+		if !slices.Contains(cloud.Kinds, infrastructureKind) {
+			continue
+		}
+		for _, label := range cloud.Labels {
+			if label.Warning == "" {
+				keys.Insert(label.Key)
+			}
+		}
+	}
+	return keys.Difference(alwaysIgnored)
+}
