@@ -1,0 +1,51 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+  - bodyclose
+  - depguard
+  - errorlint
+  - ginkgolinter
+  - misspell
+  - nolintlint
+  - revive
+  - unconvert
+  - unparam
+  settings:
+    depguard:
+      rules:
+        pure:
+          files:
+          - "**/api/**"
+          - "**/internal/{addons,autoscaler,blueprint,bootstrap,controlplane,limits,overrides}/**"
+          - "**/internal/{placeholders,plan,render,snapshot,status,turns,version}/**"
+          - "!$test"
+          deny:
+          - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package talks to no API server}
+          - {pkg: k8s.io/client-go/rest, desc: a pure package talks to no API server}
+          - {pkg: k8s.io/client-go/dynamic, desc: a pure package talks to no API server}
+          - {pkg: k8s.io/client-go/discovery, desc: a pure package talks to no API server}
+          - {pkg: k8s.io/client-go/kubernetes$, desc: a pure package talks to no API server}
+          - {pkg: net/http, desc: a pure package talks to no API server}
+        no-fake-client:
+          deny:
+          - {pkg: sigs.k8s.io/controller-runtime/pkg/client/fake, desc: test against a real API server}
+          - {pkg: k8s.io/client-go/kubernetes/fake, desc: test against a real API server}
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, os.RemoveAll, (*os.File).Close, (io.ReadCloser).Close]
+    revive:
+      rules:
+      - name: exported
+      - name: package-comments
+      - name: error-strings
+      - name: indent-error-flow
+      - name: superfluous-else
+    staticcheck:
+      dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega, github.com/onsi/gomega/gstruct]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/tenantry-io/tenantry]

@@ -1,0 +1,69 @@
+// Package e2e tests Tenantry with Cluster API's real controllers, the kubeadm providers and CAPD's in-memory machines.
+package e2e
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/cluster-api/test/framework"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
+)
+
+var (
+	// management is the shared cluster. Only Serial specs may control its processes.
+	management *localcluster.Cluster
+	// admin is the administrator's uncached client.
+	admin client.WithWatch
+	// proxy is the same cluster for Cluster API's test framework.
+	proxy framework.ClusterProxy
+)
+
+func TestE2E(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "End to end")
+}
+
+var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster) {
+	management, admin = cluster, cluster.Client
+	proxy = framework.NewClusterProxy("management", cluster.Kubeconfig, localcluster.Scheme)
+	SetDefaultEventuallyPollingInterval(time.Second)
+})
+
+func options() localcluster.Options {
+	options := localcluster.FullStack()
+	options.Audit = true
+	return options
+}
+
+// newNamespace creates a namespace for one spec. Its clusters are deleted afterwards, since idle machines cost CPU too.
+func newNamespace(ctx context.Context) string {
+	GinkgoHelper()
+	namespace := suite.Namespace(ctx, management)
+	DeferCleanup(func(ctx context.Context) {
+		object := fixtures.Namespace()
+		object.Name = namespace
+		Expect(client.IgnoreNotFound(admin.Delete(ctx, object))).To(Succeed())
+	})
+	return namespace
+}
+
+// create creates an object as the administrator, and returns it.
+func create[T client.Object](ctx context.Context, object T) T {
+	GinkgoHelper()
+	Expect(admin.Create(ctx, object)).To(Succeed())
+	return object
+}
+
+// workload is a client of a tenant's cluster, through the kubeconfig that Cluster API wrote.
+func workload(ctx context.Context, tenant *tenancyv1.TenantCluster) client.Client {
+	GinkgoHelper()
+	return proxy.GetWorkloadCluster(ctx, tenant.Namespace, tenant.Name).GetClient()
+}

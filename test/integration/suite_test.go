@@ -1,0 +1,51 @@
+// Package integration tests Tenantry's manager, as a real process under its shipped roles, against a real API server
+// and Cluster API's core webhooks. No machine is made: a spec that needs status starts a fixtures.StandIn.
+package integration
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
+)
+
+var (
+	// management is the shared cluster. Only Serial specs may control its processes.
+	management *localcluster.Cluster
+	// admin is the administrator's uncached client.
+	admin client.WithWatch
+)
+
+func TestIntegration(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Integration")
+}
+
+var _ = suite.Share(options(), time.Minute, func(cluster *localcluster.Cluster) {
+	management, admin = cluster, cluster.Client
+})
+
+func options() localcluster.Options {
+	options := localcluster.WithoutMachines()
+	options.Audit = true
+	return options
+}
+
+// newNamespace creates a namespace for one spec. It is not deleted, which would cost more than most specs do.
+func newNamespace(ctx context.Context) string {
+	GinkgoHelper()
+	return suite.Namespace(ctx, management)
+}
+
+// create creates an object as the administrator, and returns it.
+func create[T client.Object](ctx context.Context, object T) T {
+	GinkgoHelper()
+	Expect(admin.Create(ctx, object)).To(Succeed())
+	return object
+}

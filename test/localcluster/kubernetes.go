@@ -1,0 +1,115 @@
+package localcluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tenantry-io/tenantry/test/programs"
+)
+
+// BaseControllers are the controllers of kube-controller-manager that a management cluster needs.
+func BaseControllers() []string {
+	return []string{"garbagecollector", "namespace", "resourcequota", "clusterrole-aggregation", "serviceaccount"}
+}
+
+func (c *Cluster) pinnedProcess(program programs.Program) (p *Process, err error) {
+	p = c.newProcess(string(program))
+	p.Path, err = program.Path()
+	return p, err
+}
+
+func (c *Cluster) startEtcd(ctx context.Context) (err error) {
+	if c.Etcd, err = c.pinnedProcess(programs.Etcd); err != nil {
+		return err
+	}
+	clients, peers := "http://"+address(c.Etcd.listen("clients")), "http://"+address(c.Etcd.listen("peers"))
+	c.Etcd.readyURL = clients + "/readyz"
+	c.Etcd.wiring = []string{
+		"--data-dir=" + c.state("etcd"), "--unsafe-no-fsync", "--log-level=warn", "--quota-backend-bytes=8589934592",
+		"--listen-client-urls=" + clients, "--advertise-client-urls=" + clients,
+		"--listen-peer-urls=" + peers, "--initial-advertise-peer-urls=" + peers, "--initial-cluster=default=" + peers,
+	}
+	return c.launch(ctx, c.Etcd)
+}
+
+func (c *Cluster) startAPIServer(ctx context.Context) error {
+	p, err := c.pinnedProcess(programs.APIServer)
+	if err != nil {
+		return err
+	}
+	c.APIServer, p.Args = p, c.options.APIServerArgs
+	server := c.serveTLS(p)
+	p.readyURL = server + "/readyz"
+	p.wiring = append(p.wiring,
+		"--etcd-servers=http://"+address(c.port("etcd/clients")),
+		"--authorization-mode=RBAC", "--token-auth-file="+c.state("tokens.csv"),
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file="+c.state("signing.key"), "--service-account-signing-key-file="+c.state("signing.key"),
+		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
+		// An Endpoint cannot hold a loopback address.
+		"--advertise-address="+loopback, "--endpoint-reconciler-type=none",
+		// Otherwise open watches hold a stop up for a minute.
+		"--shutdown-watch-termination-grace-period=1s", "--shutdown-send-retry-after",
+	)
+	if c.options.Audit {
+		if err := os.WriteFile(c.state("audit.yaml"), []byte(auditPolicy), 0o600); err != nil {
+			return err
+		}
+		// The size, in megabytes, keeps the log from being rotated under a reader.
+		p.wiring = append(p.wiring, "--audit-policy-file="+c.state("audit.yaml"), "--audit-log-path="+c.auditLog(), "--audit-log-maxsize=1000000")
+	}
+	tokens, err := os.ReadFile(c.state("tokens.csv"))
+	if err != nil {
+		return err
+	}
+	token, _, _ := strings.Cut(string(tokens), ",")
+	for _, path := range []string{c.Kubeconfig, c.state("admin.kubeconfig")} {
+		if err := writeKubeconfig(path, server, c.cert, token); err != nil {
+			return err
+		}
+	}
+	if err := c.launch(ctx, p); err != nil {
+		return err
+	}
+	return c.connect()
+}
+
+func (c *Cluster) startControllerManager(ctx context.Context) error {
+	controllers := c.options.Controllers
+	if c.options.Tenantry || len(c.options.Providers)+len(c.options.ProviderCRDs) > 0 {
+		controllers = slices.Concat(BaseControllers(), controllers)
+	}
+	if len(controllers) == 0 {
+		return nil
+	}
+	return c.startComponent(ctx, programs.ControllerManager, "--controllers="+strings.Join(controllers, ","))
+}
+
+func (c *Cluster) startScheduler(ctx context.Context) error {
+	if !c.options.Scheduler {
+		return nil
+	}
+	return c.startComponent(ctx, programs.Scheduler)
+}
+
+func (c *Cluster) startComponent(ctx context.Context, program programs.Program, args ...string) error {
+	p, err := c.pinnedProcess(program)
+	if err != nil {
+		return err
+	}
+	p.readyURL = c.serveTLS(p) + "/healthz"
+	p.wiring = append(p.wiring, "--kubeconfig="+c.state("admin.kubeconfig"), "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400")
+	p.wiring = append(p.wiring, args...)
+	return c.launch(ctx, p)
+}
+
+// serveTLS gives a Kubernetes component its port and certificate, and returns its URL.
+func (c *Cluster) serveTLS(p *Process) string {
+	port := p.listen("https")
+	p.wiring = append(p.wiring, "--bind-address="+loopback, fmt.Sprint("--secure-port=", port),
+		"--tls-cert-file="+c.state("tls.crt"), "--tls-private-key-file="+c.state("tls.key"))
+	return "https://" + address(port)
+}

@@ -1,0 +1,145 @@
+package programs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Manager builds Tenantry's manager from this clone and returns its path.
+func Manager(ctx context.Context) (string, error) { return buildOwn(ctx, "manager", ".") }
+
+// CLI builds the tenantry command from this clone and returns its path.
+func CLI(ctx context.Context) (string, error) { return buildOwn(ctx, "tenantry", "./cmd/tenantry") }
+
+func buildOwn(ctx context.Context, name, pkg string) (string, error) {
+	path := filepath.Join(Root(), "bin", name)
+	_, err := run(ctx, Root(), nil, "go", "build", "-ldflags", "-s -w", "-o", path, pkg)
+	return path, err
+}
+
+// Kustomize renders a kustomization folder.
+func Kustomize(ctx context.Context, dir string) ([]byte, error) {
+	kubectl, err := Kubectl.Path()
+	if err != nil {
+		return nil, err
+	}
+	return run(ctx, dir, nil, kubectl, "kustomize", ".")
+}
+
+// Build builds the program unless the cache has it, and links it into bin/. It tells progress of a long build.
+func (p Program) Build(ctx context.Context, progress io.Writer) error {
+	if packages[p] == "" {
+		return fmt.Errorf("%q is not a pinned program: name one of %v", p, slices.Sorted(maps.Keys(packages)))
+	}
+	path, err := p.cachePath()
+	if err != nil {
+		return err
+	}
+	err = fill(path, func(draft string) error {
+		fmt.Fprintf(progress, "Building %s into %s. This happens once, and can take some minutes.\n", p, filepath.Dir(path))
+		return p.compile(ctx, draft)
+	})
+	if err != nil {
+		return err
+	}
+	if p.isProvider() {
+		if err := Kubectl.Build(ctx, progress); err != nil {
+			return err
+		}
+		if err := fill(path+".yaml", func(draft string) error { return p.render(ctx, draft) }); err != nil {
+			return err
+		}
+	}
+	return link(path, filepath.Join(Root(), "bin", string(p)))
+}
+
+// fill has write make a missing file elsewhere, so that an interrupted build leaves no half of one.
+func fill(path string, write func(draft string) error) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(filepath.Dir(path), "draft-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	draft := filepath.Join(dir, filepath.Base(path))
+	if err := write(draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func link(target, name string) error {
+	if old, err := os.Readlink(name); err == nil && old == target {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Symlink(target, name)
+}
+
+func (p Program) compile(ctx context.Context, output string) error {
+	if p == GolangCILint {
+		_, err := run(ctx, toolsModule(), []string{"GOBIN=" + filepath.Dir(output)}, "go", "install", packages[p]+"@"+golangCILintVersion)
+		return err
+	}
+	// Kubernetes and Cluster API learn their own versions from the linker, and check each other's.
+	ldflags := "-s -w"
+	for _, stamp := range [][2]string{
+		{"k8s.io/kubernetes", "k8s.io/component-base/version"},
+		{"sigs.k8s.io/cluster-api", "sigs.k8s.io/cluster-api/version"},
+	} {
+		out, err := run(ctx, toolsModule(), nil, "go", "list", "-m", "-f", "{{.Version}}", stamp[0])
+		if err != nil {
+			return err
+		}
+		version := string(bytes.TrimSpace(out))
+		parts := strings.Split(strings.TrimPrefix(version, "v"), ".")
+		ldflags += fmt.Sprintf(" -X %[1]s.gitVersion=%[2]s -X %[1]s.gitMajor=%[3]s -X %[1]s.gitMinor=%[4]s", stamp[1], version, parts[0], parts[1])
+	}
+	_, err := run(ctx, toolsModule(), nil, "go", "build", "-ldflags", ldflags, "-o", output, packages[p])
+	return err
+}
+
+func (p Program) render(ctx context.Context, output string) error {
+	dir, err := run(ctx, toolsModule(), nil, "go", "list", "-find", "-f", "{{.Dir}}", packages[p])
+	if err != nil {
+		return err
+	}
+	manifest, err := Kustomize(ctx, filepath.Join(string(bytes.TrimSpace(dir)), "config", "default"))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(output, manifest, 0o644)
+}
+
+func run(ctx context.Context, dir string, env []string, name string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir = dir
+	cmd.Env = append(append(cmd.Environ(), "CGO_ENABLED=0"), env...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s in %s: %w\n%s", cmd, dir, err, &stderr)
+	}
+	return out, nil
+}
