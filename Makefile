@@ -6,7 +6,14 @@ PROCS ?= 4
 GINKGO = cd test && go tool ginkgo --vet=off --timeout=30m $(GINKGO_ARGS)
 # Builds the named programs of test/tools into the user's cache folder, once, and links them into bin/.
 PINNED = go -C test run ./cmd/programs
-GENERATED = api config/crd config/rbac config/webhook
+GENERATED = api config/crd config/rbac config/webhook docs/api.md
+
+VERSION ?= v0.1.0
+IMAGE ?= localhost/tenantry
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+# false lets a release share the build cache with everything else, and leaves this machine's paths in it.
+TRIMPATH ?= true
 
 .PHONY: help
 help: ## List the targets.
@@ -23,10 +30,17 @@ tools: ## Build the programs of the local management cluster, and link them into
 	@$(PINNED) etcd kube-apiserver kube-controller-manager kube-scheduler kubectl capi cabpk kcp capd clusterctl
 
 .PHONY: generate
-generate: ## Generate deep copies, CRDs, RBAC and the webhook configuration.
+generate: ## Generate deep copies, CRDs, RBAC, the webhook configuration and the API reference.
 	@$(PINNED) controller-gen
 	bin/controller-gen object crd rbac:roleName=manager-role webhook \
 		paths=./api/... paths=./controllers/... paths=./internal/webhooks/... output:crd:dir=config/crd/bases
+	go -C hack tool crd-ref-docs --source-path=../api --config=api-reference.yaml --renderer=markdown \
+		--log-level=ERROR --output-path=../docs/api.md
+
+.PHONY: release
+release: ## Write the release files into dist/. VERSION, IMAGE and PLATFORMS say which.
+	@go -C hack run ./release -version '$(VERSION)' -image '$(IMAGE)' -platforms '$(PLATFORMS)' \
+		-trimpath=$(TRIMPATH) -out '$(abspath $(DIST))'
 
 .PHONY: check-generated
 check-generated: ## Fail if `make generate` changes a file.
@@ -35,12 +49,14 @@ check-generated: ## Fail if `make generate` changes a file.
 		{ echo "Generated files were out of date: commit what make generate has written." >&2; exit 1; }
 
 .PHONY: lint
-lint: ## Run go vet and golangci-lint on both modules.
+lint: ## Run go vet and golangci-lint on every module.
 	@$(PINNED) golangci-lint
 	go vet ./...
 	go -C test vet ./...
+	go -C hack vet ./...
 	bin/golangci-lint run
 	cd test && ../bin/golangci-lint run
+	cd hack && ../bin/golangci-lint run
 
 .PHONY: test
 test: test-unit test-integration test-e2e ## Run every test that needs nothing outside the repository.
@@ -57,6 +73,25 @@ test-integration: tools ## Test the manager against a real API server. GINKGO_AR
 .PHONY: test-e2e
 test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory machines.
 	$(GINKGO) --procs=$(PROCS) ./e2e
+
+.PHONY: test-release
+test-release: tools ## Test the manual's links, and a release for this machine with the real clusterctl.
+	$(GINKGO) ./manual ./release
+
+.PHONY: test-alerts
+test-alerts: ## Test the alert rules and the dashboard's queries. Needs promtool.
+	@command -v promtool >/dev/null || { echo "promtool is not on the PATH: install it, for example with Debian's package prometheus." >&2; exit 1; }
+	$(GINKGO) --label-filter=promtool ./tooling
+
+.PHONY: test-tilt
+test-tilt: tools ## Test tilt-provider.yaml with Cluster API's Tiltfile. Needs tilt.
+	@command -v tilt >/dev/null || { echo "tilt is not on the PATH: install it, for example with conda-forge's package tilt." >&2; exit 1; }
+	$(GINKGO) --label-filter=tilt ./tooling
+
+.PHONY: test-flux
+test-flux: tools ## Test with Flux's kustomize-controller, which takes some minutes to build the first time.
+	go -C test/tools/flux build -ldflags '-s -w' -o '$(CURDIR)/bin/' github.com/fluxcd/kustomize-controller
+	$(GINKGO) ./flux
 
 .PHONY: conformance
 conformance: tools ## Test against other providers' real CRDs, from the folder CONFORMANCE_DATA.
