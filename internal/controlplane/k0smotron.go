@@ -83,14 +83,14 @@ func overrideK0smotron(spec map[string]any, in Input) error {
 		setSpread(spec, in.Tenant.Scheduling, "topologySpreadConstraints"),
 		addResources(spec, in.Tenant.APIServer.Resources, "resources"),
 		addK0smotronPatches(spec, in.Tenant),
+		// k0smotron cannot read a config with no type. It adds fields of its own, so the type must outlast the last arg.
+		setIfAbsent(spec, "k0s.k0sproject.io/v1beta1", "k0sConfig", "apiVersion"),
+		setIfAbsent(spec, "ClusterConfig", "k0sConfig", "kind"),
 	}
 	for _, c := range components(in.Tenant) {
 		for _, arg := range c.Args {
-			// k0s starts the programs itself, so no kubelet expands the value. k0smotron refuses a config with no type.
-			errs = append(errs,
-				jsontree.Set(spec, arg.Value, "k0sConfig", "spec", k0sSections[c.name], "extraArgs", arg.Name),
-				setIfAbsent(spec, "k0s.k0sproject.io/v1beta1", "k0sConfig", "apiVersion"),
-				setIfAbsent(spec, "ClusterConfig", "k0sConfig", "kind"))
+			// k0s starts the programs itself, so no kubelet expands the value.
+			errs = append(errs, jsontree.Set(spec, arg.Value, "k0sConfig", "spec", k0sSections[c.name], "extraArgs", arg.Name))
 		}
 	}
 	respell[corev1.ResourceRequirements](spec, "resources")

@@ -43,6 +43,8 @@ func input(kind, template, tenant string) controlplane.Input {
 	}
 }
 
+const k0sConfig = `k0sConfig: {apiVersion: k0s.k0sproject.io/v1beta1, kind: ClusterConfig}`
+
 const spread = `topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]`
 
 var _ = Describe("a control plane's spec", func() {
@@ -63,7 +65,7 @@ var _ = Describe("a control plane's spec", func() {
 		Entry("kubeadm: nothing more", kubeadm, ``, `replicas: 3`, `{}`),
 		Entry("Steward: nothing more", steward, `addons: {coreDNS: {}}`, `replicas: 3`, `addons: {coreDNS: {}}`),
 		Entry("Kamaji: nothing more", kamaji, ``, `scheduling: {nodeSelector: {}, tolerations: []}`, `{}`),
-		Entry("k0smotron: nothing more", k0smotron, ``, `apiServer: {args: []}`, `{}`),
+		Entry("k0smotron: nothing more than its config's type", k0smotron, ``, `apiServer: {args: []}`, k0sConfig),
 		Entry("any other: nothing more", other, `size: 3`, `replicas: 3`, `size: 3`),
 
 		Entry("kubeadm: args by name, new ones sorted", kubeadm,
@@ -87,8 +89,9 @@ var _ = Describe("a control plane's spec", func() {
 			`deployment: {extraContainers: [{name: a, resources: {}}]}`),
 		Entry("Kamaji: an unknown field, for the API server to report", kamaji, `deployment: {tolerations: [{kye: a}]}`, ``, `deployment: {tolerations: [{kye: a}]}`),
 
-		Entry("k0smotron: spread alone", k0smotron, ``, `scheduling: {`+spread+`}`, spread),
-		Entry("k0smotron: resources", k0smotron, `resources: {limits: {cpu: 1}}`, `apiServer: {resources: {limits: {memory: 0.5Gi}}}`, `resources: {limits: {cpu: "1", memory: 512Mi}}`),
+		Entry("k0smotron: spread alone", k0smotron, ``, `scheduling: {`+spread+`}`, `{`+spread+`, `+k0sConfig+`}`),
+		Entry("k0smotron: resources", k0smotron, `resources: {limits: {cpu: 1}}`, `apiServer: {resources: {limits: {memory: 0.5Gi}}}`,
+			`{resources: {limits: {cpu: "1", memory: 512Mi}}, `+k0sConfig+`}`),
 		Entry("k0smotron: args, which no kubelet expands", k0smotron, `k0sConfig: {spec: {api: {extraArgs: {k: k}}}}`,
 			`{apiServer: {args: [{name: a.b, value: $(B)}]}, scheduler: {args: [{name: v, value: "2"}]}}`,
 			`k0sConfig: {apiVersion: k0s.k0sproject.io/v1beta1, kind: ClusterConfig, spec: {api: {extraArgs: {k: k, a.b: $(B)}}, scheduler: {extraArgs: {v: "2"}}}}`),
