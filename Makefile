@@ -6,7 +6,7 @@ PROCS ?= 4
 GINKGO = cd test && go tool ginkgo --vet=off --timeout=30m $(GINKGO_ARGS)
 # Builds the named programs of test/tools into the user's cache folder, once, and links them into bin/.
 PINNED = go -C test run ./cmd/programs
-GENERATED = api config/crd config/rbac config/webhook docs/api.md
+GENERATED = api config/crd config/rbac config/webhook docs/autoscaler.md docs/api.md
 
 VERSION ?= v0.1.0
 IMAGE ?= localhost/tenantry
@@ -34,6 +34,7 @@ generate: ## Generate deep copies, CRDs, RBAC, the webhook configuration and the
 	@$(PINNED) controller-gen
 	bin/controller-gen object crd rbac:roleName=manager-role webhook \
 		paths=./api/... paths=./controllers/... paths=./internal/webhooks/... output:crd:dir=config/crd/bases
+	go run ./internal/autoscaler/labeltable docs/autoscaler.md
 	go -C hack tool crd-ref-docs --source-path=../api --config=api-reference.yaml --renderer=markdown \
 		--log-level=ERROR --output-path=../docs/api.md
 

@@ -1,7 +1,6 @@
 package autoscaler
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,13 +9,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/digest"
 )
 
 // Shape returns the value of the shape label: the machine type, for people to read, and a hash of all three.
 func Shape(machineType string, labels v1.Labels, taints []v1.Taint) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%s", machineType, labelList(labels.Strings()), taintList(taints)))
-	// A label value has at most 63 characters, and the dash and the hash take 11.
-	return fmt.Sprintf("%.52s-%x", machineType, sum[:5])
+	// A label value has at most 63 characters.
+	return fmt.Sprintf("%.*s-%s", 62-digest.Length, machineType, digest.Of(machineType, labelList(labels.Strings()), taintList(taints)))
 }
 
 // labelList spells labels as the autoscaler reads them, sorted.

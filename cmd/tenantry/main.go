@@ -1,0 +1,16 @@
+// Command tenantry renders, plans and describes tenant clusters, and gives advice on cluster-autoscaler.
+package main
+
+import (
+	"context"
+	"os"
+
+	// Kubeconfigs that kubectl reads must work here too.
+	_ "k8s.io/client-go/plugin/pkg/client/auth"
+
+	"github.com/tenantry-io/tenantry/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
+}

@@ -1,0 +1,154 @@
+package autoscaler
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// The autoscaler's default tolerances, as shares of the larger side.
+const (
+	memoryTolerance      = 0.015
+	allocatableTolerance = 0.05
+)
+
+// DifferenceKind is the part of a Node that a difference is in.
+type DifferenceKind string
+
+// The parts of a Node that the autoscaler compares.
+const (
+	DifferenceLabel       DifferenceKind = "label"
+	DifferenceCapacity    DifferenceKind = "capacity"
+	DifferenceAllocatable DifferenceKind = "allocatable"
+)
+
+// Difference is one label or resource that keeps two sets of Nodes apart.
+type Difference struct {
+	Kind DifferenceKind `json:"kind"`
+	Name string         `json:"name"`
+	// A and B say what each side has.
+	A string `json:"a"`
+	B string `json:"b"`
+	// Ignorable is true for a label that does not say what a Node is.
+	Ignorable bool `json:"ignorable"`
+}
+
+// cause is a difference before it is put into words, which costs more than finding it.
+type cause struct {
+	kind DifferenceKind
+	name string
+}
+
+// resourceCauses yields, in no order, each resource in which some Node of a is too far from some Node of b.
+func resourceCauses(a, b traits) iter.Seq[cause] {
+	return func(yield func(cause) bool) {
+		for _, kind := range []DifferenceKind{DifferenceCapacity, DifferenceAllocatable} {
+			ours, theirs := a.spans(kind), b.spans(kind)
+			for name := range keysOfBoth(ours, theirs) {
+				x, y, limit := ours[name], theirs[name], tolerance(kind, name)
+				near := x.nodes == a.nodes && y.nodes == b.nodes && within(x.least, y.most, limit) && within(x.most, y.least, limit)
+				if !near && !yield(cause{kind, string(name)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// causes returns all that keeps some Node of a apart from some Node of b, in no order.
+func causes(a, b traits, ignored func(string) bool) []cause {
+	found := slices.Collect(resourceCauses(a, b))
+	for key := range keysOfBoth(a.labels, b.labels) {
+		x, y := a.labels[key], b.labels[key]
+		if same := x.uniform(a.nodes) && y.uniform(b.nodes) && x.first[0] == y.first[0]; !same && !ignored(key) {
+			found = append(found, cause{DifferenceLabel, key})
+		}
+	}
+	return found
+}
+
+func differences(a, b traits, ignored func(string) bool) []Difference {
+	var out []Difference
+	for _, c := range causes(a, b, ignored) {
+		d := Difference{Kind: c.kind, Name: c.name}
+		if c.kind == DifferenceLabel {
+			d.A, d.B, d.Ignorable = a.labels[c.name].describe(a.nodes), b.labels[c.name].describe(b.nodes), ignorable(c.name)
+		} else {
+			name := corev1.ResourceName(c.name)
+			d.A, d.B = a.spans(c.kind)[name].describe(a.nodes), b.spans(c.kind)[name].describe(b.nodes)
+		}
+		out = append(out, d)
+	}
+	slices.SortFunc(out, func(x, y Difference) int { return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name)) })
+	return out
+}
+
+// exactKey spells all that must be equal between Nodes that are alike, so that only traits with one key need comparing.
+// It is not ok if the Nodes disagree among themselves on a label: then no other Node is like them all.
+func (t traits) exactKey(ignored func(string) bool) (key string, ok bool) {
+	var text strings.Builder
+	for _, label := range slices.Sorted(maps.Keys(t.labels)) {
+		if ignored(label) {
+			continue
+		}
+		if !t.labels[label].uniform(t.nodes) {
+			return "", false
+		}
+		fmt.Fprintf(&text, "%q%q", label, t.labels[label].first[0])
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.capacity)) {
+		if least := t.capacity[name].least; tolerance(DifferenceCapacity, name) == 0 {
+			fmt.Fprintf(&text, "%q%d", name, least.MilliValue())
+		}
+	}
+	return text.String(), true
+}
+
+func (t traits) spans(kind DifferenceKind) map[corev1.ResourceName]span {
+	if kind == DifferenceCapacity {
+		return t.capacity
+	}
+	return t.allocatable
+}
+
+func tolerance(kind DifferenceKind, name corev1.ResourceName) float64 {
+	switch {
+	case kind == DifferenceAllocatable:
+		return allocatableTolerance
+	case name == corev1.ResourceMemory:
+		return memoryTolerance
+	}
+	return 0
+}
+
+func within(a, b resource.Quantity, tolerance float64) bool {
+	if tolerance == 0 {
+		return a.Cmp(b) == 0
+	}
+	// Thousandths in floating point, so that a value right on the edge falls on the side where the autoscaler puts it.
+	x, y := float64(a.MilliValue()), float64(b.MilliValue())
+	return max(x, y)-min(x, y) <= max(x, y)*tolerance
+}
+
+func ignorable(label string) bool { return !essential.Has(label) }
+
+func keysOfBoth[K comparable, V any](a, b map[K]V) iter.Seq[K] {
+	return func(yield func(K) bool) {
+		for key := range a {
+			if !yield(key) {
+				return
+			}
+		}
+		for key := range b {
+			if _, seen := a[key]; !seen && !yield(key) {
+				return
+			}
+		}
+	}
+}

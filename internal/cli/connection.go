@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// connection is the flags that pick a cluster and a namespace.
+type connection struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+func (c *connection) addFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "kubeconfig file to use, in place of $KUBECONFIG or ~/.kube/config")
+	flags.StringVar(&c.overrides.CurrentContext, "context", "", "kubeconfig context to use")
+	flags.StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "namespace of objects that name none")
+	flags.StringVar(&c.overrides.AuthInfo.Impersonate, "as", "", "user to act as")
+	flags.StringVar(&c.overrides.Timeout, "request-timeout", "1m", "how long one request may take; 0 for no end")
+	utilruntime.Must(root.RegisterFlagCompletionFunc("context", c.completeContexts))
+	utilruntime.Must(root.RegisterFlagCompletionFunc("namespace", c.completeNamespaces))
+}
+
+func (c *connection) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = c.kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+}
+
+// session is a connection that can only read.
+type session struct {
+	client.Reader
+	config    *rest.Config
+	mapper    meta.RESTMapper
+	namespace string
+}
+
+func (c *connection) open() (*session, error) {
+	loader := c.loader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster to ask: pass --kubeconfig or --context, or set KUBECONFIG")
+	} else if err != nil {
+		return nil, err
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
+		return nil, err
+	}
+	// Requests go out one at a time, and the API server's own fairness bounds them.
+	config.UserAgent, config.QPS = "tenantry-cli/"+buildVersion(), -1
+
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, v1.AddToScheme)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	reader, err := client.New(config, client.Options{Scheme: scheme})
+	if err != nil {
+		return nil, err
+	}
+	return &session{Reader: reader, config: config, mapper: reader.RESTMapper(), namespace: namespace}, nil
+}
+
+// tenant gets the TenantCluster that a command's argument names.
+func (s *session) tenant(cmd *cobra.Command, name string) (*v1.TenantCluster, error) {
+	tenant := &v1.TenantCluster{}
+	switch err := s.Get(cmd.Context(), client.ObjectKey{Namespace: s.namespace, Name: name}, tenant); {
+	case err == nil:
+		return tenant, nil
+	case meta.IsNoMatchError(err):
+		return nil, s.notInstalled()
+	case client.IgnoreNotFound(err) == nil:
+		return nil, fmt.Errorf("namespace %s has no TenantCluster %s: check the name, or pass -n", s.namespace, name)
+	default:
+		return nil, err
+	}
+}
+
+func (s *session) notInstalled() error {
+	return fmt.Errorf("the cluster at %s does not have Tenantry: point --kubeconfig or --context at the management cluster", s.config.Host)
+}
+
+// oneName accepts the name of one TenantCluster.
+func oneName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 || args[0] == "" {
+		return fmt.Errorf("name one TenantCluster: %s", cmd.UseLine())
+	}
+	return nil
+}
+
+func (c *connection) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	config, err := c.loader().RawConfig()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return slices.Sorted(maps.Keys(config.Contexts)), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (c *connection) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return c.completeNames(cmd, &corev1.NamespaceList{})
+}
+
+func (c *connection) completeTenants(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return c.completeNames(cmd, &v1.TenantClusterList{})
+}
+
+func (c *connection) completeNames(cmd *cobra.Command, list client.ObjectList) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	s, err := c.open()
+	if err == nil {
+		err = s.List(cmd.Context(), list, client.InNamespace(s.namespace))
+	}
+	if err == nil {
+		err = meta.EachListItem(list, func(item runtime.Object) error {
+			names = append(names, item.(client.Object).GetName())
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

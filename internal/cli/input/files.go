@@ -1,0 +1,126 @@
+// Package input reads Kubernetes objects from files, folders and standard input, as kubectl's -f does.
+// It imports no other package of this module.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Reader reads objects up to a total size.
+type Reader struct {
+	Stdin io.Reader
+	// Recursive reads the folders within a folder too.
+	Recursive bool
+	// MaxMiB is the most that all input together may hold.
+	MaxMiB int64
+
+	bytesRead int64
+}
+
+// Read returns the objects in the paths, in order. The path - is standard input.
+func (r *Reader) Read(paths []string) ([]Object, error) {
+	var objects []Object
+	for _, path := range paths {
+		files, err := r.expand(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			found, err := r.readFile(file)
+			if err != nil {
+				return nil, err
+			}
+			objects = append(objects, found...)
+		}
+	}
+	return objects, nil
+}
+
+func (r *Reader) expand(root string) ([]string, error) {
+	if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
+		return []string{root}, nil // Opening it reports the error.
+	}
+	var files []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == "." {
+			return err
+		}
+		// Hidden files are tools' settings, and a kustomization is no object.
+		name := strings.ToLower(entry.Name())
+		skip := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "kustomization.")
+		switch {
+		case entry.IsDir() && (skip || !r.Recursive):
+			return fs.SkipDir
+		case !entry.IsDir() && !skip && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)):
+			files = append(files, filepath.Join(root, path))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", root, err)
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s holds no .yaml, .yml or .json file: name a file, or a folder that has one", root)
+	}
+	return files, nil
+}
+
+func (r *Reader) readFile(path string) ([]Object, error) {
+	name := path
+	if path == "-" {
+		name = "standard input"
+	}
+	data, err := r.readBytes(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return parse(name, data)
+}
+
+func (r *Reader) readBytes(path string) ([]byte, error) {
+	room := r.MaxMiB<<20 - r.bytesRead
+	tooLarge := fmt.Errorf("the input is larger than %d MiB: pass less of it at a time", r.MaxMiB)
+
+	var data bytes.Buffer
+	source := r.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > room {
+			return nil, tooLarge
+		}
+		data.Grow(int(info.Size()) + bytes.MinRead)
+		source = file
+	}
+	// A pipe does not say how much it holds.
+	count, err := data.ReadFrom(io.LimitReader(source, room+1))
+	if count > room {
+		return nil, tooLarge
+	}
+	r.bytesRead += count
+	return data.Bytes(), err
+}

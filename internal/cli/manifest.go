@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"sigs.k8s.io/cluster-api/util/secret"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
+)
+
+func newManifest(connection *connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "manifest NAME",
+		Short: "Print a cluster-autoscaler Deployment and its RBAC for one cluster",
+		Long: `Print a cluster-autoscaler for one TenantCluster, to run beside it in the management cluster.
+
+The flags are those of status.autoscaler.args now. Print and apply it again when the node limit or the version changes.`,
+		Example:           `  tenantry autoscaler manifest shop -n team-a | kubectl apply -f -`,
+		Args:              oneName,
+		ValidArgsFunction: connection.completeTenants,
+	}
+	image := cmd.Flags().String("image", "", "the autoscaler's image; by default, the release for the cluster's Kubernetes minor")
+	byShape := cmd.Flags().Bool("by-shape", false, "compare pools by the label "+v1.ShapeLabel+" alone")
+	output := addOutput(cmd, formatYAML, formatJSON)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := connection.open()
+		if err != nil {
+			return err
+		}
+		tenant, err := s.tenant(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		if len(tenant.Status.Autoscaler.Args) == 0 {
+			return fmt.Errorf("TenantCluster %s: status.autoscaler.args is not there yet: see what it waits for with tenantry describe",
+				client.ObjectKeyFromObject(tenant))
+		}
+		kubernetes, err := utilversion.ParseGeneric(string(tenant.Spec.Version))
+		if err != nil {
+			return err
+		}
+		templates, err := s.machineTemplates(cmd.Context(), tenant.Spec.Profile)
+		if err != nil {
+			return err
+		}
+
+		if !slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
+			warn(cmd, "no pool of %s has autoscaling, so the autoscaler will find nothing to scale", tenant.Name)
+		}
+		if *image == "" && !*byShape && autoscaler.MayLoseIgnoreLabels(kubernetes.Minor()) {
+			warn(cmd, "cluster-autoscaler 1.%d may not heed --balancing-ignore-label with Cluster API: pass --by-shape", kubernetes.Minor())
+		}
+		var objects []map[string]any
+		for _, typed := range (autoscaler.Installation{
+			Namespace:        tenant.Namespace,
+			Cluster:          tenant.Name,
+			Image:            cmp.Or(*image, autoscaler.Image(kubernetes.Minor())),
+			Args:             tenant.Status.Autoscaler.Args,
+			ByShape:          *byShape,
+			Kubeconfig:       v1.SecretKeyRef{Name: secret.Name(tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName},
+			MachineTemplates: templates,
+		}).Objects() {
+			object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+			if err != nil {
+				return err
+			}
+			delete(object, "status")
+			objects = append(objects, object)
+		}
+		return output.objects(cmd.OutOrStdout(), objects)
+	}
+	return cmd
+}
+
+// machineTemplates are the resources of all the profile's machine types, so that a new pool needs no new rule.
+func (s *session) machineTemplates(ctx context.Context, profileName string) ([]schema.GroupResource, error) {
+	profile := &v1.TenantProfile{}
+	if err := s.Get(ctx, client.ObjectKey{Name: profileName}, profile); err != nil {
+		return nil, err
+	}
+	var resources []schema.GroupResource
+	for _, machineType := range profile.Spec.MachineTypes {
+		mapping, err := s.mapper.RESTMapping(machineType.Template.GroupVersionKind().GroupKind())
+		if err != nil {
+			return nil, fmt.Errorf("machine type %s of TenantProfile %s: %w: install its provider", machineType.Name, profileName, err)
+		}
+		if resource := mapping.Resource.GroupResource(); !slices.Contains(resources, resource) {
+			resources = append(resources, resource)
+		}
+	}
+	return resources, nil
+}

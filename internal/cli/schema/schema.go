@@ -1,0 +1,106 @@
+// Package schema validates Tenantry's kinds offline, with the API server's own validators and the shipped CRDs.
+// It imports only the embedded CRDs from this module.
+package schema
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"sigs.k8s.io/yaml"
+
+	"github.com/tenantry-io/tenantry/config/crd"
+)
+
+// Kind is the schema of one kind.
+type Kind struct {
+	Namespaced bool
+
+	structural *structuralschema.Structural
+	openAPI    validation.SchemaValidator
+	// rules compiles on first use, which costs more than all the rest.
+	rules func() *cel.Validator
+}
+
+// Kinds returns the schemas by the name of their kind.
+var Kinds = sync.OnceValue(func() map[string]*Kind {
+	kinds := map[string]*Kind{}
+	for _, file := range must(fs.Glob(crd.Bases, "bases/*.yaml")) {
+		var definition apiextensionsv1.CustomResourceDefinition
+		utilruntime.Must(yaml.Unmarshal(must(crd.Bases.ReadFile(file)), &definition))
+		var props apiextensions.JSONSchemaProps
+		utilruntime.Must(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(
+			definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil))
+
+		structural := must(structuralschema.NewStructural(&props))
+		kinds[definition.Spec.Names.Kind] = &Kind{
+			Namespaced: definition.Spec.Scope == apiextensionsv1.NamespaceScoped,
+			structural: structural,
+			openAPI:    validation.NewSchemaValidatorFromOpenAPI(structural.ToKubeOpenAPI()),
+			rules:      sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) }),
+		}
+	}
+	return kinds
+})
+
+// must is for the embedded CRDs, which are generated and the same in every run.
+func must[T any](value T, err error) T {
+	utilruntime.Must(err)
+	return value
+}
+
+// Admit does to an object what the API server would before it calls a webhook: it drops status and nulls, fills in
+// defaults and validates. An unknown field is an error, as with kubectl.
+func (k *Kind) Admit(ctx context.Context, object map[string]any) field.ErrorList {
+	delete(object, "status")
+	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return field.ErrorList{field.Invalid(field.NewPath("metadata"), field.OmitValueType{}, err.Error())}
+	}
+	if meta == nil {
+		return field.ErrorList{field.Required(field.NewPath("metadata", "name"), "")}
+	}
+	errs := metavalidation.ValidateObjectMeta(meta, k.Namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
+
+	unknown = append(unknown, pruning.PruneWithOptions(object, k.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	for _, path := range unknown {
+		errs = append(errs, field.Forbidden(field.NewPath(path), "unknown field: check its spelling and indentation, or remove it"))
+	}
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, k.structural)
+	defaulting.Default(object, k.structural)
+
+	invalid := validation.ValidateCustomResource(nil, object, k.openAPI)
+	invalid = append(invalid, listtype.ValidateListSetsAndMaps(nil, k.structural, object)...)
+	if len(invalid) == 0 {
+		// Rules cannot run on values of the wrong type.
+		invalid = k.ValidateChange(ctx, object, nil)
+	}
+	return sorted(append(errs, invalid...))
+}
+
+// ValidateChange runs the CEL rules, with those on what may change if old is not nil. Admit must have passed the object.
+func (k *Kind) ValidateChange(ctx context.Context, object map[string]any, old any) field.ErrorList {
+	errs, _ := k.rules().Validate(ctx, nil, k.structural, object, old, celconfig.RuntimeCELCostBudget)
+	return sorted(errs)
+}
+
+// sorted puts errors in one order, since the validators walk maps.
+func sorted(errs field.ErrorList) field.ErrorList {
+	slices.SortFunc(errs, func(a, b *field.Error) int { return cmp.Compare(a.Error(), b.Error()) })
+	return errs
+}
