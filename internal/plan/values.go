@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+)
+
+// same reports whether two values mean the same, after a provider has passed them through its Go types.
+func same(path fieldpath.Path, want, live any) bool {
+	return sameValue(want, live, slices.ContainsFunc(names(path), holdsQuantities))
+}
+
+func holdsQuantities(name string) bool {
+	return name == "requests" || name == "limits" || name == "sizeLimit" || name == "size"
+}
+
+func sameValue(want, live any, quantity bool) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		has, ok := live.(map[string]any)
+		for key, item := range has {
+			// Go writes a struct with nothing set as {}.
+			if fields, isMap := item.(map[string]any); want[key] == nil && !isEmpty(item) && (!isMap || len(fields) > 0) {
+				return false
+			}
+		}
+		for key, item := range want {
+			ok = ok && sameValue(item, has[key], quantity || holdsQuantities(key))
+		}
+		return ok
+	case []any:
+		has, _ := live.([]any)
+		return slices.EqualFunc(want, has, func(a, b any) bool { return sameValue(a, b, quantity) })
+	}
+	if isEmpty(want) && isEmpty(live) || value.Equals(value.NewValueInterface(want), value.NewValueInterface(live)) {
+		return true
+	}
+	if !quantity {
+		return false
+	}
+	a, errA := resource.ParseQuantity(fmt.Sprint(want))
+	b, errB := resource.ParseQuantity(fmt.Sprint(live))
+	return errA == nil && errB == nil && a.Equal(b)
+}
+
+func isEmpty(item any) bool {
+	list, isList := item.([]any)
+	return item == nil || item == "" || isList && len(list) == 0
+}
+
+// isPaced reports whether the node limit may hold the field below its declared value.
+func isPaced(path fieldpath.Path) bool {
+	return hasPrefix(path, "spec", "replicas") || hasPrefix(path, "metadata", "annotations", clusterv1.AutoscalerMinSizeAnnotation)
+}
+
+// undeclared are the fields of a managed set that the object does not have.
+func undeclared(set *fieldpath.Set, object *unstructured.Unstructured) []fieldpath.Path {
+	var out []fieldpath.Path
+	for path := range set.Leaves().All() {
+		if depth := declaredDepth(object.Object, path); depth < len(path) {
+			// Name a list item once, not each of its fields.
+			if path[depth].FieldName == nil {
+				path = path[:depth+1]
+			}
+			if !slices.ContainsFunc(out, path.Equals) {
+				out = append(out, path.Copy())
+			}
+		}
+	}
+	return out
+}
+
+func declaredDepth(node any, path fieldpath.Path) int {
+	for depth, element := range path {
+		if element.FieldName != nil {
+			fields, _ := node.(map[string]any)
+			var found bool
+			if node, found = fields[*element.FieldName]; !found {
+				return depth
+			}
+			continue
+		}
+		items, _ := node.([]any)
+		i := slices.IndexFunc(items, func(item any) bool { return selects(element, item) })
+		if i < 0 {
+			return depth
+		}
+		node = items[i]
+	}
+	return len(path)
+}
+
+// names are a path's field names, without its list items.
+func names(path fieldpath.Path) []string {
+	out := make([]string, 0, len(path))
+	for _, element := range path {
+		if element.FieldName != nil {
+			out = append(out, *element.FieldName)
+		}
+	}
+	return out
+}
+
+func hasPrefix(path fieldpath.Path, prefix ...string) bool {
+	return len(path) >= len(prefix) && slices.EqualFunc(path[:len(prefix)], prefix, func(element fieldpath.PathElement, name string) bool {
+		return element.FieldName != nil && *element.FieldName == name
+	})
+}
+
+func spell(path fieldpath.Path) string {
+	return strings.TrimPrefix(path.String(), ".")
+}

@@ -1,0 +1,63 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/tenantry-io/tenantry/internal/blueprint"
+	"github.com/tenantry-io/tenantry/internal/version"
+)
+
+// refuseDowngrade stops a repair that would take a running control plane back, which Kubernetes does not support.
+func (r *renderer) refuseDowngrade() error {
+	live := r.observed.ControlPlane
+	if live == nil || version.Compare(live.Version, r.bp.Version) <= 0 {
+		return nil
+	}
+	if slices.ContainsFunc(live.Running, func(running string) bool { return version.Reached(running, live.Version) }) {
+		return fmt.Errorf("spec.version: the control plane already runs %s and cannot go back to %s: set spec.version to %s", live.Version, r.bp.Version, live.Version)
+	}
+	return nil
+}
+
+// waitingPools are those that must keep their version for now. The control plane goes first, then one pool at a time.
+func (r *renderer) waitingPools() []string {
+	var behind, begun []string
+	for _, pool := range r.bp.Pools {
+		var isBehind, hasBegun, isRolling bool
+		for _, md := range r.liveDeployments(pool) {
+			has := md.Spec.Template.Spec.Version
+			isBehind = isBehind || version.Compare(has, string(pool.Version)) < 0
+			hasBegun = hasBegun || has == string(pool.Version)
+			isRolling = isRolling || version.Compare(r.observed.RunningVersion(md), has) < 0
+		}
+		if isBehind {
+			behind = append(behind, pool.Name)
+		}
+		if isRolling || isBehind && hasBegun {
+			begun = append(begun, pool.Name)
+		}
+	}
+	if len(behind) == 0 || !r.controlPlaneUpgraded() {
+		return behind
+	}
+	next := append(begun, behind...)[0]
+	return slices.DeleteFunc(behind, func(pool string) bool { return pool == next })
+}
+
+func (r *renderer) controlPlaneUpgraded() bool {
+	live := r.observed.ControlPlane
+	return live != nil && len(live.Running) > 0 && version.Reached(live.Running[0], r.bp.Version)
+}
+
+func (r *renderer) liveDeployments(pool blueprint.Pool) []*clusterv1.MachineDeployment {
+	var out []*clusterv1.MachineDeployment
+	for _, domain := range Domains(&pool.Pool) {
+		if md := r.observed.MachineDeployment(MachineDeploymentName(r.bp.Tenant.Name, pool.Name, domain)); md != nil && md.DeletionTimestamp == nil {
+			out = append(out, md)
+		}
+	}
+	return out
+}

@@ -1,0 +1,40 @@
+package snapshot
+
+import (
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	"sigs.k8s.io/cluster-api/util/annotations"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// Pause says why no built object may be written, or is empty. The Cluster may be nil.
+func Pause(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) string {
+	switch {
+	case annotations.HasPaused(tenant):
+		return "the TenantCluster has the annotation " + clusterv1.PausedAnnotation
+	case Moving(tenant):
+		return "clusterctl is moving the TenantCluster"
+	case cluster != nil && ClusterPaused(cluster):
+		return "Cluster " + cluster.Name + " is paused"
+	}
+	return ""
+}
+
+// ClusterPaused reports whether Cluster API leaves the Cluster alone.
+func ClusterPaused(cluster *clusterv1.Cluster) bool {
+	return ptr.Deref(cluster.Spec.Paused, false) || annotations.HasPaused(cluster)
+}
+
+// Moving reports whether clusterctl has copied the TenantCluster elsewhere and is about to delete it here.
+func Moving(tenant *v1.TenantCluster) bool {
+	_, moving := tenant.Annotations[clusterctlv1.DeleteForMoveAnnotation]
+	return moving
+}
+
+// WasInitialized reports whether the TenantCluster is marked as having had a running control plane.
+func WasInitialized(tenant *v1.TenantCluster) bool {
+	_, marked := tenant.Annotations[v1.InitializedAnnotation]
+	return marked
+}

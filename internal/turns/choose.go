@@ -1,0 +1,196 @@
+package turns
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/blueprint"
+	"github.com/tenantry-io/tenantry/internal/bootstrap"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/snapshot"
+	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/version"
+)
+
+// Inputs are a TenantCluster and the objects that say what it is built from. Any but the first may be nil.
+type Inputs struct {
+	Tenant     *v1.TenantCluster
+	Profile    *v1.TenantProfile
+	Namespaced *v1.NamespacedTenantProfile
+	// Revision names the revision of the profile's present spec. It is empty until that has been stored.
+	Revision string
+	Cluster  *clusterv1.Cluster
+	// Recorded is the revision that the Cluster records.
+	Recorded *v1.TenantProfileRevision
+	// MachineDeployments tell which pools have machines to replace. They are needed only if Behind.
+	MachineDeployments []clusterv1.MachineDeployment
+}
+
+// Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
+func (in Inputs) Latest() blueprint.Inputs {
+	out := blueprint.Inputs{Tenant: in.Tenant, Profile: &in.Profile.Spec, Revision: in.Revision, Limit: limits.InForce(in.Profile, in.Namespaced)}
+	if in.Namespaced != nil {
+		out.NamespaceParams = in.Namespaced.Spec.Params
+	}
+	return out
+}
+
+// Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
+func (in Inputs) Current() blueprint.Inputs {
+	return blueprint.Inputs{
+		Tenant: in.Tenant, Profile: &in.Recorded.Spec, Revision: in.Recorded.Name,
+		NamespaceParams: Recorded(in.Tenant, in.Cluster).Params, Limit: limits.InForce(in.Profile, in.Namespaced),
+	}
+}
+
+// Behind reports whether the Cluster records something other than the live profile and namespaced params.
+func (in Inputs) Behind() bool {
+	return in.Profile != nil && in.Recorded != nil && targetOf(in.Current()) != targetOf(in.Latest())
+}
+
+func targetOf(in blueprint.Inputs) string {
+	return Record{Revision: in.Revision, Params: in.NamespaceParams}.Target()
+}
+
+// Choice is what a cluster is built from now, and where that leaves it in its profile's rollout.
+type Choice struct {
+	Blueprint *blueprint.Blueprint
+	Rollout   v1.ClusterRolloutStatus
+	// Why says what a waiting cluster waits for, or why one is passed over.
+	Why string
+}
+
+// Choose picks the revision for one cluster and resolves it. Its error is a *stall.Error.
+func Choose(in Inputs) (Choice, error) {
+	switch {
+	case in.Cluster != nil && !snapshot.Built(in.Cluster, in.Tenant.Name):
+		return Choice{}, plan.Conflict(clusterKey(in.Tenant))
+	case in.Profile == nil:
+		return Choice{}, stall.Wait(v1.ReasonProfileNotFound, "spec.profile: there is no TenantProfile %s: create it, or wait for it to arrive", in.Tenant.Spec.Profile)
+	case in.Cluster == nil && snapshot.WasInitialized(in.Tenant):
+		return Choice{}, plan.RebuildRefused(clusterKey(in.Tenant))
+	case in.Cluster == nil && in.Revision == "":
+		return Choice{}, stall.Wait(v1.ReasonWaitingForProfile, "waiting for the revision of TenantProfile %s to be stored", in.Profile.Name)
+	case in.Cluster == nil:
+		return in.take(in.Latest(), false)
+	case in.Recorded == nil:
+		return Choice{}, stall.New(v1.ReasonRevisionNotFound, "Cluster %s is built from TenantProfileRevision %q, which is missing, and the live profile "+
+			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, Recorded(in.Tenant, in.Cluster).Revision)
+	}
+
+	_, holdsTurn := in.Cluster.Annotations[v1.TurnAnnotation]
+	if in.Revision == "" || !in.Behind() {
+		return in.take(in.Current(), holdsTurn && (in.Revision == "" || !in.readyOn(in.Current())))
+	}
+	return in.catchUp(holdsTurn)
+}
+
+// catchUp decides for a cluster that is behind.
+func (in Inputs) catchUp(holdsTurn bool) (Choice, error) {
+	current, currentErrs := blueprint.Resolve(in.Current())
+	latest, latestErrs := blueprint.Resolve(in.Latest())
+	changed := blueprint.ChangedImmutables(in.Current(), in.Latest())
+	switch {
+	case latestErrs != nil && currentErrs != nil:
+		return Choice{}, invalid(latestErrs)
+	case latestErrs != nil:
+		return in.stay(holdsTurn, v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs))
+	case len(changed) > 0:
+		return in.stay(holdsTurn, v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "))
+	case holdsTurn || in.isGranted():
+		return in.take(in.Latest(), true)
+	case currentErrs != nil, in.neverRan(), !replacesMachines(current, latest, in.MachineDeployments):
+		return in.take(in.Latest(), false)
+	}
+	if why := in.cannotRoll(current); why != "" {
+		return in.stay(false, v1.RolloutPassedOver, why)
+	}
+	return in.stay(false, v1.RolloutWaiting, waitingFor(in.Profile))
+}
+
+func (in Inputs) take(from blueprint.Inputs, holdsTurn bool) (Choice, error) {
+	choice := Choice{Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}
+	if holdsTurn {
+		from.Turn, choice.Rollout.State = targetOf(from), v1.RolloutRolling
+	}
+	var errs field.ErrorList
+	if choice.Blueprint, errs = blueprint.Resolve(from); errs != nil {
+		return Choice{}, invalid(errs)
+	}
+	return choice, nil
+}
+
+func (in Inputs) stay(holdsTurn bool, state v1.RolloutState, why string) (Choice, error) {
+	choice, err := in.take(in.Current(), holdsTurn && !in.readyOn(in.Current()))
+	choice.Rollout.Target, choice.Why = targetOf(in.Latest()), why
+	if choice.Rollout.State != v1.RolloutRolling {
+		choice.Rollout.State = state
+	}
+	return choice, err
+}
+
+// Stuck is the place of a cluster for which nothing could be decided, so that the fleet does not wait for its report.
+func Stuck(in Inputs) v1.ClusterRolloutStatus {
+	if in.Profile == nil || in.Revision == "" {
+		return in.Tenant.Status.Rollout
+	}
+	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver}
+	if in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] != "" {
+		rollout.State = v1.RolloutRolling
+	} else if in.Recorded != nil && !in.Behind() {
+		rollout.State = v1.RolloutUpToDate
+	}
+	return rollout
+}
+
+func (in Inputs) isGranted() bool {
+	return slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())})
+}
+
+// neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
+func (in Inputs) neverRan() bool {
+	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized()
+}
+
+func (in Inputs) readyOn(built blueprint.Inputs) bool {
+	status := &in.Tenant.Status
+	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
+	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == in.Tenant.Generation &&
+		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(built)
+}
+
+func (in Inputs) cannotRoll(current *blueprint.Blueprint) string {
+	if pause := snapshot.Pause(in.Tenant, in.Cluster); pause != "" {
+		return pause
+	}
+	if bootstrap.IsKubeadm(current.Profile.Bootstrap.Template.GroupVersionKind().GroupKind()) {
+		for _, pool := range current.Pools {
+			if version.Minor(string(pool.Version)) < version.Minor(current.Version) {
+				return fmt.Sprintf("pool %s is held back a minor, and kubeadm cannot add machines to it", pool.Name)
+			}
+		}
+	}
+	if !in.readyOn(current.Inputs) {
+		return "it is not Ready, so a rollout could not be judged"
+	}
+	return ""
+}
+
+func invalid(errs field.ErrorList) *stall.Error {
+	if blueprint.WaitsForPlatform(errs) {
+		return stall.Wait(v1.ReasonWaitingForParam, "%s", blueprint.Describe(errs))
+	}
+	return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
+}
+
+func clusterKey(tenant *v1.TenantCluster) snapshot.Key {
+	return snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind(), Name: tenant.Name}
+}
