@@ -1,10 +1,14 @@
 // Package stall holds the error by which any stage says that nothing can be built, and why.
-// It is pure, and imports no other package of this module.
+// It is pure, and imports only the API.
 package stall
 
 import (
 	"fmt"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 // Error becomes a TenantCluster's conditions. Retrying does not mend it: a change of some watched object does.
@@ -25,6 +29,11 @@ func New(reason, format string, args ...any) *Error {
 // Wait returns an error that ends when an object arrives.
 func Wait(reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...), Waiting: true}
+}
+
+// NotInstalled is the error for a kind that the API server does not serve.
+func NotInstalled(kind schema.GroupVersionKind) *Error {
+	return New(v1.ReasonProviderNotInstalled, "the kind %s of %s is not installed: install its provider", kind.Kind, kind.GroupVersion())
 }
 
 // FirstFew joins the first few items and says how many more there are, to keep a message short.

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// entry is one cached object.
+type entry struct {
+	// ObjectMeta holds only what identifies the object and its version.
+	metav1.ObjectMeta
+	cluster   string
+	isCluster bool
+	// json lacks the resourceVersion, so that equal bytes mean that nothing of interest has changed.
+	json []byte
+}
+
+func pack(item any) (any, error) {
+	object, ok := item.(*unstructured.Unstructured)
+	if !ok {
+		return item, nil // An informer may pass an entry through again.
+	}
+	e := &entry{ObjectMeta: metav1.ObjectMeta{
+		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+		ResourceVersion: object.GetResourceVersion(), DeletionTimestamp: object.GetDeletionTimestamp(),
+	}}
+	labels := object.GetLabels()
+	e.cluster, _, _ = unstructured.NestedString(object.Object, "spec", "clusterName")
+	kind := object.GroupVersionKind()
+	if kind.Group != clusterv1.GroupVersion.Group {
+		e.cluster = "" // In a provider's kind the field may mean anything.
+	}
+	e.cluster = cmp.Or(e.cluster, labels[v1.BuiltForLabel], labels[clusterv1.ClusterNameLabel])
+	e.isCluster = kind.Group == clusterv1.GroupVersion.Group && kind.Kind == clusterv1.ClusterKind
+
+	trim(object.Object, kind)
+	text, err := json.Marshal(object.Object)
+	e.json = bytes.Clone(text)
+	return e, err
+}
+
+func (e *entry) unpack(into client.Object) error {
+	var err error
+	if untyped, ok := into.(*unstructured.Unstructured); ok {
+		untyped.Object = nil
+		err = json.Unmarshal(e.json, &untyped.Object)
+	} else {
+		err = json.Unmarshal(e.json, into)
+	}
+	into.SetResourceVersion(e.ResourceVersion)
+	return err
+}
+
+func (e *entry) change(kind schema.GroupKind) Change {
+	return Change{Kind: kind, Namespace: e.Namespace, Name: e.Name, Cluster: e.cluster}
+}
+
+// trim takes out what Tenantry never reads, which is also most of what changes.
+func trim(object map[string]any, kind schema.GroupVersionKind) {
+	metadata, _ := object["metadata"].(map[string]any)
+	status, _ := object["status"].(map[string]any)
+	delete(metadata, "resourceVersion")
+	delete(status, "deprecated")
+	if managers, ok := metadata["managedFields"].([]any); ok {
+		metadata["managedFields"] = slices.DeleteFunc(managers, func(item any) bool {
+			manager, _ := item.(map[string]any)
+			return manager["subresource"] == "status"
+		})
+	}
+
+	switch {
+	case kind == secretKind:
+		// Drift in the data shows in the managed fields.
+		delete(object, "data")
+	case kind.Group != clusterv1.GroupVersion.Group:
+	case kind.Kind == "Machine":
+		keep(metadata, "namespace", "name", "uid", "labels", "ownerReferences", "deletionTimestamp")
+		keep(object["spec"], "clusterName")
+		keep(status, "conditions")
+		keepCondition(status, clusterv1.MachineNodeReadyCondition)
+	case kind.Kind == "MachineSet", kind.Kind == "MachinePool":
+		delete(metadata, "managedFields")
+		keep(status, "replicas", "readyReplicas")
+	case kind.Kind == "MachineDeployment":
+		delete(status, "conditions")
+	case kind.Kind == "MachineHealthCheck":
+		delete(object, "status")
+	case kind.Kind == clusterv1.ClusterKind:
+		keep(status, "initialization", "conditions", "observedGeneration")
+		keepCondition(status, clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition)
+	}
+}
+
+func keep(tree any, keys ...string) {
+	fields, _ := tree.(map[string]any)
+	for key := range fields {
+		if !slices.Contains(keys, key) {
+			delete(fields, key)
+		}
+	}
+}
+
+func keepCondition(status map[string]any, types ...string) {
+	if conditions, ok := status["conditions"].([]any); ok {
+		status["conditions"] = slices.DeleteFunc(conditions, func(item any) bool {
+			condition, _ := item.(map[string]any)
+			name, _ := condition["type"].(string)
+			return !slices.Contains(types, name)
+		})
+	}
+}

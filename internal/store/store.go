@@ -1,0 +1,159 @@
+// Package store caches the objects that Tenantry builds or counts. Unlike controller-runtime's cache it holds them as
+// trimmed JSON, which takes a fraction of the memory of decoded provider objects, and it tells a kind that is not
+// installed from one that is slow to list. Of Tenantry it imports only the API.
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/utils/lru"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// Store is a client.Reader. The watch on a kind starts when it is first read. A list selects either one cluster, by
+// namespace and cluster-name label, or one metadata.name.
+type Store struct {
+	// lifetime ends the watches, which outlast the reads that start them.
+	lifetime context.Context
+	dynamic  dynamic.Interface
+	live     client.Client
+	// own serves Tenantry's kinds and Namespaces.
+	own     client.Reader
+	deleted *lru.Cache
+
+	mutex       sync.RWMutex
+	watches     map[schema.GroupVersionKind]*watch
+	subscribers []func(Change)
+}
+
+// Change says that an object came, went, or changed in more than what the store trims away.
+type Change struct {
+	Kind            schema.GroupKind
+	Namespace, Name string
+	// Cluster names the cluster that the object belongs to, or is empty.
+	Cluster string
+	// Initial is true of an object that was there when the watch began.
+	Initial bool
+	Deleted bool
+}
+
+// New returns a store that watches until lifetime ends.
+func New(lifetime context.Context, watcher dynamic.Interface, live client.Client, own client.Reader) *Store {
+	const rememberedDeletions = 4096
+	return &Store{
+		lifetime: lifetime, dynamic: watcher, live: live, own: own,
+		deleted: lru.New(rememberedDeletions), watches: map[schema.GroupVersionKind]*watch{},
+	}
+}
+
+// RESTMapper knows the API server's kinds.
+func (s *Store) RESTMapper() meta.RESTMapper { return s.live.RESTMapper() }
+
+// Subscribe has every later change reported. The function must not block.
+func (s *Store) Subscribe(subscriber func(Change)) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.subscribers = append(s.subscribers, subscriber)
+}
+
+func (s *Store) publish(change Change) {
+	s.mutex.RLock()
+	subscribers := slices.Clone(s.subscribers)
+	s.mutex.RUnlock()
+	for _, subscriber := range subscribers {
+		subscriber(change)
+	}
+}
+
+// Gone reports whether the object was lately seen to be deleted.
+func (s *Store) Gone(uid types.UID) bool {
+	_, gone := s.deleted.Get(uid)
+	return gone
+}
+
+// Watch starts the watch on a kind, and returns once it has listed.
+func (s *Store) Watch(ctx context.Context, kind schema.GroupVersionKind) error {
+	_, err := s.watch(ctx, kind)
+	return err
+}
+
+// Get implements client.Reader.
+func (s *Store) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	kind, err := s.live.GroupVersionKindFor(into)
+	if err != nil {
+		return err
+	}
+	if isOwn(kind) {
+		return s.own.Get(ctx, key, into, options...)
+	}
+	w, err := s.watch(ctx, kind)
+	if err != nil {
+		return err
+	}
+	switch found := w.get(key); {
+	case found != nil:
+		return found.unpack(into)
+	case kind == secretKind:
+		// Only labelled Secrets are watched, so another may have the name.
+		return s.live.Get(ctx, key, into, options...)
+	}
+	return apierrors.NewNotFound(w.resource.GroupResource(), key.Name)
+}
+
+// List implements client.Reader. The items are in order of namespace and name.
+func (s *Store) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	kind, err := s.live.GroupVersionKindFor(into)
+	if err != nil {
+		return err
+	}
+	if kind.Kind = strings.TrimSuffix(kind.Kind, "List"); isOwn(kind) {
+		return s.own.List(ctx, into, options...)
+	}
+	w, err := s.watch(ctx, kind)
+	if err != nil {
+		return err
+	}
+	entries, err := w.list((&client.ListOptions{}).ApplyOptions(options))
+	if err != nil {
+		return fmt.Errorf("listing %s: %w", kind.Kind, err)
+	}
+	items := make([]runtime.Object, len(entries))
+	for i, found := range entries {
+		item, err := s.newItem(into, kind)
+		if err == nil {
+			err = found.unpack(item)
+		}
+		if err != nil {
+			return err
+		}
+		items[i] = item
+	}
+	return meta.SetList(into, items)
+}
+
+func (s *Store) newItem(list client.ObjectList, kind schema.GroupVersionKind) (client.Object, error) {
+	if untyped, ok := list.(runtime.Unstructured); ok {
+		return untyped.NewEmptyInstance().(client.Object), nil
+	}
+	item, err := s.live.Scheme().New(kind)
+	if err != nil {
+		return nil, err
+	}
+	return item.(client.Object), nil
+}
+
+func isOwn(kind schema.GroupVersionKind) bool {
+	return kind.Group == v1.GroupVersion.Group || kind.GroupKind() == schema.GroupKind{Kind: "Namespace"}
+}
