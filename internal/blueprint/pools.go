@@ -17,8 +17,8 @@ import (
 
 var failureDomainPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/-]*$`)
 
-// maxSkew is how many minors Kubernetes lets a kubelet trail its API server.
-const maxSkew = 3
+// MaxSkew is how many minors Kubernetes lets a kubelet trail its API server.
+const MaxSkew = 3
 
 func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, field.ErrorList) {
 	pool := Pool{Pool: declared}
@@ -60,8 +60,8 @@ func (bp *Blueprint) validateHeldVersion(path *field.Path, held string) field.Er
 	if version.Compare(held, bp.Version) > 0 {
 		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool cannot be newer than its control plane: use %s or older", bp.Version))}
 	}
-	if version.Minor(bp.Version)-version.Minor(held) > maxSkew {
-		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, maxSkew))}
+	if version.Minor(bp.Version)-version.Minor(held) > MaxSkew {
+		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, MaxSkew))}
 	}
 	if _, errs := bp.ValuesAt(bp.Version); len(errs) > 0 {
 		return nil // They are reported once, for the cluster.

@@ -6,7 +6,8 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/tenantry-io/tenantry/internal/blueprint"
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/snapshot"
 	"github.com/tenantry-io/tenantry/internal/version"
 )
 
@@ -27,7 +28,7 @@ func (r *renderer) waitingPools() []string {
 	var behind, begun []string
 	for _, pool := range r.bp.Pools {
 		var isBehind, hasBegun, isRolling bool
-		for _, md := range r.liveDeployments(pool) {
+		for _, md := range LiveDeployments(r.observed, r.bp.Tenant.Name, &pool.Pool) {
 			has := md.Spec.Template.Spec.Version
 			isBehind = isBehind || version.Compare(has, string(pool.Version)) < 0
 			hasBegun = hasBegun || has == string(pool.Version)
@@ -52,10 +53,11 @@ func (r *renderer) controlPlaneUpgraded() bool {
 	return live != nil && len(live.Running) > 0 && version.Reached(live.Running[0], r.bp.Version)
 }
 
-func (r *renderer) liveDeployments(pool blueprint.Pool) []*clusterv1.MachineDeployment {
+// LiveDeployments are a pool's MachineDeployments that exist and are not being deleted.
+func LiveDeployments(observed *snapshot.Observed, cluster string, pool *v1.Pool) []*clusterv1.MachineDeployment {
 	var out []*clusterv1.MachineDeployment
-	for _, domain := range Domains(&pool.Pool) {
-		if md := r.observed.MachineDeployment(MachineDeploymentName(r.bp.Tenant.Name, pool.Name, domain)); md != nil && md.DeletionTimestamp == nil {
+	for _, domain := range Domains(pool) {
+		if md := observed.MachineDeployment(MachineDeploymentName(cluster, pool.Name, domain)); md != nil && md.DeletionTimestamp == nil {
 			out = append(out, md)
 		}
 	}
