@@ -2,7 +2,6 @@ package admit
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -18,7 +17,7 @@ type ClusterRequest struct {
 	turns.Inputs
 	// Old is nil for a create.
 	Old *v1.TenantCluster
-	// Observed needs the control plane and the objects that ask for nodes.
+	// Observed is the control plane and the objects that ask for nodes. It is read only if the request NeedsObserved.
 	Observed *snapshot.Observed
 	// Sources are the manifests of the add-ons, of both the live profile and the recorded revision.
 	Sources map[addons.SourceKey]*addons.Source
@@ -28,6 +27,17 @@ type ClusterRequest struct {
 	// leaves the namespace out. NameTaken says who has the name, if the profile's clusterNames forbids sharing it.
 	Exempt, NotSelected bool
 	NameTaken           string
+}
+
+// NeedsObserved reports whether the request changes a version or hands a count to the autoscaler.
+func (req ClusterRequest) NeedsObserved() bool {
+	if req.Old == nil {
+		return false
+	}
+	return req.Old.Spec.Version != req.Tenant.Spec.Version || slices.ContainsFunc(req.Tenant.Spec.Workers, func(pool v1.Pool) bool {
+		old := req.oldPool(pool.Name)
+		return old == nil && pool.Version != "" || old != nil && (old.Version != pool.Version || old.Autoscaling == nil && pool.Autoscaling != nil)
+	})
 }
 
 type clusterJudge struct {
@@ -55,7 +65,7 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		j.Cluster, j.Recorded, j.Observed = nil, nil, nil
 	}
 	if j.Observed == nil {
-		j.Observed = &snapshot.Observed{}
+		j.Observed = &snapshot.Observed{Cluster: j.Cluster}
 	}
 
 	if j.Old == nil {
@@ -93,16 +103,16 @@ func (j *clusterJudge) placement() {
 			"use another profile, or ask for the namespace to be labelled", j.Tenant.Spec.Profile, namespace)
 	}
 	if j.NameTaken != "" {
-		j.errs = append(j.errs, field.Invalid(namePath, j.Tenant.Name, strings.TrimPrefix(j.NameTaken, namePath.String()+": ")))
+		j.errs = append(j.errs, field.Invalid(namePath, j.Tenant.Name, j.NameTaken))
 	}
 }
 
 // oldPool returns the pool of that name before the edit, or nil.
-func (j *clusterJudge) oldPool(name string) *v1.Pool {
-	if j.Old == nil {
+func (req ClusterRequest) oldPool(name string) *v1.Pool {
+	if req.Old == nil {
 		return nil
 	}
-	pools := j.Old.Spec.Workers
+	pools := req.Old.Spec.Workers
 	if i := slices.IndexFunc(pools, func(p v1.Pool) bool { return p.Name == name }); i >= 0 {
 		return &pools[i]
 	}
