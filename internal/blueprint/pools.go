@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -71,7 +72,7 @@ func (bp *Blueprint) validateHeldVersion(path *field.Path, held string) field.Er
 }
 
 func validateVersion(path *field.Path, normalized string) field.ErrorList {
-	if _, err := semver.Parse(normalized[1:]); err != nil {
+	if _, err := semver.Parse(strings.TrimPrefix(normalized, "v")); err != nil {
 		return field.ErrorList{field.Invalid(path, normalized, "must be a semantic version such as v1.35.0: "+err.Error())}
 	}
 	return nil

@@ -96,8 +96,10 @@ func (p *planner) countOf(object render.Object, scalables []limits.Scalable) *co
 	n.want, n.explicit = replicasOf(object.Unstructured)
 
 	if live := p.observed.Objects[object.Key()]; live != nil {
-		n.exists = true
-		n.from, _ = replicasOf(live)
+		n.exists, n.from = true, 1 // As the limit counts an object with no count.
+		if replicas, set := replicasOf(live); set {
+			n.from = replicas
+		}
 		if !n.explicit {
 			n.want = n.from
 			n.followBounds(object.Unstructured, live)

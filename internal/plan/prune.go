@@ -43,7 +43,7 @@ func (p *planner) prune() {
 		switch {
 		case key.GroupKind == machineDeploymentKind:
 			md := p.observed.MachineDeployment(key.Name)
-			if key.Name == render.MachineDeploymentName(p.bp.Tenant.Name, md.Labels[v1.PoolLabel], md.Spec.Template.Spec.FailureDomain) {
+			if md != nil && key.Name == render.MachineDeploymentName(p.bp.Tenant.Name, md.Labels[v1.PoolLabel], md.Spec.Template.Spec.FailureDomain) {
 				removed, p.Removing = append(removed, md), append(p.Removing, md.Name)
 			}
 		case live.GetDeletionTimestamp() != nil:
@@ -117,7 +117,9 @@ func (p *planner) referenced() map[snapshot.Key]bool {
 		out[key] = true
 	}
 	for key := range p.observed.Objects {
-		if cp := p.observed.ControlPlane; cp != nil && cp.MachineTemplate == key.Name {
+		// A control plane has no MachineSets to tell which templates its older machines came from.
+		if cp := p.observed.ControlPlane; cp != nil &&
+			(cp.MachineTemplate == key.Name || cp.Pending != "" && render.IsControlPlaneTemplate(p.bp.Tenant.Name, key.Name)) {
 			out[key] = true
 		}
 	}

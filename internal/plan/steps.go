@@ -79,7 +79,11 @@ func handOver(of Step, replicas int64) Step {
 
 // needs keeps a refused object from leaving others half-built, and records a revision before anything is built from it.
 func (p *planner) needs(object render.Object) []snapshot.Key {
-	needs := slices.Clone(object.Templates)
+	var needs []snapshot.Key
+	// A new cluster's control plane comes before its template, which needs the Cluster for an owner.
+	if p.observed.Cluster != nil || !object.Role.IsRoot() {
+		needs = slices.Clone(object.Templates)
+	}
 	for _, other := range p.desired.Objects {
 		if !other.Role.IsRoot() || other.Role == object.Role {
 			continue

@@ -38,7 +38,7 @@ func (r *renderer) controlPlane() error {
 	}
 	var templates []snapshot.Key
 	if machines := r.bp.ControlPlaneMachineType; machines != nil {
-		template, err := machineTemplate(machines, r.bp.Tenant.Name+"-"+blueprint.ControlPlanePool, blueprint.ForPool(r.bp.Values, blueprint.ControlPlanePool, ""))
+		template, err := machineTemplate(machines, controlPlaneStem(r.bp.Tenant.Name), blueprint.ForPool(r.bp.Values, blueprint.ControlPlanePool, ""))
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/tenantry-io/tenantry/internal/blueprint"
 	"github.com/tenantry-io/tenantry/internal/digest"
 )
 
@@ -44,6 +45,13 @@ func AddonSecretName(cluster, addon string, chunk int) string {
 func IsDerivedName(objectName string) bool {
 	return derivedName.MatchString(objectName)
 }
+
+// IsControlPlaneTemplate reports whether the name is that of a machine template of the cluster's control plane.
+func IsControlPlaneTemplate(cluster, objectName string) bool {
+	return derivedName.ReplaceAllString(objectName, "") == controlPlaneStem(cluster)
+}
+
+func controlPlaneStem(cluster string) string { return cluster + "-" + blueprint.ControlPlanePool }
 
 // templateName changes when, and only when, machines must be replaced.
 func templateName(user string, kind schema.GroupKind, spec map[string]any) string {

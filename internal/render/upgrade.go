@@ -17,7 +17,12 @@ func (r *renderer) refuseDowngrade() error {
 	if live == nil || version.Compare(live.Version, r.bp.Version) <= 0 {
 		return nil
 	}
-	if slices.ContainsFunc(live.Running, func(running string) bool { return version.Reached(running, live.Version) }) {
+	// The control plane's status trails its first new Machine.
+	begun := slices.ContainsFunc(r.observed.Machines, func(m clusterv1.Machine) bool {
+		_, ofControlPlane := m.Labels[clusterv1.MachineControlPlaneLabel]
+		return ofControlPlane && m.Spec.Version == live.Version
+	})
+	if begun || slices.ContainsFunc(live.Running, func(running string) bool { return version.Reached(running, live.Version) }) {
 		return fmt.Errorf("spec.version: the control plane already runs %s and cannot go back to %s: set spec.version to %s", live.Version, r.bp.Version, live.Version)
 	}
 	return nil
@@ -32,7 +37,7 @@ func (r *renderer) waitingPools() []string {
 			has := md.Spec.Template.Spec.Version
 			isBehind = isBehind || version.Compare(has, string(pool.Version)) < 0
 			hasBegun = hasBegun || has == string(pool.Version)
-			isRolling = isRolling || version.Compare(r.observed.RunningVersion(md), has) < 0
+			isRolling = isRolling || r.isTakingVersion(md)
 		}
 		if isBehind {
 			behind = append(behind, pool.Name)
@@ -46,6 +51,13 @@ func (r *renderer) waitingPools() []string {
 	}
 	next := append(begun, behind...)[0]
 	return slices.DeleteFunc(behind, func(pool string) bool { return pool == next })
+}
+
+// isTakingVersion is true until the new machines are ready, even if the old ones have gone: a bad image must stop at
+// one pool. It ends with the rollout, since a kubelet may spell its version so that it never seems to have arrived.
+func (r *renderer) isTakingVersion(md *clusterv1.MachineDeployment) bool {
+	has := md.Spec.Template.Spec.Version
+	return !r.observed.RolledOut(md) && (has == r.bp.Version || version.Compare(r.observed.RunningVersion(md), has) < 0)
 }
 
 func (r *renderer) controlPlaneUpgraded() bool {

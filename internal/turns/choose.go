@@ -13,52 +13,11 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/blueprint"
 	"github.com/tenantry-io/tenantry/internal/bootstrap"
-	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/plan"
 	"github.com/tenantry-io/tenantry/internal/snapshot"
 	"github.com/tenantry-io/tenantry/internal/stall"
 	"github.com/tenantry-io/tenantry/internal/version"
 )
-
-// Inputs are a TenantCluster and the objects that say what it is built from. Any but the first may be nil.
-type Inputs struct {
-	Tenant     *v1.TenantCluster
-	Profile    *v1.TenantProfile
-	Namespaced *v1.NamespacedTenantProfile
-	// Revision names the revision of the profile's present spec. It is empty until that has been stored.
-	Revision string
-	Cluster  *clusterv1.Cluster
-	// Recorded is the revision that the Cluster records.
-	Recorded *v1.TenantProfileRevision
-	// MachineDeployments tell which pools have machines to replace. They are needed only if Behind.
-	MachineDeployments []clusterv1.MachineDeployment
-}
-
-// Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
-func (in Inputs) Latest() blueprint.Inputs {
-	out := blueprint.Inputs{Tenant: in.Tenant, Profile: &in.Profile.Spec, Revision: in.Revision, Limit: limits.InForce(in.Profile, in.Namespaced)}
-	if in.Namespaced != nil {
-		out.NamespaceParams = in.Namespaced.Spec.Params
-	}
-	return out
-}
-
-// Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
-func (in Inputs) Current() blueprint.Inputs {
-	return blueprint.Inputs{
-		Tenant: in.Tenant, Profile: &in.Recorded.Spec, Revision: in.Recorded.Name,
-		NamespaceParams: Recorded(in.Tenant, in.Cluster).Params, Limit: limits.InForce(in.Profile, in.Namespaced),
-	}
-}
-
-// Behind reports whether the Cluster records something other than the live profile and namespaced params.
-func (in Inputs) Behind() bool {
-	return in.Profile != nil && in.Recorded != nil && targetOf(in.Current()) != targetOf(in.Latest())
-}
-
-func targetOf(in blueprint.Inputs) string {
-	return Record{Revision: in.Revision, Params: in.NamespaceParams}.Target()
-}
 
 // Choice is what a cluster is built from now, and where that leaves it in its profile's rollout.
 type Choice struct {
@@ -86,7 +45,7 @@ func Choose(in Inputs) (Choice, error) {
 			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, Recorded(in.Tenant, in.Cluster).Revision)
 	}
 
-	_, holdsTurn := in.Cluster.Annotations[v1.TurnAnnotation]
+	holdsTurn := in.holdsTurn()
 	if in.Revision == "" || !in.Behind() {
 		return in.take(in.Current(), holdsTurn && (in.Revision == "" || !in.readyOn(in.Current())))
 	}
@@ -98,14 +57,18 @@ func (in Inputs) catchUp(holdsTurn bool) (Choice, error) {
 	current, currentErrs := blueprint.Resolve(in.Current())
 	latest, latestErrs := blueprint.Resolve(in.Latest())
 	changed := blueprint.ChangedImmutables(in.Current(), in.Latest())
+	pause := snapshot.Pause(in.Tenant, in.Cluster)
 	switch {
 	case latestErrs != nil && currentErrs != nil:
 		return Choice{}, invalid(latestErrs)
+	case pause != "" && currentErrs == nil:
+		// Nothing is written to it, so not even an edit that replaces no machine can reach it.
+		return in.stay(holdsTurn, v1.RolloutPassedOver, pause)
 	case latestErrs != nil:
 		return in.stay(holdsTurn, v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs))
 	case len(changed) > 0:
 		return in.stay(holdsTurn, v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "))
-	case holdsTurn || in.isGranted():
+	case holdsTurn || in.takesGrant(current):
 		return in.take(in.Latest(), true)
 	case currentErrs != nil, in.neverRan(), !replacesMachines(current, latest, in.MachineDeployments):
 		return in.take(in.Latest(), false)
@@ -143,7 +106,7 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 		return in.Tenant.Status.Rollout
 	}
 	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver}
-	if in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] != "" {
+	if in.holdsTurn() {
 		rollout.State = v1.RolloutRolling
 	} else if in.Recorded != nil && !in.Behind() {
 		rollout.State = v1.RolloutUpToDate
@@ -151,8 +114,22 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	return rollout
 }
 
-func (in Inputs) isGranted() bool {
-	return slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())})
+func (in Inputs) holdsTurn() bool {
+	return in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] != ""
+}
+
+// takesGrant reports whether the cluster has been given a turn, and can use it. current is nil if it does not resolve.
+func (in Inputs) takesGrant(current *blueprint.Blueprint) bool {
+	if !slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())}) {
+		return false
+	}
+	switch in.Tenant.Status.Rollout.State {
+	case v1.RolloutRolling:
+		return true // It has taken the turn, and the Cluster was read from before that.
+	case v1.RolloutPassedOver:
+		return false // The turn may be on its way to the next cluster.
+	}
+	return current == nil || in.cannotRoll(current) == ""
 }
 
 // neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
@@ -168,9 +145,6 @@ func (in Inputs) readyOn(built blueprint.Inputs) bool {
 }
 
 func (in Inputs) cannotRoll(current *blueprint.Blueprint) string {
-	if pause := snapshot.Pause(in.Tenant, in.Cluster); pause != "" {
-		return pause
-	}
 	if bootstrap.IsKubeadm(current.Profile.Bootstrap.Template.GroupVersionKind().GroupKind()) {
 		for _, pool := range current.Pools {
 			if version.Minor(string(pool.Version)) < version.Minor(current.Version) {
@@ -179,7 +153,7 @@ func (in Inputs) cannotRoll(current *blueprint.Blueprint) string {
 		}
 	}
 	if !in.readyOn(current.Inputs) {
-		return "it is not Ready, so a rollout could not be judged"
+		return fmt.Sprintf("it is not Ready, so a rollout could not be judged: mend it, or annotate its Cluster with %s=now to roll it as it is", v1.TurnAnnotation)
 	}
 	return ""
 }
