@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"math"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
+
+// RefusalCause marks, in the details of an API error, growth that was refused for the node limit.
+const RefusalCause metav1.CauseType = "NodeLimit"
 
 // Limit is what bounds one cluster.
 type Limit struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -89,15 +90,31 @@ func (s *Sources) For(ctx context.Context, of []v1.Addon) (Manifests, error) {
 	return out, nil
 }
 
-// Keep stops watching all but these sources.
-func (s *Sources) Keep(keys map[addons.SourceKey]bool) {
+// SourceUsers names, for each source, the profiles of which some revision has it.
+func SourceUsers(ctx context.Context, reader client.Reader) (map[addons.SourceKey][]string, error) {
+	revisions := &v1.TenantProfileRevisionList{}
+	err := reader.List(ctx, revisions, client.UnsafeDisableDeepCopy)
+	users := map[addons.SourceKey][]string{}
+	for i := range revisions.Items {
+		profile := revisions.Items[i].Labels[v1.ProfileLabel]
+		for _, key := range SourceKeys(revisions.Items[i].Spec.Addons) {
+			if !slices.Contains(users[key], profile) {
+				users[key] = append(users[key], profile)
+			}
+		}
+	}
+	return users, err
+}
+
+// Keep stops watching the sources that have no users.
+func (s *Sources) Keep(users map[addons.SourceKey][]string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	maps.DeleteFunc(s.watches, func(key addons.SourceKey, w *sourceWatch) bool {
-		if !keys[key] {
+		if users[key] == nil {
 			w.stop(nil)
 		}
-		return !keys[key]
+		return users[key] == nil
 	})
 }
 

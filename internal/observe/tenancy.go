@@ -34,9 +34,12 @@ func Index(ctx context.Context, cache client.FieldIndexer) error {
 // Named selects the objects of one name, in every namespace.
 func Named(name string) client.ListOption { return client.MatchingFields{metav1.ObjectNameField: name} }
 
+// OfProfile selects a profile's TenantClusters.
+func OfProfile(name string) client.ListOption { return client.MatchingFields{profileField: name} }
+
 // Tenants are a profile's TenantClusters in one namespace, or in all if it is empty. They must not be changed.
 func Tenants(ctx context.Context, reader client.Reader, profile, namespace string) ([]*v1.TenantCluster, error) {
-	return ListTenants(ctx, reader, client.InNamespace(namespace), client.MatchingFields{profileField: profile})
+	return ListTenants(ctx, reader, client.InNamespace(namespace), OfProfile(profile))
 }
 
 // ListTenants are the TenantClusters that the options select. They must not be changed.

@@ -2,46 +2,57 @@ package store
 
 import (
 	"context"
+	"reflect"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Await returns once reads show a write, of which the object is the API server's answer. Without it, the next
+// Await returns once reads show a write to a built object, given the API server's answer. Without it, the next
 // reconcile would often plan the same write again.
 func (s *Store) Await(ctx context.Context, written client.Object) error {
 	kind, err := s.live.GroupVersionKindFor(written)
 	if err != nil {
 		return err
 	}
-	seen := written.DeepCopyObject().(client.Object)
 	return poll(ctx, func(ctx context.Context) (bool, error) {
-		if isOwn(kind) {
-			err := s.own.Get(ctx, client.ObjectKeyFromObject(written), seen, client.UnsafeDisableDeepCopy)
-			return apierrors.IsNotFound(err) || reached(seen.GetResourceVersion(), written), client.IgnoreNotFound(err)
-		}
 		w, err := s.watch(ctx, kind)
 		return err == nil && reached(w.GetStore().LastStoreSyncResourceVersion(), written), err
 	})
 }
 
-// AwaitDeletion returns once reads show that the object has gone or is going.
-func (s *Store) AwaitDeletion(ctx context.Context, deleted client.Object) error {
-	kind, err := s.live.GroupVersionKindFor(deleted)
-	if err != nil {
-		return err
-	}
-	return poll(ctx, func(ctx context.Context) (bool, error) {
-		w, err := s.watch(ctx, kind)
-		if err != nil {
-			return false, err
-		}
-		seen := w.get(client.ObjectKeyFromObject(deleted))
-		return seen == nil || seen.UID != deleted.GetUID() || seen.DeletionTimestamp != nil, nil
+// AwaitChange returns once reads show something other than this version of the object, or after a second. An object
+// with no resourceVersion stands for its absence. It follows a delete, and a write that was based on a stale read.
+func (s *Store) AwaitChange(ctx context.Context, stale client.Object) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	// The caller reads again either way, and meets any error there.
+	_ = poll(ctx, func(ctx context.Context) (bool, error) {
+		seen, err := s.version(ctx, stale)
+		return seen != stale.GetResourceVersion(), err
 	})
+}
+
+func (s *Store) version(ctx context.Context, of client.Object) (string, error) {
+	kind, err := s.live.GroupVersionKindFor(of)
+	if err != nil {
+		return "", err
+	}
+	if isOwn(kind) {
+		seen := reflect.New(reflect.TypeOf(of).Elem()).Interface().(client.Object)
+		err := s.own.Get(ctx, client.ObjectKeyFromObject(of), seen, client.UnsafeDisableDeepCopy)
+		return seen.GetResourceVersion(), client.IgnoreNotFound(err)
+	}
+	w, err := s.watch(ctx, kind)
+	if err != nil {
+		return "", err
+	}
+	if seen := w.get(client.ObjectKeyFromObject(of)); seen != nil {
+		return seen.ResourceVersion, nil
+	}
+	return "", nil
 }
 
 func reached(seen string, written client.Object) bool {

@@ -32,7 +32,7 @@ func pack(item any) (any, error) {
 	}
 	e := &entry{ObjectMeta: metav1.ObjectMeta{
 		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
-		ResourceVersion: object.GetResourceVersion(), DeletionTimestamp: object.GetDeletionTimestamp(),
+		ResourceVersion: object.GetResourceVersion(),
 	}}
 	labels := object.GetLabels()
 	e.cluster, _, _ = unstructured.NestedString(object.Object, "spec", "clusterName")

@@ -17,24 +17,27 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admit"
 	"github.com/tenantry-io/tenantry/internal/metrics"
 	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/reservations"
 )
 
 // Deps are what the handlers read through.
 type Deps struct {
 	// Cache serves every kind.
-	Cache client.Reader
+	Cache observe.Reader
 	// Live is neither cached nor throttled.
 	Live    client.Client
 	Sources *observe.Sources
+	Book    *reservations.Book
 }
 
-// Register serves the webhooks of Tenantry's own kinds and of namespaces.
+// Register serves the webhooks.
 func Register(mgr ctrl.Manager, deps Deps) {
 	for path, handler := range map[string]admission.Handler{
 		"/validate-tenantcluster":           handle(deps, deps.tenantCluster),
 		"/validate-tenantprofile":           handle(deps, deps.tenantProfile),
 		"/validate-namespacedtenantprofile": handle(deps, deps.namespacedProfile),
 		"/validate-tenantprofilerevision":   handle(deps, revision),
+		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),
 	} {
 		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handler})

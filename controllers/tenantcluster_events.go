@@ -1,0 +1,49 @@
+package controllers
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/metrics"
+	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/render"
+	"github.com/tenantry-io/tenantry/internal/stall"
+)
+
+// announce gives an event for each repair, and for each write that costs machines.
+func (r *TenantCluster) announce(tenant *v1.TenantCluster, done []plan.Step) {
+	for _, step := range done {
+		// Events are told apart by their related object and its version, not by their text.
+		related := step.Live
+		if related == nil {
+			related = step.Object
+		}
+		record := func(eventType, reason, note string) {
+			const maxNote = 1024
+			r.events.Eventf(tenant, related, eventType, reason, string(step.Action), "%s", strings.ToValidUTF8(note[:min(len(note), maxNote)], ""))
+		}
+		switch {
+		case step.Repair != nil:
+			metrics.Repaired(step.Object.GetKind())
+			record(corev1.EventTypeWarning, "DriftRepaired", describeRepair(step))
+		case step.Action == plan.Delete && step.Role == render.RolePool:
+			record(corev1.EventTypeNormal, "PoolRemoved", "Deleted "+step.Key().String()+", whose pool is no longer declared")
+		case step.ReplacesMachines:
+			record(corev1.EventTypeNormal, "RolloutStarted", "The machines of "+step.Key().String()+" are replaced, for a change of "+stall.FirstFew(step.Fields, ", "))
+		}
+	}
+}
+
+func describeRepair(step plan.Step) string {
+	repair := step.Repair
+	if len(repair.Fields) == 0 {
+		return "Built " + step.Key().String() + " again, which had been deleted"
+	}
+	by := "had been removed"
+	if len(repair.Managers) > 0 {
+		by = strings.Join(repair.Managers, ", ") + " had changed"
+	}
+	return "Put back " + stall.FirstFew(repair.Fields, ", ") + " of " + step.Key().String() + ", which " + by
+}

@@ -1,0 +1,157 @@
+package controllers
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/keymutex"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/store"
+)
+
+type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
+
+// Setup adds the controller to a manager.
+func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
+	r.events, r.firstBuilds = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024)
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&v1.TenantCluster{}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: concurrency,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, 30*time.Second),
+		}).
+		Watches(&v1.TenantCluster{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
+			r.wakeNamesakes(ctx, q, e.Object.GetName())
+		}}).
+		Watches(&v1.TenantProfile{}, onChange(r.profileChanged)).
+		Watches(&v1.TenantProfileRevision{}, onChange(r.revisionChanged)).
+		Watches(&v1.NamespacedTenantProfile{}, onChange(r.namespacedChanged)).
+		Watches(&corev1.Namespace{}, onChange(r.namespaceChanged)).
+		WatchesMetadata(crd, onChange(r.crdChanged)).
+		WatchesRawSource(source.Func(r.subscribe)).
+		Complete(r)
+}
+
+// onChange calls a function with both versions of an object, or with nil for the old one if it came or went.
+// What was there at the start is left out: every TenantCluster is reconciled then anyway.
+func onChange(changed func(ctx context.Context, q queue, was, now client.Object)) handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
+			if !e.IsInInitialList {
+				changed(ctx, q, nil, e.Object)
+			}
+		},
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) { changed(ctx, q, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, q, nil, e.Object) },
+	}
+}
+
+// add queues one cluster. Low priority keeps a change that reaches a whole fleet from delaying anything else.
+func add(q queue, namespace, name string, priority int, after time.Duration) {
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: name}}
+	q.(priorityqueue.PriorityQueue[ctrl.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, request)
+}
+
+// wake queues, at low priority, the clusters that the options select and the filter, if any, passes.
+func (r *TenantCluster) wake(ctx context.Context, q queue, after time.Duration, filter func(*v1.TenantCluster) bool, options ...client.ListOption) {
+	tenants, err := observe.ListTenants(ctx, r.Cache, options...)
+	if err != nil {
+		log.FromContext(ctx).Error(err, "Cannot list the TenantClusters to wake")
+	}
+	for _, tenant := range tenants {
+		if r.Scope.Includes(tenant) && (filter == nil || filter(tenant)) {
+			add(q, tenant.Namespace, tenant.Name, handler.LowPriority, after)
+		}
+	}
+}
+
+func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, after client.Object) {
+	was, _ := before.(*v1.TenantProfile)
+	now := after.(*v1.TenantProfile)
+	switch {
+	case was == nil || was.UID != now.UID || was.Generation != now.Generation:
+		r.wake(ctx, q, 0, nil, observe.OfProfile(now.Name))
+	case !slices.Equal(was.Status.Turns, now.Status.Turns):
+		for _, turn := range now.Status.Turns {
+			add(q, turn.Namespace, turn.Name, 0, 0)
+		}
+		// A waiting cluster says whom it waits for. Its own report may be on its way, so any that is behind is woken.
+		r.wake(ctx, q, 0, func(t *v1.TenantCluster) bool { return t.Status.Rollout.State != v1.RolloutUpToDate }, observe.OfProfile(now.Name))
+	}
+}
+
+func (r *TenantCluster) revisionChanged(ctx context.Context, q queue, was, now client.Object) {
+	if was == nil {
+		r.wake(ctx, q, 0, nil, observe.OfProfile(now.GetLabels()[v1.ProfileLabel]))
+	}
+}
+
+func (r *TenantCluster) namespacedChanged(ctx context.Context, q queue, was, now client.Object) {
+	if was == nil || was.GetUID() != now.GetUID() || was.GetGeneration() != now.GetGeneration() {
+		r.wake(ctx, q, 0, nil, observe.OfProfile(now.GetName()), client.InNamespace(now.GetNamespace()))
+	}
+}
+
+func (r *TenantCluster) namespaceChanged(ctx context.Context, q queue, was, now client.Object) {
+	if was == nil || !maps.Equal(was.GetLabels(), now.GetLabels()) {
+		r.wake(ctx, q, 0, nil, client.InNamespace(now.GetName()))
+	}
+}
+
+// crdChanged tries the clusters that a new kind or schema may mend, once discovery has had time to follow.
+func (r *TenantCluster) crdChanged(ctx context.Context, q queue, _, _ client.Object) {
+	r.wake(ctx, q, 2*time.Second, func(t *v1.TenantCluster) bool {
+		return isReason(t, v1.ReasonProviderNotInstalled) || isReason(t, v1.ReasonApplyRefused)
+	})
+}
+
+func (r *TenantCluster) wakeNamesakes(ctx context.Context, q queue, name string) {
+	r.wake(ctx, q, 0, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonNameConflict) }, observe.Named(name))
+}
+
+// subscribe connects the built objects and the add-ons' sources.
+func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
+	r.Cache.Subscribe(func(change store.Change) {
+		priority := 0
+		if change.Initial {
+			priority = handler.LowPriority
+		}
+		// An object that has lost its labels, or is another's, is still in the way of the cluster whose name it has.
+		for _, name := range slices.Compact([]string{change.Cluster, change.Name}) {
+			if tenant, _ := observe.Get[v1.TenantCluster](ctx, r.Cache, change.Namespace, name); tenant != nil {
+				add(q, change.Namespace, name, priority, 0)
+			}
+		}
+		if change.Deleted && change.Kind.Kind == clusterv1.ClusterKind {
+			r.wakeNamesakes(ctx, q, change.Name)
+		}
+	})
+	r.Sources.Subscribe(func(key addons.SourceKey) {
+		users, err := observe.SourceUsers(ctx, r.Cache)
+		if err != nil {
+			log.FromContext(ctx).Error(err, "Cannot find the profiles that use a source", "source", key.String())
+		}
+		for _, profile := range users[key] {
+			r.wake(ctx, q, 0, nil, observe.OfProfile(profile))
+		}
+	})
+	return nil
+}

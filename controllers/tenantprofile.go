@@ -1,0 +1,93 @@
+package controllers
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/status"
+	"github.com/tenantry-io/tenantry/internal/turns"
+)
+
+// gather is how long the reports of a profile's clusters are collected for one write of its status.
+const gather = 500 * time.Millisecond
+
+// TenantProfile stores a profile's revisions and hands out its turns. Every manager of a split fleet runs it, on the
+// whole fleet: each write is guarded by a resourceVersion, and they all come to the same result.
+type TenantProfile struct {
+	Clients
+}
+
+// Setup adds the controller to a manager.
+func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
+	profileNamed := func(name string) ctrl.Request { return ctrl.Request{NamespacedName: client.ObjectKey{Name: name}} }
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&v1.TenantProfile{}).
+		Watches(&v1.TenantProfileRevision{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, revision client.Object) []ctrl.Request {
+			return []ctrl.Request{profileNamed(revision.GetLabels()[v1.ProfileLabel])}
+		})).
+		Watches(&v1.NamespacedTenantProfile{}, onChange(func(_ context.Context, q queue, _, now client.Object) {
+			q.AddAfter(profileNamed(now.GetName()), gather)
+		})).
+		Watches(&v1.TenantCluster{}, onChange(func(_ context.Context, q queue, before, after client.Object) {
+			was, _ := before.(*v1.TenantCluster)
+			now := after.(*v1.TenantCluster)
+			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision ||
+				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
+				q.AddAfter(profileNamed(now.Spec.Profile), gather)
+			}
+		})).
+		Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler. It also runs for a profile that has gone, to clear its revisions.
+func (r *TenantProfile) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	tenants, err := observe.Tenants(ctx, r.Cache, req.Name, "")
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	var current string
+	profile := &v1.TenantProfile{}
+	if err = r.Cache.Get(ctx, req.NamespacedName, profile); err == nil {
+		current, err = r.publish(ctx, profile, tenants)
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return finish(ctrl.Result{}, err)
+	}
+	return finish(r.clearRevisions(ctx, req.Name, current, tenants))
+}
+
+// publish stores the profile's present revision, whose name it returns, and says how far it has come.
+func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (string, error) {
+	revision := turns.Revision(profile)
+	if err := r.storeRevision(ctx, revision); err != nil {
+		return "", err
+	}
+	if err := r.editMetadata(ctx, profile, func() {
+		if len(tenants) == 0 {
+			controllerutil.RemoveFinalizer(profile, v1.Finalizer)
+		} else if profile.DeletionTimestamp == nil {
+			controllerutil.AddFinalizer(profile, v1.Finalizer)
+		}
+	}); err != nil {
+		return "", err
+	}
+
+	namespaced := &v1.NamespacedTenantProfileList{}
+	if err := r.Cache.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
+		return "", err
+	}
+	params := map[string]v1.Params{}
+	for i := range namespaced.Items {
+		params[namespaced.Items[i].Namespace] = namespaced.Items[i].Spec.Params
+	}
+	fleet := turns.Grant(profile, revision.Name, tenants, params)
+	return revision.Name, setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, time.Now()))
+}

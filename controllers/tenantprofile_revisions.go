@@ -1,0 +1,86 @@
+package controllers
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/observe"
+)
+
+// keepUnused is how long a revision outlives its last use. A move may bring it before its Cluster.
+const keepUnused = 24 * time.Hour
+
+func (r *TenantProfile) storeRevision(ctx context.Context, revision *v1.TenantProfileRevision) error {
+	stored, err := observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", revision.Name)
+	if stored != nil || err != nil {
+		return err
+	}
+	if err := r.Client.Create(ctx, revision.DeepCopy()); client.IgnoreAlreadyExists(err) != nil {
+		return err
+	}
+	r.Cache.AwaitChange(ctx, revision)
+	return nil
+}
+
+// clearRevisions marks the revisions that nothing uses, and deletes those that have been marked for long enough.
+func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current string, tenants []*v1.TenantCluster) (ctrl.Result, error) {
+	revisions := &v1.TenantProfileRevisionList{}
+	if err := r.Cache.List(ctx, revisions, client.MatchingLabels{v1.ProfileLabel: profile}); err != nil {
+		return ctrl.Result{}, err
+	}
+	used := map[string]bool{current: true}
+	for _, tenant := range tenants {
+		used[tenant.Status.Revision] = true
+	}
+	var result ctrl.Result
+	for i := range revisions.Items {
+		left, err := r.age(ctx, &revisions.Items[i], used[revisions.Items[i].Name])
+		if err != nil {
+			return ctrl.Result{}, err
+		}
+		if left > 0 && (result.RequeueAfter == 0 || left < result.RequeueAfter) {
+			result.RequeueAfter = left
+		}
+	}
+	return result, nil
+}
+
+// age returns how long an unused revision is still kept.
+func (r *TenantProfile) age(ctx context.Context, revision *v1.TenantProfileRevision, used bool) (time.Duration, error) {
+	if used {
+		return 0, r.editMetadata(ctx, revision, func() { delete(revision.Annotations, v1.UnusedSinceAnnotation) })
+	}
+	if since, err := time.Parse(time.RFC3339, revision.Annotations[v1.UnusedSinceAnnotation]); err == nil {
+		if left := time.Until(since.Add(keepUnused)); left > 0 {
+			return left, nil
+		}
+		// A status can be lost or lag. What a Cluster records decides.
+		recorded, err := r.isRecorded(ctx, revision.Name)
+		if err != nil {
+			return 0, err
+		}
+		if !recorded {
+			return 0, r.delete(ctx, revision)
+		}
+	}
+	return keepUnused, r.editMetadata(ctx, revision, func() {
+		metav1.SetMetaDataAnnotation(&revision.ObjectMeta, v1.UnusedSinceAnnotation, time.Now().UTC().Format(time.RFC3339))
+	})
+}
+
+func (r *TenantProfile) isRecorded(ctx context.Context, revision string) (bool, error) {
+	clusters := &metav1.PartialObjectMetadataList{}
+	clusters.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind))
+	err := r.Client.List(ctx, clusters)
+	return slices.ContainsFunc(clusters.Items, func(cluster metav1.PartialObjectMetadata) bool {
+		_, orphaned := cluster.Annotations[v1.OrphanedAnnotation]
+		return !orphaned && cluster.Annotations[v1.RevisionAnnotation] == revision
+	}), err
+}

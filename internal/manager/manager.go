@@ -1,0 +1,136 @@
+// Package manager wires the caches, the controllers and the webhooks into one process. Only main imports it.
+package manager
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	logsv1 "k8s.io/component-base/logs/api/v1"
+	"k8s.io/klog/v2"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/flags"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/controllers"
+	"github.com/tenantry-io/tenantry/internal/digest"
+	"github.com/tenantry-io/tenantry/internal/metrics"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/reservations"
+	"github.com/tenantry-io/tenantry/internal/store"
+	"github.com/tenantry-io/tenantry/internal/webhooks"
+)
+
+// userAgent also names the field manager of the manager's writes to Tenantry's own kinds.
+const userAgent = "tenantry-manager"
+
+// Run runs the manager until the context ends.
+func Run(ctx context.Context, o *Options) error {
+	if err := logsv1.ValidateAndApply(o.logs, nil); err != nil {
+		return err
+	}
+	ctrl.SetLogger(klog.Background())
+	namespace := os.Getenv("POD_NAMESPACE")
+	if namespace == "" {
+		return errors.New("POD_NAMESPACE is not set: set it to the namespace that holds Tenantry's Leases, the same for every manager")
+	}
+	mgr, err := newManager(o, namespace)
+	if err != nil {
+		return err
+	}
+	// The watches must outlast the signal, to serve the requests that are still being answered.
+	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	if err := wire(lifetime, mgr, o, namespace); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func newManager(o *Options, namespace string) (ctrl.Manager, error) {
+	config, err := ctrl.GetConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent, config.QPS, config.Burst = userAgent, o.qps, o.burst
+	tlsOptions, metricsOptions, err := flags.GetManagerOptions(o.serving)
+	if err != nil {
+		return nil, err
+	}
+	o.webhook.TLSOpts = tlsOptions
+
+	scheme := runtime.NewScheme()
+	kinds := runtime.NewSchemeBuilder(v1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, controlplanev1.AddToScheme,
+		corev1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, apiextensionsv1.AddToScheme)
+	if err := kinds.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	// Managers that split a fleet each have a leader of their own.
+	election := "tenantry-leader"
+	if o.scope != (controllers.Scope{}) {
+		election += "-" + digest.Of(o.scope.Namespace, o.scope.WatchFilter)
+	}
+	return ctrl.NewManager(config, ctrl.Options{
+		Scheme: scheme, Metrics: *metricsOptions, WebhookServer: webhook.NewServer(o.webhook),
+		HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profilerAddress,
+		Cache:          cache.Options{DefaultTransform: slim, SyncPeriod: new(time.Duration(0))},
+		LeaderElection: o.leaderElect, LeaderElectionID: election, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
+		LeaseDuration: &o.leaseDuration, RenewDeadline: &o.renewDeadline, RetryPeriod: &o.retryPeriod,
+	})
+}
+
+// slim drops the managed fields, and the copy of the whole object that kubectl leaves on a CRD.
+func slim(item any) (any, error) {
+	if crd, ok := item.(*metav1.PartialObjectMetadata); ok {
+		crd.Annotations = nil
+	}
+	return cache.TransformStripManagedFields()(item)
+}
+
+func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace string) error {
+	// A webhook that queued behind the controllers would time out, and the API server paces it already.
+	unthrottled := rest.CopyConfig(mgr.GetConfig())
+	unthrottled.QPS = -1
+	options := client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()}
+	writer, errWriter := client.New(mgr.GetConfig(), options)
+	live, errLive := client.New(unthrottled, options)
+	watcher, errWatcher := dynamic.NewForConfigAndClient(unthrottled, mgr.GetHTTPClient())
+	core, errCore := corev1client.NewForConfigAndClient(unthrottled, mgr.GetHTTPClient())
+	if err := errors.Join(errWriter, errLive, errWatcher, errCore, observe.Index(lifetime, mgr.GetCache())); err != nil {
+		return err
+	}
+	objects := store.New(lifetime, watcher, live, mgr.GetCache())
+	sources := observe.NewSources(lifetime, core.RESTClient())
+	book := reservations.NewBook(live, objects, namespace)
+
+	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book})
+	clients := controllers.Clients{Client: writer, Cache: objects}
+	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
+	return errors.Join(
+		(&controllers.TenantCluster{Clients: clients, Sources: sources, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
+		(&controllers.TenantProfile{Clients: clients}).Setup(mgr),
+		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
+		mgr.Add(&metrics.Fleet{Cache: objects, Includes: o.scope.Includes}),
+		mgr.Add(warm),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("cache", warm.check),
+		mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()),
+	)
+}

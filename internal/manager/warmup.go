@@ -1,0 +1,74 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/store"
+)
+
+// warmUp fills, on every replica, the caches that the webhooks read, so that no request waits for a list.
+type warmUp struct {
+	cache   cache.Cache
+	objects *store.Store
+	sources *observe.Sources
+	done    atomic.Bool
+}
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (w *warmUp) NeedLeaderElection() bool { return false }
+
+// Start implements manager.Runnable. It outwaits a Cluster API that is still being installed.
+func (w *warmUp) Start(ctx context.Context) error {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		if err := w.fill(ctx); err != nil {
+			log.FromContext(ctx).Error(err, "Cannot fill the caches yet")
+			return
+		}
+		w.done.Store(true)
+		<-ctx.Done()
+	}, time.Second)
+	return nil
+}
+
+func (w *warmUp) fill(ctx context.Context) error {
+	for _, kind := range observe.CountedKinds() {
+		if err := w.objects.Watch(ctx, kind); err != nil {
+			return err
+		}
+	}
+	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &corev1.Namespace{}} {
+		if _, err := w.cache.GetInformer(ctx, kind); err != nil {
+			return err
+		}
+	}
+	revisions, err := w.cache.GetInformer(ctx, &v1.TenantProfileRevision{})
+	if err != nil {
+		return err
+	}
+	_, err = revisions.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(any) {
+		if users, err := observe.SourceUsers(ctx, w.cache); err == nil {
+			w.sources.Keep(users)
+		}
+	}})
+	return err
+}
+
+func (w *warmUp) check(*http.Request) error {
+	if !w.done.Load() {
+		return errors.New("the caches are being filled")
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package webhooks
+
+import (
+	"context"
+	"fmt"
+
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/json"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+)
+
+// sized is one version of an object that asks for nodes.
+type sized struct {
+	limits.Scalable
+	cluster string
+	// maxSurge is set for a MachineDeployment with a rolling update.
+	maxSurge *intstr.IntOrString
+}
+
+func (s sized) surge() int64 {
+	if s.maxSurge == nil || s.Replicas == 0 {
+		return 0
+	}
+	return limits.Surge(s.maxSurge, int32(s.Replicas))
+}
+
+// change reads the object as it would be and as it is. For a create, the latter is zero.
+func (d Deps) change(ctx context.Context, req admission.Request) (now, was sized, err error) {
+	if req.SubResource == "scale" {
+		return d.scaled(ctx, req)
+	}
+	if now, err = decodeSized(req.Resource.Resource, req.Object.Raw); err == nil && len(req.OldObject.Raw) > 0 {
+		was, err = decodeSized(req.Resource.Resource, req.OldObject.Raw)
+	}
+	now.ResourceVersion = was.ResourceVersion
+	return now, was, err
+}
+
+// scaled looks up the object behind a Scale, which names neither its cluster nor its owners.
+func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was sized, err error) {
+	var asked, had autoscalingv1.Scale
+	if err = json.Unmarshal(req.Object.Raw, &asked); err == nil {
+		err = json.Unmarshal(req.OldObject.Raw, &had)
+	}
+	if err != nil {
+		return now, was, err
+	}
+	for _, reader := range []client.Reader{d.Cache, d.Live} {
+		object := newSized(req.Resource.Resource)
+		if err = reader.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: req.Name}, object); err == nil {
+			if was = sizeOf(object); was.ResourceVersion == had.ResourceVersion {
+				break
+			}
+		}
+	}
+	was.UID, was.ResourceVersion, was.Replicas = had.UID, had.ResourceVersion, int64(had.Spec.Replicas)
+	now = was
+	now.Replicas = int64(asked.Spec.Replicas)
+	return now, was, err
+}
+
+func decodeSized(resource string, raw []byte) (sized, error) {
+	object := newSized(resource)
+	if err := json.Unmarshal(raw, object); err != nil {
+		return sized{}, fmt.Errorf("decoding %s: %w", resource, err)
+	}
+	return sizeOf(object), nil
+}
+
+func newSized(resource string) client.Object {
+	switch resource {
+	case "machinedeployments":
+		return &clusterv1.MachineDeployment{}
+	case "machinepools":
+		return &clusterv1.MachinePool{}
+	case "machinesets":
+		return &clusterv1.MachineSet{}
+	case "machines":
+		return &clusterv1.Machine{}
+	}
+	return &controlplanev1.KubeadmControlPlane{}
+}
+
+func sizeOf(object client.Object) sized {
+	switch o := object.(type) {
+	case *clusterv1.MachineDeployment:
+		return sized{limits.NewScalable(limits.KindMachineDeployment, o, o.Spec.Replicas), o.Spec.ClusterName, o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge}
+	case *clusterv1.MachinePool:
+		return sized{Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), cluster: o.Spec.ClusterName}
+	case *clusterv1.MachineSet:
+		return sized{Scalable: limits.NewScalable(limits.KindMachineSet, o, o.Spec.Replicas), cluster: o.Spec.ClusterName}
+	case *clusterv1.Machine:
+		return sized{Scalable: limits.NewScalable(limits.KindMachine, o, nil), cluster: o.Spec.ClusterName}
+	}
+	replicas := object.(*controlplanev1.KubeadmControlPlane).Spec.Replicas
+	return sized{Scalable: limits.NewScalable(limits.KindControlPlane, object, replicas), cluster: clusterOfControlPlane(object)}
+}
+
+// clusterOfControlPlane trusts no label to take a control plane out of its cluster: Cluster API goes by the owner.
+func clusterOfControlPlane(object metav1.Object) string {
+	if _, built := object.GetLabels()[v1.BuiltForLabel]; !built {
+		for _, owner := range object.GetOwnerReferences() {
+			if owner.Kind == clusterv1.ClusterKind {
+				return owner.Name
+			}
+		}
+	}
+	return object.GetName()
+}
