@@ -12,6 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -144,8 +145,8 @@ func (s *Store) List(ctx context.Context, into client.ObjectList, options ...cli
 }
 
 func (s *Store) newItem(list client.ObjectList, kind schema.GroupVersionKind) (client.Object, error) {
-	if untyped, ok := list.(runtime.Unstructured); ok {
-		return untyped.NewEmptyInstance().(client.Object), nil
+	if _, untyped := list.(*unstructured.UnstructuredList); untyped {
+		return &unstructured.Unstructured{}, nil
 	}
 	item, err := s.live.Scheme().New(kind)
 	if err != nil {
