@@ -18,7 +18,7 @@ linters:
         pure:
           files:
           - "**/api/**"
-          - "**/internal/{addons,admit,autoscaler,blueprint,bootstrap,controlplane,limits,overrides}/**"
+          - "**/internal/{addons,admit,autoscaler,blueprint,bootstrap,controlplane,documents,limits,overrides}/**"
           - "**/internal/{placeholders,plan,render,snapshot,status,turns,version}/**"
           - "!$test"
           deny:

@@ -1,5 +1,5 @@
 // Package input reads Kubernetes objects from files, folders and standard input, as kubectl's -f does.
-// It imports no other package of this module.
+// Of this module it imports only documents.
 package input
 
 import (
@@ -12,9 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Reader reads objects up to a total size.
@@ -82,9 +79,6 @@ func (r *Reader) readFile(path string) ([]Object, error) {
 		name = "standard input"
 	}
 	data, err := r.readBytes(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

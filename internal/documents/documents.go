@@ -1,0 +1,96 @@
+// Package documents reads the Kubernetes objects in a text, as kubectl does.
+// It is pure, and imports no other package of this module.
+package documents
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+)
+
+// Error says why a text cannot be read.
+type Error struct {
+	// Document counts from 1.
+	Document     int
+	Fact, WayOut string
+	// Detail may be nil. Nothing else quotes the text.
+	Detail error
+}
+
+func (e *Error) Error() string {
+	if e.Detail == nil {
+		return fmt.Sprintf("document %d %s: %s", e.Document, e.Fact, e.WayOut)
+	}
+	return fmt.Sprintf("document %d %s (%s): %s", e.Document, e.Fact, e.Detail, e.WayOut)
+}
+
+// Read returns the objects in YAML or JSON text, in order, with Lists taken apart. Its error is an *Error.
+func Read(text []byte) ([]Object, error) {
+	values, err := split(text)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	for i, value := range values {
+		found, err := flatten(Object{Document: i + 1, JSON: value})
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+	return objects, nil
+}
+
+// split returns the documents that are not empty, as JSON.
+func split(text []byte) ([]json.RawMessage, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, &Error{1, "is not text", "save it as UTF-8", err}
+	}
+	var values []json.RawMessage
+	for decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text)+1); ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return values, refuseLoss(text, values)
+		} else if err != nil {
+			return nil, &Error{len(values) + 1, "is neither YAML nor JSON", "correct it", err}
+		}
+		if len(value) > 0 && string(value) != "null" {
+			values = append(values, value)
+		}
+	}
+}
+
+// refuseLoss refuses the YAML of which kubectl's decoder drops a part without a word: the first of two equal keys, and
+// whatever follows a document's first value. A lost object would pass a check unseen, or be missing from a cluster.
+func refuseLoss(text []byte, values []json.RawMessage) error {
+	if len(values) > 0 && bytes.HasPrefix(bytes.TrimSpace(text), values[0]) {
+		return nil // It came through as it was written.
+	}
+	const fact, wayOut = "holds more than one object", "a line of --- is missing before the second, or does not end in LF or CRLF"
+	for decoder, count := yaml.NewDecoder(bytes.NewReader(text)), 0; ; {
+		var value any
+		err := decoder.Decode(&value)
+		if value != nil {
+			count++
+		}
+		switch repeated, isRepeat := errors.AsType[*yaml.TypeError](err); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case isRepeat:
+			return &Error{count + 1, "has a key twice", "remove one, unless a line of --- is missing between two objects", errors.New(repeated.Errors[0])}
+		case err != nil:
+			return &Error{max(count, 1), fact, wayOut, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))}
+		case count > len(values):
+			return &Error{max(len(values), 1), fact, wayOut, nil}
+		}
+	}
+}
