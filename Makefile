@@ -65,6 +65,7 @@ test: test-unit test-integration test-e2e ## Run every test that needs nothing o
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server.
 	go test -vet=off ./...
+	go -C test test -vet=off ./soak
 
 .PHONY: test-integration
 test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.

@@ -20,9 +20,6 @@ rules:
 - {level: Metadata, userGroups: [system:serviceaccounts]}
 `
 
-// ManagerUser is the user that Tenantry's manager is to the API server.
-const ManagerUser = "system:serviceaccount:tenantry-system:tenantry-manager"
-
 // Request is a ServiceAccount's request, as the API server's audit log has it.
 type Request struct {
 	Verb      string `json:"verb"`

@@ -13,8 +13,14 @@ import (
 	"github.com/tenantry-io/tenantry/test/programs"
 )
 
-// ManagerName names the first manager's pid file and log.
-const ManagerName = "manager"
+const (
+	// ManagerName names the first manager's pid file and log.
+	ManagerName = "manager"
+	// ManagerNamespace is where config/default puts the manager.
+	ManagerNamespace = "tenantry-system"
+	// ManagerUser is the user that the manager is to the API server.
+	ManagerUser = "system:serviceaccount:" + ManagerNamespace + ":tenantry-manager"
+)
 
 // Manager is a process of Tenantry's manager, under the ServiceAccount and the roles of config/default.
 // It takes part in leader election unless its Args hold --leader-elect=false.

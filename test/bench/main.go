@@ -1,0 +1,107 @@
+// Command bench is `make bench`: it builds the same clusters with Tenantry and with ClusterClass, Cluster API's own
+// topology controller, and holds what it measures against Tenantry's targets. Requests are counted in the API
+// server's audit log. It exits with 0 whether or not the targets are met.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
+	"github.com/tenantry-io/tenantry/test/script"
+)
+
+var (
+	allMeasures = []string{"requests", "quiet", "drift", "burst", "fleet"}
+
+	measures     = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
+	repeats      = flag.Int("repeats", 5, "how often requests, the burst and the limit change are measured")
+	idle         = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
+	drifts       = flag.Int("drifts", 200, "the number of drifts that each side repairs")
+	burstSize    = flag.Int("burst", 200, "the number of clusters in a burst")
+	smallFleet   = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
+	mediumFleet  = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
+	largeFleet   = flag.Int("large", 2000, "the number of clusters in the large fleet")
+	perNamespace = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace")
+	scales       = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
+	concurrency  = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
+	profiles     = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles of drift, burst and fleet")
+	output       = flag.String("json", filepath.Join(programs.Root(), ".local", "bench.json"), "the file for the results")
+)
+
+var began = time.Now()
+
+func main() {
+	flag.Parse()
+	if err := checkFlags(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	script.Main(run)
+}
+
+func checkFlags() error {
+	for name := range strings.SplitSeq(*measures, ",") {
+		if !slices.Contains(allMeasures, name) {
+			return fmt.Errorf("-measures: %q is none of %v", name, allMeasures)
+		}
+	}
+	if min(*repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
+		return fmt.Errorf("every count must be at least 1")
+	}
+	if *smallFleet >= *mediumFleet || *mediumFleet >= *largeFleet {
+		return fmt.Errorf("-small, -medium and -large must rise, but are %d, %d and %d", *smallFleet, *mediumFleet, *largeFleet)
+	}
+	return nil
+}
+
+func run(ctx context.Context) {
+	manager = script.Must(programs.Manager(ctx))
+	var results report
+	// What was measured is worth having even if a later measure fails.
+	defer func() { script.Check(results.publish(os.Stdout, *output)) }()
+	take := func(ctx context.Context, name string, measure func(context.Context) []row) []row {
+		if !slices.Contains(strings.Split(*measures, ","), name) {
+			return nil
+		}
+		say("Measuring %s", name)
+		return measure(ctx)
+	}
+
+	// These two count and do not time, so they share the machine, each on a management cluster of its own.
+	var requests, quiet []row
+	both, bothCtx := errgroup.WithContext(ctx)
+	both.Go(func() error { return script.Try(func() { requests = take(bothCtx, "requests", measureRequests) }) })
+	both.Go(func() error { return script.Try(func() { quiet = take(bothCtx, "quiet", measureQuiet) }) })
+	err := both.Wait()
+	results.Rows = slices.Concat(requests, quiet)
+	script.Check(err)
+
+	results.Rows = append(results.Rows, take(ctx, "drift", measureDrift)...)
+	results.Rows = append(results.Rows, take(ctx, "burst", measureBurst)...)
+	results.Rows = append(results.Rows, take(ctx, "fleet", measureFleet)...)
+}
+
+// manager is built once, so that no build runs beside a timing.
+var manager string
+
+// withCluster runs a measure on a fresh management cluster, where both sides have the same concurrency.
+func withCluster(ctx context.Context, options localcluster.Options, measure func(*localcluster.Cluster)) {
+	options.DirectWebhook, options.ManagerPath = true, manager
+	options.ManagerArgs = []string{fmt.Sprint("--tenantcluster-concurrency=", *concurrency)}
+	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], fmt.Sprint("--clustertopology-concurrency=", *concurrency))
+	script.WithCluster(ctx, options, measure)
+}
+
+func say(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "%7s  %s\n", time.Since(began).Round(time.Second), fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/script"
+)
+
+// grace is how long a spec or a limit may still be acted on after it was replaced, by a request that was under way.
+const grace = 3 * time.Second
+
+const noLimit = math.MaxInt32
+
+// timeline is the values that something has had.
+type timeline[T any] []struct {
+	since time.Time
+	value T
+}
+
+func (t timeline[T]) then(since time.Time, value T) timeline[T] {
+	return append(t, timeline[T]{{since, value}}...)
+}
+
+// lately is the values that were in force within the grace before a moment, with initial before the first.
+func (t timeline[T]) lately(now time.Time, initial T) (values []T) {
+	for _, entry := range slices.Backward(t) {
+		if values = append(values, entry.value); now.Sub(entry.since) > grace {
+			return values
+		}
+	}
+	return append(values, initial)
+}
+
+// replay is a plain model of counts and limits. It shares no code with the manager.
+type replay struct {
+	manual         sets.Set[string]
+	profileLimit   timeline[int32]
+	namespaceLimit map[string]timeline[int32]
+	// specs are nil while a cluster is absent or being deleted.
+	specs  map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]
+	counts map[client.ObjectKey]map[types.UID]int32
+
+	growths, moves int
+}
+
+func newReplay(manual sets.Set[string]) *replay {
+	return &replay{
+		manual: manual, namespaceLimit: map[string]timeline[int32]{},
+		specs: map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]{}, counts: map[client.ObjectKey]map[types.UID]int32{},
+	}
+}
+
+func (r *replay) step(e event) error {
+	gone := e.gone || !e.object.GetDeletionTimestamp().IsZero()
+	switch object := e.object.(type) {
+	case *tenancyv1.TenantProfile:
+		r.profileLimit = r.profileLimit.then(e.seen, ptr.Deref(object.Spec.Limits.MaxNodesTotal, noLimit))
+	case *tenancyv1.NamespacedTenantProfile:
+		limit := ptr.Deref(object.Spec.Limits.MaxNodesTotal, noLimit)
+		if gone {
+			limit = noLimit
+		}
+		r.namespaceLimit[object.Namespace] = r.namespaceLimit[object.Namespace].then(e.seen, limit)
+	case *tenancyv1.TenantCluster:
+		key, spec := client.ObjectKeyFromObject(object), &object.Spec
+		if gone {
+			spec = nil
+		}
+		r.specs[key] = r.specs[key].then(e.seen, spec)
+	case *controlplanev1.KubeadmControlPlane:
+		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
+			return &tenancyv1.Pool{Replicas: spec.ControlPlane.Replicas}
+		})
+	case *clusterv1.MachineDeployment:
+		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
+			if i := slices.IndexFunc(spec.Workers, func(p tenancyv1.Pool) bool { return p.Name == object.Labels[tenancyv1.PoolLabel] }); i >= 0 {
+				return &spec.Workers[i]
+			}
+			return nil
+		})
+	}
+	return nil
+}
+
+// count holds one write to a pool or a control plane against both rules. declared finds it in a spec.
+func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenancyv1.TenantClusterSpec) *tenancyv1.Pool) error {
+	cluster := client.ObjectKey{Namespace: e.object.GetNamespace(), Name: e.object.GetLabels()[clusterv1.ClusterNameLabel]}
+	if r.counts[cluster] == nil {
+		r.counts[cluster] = map[types.UID]int32{}
+	}
+	counts, specs := r.counts[cluster], r.specs[cluster].lately(e.seen, nil)
+	if gone {
+		delete(counts, e.object.GetUID())
+		return nil
+	}
+	from, existed := counts[e.object.GetUID()]
+	to := ptr.Deref(replicas, 1)
+	counts[e.object.GetUID()] = to
+	if to == from {
+		return nil
+	}
+	what := fmt.Sprintf("%s/%s went from %d to %d at resource version %d", cluster.Namespace, e.object.GetName(), from, to, e.version)
+
+	r.moves++
+	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
+		return spec != nil && asks(declared(spec), existed, from, to)
+	}
+	if !r.manual.Has(e.object.GetResourceVersion()) && !slices.ContainsFunc(specs, asked) {
+		return fmt.Errorf("%s, which nobody asked for; the spec was %s", what, asJSON(specs))
+	}
+	// What outlives its TenantCluster for a moment has no limit.
+	if to < from || slices.Contains(specs, nil) && r.manual.Has(e.object.GetResourceVersion()) {
+		return nil
+	}
+	r.growths++
+	var sum int32
+	for _, count := range counts {
+		sum += count
+	}
+	limit := min(slices.Max(r.profileLimit.lately(e.seen, 0)), slices.Max(r.namespaceLimit[cluster.Namespace].lately(e.seen, noLimit)))
+	if sum > limit {
+		return fmt.Errorf("%s, which gave the cluster %d nodes under a limit of %d", what, sum, limit)
+	}
+	return nil
+}
+
+// asks says whether a declaration accounts for a move. A move may stop short, where the limit leaves no more room.
+func asks(pool *tenancyv1.Pool, existed bool, from, to int32) bool {
+	toward := func(target int32) bool { return min(from, target) <= to && to <= max(from, target) }
+	switch {
+	case pool == nil:
+		return toward(0)
+	case pool.Replicas != nil:
+		return toward(*pool.Replicas)
+	case pool.Autoscaling != nil:
+		return toward(min(max(from, pool.Autoscaling.Min), pool.Autoscaling.Max))
+	default:
+		return !existed && to == 1
+	}
+}
+
+func asJSON(value any) []byte { return script.Must(json.Marshal(value)) }
