@@ -84,16 +84,21 @@ func (s *session) tenant(cmd *cobra.Command, name string) (*v1.TenantCluster, er
 	switch err := s.Get(cmd.Context(), client.ObjectKey{Namespace: s.namespace, Name: name}, tenant); {
 	case err == nil:
 		return tenant, nil
-	case meta.IsNoMatchError(err):
-		return nil, s.notInstalled()
 	case client.IgnoreNotFound(err) == nil:
 		return nil, fmt.Errorf("namespace %s has no TenantCluster %s: check the name, or pass -n", s.namespace, name)
 	default:
-		return nil, err
+		return nil, s.explain(err)
 	}
 }
 
-func (s *session) notInstalled() error {
+// RESTMapper knows the cluster's kinds.
+func (s *session) RESTMapper() meta.RESTMapper { return s.mapper }
+
+// explain words the error that comes of asking the wrong cluster.
+func (s *session) explain(err error) error {
+	if !meta.IsNoMatchError(err) {
+		return err
+	}
 	return fmt.Errorf("the cluster at %s does not have Tenantry: point --kubeconfig or --context at the management cluster", s.config.Host)
 }
 

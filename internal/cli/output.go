@@ -101,6 +101,13 @@ func (p *page) line(format string, args ...any) {
 	fmt.Fprintf(p, format+"\n", args...)
 }
 
+// gap sets what follows apart from what is above, if anything is.
+func (p *page) gap() {
+	if p.Len() > 0 {
+		p.line("")
+	}
+}
+
 // printable keeps text from steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {

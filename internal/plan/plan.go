@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/blueprint"
@@ -54,6 +55,8 @@ type Step struct {
 	Tidy        bool
 
 	grows bool
+	// paths are the Fields, unspelled.
+	paths []fieldpath.Path
 }
 
 // Key names the step's object.

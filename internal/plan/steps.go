@@ -73,6 +73,7 @@ func handOver(of Step, replicas int64) Step {
 	step := Step{Action: HandOver, Role: of.Role, Object: object, Live: of.Live, grows: of.grows}
 	if live, _ := replicasOf(of.Live); live != replicas {
 		step.Fields, step.ChangesSpec = []string{"spec.replicas"}, true
+		step.paths = []fieldpath.Path{fieldpath.MakePathOrDie("spec", "replicas")}
 	}
 	return step
 }
@@ -106,7 +107,7 @@ func (p *planner) describe(step *Step, differences []difference) {
 		if hasPrefix(d.path, "metadata", "annotations", v1.AppliedHashAnnotation) && !d.drift {
 			continue
 		}
-		step.Fields = append(step.Fields, spell(d.path))
+		step.Fields, step.paths = append(step.Fields, spell(d.path)), append(step.paths, d.path)
 		step.ChangesSpec = step.ChangesSpec || hasPrefix(d.path, "spec")
 		step.ReplacesMachines = step.ReplacesMachines || p.replacesMachines(step.Role, d.path)
 		if d.drift && !step.Reclaim {

@@ -64,7 +64,7 @@ func isPaced(path fieldpath.Path) bool {
 func undeclared(set *fieldpath.Set, object *unstructured.Unstructured) []fieldpath.Path {
 	var out []fieldpath.Path
 	for path := range set.Leaves().All() {
-		if depth := declaredDepth(object.Object, path); depth < len(path) {
+		if _, depth := follow(object.Object, path); depth < len(path) {
 			// Name a list item once, not each of its fields.
 			if path[depth].FieldName == nil {
 				path = path[:depth+1]
@@ -75,26 +75,6 @@ func undeclared(set *fieldpath.Set, object *unstructured.Unstructured) []fieldpa
 		}
 	}
 	return out
-}
-
-func declaredDepth(node any, path fieldpath.Path) int {
-	for depth, element := range path {
-		if element.FieldName != nil {
-			fields, _ := node.(map[string]any)
-			var found bool
-			if node, found = fields[*element.FieldName]; !found {
-				return depth
-			}
-			continue
-		}
-		items, _ := node.([]any)
-		i := slices.IndexFunc(items, func(item any) bool { return selects(element, item) })
-		if i < 0 {
-			return depth
-		}
-		node = items[i]
-	}
-	return len(path)
 }
 
 // names are a path's field names, without its list items.

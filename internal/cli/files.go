@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/tenantry-io/tenantry/internal/cli/input"
+	"github.com/tenantry-io/tenantry/internal/cli/preview"
+)
+
+// maxManifestsMiB holds thousands of clusters, and several add-ons of the largest size.
+const maxManifestsMiB = 64
+
+// files is the flags -f and -R.
+type files struct {
+	paths     []string
+	recursive bool
+}
+
+func addFiles(cmd *cobra.Command) *files {
+	f := &files{}
+	cmd.Flags().StringSliceVarP(&f.paths, "filename", "f", nil, "file or folder to read, or - for standard input; repeat for more")
+	cmd.Flags().BoolVarP(&f.recursive, "recursive", "R", false, "read the folders within a folder too")
+	utilruntime.Must(cmd.MarkFlagFilename("filename", "yaml", "yml", "json"))
+	return f
+}
+
+// read takes the arguments for files too, since that is where the shell puts all but the first of -f *.yaml.
+func (f *files) read(cmd *cobra.Command, args []string) ([]input.Object, error) {
+	if len(f.paths) == 0 {
+		return nil, errors.New("there is nothing to read: pass -f with a file, a folder, or - for standard input")
+	}
+	return (&input.Reader{Stdin: cmd.InOrStdin(), Recursive: f.recursive, MaxMiB: maxManifestsMiB}).Read(append(f.paths, args...))
+}
+
+func printWarnings(cmd *cobra.Command, p *preview.Preview) {
+	for _, warning := range p.Warnings {
+		warn(cmd, "%s", warning)
+	}
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenantry-io/tenantry/internal/cli/preview"
+	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/stall"
+)
+
+func newPlan(connection *connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan -f FILE...",
+		Short: "Say what applying the files would change, and which machines it would replace",
+		Long: `Say, cluster by cluster, what Tenantry would do if the files were applied to the management cluster.
+
+The files may hold TenantClusters, TenantProfiles, NamespacedTenantProfiles, and the ConfigMaps and Secrets of add-ons.
+Nothing is written, and no Secret's content is printed.
+Exit code 0: nothing would change. 1: something would. 2: the files would be refused, or the command failed.`,
+		Example: `  tenantry plan -f shop.yaml -n team-a
+
+  # List the machines that a new image would replace, in all clusters
+  tenantry plan -f profile.yaml -o json | jq -r '.clusters[].changes[].machines[]?'`,
+	}
+	files := addFiles(cmd)
+	output := addOutput(cmd, formatText, formatJSON, formatYAML)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		read, err := files.read(cmd, args)
+		if err != nil {
+			return err
+		}
+		s, err := connection.open()
+		if err != nil {
+			return err
+		}
+		p, err := preview.New(cmd.Context(), s, read, s.namespace)
+		if err != nil {
+			return s.explain(err)
+		}
+		report, err := p.Forecast(cmd.Context())
+		if err != nil {
+			return s.explain(err)
+		}
+		printWarnings(cmd, p)
+		if err := output.report(cmd.OutOrStdout(), report, func(p *page) { printPlan(p, report) }); err != nil || !report.Differs() {
+			return err
+		}
+		return errDiffers
+	}
+	return cmd
+}
+
+var waits = map[preview.Wait]string{
+	"":                      "At once",
+	preview.WaitsForTurn:    "When its turn comes",
+	preview.WaitsForUpgrade: "After the control plane, one pool at a time",
+	preview.WaitsForPools:   "Once the other pools are up",
+}
+
+func printPlan(p *page, report preview.Report) {
+	for _, edit := range report.Edits {
+		printChange(p, "", edit)
+	}
+	changing, machines := 0, map[string]bool{}
+	for _, cluster := range report.Clusters {
+		if len(cluster.Changes) == 0 && len(cluster.Notes) == 0 && cluster.Blocked == "" {
+			continue
+		}
+		p.gap()
+		p.line("Cluster %s/%s", cluster.Namespace, cluster.Name)
+		if cluster.Blocked != "" {
+			p.line("  %s %s", p.bad("Blocked:"), cluster.Blocked)
+		}
+		for _, note := range cluster.Notes {
+			p.line("  %s %s", p.notice("Note:"), note)
+		}
+		for i, change := range cluster.Changes {
+			if i == 0 || change.WaitsFor != cluster.Changes[i-1].WaitsFor {
+				p.line("  %s:", waits[change.WaitsFor])
+			}
+			printChange(p, "    ", change)
+			for _, machine := range change.Machines {
+				machines[cluster.Namespace+"/"+machine] = true
+			}
+		}
+		changing += min(1, len(cluster.Changes))
+	}
+	p.gap()
+	p.line("%d of %s would change, and %s would be replaced or removed.", changing, count(len(report.Clusters), "cluster"), count(len(machines), "machine"))
+}
+
+func printChange(p *page, indent string, change preview.Change) {
+	sign, verb := p.notice("~"), "replaces"
+	switch change.Action {
+	case plan.Create:
+		sign = p.good("+")
+	case plan.Delete:
+		sign, verb = p.bad("-"), "removes"
+	}
+	p.line("%s%s %s %s", indent, sign, change.Kind, path.Join(change.Namespace, change.Name))
+	for _, field := range change.Fields {
+		if field.From == nil && field.To == nil {
+			p.line("%s    %s", indent, field.Path)
+		} else {
+			p.line("%s    %s: %s -> %s", indent, field.Path, brief(field.From), brief(field.To))
+		}
+	}
+	if len(change.Machines) > 0 {
+		p.line("%s    %s %s", indent, p.bad(fmt.Sprintf("%s %s:", verb, count(len(change.Machines), "machine"))), stall.FirstFew(change.Machines, ", "))
+	} else if change.ReplacesMachines {
+		p.line("%s    %s its machines, of which it has none now", indent, verb)
+	}
+}
+
+// brief fits a value on a line. -o json has all of it.
+func brief(value any) string {
+	const longest = 100
+	if value == nil {
+		return "(none)"
+	}
+	text, _ := json.Marshal(value) // It was decoded from JSON.
+	if runes := []rune(string(text)); len(runes) > longest {
+		return string(runes[:longest]) + "..."
+	}
+	return string(text)
+}

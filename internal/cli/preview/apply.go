@@ -1,0 +1,143 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/cli/input"
+	"github.com/tenantry-io/tenantry/internal/cli/schema"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/turns"
+)
+
+// Preview is a set of files that admission would accept.
+type Preview struct {
+	// Warnings name the file and the object. Render and Forecast add to them.
+	Warnings []string
+
+	world *world
+	files []declared
+	edits []Change
+}
+
+// New judges the objects as the API server and the webhooks would. live is nil offline, and namespace is that of the
+// objects that name none.
+func New(ctx context.Context, live observe.Reader, objects []input.Object, namespace string) (*Preview, error) {
+	files, err := decode(ctx, objects, namespace)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, errNothingOfOurs
+	}
+	p := &Preview{files: files, world: &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}}}
+
+	// A profile may drop what a cluster gives up in the same change. Like a GitOps tool, try again while that helps.
+	for waiting := files; ; {
+		var refused []declared
+		var refusals error
+		for _, d := range waiting {
+			errs, err := p.apply(ctx, d)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", d.from, err)
+			}
+			if len(errs) > 0 {
+				refused, refusals = append(refused, d), errors.Join(refusals, d.refuse(errs))
+			}
+		}
+		if len(refused) == 0 || len(refused) == len(waiting) {
+			return p, refusals
+		}
+		waiting = refused
+	}
+}
+
+var errNothingOfOurs = errors.New("the input holds no TenantCluster, TenantProfile or NamespacedTenantProfile: check what -f names, and pass -R for folders within folders")
+
+func (p *Preview) warn(about fmt.Stringer, warnings ...string) {
+	for _, warning := range warnings {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s: %s", about, warning))
+	}
+}
+
+// apply puts one object into the world, unless it is refused or changes nothing.
+func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error) {
+	object, old := d.object.DeepCopyObject().(client.Object), emptyLike(d.object)
+	edit := Change{Action: plan.Create, Kind: d.from.Kind, Namespace: d.from.Namespace, Name: d.from.Name}
+	if err := p.world.Get(ctx, client.ObjectKeyFromObject(object), old); client.IgnoreNotFound(err) != nil {
+		return nil, err
+	} else if err != nil {
+		old = nil
+	} else {
+		keepLive(object, old)
+		before, errBefore := runtime.DefaultUnstructuredConverter.ToUnstructured(old)
+		after, errAfter := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		edit.Action, edit.Fields = plan.Update, editedFields(d.from.Kind, before, after)
+		if err := errors.Join(errBefore, errAfter); err != nil || len(edit.Fields) == 0 {
+			return nil, err
+		}
+		if kind := schema.Kinds()[d.from.Kind]; kind != nil {
+			if errs := kind.ValidateChange(ctx, after, before); len(errs) > 0 {
+				return errs, nil
+			}
+		}
+	}
+
+	verdict, err := p.world.admit(ctx, object, old)
+	if err != nil || len(verdict.errs) > 0 {
+		return verdict.errs, err
+	}
+	p.warn(d.from, verdict.warnings...)
+	p.world.applied[keyOf(object)] = object
+	if profile, ok := object.(*v1.TenantProfile); ok {
+		revision := turns.Revision(profile)
+		p.world.applied[keyOf(revision)], profile.Status.Revision = revision, ""
+	}
+	if !p.world.hidden.Has(edit.Kind) {
+		p.edits = append(p.edits, edit)
+	}
+	return nil, nil
+}
+
+// keepLive gives the object what an apply leaves as it is: status, and the metadata that the file does not set.
+func keepLive(object, live client.Object) {
+	labels, annotations := merged(live.GetLabels(), object.GetLabels()), merged(live.GetAnnotations(), object.GetAnnotations())
+	meta := object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
+	*meta = *live.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
+	meta.Labels, meta.Annotations = labels, annotations
+	switch object := object.(type) {
+	case *v1.TenantCluster:
+		object.Status = live.(*v1.TenantCluster).Status
+	case *v1.TenantProfile:
+		object.Status = live.(*v1.TenantProfile).Status
+	case *corev1.Namespace:
+		object.Spec = live.(*corev1.Namespace).Spec
+	case *corev1.Secret:
+		object.Type = live.(*corev1.Secret).Type
+	}
+}
+
+// editedFields tells of a ConfigMap or Secret only that it changes: either may hold what no log should.
+func editedFields(kind string, before, after map[string]any) []plan.FieldChange {
+	before, after = maps.Clone(before), maps.Clone(after)
+	for _, name := range []string{"apiVersion", "kind", "status"} {
+		delete(before, name)
+		delete(after, name)
+	}
+	fields := differences("", before, after)
+	if len(fields) > 0 && (kind == "Secret" || kind == "ConfigMap") {
+		return []plan.FieldChange{{Path: "(contents not shown)"}}
+	}
+	return fields
+}

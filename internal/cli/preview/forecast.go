@@ -1,0 +1,129 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/forecast"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/snapshot"
+	"github.com/tenantry-io/tenantry/internal/turns"
+)
+
+// Forecast says what the manager would do to each cluster that the files bear on. The Preview must be of a live cluster.
+func (p *Preview) Forecast(ctx context.Context) (Report, error) {
+	report := Report{Edits: append([]Change{}, p.edits...), Clusters: []Cluster{}}
+	tenants, err := p.affected(ctx)
+	if err != nil {
+		return report, err
+	}
+	for _, tenant := range tenants {
+		cluster, err := p.world.forecast(ctx, tenant)
+		if err != nil {
+			return report, fmt.Errorf("TenantCluster %s/%s: %w", tenant.Namespace, tenant.Name, err)
+		}
+		report.Clusters = append(report.Clusters, cluster)
+	}
+	if hidden := sets.List(p.world.hidden); len(hidden) > 0 {
+		p.Warnings = append(p.Warnings, "the plan leaves out what you may not read: "+strings.Join(hidden, ", "))
+	}
+	return report, nil
+}
+
+// affected are the clusters of the files, and those that are built from anything in them.
+func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
+	found, sources := map[key]*v1.TenantCluster{}, sets.New[addons.SourceKey]()
+	var failed error
+	add := func(tenants []*v1.TenantCluster, err error) {
+		for _, tenant := range tenants {
+			found[keyOf(tenant)] = tenant
+		}
+		failed = errors.Join(failed, err)
+	}
+	for _, d := range p.files {
+		switch object := d.object.(type) {
+		case *v1.TenantCluster:
+			tenant, err := observe.Get[v1.TenantCluster](ctx, p.world, object.Namespace, object.Name)
+			if tenant == nil {
+				return nil, errors.Join(err, fmt.Errorf("%s: it could not be read again: run the command again", d.from))
+			}
+			found[keyOf(tenant)] = tenant
+		case *v1.TenantProfile, *v1.NamespacedTenantProfile:
+			add(observe.Tenants(ctx, p.world, object.GetName(), object.GetNamespace()))
+		case *corev1.ConfigMap, *corev1.Secret:
+			sources.Insert(addons.SourceKey{Secret: d.from.Kind == "Secret", Namespace: object.GetNamespace(), Name: object.GetName()})
+		}
+	}
+	if len(sources) > 0 {
+		users, err := observe.SourceUsers(ctx, p.world)
+		failed = errors.Join(failed, err)
+		for source := range sources {
+			for _, profile := range users[source] {
+				add(observe.Tenants(ctx, p.world, profile, ""))
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b *v1.TenantCluster) int { return compareNames(a, b) }), failed
+}
+
+func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster, error) {
+	c := Cluster{Namespace: tenant.Namespace, Name: tenant.Name, Changes: []Change{}}
+	f, err := w.observe(ctx, tenant)
+	if err != nil {
+		return c, err
+	}
+	if tenant.DeletionTimestamp != nil || f.Observed.Cluster != nil && f.Observed.Cluster.DeletionTimestamp != nil {
+		c.Blocked = "the cluster is being deleted"
+		return c, nil
+	}
+	if err := w.decide(ctx, f, &c, ""); err != nil || c.Blocked != "" {
+		return c, err
+	}
+	if pause := snapshot.Pause(tenant, f.Observed.Cluster); pause != "" {
+		c.note("nothing is written while %s", pause)
+	}
+	switch c.Rollout = f.Choice.Rollout.State; {
+	case c.Rollout == v1.RolloutPassedOver:
+		c.note("the profile's rollout passes it over: %s", f.Choice.Why)
+	case c.Rollout == v1.RolloutWaiting && turns.OnHold(f.Inputs.Profile):
+		c.note("it waits for its turn, and %s", f.Choice.Why)
+	case c.Rollout == v1.RolloutWaiting:
+		c.note("it waits for its turn in the rollout of TenantProfile %s", f.Inputs.Profile.Name)
+	default:
+		return c, nil
+	}
+
+	later := &forecast.Forecast{Inputs: f.Inputs, Observed: f.Observed}
+	later.Inputs.Cluster = f.Inputs.Cluster.DeepCopy()
+	metav1.SetMetaDataAnnotation(&later.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, f.Choice.Rollout.Target)
+	return c, w.decide(ctx, later, &c, WaitsForTurn)
+}
+
+func (w *world) observe(ctx context.Context, tenant *v1.TenantCluster) (*forecast.Forecast, error) {
+	f, err := forecast.Observe(ctx, w, tenant)
+	if err != nil || f.Observed.Cluster != nil || f.Inputs.Profile == nil {
+		return f, err
+	}
+	// As in admission here, a namespace that cannot be seen is not held against the selector.
+	namespace, err := observe.Get[corev1.Namespace](ctx, w, "", tenant.Namespace)
+	if namespace == nil {
+		f.Inputs.Profile.Spec.NamespaceSelector = nil
+	}
+	return f, err
+}
+
+func (c *Cluster) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, text) {
+		c.Notes = append(c.Notes, text)
+	}
+}

@@ -1,0 +1,82 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/blueprint"
+	"github.com/tenantry-io/tenantry/internal/cli/schema"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/render"
+	"github.com/tenantry-io/tenantry/internal/snapshot"
+)
+
+// Render returns the objects of each TenantCluster of the files, as they are first sent.
+func (p *Preview) Render(ctx context.Context, showSecrets bool) ([]map[string]any, error) {
+	if !slices.ContainsFunc(p.files, func(d declared) bool { return schema.Kinds()[d.from.Kind] != nil }) {
+		return nil, errNothingOfOurs
+	}
+	var objects []map[string]any
+	var failed error
+	for _, d := range p.files {
+		if tenant, ok := d.object.(*v1.TenantCluster); ok {
+			built, err := p.renderCluster(ctx, d, tenant, showSecrets)
+			objects, failed = append(objects, built...), errors.Join(failed, err)
+		}
+	}
+	return objects, failed
+}
+
+func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.TenantCluster, showSecrets bool) ([]map[string]any, error) {
+	in, err := observe.Inputs(ctx, p.world, tenant)
+	if err != nil {
+		return nil, err
+	}
+	if in.Profile == nil {
+		return nil, fmt.Errorf("%s: spec.profile: TenantProfile %s is not in the input: add it with -f", d.from, tenant.Spec.Profile)
+	}
+	bp, errs := blueprint.Resolve(in.Latest())
+	if len(errs) > 0 {
+		return nil, d.refuse(errs)
+	}
+	if bp.Sources, err = p.world.manifests(ctx, bp.Profile.Addons); err != nil {
+		return nil, err
+	}
+	desired, err := render.Objects(bp, &snapshot.Observed{})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.from, err)
+	}
+	p.warn(d.from, leftOut(desired)...)
+
+	hidden := map[string]bool{}
+	for _, addon := range bp.Profile.Addons {
+		hidden[addon.Name] = !showSecrets && slices.ContainsFunc(addon.Manifests, func(source v1.ManifestSource) bool { return source.Secret != nil })
+	}
+	var objects []map[string]any
+	for _, object := range desired.Objects {
+		if object.Role == render.RoleAddonSecret && hidden[object.GetLabels()[v1.AddonLabel]] {
+			// The hash would let a reader test guesses at the data.
+			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
+			unstructured.RemoveNestedField(object.Object, "data")
+			p.warn(d.from, fmt.Sprintf("Secret %s is printed without its data, which came from a Secret: pass --show-secrets for it", object.GetName()))
+		}
+		objects = append(objects, object.Object)
+	}
+	return objects, nil
+}
+
+// leftOut says which add-ons have no objects, and why.
+func leftOut(desired *render.Desired) []string {
+	var out []string
+	for _, addon := range desired.Addons {
+		if why := addon.Blocked + addon.Waiting; why != "" {
+			out = append(out, fmt.Sprintf("add-on %s is left out: %s", addon.Name, why))
+		}
+	}
+	return out
+}

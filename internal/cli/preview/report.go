@@ -1,0 +1,108 @@
+package preview
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/plan"
+)
+
+// Report is what applying the files would do.
+type Report struct {
+	// Edits are the changes to the files' own objects.
+	Edits []Change `json:"edits"`
+	// Clusters are all that the files bear on, in the order in which turns are given.
+	Clusters []Cluster `json:"clusters"`
+}
+
+// Differs reports whether anything would change.
+func (r Report) Differs() bool {
+	return len(r.Edits) > 0 || slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Changes) > 0 })
+}
+
+// Cluster is what would happen to one cluster.
+type Cluster struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Rollout is its place in its profile's rollout.
+	Rollout v1.RolloutState `json:"rollout,omitempty"`
+	// Blocked says why nothing at all would be written.
+	Blocked string `json:"blocked,omitempty"`
+	// Notes say what would be held back, and why.
+	Notes   []string `json:"notes,omitempty"`
+	Changes []Change `json:"changes"`
+}
+
+// Wait is what a change waits for.
+type Wait string
+
+// What a change may wait for. One that needs a turn may then still wait for an upgrade or for other pools.
+const (
+	WaitsForTurn    Wait = "Turn"
+	WaitsForUpgrade Wait = "Upgrade"
+	WaitsForPools   Wait = "Pools"
+)
+
+// Change is what would be done to one object.
+type Change struct {
+	// Action is Create, Update or Delete.
+	Action    plan.Action        `json:"action"`
+	Kind      string             `json:"kind"`
+	Namespace string             `json:"namespace,omitempty"`
+	Name      string             `json:"name"`
+	Fields    []plan.FieldChange `json:"fields,omitempty"`
+	// WaitsFor is empty for a change that is made at once.
+	WaitsFor Wait `json:"waitsFor,omitempty"`
+	// ReplacesMachines is true if the object's machines are replaced, or go with it. Machines names those that it has now.
+	ReplacesMachines bool     `json:"replacesMachines,omitempty"`
+	Machines         []string `json:"machines,omitempty"`
+}
+
+// differences compares two JSON trees.
+func differences(path string, before, after any) []plan.FieldChange {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
+	was, now := parts(before), parts(after)
+	if was == nil || now == nil {
+		return []plan.FieldChange{{Path: strings.TrimPrefix(path, "."), From: before, To: after}}
+	}
+	var out []plan.FieldChange
+	for _, part := range sets.List(sets.KeySet(was).Insert(slices.Collect(maps.Keys(now))...)) {
+		out = append(out, differences(path+part, was[part], now[part])...)
+	}
+	if len(out) == 0 {
+		// Only the order of a list differs, which may matter: the first machine type is the default.
+		return []plan.FieldChange{{Path: strings.TrimPrefix(path, ".") + " (order)"}}
+	}
+	return out
+}
+
+// parts are a map's fields, or the items of a list in which each has its own name. Any other value has none.
+func parts(tree any) map[string]any {
+	out := map[string]any{}
+	switch tree := tree.(type) {
+	case map[string]any:
+		for name, value := range tree {
+			out["."+name] = value
+		}
+		return out
+	case []any:
+		for _, item := range tree {
+			fields, _ := item.(map[string]any)
+			if name, named := fields["name"].(string); named {
+				out[fmt.Sprintf("[name=%q]", name)] = item
+			}
+		}
+		if len(out) == len(tree) {
+			return out
+		}
+	}
+	return nil
+}

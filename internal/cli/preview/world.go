@@ -1,0 +1,131 @@
+package preview
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/observe"
+)
+
+type key struct {
+	kind reflect.Type
+	client.ObjectKey
+}
+
+func keyOf(object client.Object) key {
+	return key{reflect.TypeOf(object), client.ObjectKeyFromObject(object)}
+}
+
+// world reads as the management cluster would with the files applied, so that the manager's own readers work on it.
+type world struct {
+	// live is nil offline.
+	live    observe.Reader
+	applied map[key]client.Object
+	// hidden are the kinds that the user may not read, and that a forecast can do without.
+	hidden  sets.Set[string]
+	sources observe.Manifests
+}
+
+func (w *world) RESTMapper() meta.RESTMapper { return w.live.RESTMapper() }
+
+func (w *world) Get(ctx context.Context, name client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	if object := w.applied[key{reflect.TypeOf(into), name}]; object != nil {
+		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
+		return nil
+	}
+	if w.live != nil {
+		if err := w.live.Get(ctx, name, into, options...); !w.hides(err, into) {
+			return err
+		}
+	}
+	return apierrors.NewNotFound(schema.GroupResource{Resource: kindOf(into)}, name.Name)
+}
+
+func (w *world) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	selected := (&client.ListOptions{}).ApplyOptions(options)
+	if w.live != nil {
+		err := w.live.List(ctx, into, options...)
+		if apierrors.IsForbidden(err) && isSearchForName(into, selected) {
+			w.hidden.Insert("clusters of other namespaces")
+		} else if err != nil && !w.hides(err, into) {
+			return err
+		}
+	}
+	items, err := meta.ExtractList(into)
+	if err != nil {
+		return err
+	}
+	items = slices.DeleteFunc(items, func(item runtime.Object) bool { return w.applied[keyOf(item.(client.Object))] != nil })
+	for _, object := range w.applied {
+		if kindOf(object)+"List" == reflect.TypeOf(into).Elem().Name() && selects(selected, object) {
+			items = append(items, object)
+		}
+	}
+	slices.SortFunc(items, func(a, b runtime.Object) int { return compareNames(a.(client.Object), b.(client.Object)) })
+	return meta.SetList(into, items)
+}
+
+// selects heeds the selectors with which the kinds of a file are listed.
+func selects(options *client.ListOptions, object client.Object) bool {
+	has := fields.Set{metav1.ObjectNameField: object.GetName()}
+	if tenant, ok := object.(*v1.TenantCluster); ok {
+		has["spec.profile"] = tenant.Spec.Profile
+	}
+	return (options.Namespace == "" || options.Namespace == object.GetNamespace()) && (options.FieldSelector == nil || options.FieldSelector.Matches(has))
+}
+
+func isSearchForName(list client.ObjectList, options *client.ListOptions) bool {
+	switch list.(type) {
+	case *clusterv1.ClusterList, *v1.TenantClusterList:
+		return options.FieldSelector != nil && strings.HasPrefix(options.FieldSelector.String(), metav1.ObjectNameField)
+	}
+	return false
+}
+
+// hides notes a refusal to show a kind that the tenant's role leaves out. None of them decides which machines are replaced.
+func (w *world) hides(err error, of runtime.Object) bool {
+	kind := of.GetObjectKind().GroupVersionKind()
+	switch typed := of.(type) {
+	case *corev1.Namespace, *corev1.ConfigMap, *corev1.Secret:
+		kind = corev1.SchemeGroupVersion.WithKind(kindOf(typed.(client.Object)))
+	}
+	optional := []string{corev1.GroupName, clusterv1.GroupVersionInfrastructure.Group, clusterv1.GroupVersionBootstrap.Group}
+	if !apierrors.IsForbidden(err) || kind.Kind == "" || !slices.Contains(optional, kind.Group) {
+		return false
+	}
+	w.hidden.Insert(strings.TrimSuffix(kind.Kind, "List"))
+	return true
+}
+
+// manifests reads and parses each source once. All are applied before the first object that names one.
+func (w *world) manifests(ctx context.Context, of []v1.Addon) (observe.Manifests, error) {
+	for _, source := range observe.SourceKeys(of) {
+		if w.sources[source] != nil {
+			continue
+		}
+		var object client.Object = &corev1.ConfigMap{}
+		if source.Secret {
+			object = &corev1.Secret{}
+		}
+		if err := w.Get(ctx, client.ObjectKey{Namespace: source.Namespace, Name: source.Name}, object); err == nil {
+			w.sources[source] = observe.ParseSource(source, object)
+		} else if !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	return w.sources, nil
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/tenantry-io/tenantry/internal/cli/preview"
+)
+
+func newRender(connection *connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "render -f FILE...",
+		Short: "Print the objects that Tenantry would build, offline",
+		Long: `Print the Cluster API objects of each TenantCluster in the files, and refuse what admission would refuse.
+
+The files must hold each cluster's TenantProfile. They may hold NamespacedTenantProfiles, Namespaces, and the
+ConfigMaps and Secrets of add-ons. Other kinds are passed over. No cluster is asked and no kubeconfig is read.
+Exit code 0: all is accepted. 2: something is refused.`,
+		Example: `  tenantry render -f profile.yaml -f shop.yaml -n team-a
+
+  # Gate a pull request
+  kustomize build clusters | tenantry render -f - > /dev/null`,
+	}
+	files := addFiles(cmd)
+	showSecrets := cmd.Flags().Bool("show-secrets", false, "print the data of add-ons that come from a Secret")
+	output := addOutput(cmd, formatYAML, formatJSON)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		read, err := files.read(cmd, args)
+		if err != nil {
+			return err
+		}
+		p, err := preview.New(cmd.Context(), nil, read, cmp.Or(connection.overrides.Context.Namespace, metav1.NamespaceDefault))
+		if err != nil {
+			return err
+		}
+		objects, err := p.Render(cmd.Context(), *showSecrets)
+		if err != nil {
+			return err
+		}
+		printWarnings(cmd, p)
+		return output.objects(cmd.OutOrStdout(), objects)
+	}
+	return cmd
+}
