@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenantry-io/tenantry/internal/cli/describe"
+	"github.com/tenantry-io/tenantry/internal/forecast"
+)
+
+func newDescribe(connection *connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "describe NAME",
+		Short:             "Show one cluster's limit, its pools, who owns each count, and what blocks it",
+		Example:           `  tenantry describe shop -n team-a`,
+		Args:              oneName,
+		ValidArgsFunction: connection.completeTenants,
+	}
+	output := addOutput(cmd, formatText, formatJSON, formatYAML)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := connection.open()
+		if err != nil {
+			return err
+		}
+		tenant, err := s.tenant(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		f, err := forecast.Observe(cmd.Context(), s, tenant)
+		if err != nil {
+			return err
+		}
+		description := describe.Cluster(f.Inputs, f.Observed)
+		return output.report(cmd.OutOrStdout(), description, func(p *page) { printDescription(p, description) })
+	}
+	return cmd
+}
+
+func printDescription(p *page, d describe.Description) {
+	ready := p.bad("no")
+	if d.Ready {
+		ready = p.good("yes")
+	}
+	p.line("Cluster:   %s/%s", d.Namespace, d.Name)
+	p.line("Profile:   %s (revision %s)", d.Profile, cmp.Or(d.Revision, "not chosen yet"))
+	p.line("Version:   %s", d.Version)
+	p.line("Endpoint:  %s", cmp.Or(d.Endpoint, "none yet"))
+	p.line("Ready:     %s", ready)
+	if d.Limit == nil {
+		p.line("Nodes:     %d desired, with no limit", d.Desired)
+	} else {
+		p.line("Nodes:     %d desired of the %d that %s allows; room for %d", d.Desired, d.Limit.Nodes, d.Limit.Source, d.Limit.Room)
+	}
+
+	if len(d.Counts) > 0 {
+		p.gap()
+		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY\tLAST SET BY")
+		for _, c := range d.Counts {
+			owner := string(c.Owner)
+			if c.Bounds != nil {
+				owner += fmt.Sprintf(" (%d to %d)", c.Bounds.Min, c.Bounds.Max)
+			}
+			if !c.Counted {
+				owner += ", outside the limit"
+			}
+			fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s/%s\t%s\t%d\t%d\t%s\t%s",
+				cmp.Or(c.Pool, "-"), c.Kind, c.Name, cmp.Or(c.Version, "-"), c.Desired, c.Ready, owner, cmp.Or(strings.Join(c.SetBy, ", "), "-"))))
+		}
+		_ = table.Flush() // A page takes every write.
+	}
+
+	p.gap()
+	if len(d.Problems) == 0 {
+		p.line("Nothing blocks it.")
+	}
+	for _, problem := range d.Problems {
+		p.line("%s %s", p.notice(fmt.Sprintf("%s=%s (%s):", problem.Condition, problem.Status, problem.Reason)), problem.Message)
+	}
+}

@@ -1,0 +1,125 @@
+package describe
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/render"
+	"github.com/tenantry-io/tenantry/internal/snapshot"
+)
+
+// Owner says whose word on a count stands.
+type Owner string
+
+// The owners. Only a count that the TenantCluster owns is put back when someone scales it.
+const (
+	OwnerTenantCluster Owner = "TenantCluster"
+	OwnerAutoscaler    Owner = "Autoscaler"
+	OwnerAnyone        Owner = "Anyone"
+	// OwnerUndeclared is of an object that the TenantCluster does not name: another's, or a pool that is being removed.
+	OwnerUndeclared Owner = "Undeclared"
+)
+
+// Count is one object that asks for nodes, or a hosted control plane.
+type Count struct {
+	Pool    string `json:"pool,omitempty"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Desired int32  `json:"desired"`
+	Ready   int32  `json:"ready"`
+	// Counted is false of what takes no room under the limit.
+	Counted bool  `json:"counted"`
+	Owner   Owner `json:"owner"`
+	// Bounds are this object's share of its pool's.
+	Bounds *v1.Autoscaling `json:"bounds,omitempty"`
+	// SetBy are the field managers of spec.replicas.
+	SetBy []string `json:"setBy,omitempty"`
+}
+
+func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
+	out := []Count{}
+	if cp := observed.ControlPlane; cp != nil {
+		c := countOf(cp.Object.GetKind(), cp.Object, cp.Replicas, &cp.Ready, cp.Version)
+		c.Counted, c.Owner = c.Counted && cp.OnMachines, ownerOf(tenant.Spec.ControlPlane.Replicas)
+		out = append(out, c)
+	}
+	for i := range observed.MachineDeployments {
+		md := &observed.MachineDeployments[i]
+		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
+		c.Pool = md.Labels[v1.PoolLabel]
+		c.findOwner(tenant)
+		out = append(out, c)
+	}
+	for _, pool := range observed.MachinePools {
+		out = append(out, countOf(limits.KindMachinePool, &pool, pool.Spec.Replicas, pool.Status.ReadyReplicas, pool.Spec.Template.Spec.Version))
+	}
+
+	// A MachineSet or a Machine is listed if nothing else counts for it, so that the rows add up to the sum.
+	parents := slices.DeleteFunc(observed.Scalables(), func(s limits.Scalable) bool { return s.Kind == limits.KindMachine })
+	alone := func(s limits.Scalable) bool {
+		others := slices.DeleteFunc(slices.Clone(parents), func(other limits.Scalable) bool { return other.Ref == s.Ref })
+		return !s.Controlled && limits.Desired(append(others, s)) > limits.Desired(others)
+	}
+	for _, set := range observed.MachineSets {
+		if alone(limits.NewScalable(limits.KindMachineSet, &set, set.Spec.Replicas)) {
+			out = append(out, countOf(limits.KindMachineSet, &set, set.Spec.Replicas, set.Status.ReadyReplicas, set.Spec.Template.Spec.Version))
+		}
+	}
+	for _, machine := range observed.Machines {
+		if alone(limits.NewScalable(limits.KindMachine, &machine, nil)) {
+			c := countOf(limits.KindMachine, &machine, nil, nil, machine.Spec.Version)
+			if conditions.IsTrue(&machine, clusterv1.MachineReadyCondition) {
+				c.Ready = 1
+			}
+			out = append(out, c)
+		}
+	}
+	return out
+}
+
+func countOf(kind string, object metav1.Object, desired, ready *int32, version string) Count {
+	return Count{
+		Kind: kind, Name: object.GetName(), Version: version, Desired: ptr.Deref(desired, 1), Ready: ptr.Deref(ready, 0),
+		Counted: object.GetDeletionTimestamp() == nil, Owner: OwnerUndeclared, SetBy: managersOfCount(object),
+	}
+}
+
+func (c *Count) findOwner(tenant *v1.TenantCluster) {
+	for _, pool := range tenant.Spec.Workers {
+		domains := slices.Sorted(slices.Values(render.Domains(&pool)))
+		i := slices.IndexFunc(domains, func(domain string) bool { return render.MachineDeploymentName(tenant.Name, pool.Name, domain) == c.Name })
+		if i < 0 {
+			continue
+		}
+		c.Owner = ownerOf(pool.Replicas)
+		if all := pool.Autoscaling; all != nil {
+			c.Owner, c.Bounds = OwnerAutoscaler, &v1.Autoscaling{Min: limits.Share(all.Min, i, len(domains)), Max: limits.Share(all.Max, i, len(domains))}
+		}
+	}
+}
+
+func ownerOf(declared *int32) Owner {
+	if declared != nil {
+		return OwnerTenantCluster
+	}
+	return OwnerAnyone
+}
+
+func managersOfCount(object metav1.Object) []string {
+	var names []string
+	for _, entry := range object.GetManagedFields() {
+		fields := &fieldpath.Set{}
+		if entry.FieldsV1 != nil && fields.FromJSON(entry.FieldsV1.GetRawReader()) == nil && fields.Has(fieldpath.MakePathOrDie("spec", "replicas")) {
+			names = append(names, entry.Manager)
+		}
+	}
+	return names
+}
