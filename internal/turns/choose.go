@@ -106,7 +106,9 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 		return in.Tenant.Status.Rollout
 	}
 	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver}
-	if in.holdsTurn() {
+	// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
+	// old revision, be Ready, and be given the turn again, without end.
+	if in.holdsTurn() || in.Behind() && in.takesGrant(nil) {
 		rollout.State = v1.RolloutRolling
 	} else if in.Recorded != nil && !in.Behind() {
 		rollout.State = v1.RolloutUpToDate

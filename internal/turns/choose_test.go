@@ -150,6 +150,7 @@ var _ = Describe("a cluster", func() {
 		},
 		Entry("that it is up to date", v1.RolloutUpToDate),
 		Entry("that it is passed over", v1.RolloutPassedOver, edited(replaces)),
+		Entry("that the turn it was given stops with it", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting)),
 		Entry("that it holds a turn", v1.RolloutRolling, edited(replaces), holdsTurn),
 	)
 })
