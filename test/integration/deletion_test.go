@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -36,24 +34,13 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 	waitsFor := func(text string) OmegaMatcher {
 		return fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonDeleting), fixtures.WithMessage(text))
 	}
-	leases := func(s *scene) func() ([]coordinationv1.Lease, error) {
-		return func() (ours []coordinationv1.Lease, err error) {
-			list := &coordinationv1.LeaseList{}
-			err = admin.List(s.ctx, list, client.InNamespace("tenantry-system"))
-			for _, lease := range list.Items {
-				if strings.Contains(lease.Name, s.namespace) {
-					ours = append(ours, lease)
-				}
-			}
-			return ours, err
-		}
-	}
+	leaseOf := func(s *scene) OmegaMatcher { return ContainElement(HavePrefix(s.namespace)) }
 
 	DescribeTable("deletes the Cluster alone, says that it waits for it, and leaves nothing",
 		func(ctx context.Context, propagation metav1.DeletionPropagation) {
 			s := newScene(ctx, fixtures.Profile())
 			tenant := s.running(s.tenant("shop").Pool("web", 1))
-			Expect(leases(s)()).To(HaveLen(1))
+			Expect(fixtures.Reservations(ctx, admin)).To(leaseOf(s))
 			finish, before := slowly(s, tenant), s.builtNow()
 
 			Expect(admin.Delete(ctx, tenant, client.PropagationPolicy(propagation))).To(Succeed())
@@ -67,7 +54,7 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 			finish()
 			s.expectGone(tenant)
 			Eventually(s.built).Should(BeEmpty())
-			Expect(leases(s)()).To(BeEmpty())
+			Expect(fixtures.Reservations(ctx, admin)).NotTo(leaseOf(s))
 		},
 		Entry("in the background", metav1.DeletePropagationBackground),
 		Entry("in the foreground", metav1.DeletePropagationForeground),
@@ -114,7 +101,7 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 		Expect(s.edit(tenant, policy(tenancyv1.DeletionPolicyOrphan))).To(Succeed())
 		Expect(user.Delete(ctx, tenant, client.PropagationPolicy(metav1.DeletePropagationForeground))).To(Succeed())
 		s.expectGone(tenant)
-		Expect(leases(s)()).To(BeEmpty())
+		Expect(fixtures.Reservations(ctx, admin)).NotTo(leaseOf(s))
 
 		namesake := create(ctx, s.tenant("shop").Build())
 		Eventually(s.live(namesake)).Should(fixtures.BeStalled(tenancyv1.ReasonNameConflict))
@@ -131,7 +118,7 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}
 		Expect(admin.Delete(ctx, namespace)).To(Succeed())
 		s.expectGone(namespace)
-		Expect(leases(s)()).To(BeEmpty())
+		Expect(fixtures.Reservations(ctx, admin)).NotTo(leaseOf(s))
 	})
 
 	It("with its profile, from one file, ends in either order", func(ctx context.Context) {

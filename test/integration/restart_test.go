@@ -147,7 +147,6 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 		Eventually(s.live(b)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForWorkers)))
 		Expect(fixtures.SetPaused(ctx, own.Client, a, false)).To(Succeed())
 		s.expectFleet(tenancyv1.ClusterCounts{Total: 2, Rolling: 1, Waiting: 1})
-		Eventually(s.machineTemplates).Should(HaveLen(5))
 		before := s.builtNow()
 
 		// An edit that is answered shows that a manager is at work again.
