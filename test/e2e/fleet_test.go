@@ -28,7 +28,7 @@ var _ = Describe("a fleet of five", Label("operations"), func() {
 		for _, tenant := range tenants {
 			before = append(before, machinesNow(ctx, tenant))
 		}
-		log := machineLog(ctx, namespace)
+		log := machineLog(ctx, admin, namespace)
 		counts := func(want tenancyv1.ClusterCounts) OmegaMatcher {
 			return And(HaveField("Status.ObservedGeneration", profile.Generation), HaveField("Status.Clusters", &want))
 		}
@@ -68,7 +68,7 @@ var _ = Describe("a fleet of five", Label("operations"), func() {
 			Expect(fixtures.SetPaused(ctx, admin, tenant, true)).To(Succeed())
 			DeferCleanup(func(ctx context.Context) { Expect(fixtures.SetPaused(ctx, admin, tenant, false)).To(Succeed()) })
 		}
-		log = machineLog(ctx, namespace)
+		log = machineLog(ctx, admin, namespace)
 		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) { fixtures.BootTime("large", "100ms")(&p.Spec) })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, profile)).Should(counts(tenancyv1.ClusterCounts{Total: 5, UpToDate: 2, PassedOver: 3}))
 		Eventually(log).Should(HaveExactElements("+a/web", "-a/web", "+e/web", "-e/web"))

@@ -22,7 +22,7 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 		namespace, profile := newNamespace(ctx), create(ctx, fixtures.Profile().With(fixtures.ImagePerVersion).Build())
 		tenant := create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).Pool("a", 1).Pool("b", 1).Build())
 		awaitReady(ctx, tenant)
-		before, log := machinesNow(ctx, tenant), machineLog(ctx, namespace)
+		before, log := machinesNow(ctx, tenant), machineLog(ctx, admin, namespace)
 
 		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { t.Spec.Version = "v1.36.0" })).To(Succeed())
 		framework.WaitForControlPlaneMachinesToBeUpgraded(ctx, framework.WaitForControlPlaneMachinesToBeUpgradedInput{
@@ -54,7 +54,7 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 		}).Build())
 		tenant := create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).ControlPlane(1).Pool("web", 1).Pool("spare", 0).Build())
 		awaitReady(ctx, tenant)
-		before, log := machinesNow(ctx, tenant), machineLog(ctx, namespace)
+		before, log := machinesNow(ctx, tenant), machineLog(ctx, admin, namespace)
 		machines := func() []clusterv1.Machine {
 			return framework.GetMachinesByCluster(ctx, framework.GetMachinesByClusterInput{Lister: admin, Namespace: namespace, ClusterName: "shop"})
 		}
@@ -83,10 +83,11 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 
 		By("breaking the worker's Node, with the cluster at its limit")
 		worker := machines()[slices.IndexFunc(machines(), func(m clusterv1.Machine) bool { return m.Labels[tenancyv1.PoolLabel] == "web" })]
-		framework.PatchNodeCondition(ctx, framework.PatchNodeConditionInput{
-			ClusterProxy: proxy, Cluster: fixtures.ClusterFor(tenant), Machine: worker,
-			NodeCondition: corev1.NodeCondition{Type: "DiskBroken", Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()},
-		})
+		// The framework's PatchNodeCondition needs /status, which an in-memory API server does not have.
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: worker.Status.NodeRef.Name}}
+		Expect(fixtures.Edit(ctx, workload(ctx, tenant), node, func(node *corev1.Node) {
+			node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: "DiskBroken", Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()})
+		})).To(Succeed())
 		Eventually(log).Should(ConsistOf("-shop/web", "+shop/web"))
 		Eventually(machines).Should(And(HaveLen(2), HaveEach(HaveField("Status.Phase", "Running"))))
 		awaitReady(ctx, tenant)

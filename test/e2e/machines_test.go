@@ -39,11 +39,11 @@ func awaitReady(ctx context.Context, tenants ...*tenancyv1.TenantCluster) {
 
 // machineLog watches a namespace's Machines from now on. The function that it returns gives what came and went,
 // in order, as "+shop/web" or "-shop/control-plane".
-func machineLog(ctx context.Context, namespace string) func() []string {
+func machineLog(ctx context.Context, c client.WithWatch, namespace string) func() []string {
 	GinkgoHelper()
 	list := &clusterv1.MachineList{}
-	Expect(admin.List(ctx, list, client.InNamespace(namespace))).To(Succeed())
-	watcher, err := admin.Watch(ctx, list, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.ResourceVersion}})
+	Expect(c.List(ctx, list, client.InNamespace(namespace))).To(Succeed())
+	watcher, err := c.Watch(ctx, list, client.InNamespace(namespace), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.ResourceVersion}})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(watcher.Stop)
 	var mutex sync.Mutex
