@@ -8,7 +8,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"sigs.k8s.io/cluster-api/test/framework"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/cluster-api/util/kubeconfig"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -22,8 +23,6 @@ var (
 	management *localcluster.Cluster
 	// admin is the administrator's uncached client.
 	admin client.WithWatch
-	// proxy is the same cluster for Cluster API's test framework.
-	proxy framework.ClusterProxy
 )
 
 func TestE2E(t *testing.T) {
@@ -33,7 +32,6 @@ func TestE2E(t *testing.T) {
 
 var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster) {
 	management, admin = cluster, cluster.Client
-	proxy = framework.NewClusterProxy("management", cluster.Kubeconfig, localcluster.Scheme)
 	SetDefaultEventuallyPollingInterval(time.Second)
 })
 
@@ -65,5 +63,12 @@ func create[T client.Object](ctx context.Context, object T) T {
 // workload is a client of a tenant's cluster, through the kubeconfig that Cluster API wrote.
 func workload(ctx context.Context, tenant *tenancyv1.TenantCluster) client.Client {
 	GinkgoHelper()
-	return proxy.GetWorkloadCluster(ctx, tenant.Namespace, tenant.Name).GetClient()
+	// The framework's own client would look for a pod of CAPD to forward a port through.
+	text, err := kubeconfig.FromSecret(ctx, admin, client.ObjectKeyFromObject(tenant))
+	Expect(err).NotTo(HaveOccurred())
+	config, err := clientcmd.RESTConfigFromKubeConfig(text)
+	Expect(err).NotTo(HaveOccurred())
+	c, err := localcluster.NewClient(config)
+	Expect(err).NotTo(HaveOccurred())
+	return c
 }
