@@ -30,6 +30,7 @@ var _ = Describe("What came from a Secret", func() {
 		},
 		Entry("a parse error", "hunter2", "a: *hunter2"),
 		Entry("a bad separator", "hunter2", "a: b\n--- hunter2"),
+		Entry("a repeated key", "hunter2", "hunter2: a\nhunter2: b"),
 		Entry("a schema error", "4242.5", workload("Deployment", "d", "replicas: 4242.5", "")),
 		Entry("an object's name", "hunter2", "{apiVersion: v1, kind: Secret, metadata: {name: hunter2}}"),
 		Entry("an unknown placeholder", "hunter2", configMap("c", "a: $(params.hunter2)")),

@@ -1,25 +1,15 @@
 package addons
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	kjson "k8s.io/apimachinery/pkg/util/json"
-	kyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/documents"
 )
 
 // SourceKey names a ConfigMap or a Secret that holds manifests.
@@ -70,92 +60,23 @@ func Parse(key SourceKey, data map[string][]byte) *Source {
 }
 
 func (s *Source) read(file place, text []byte) error {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil {
-		return file.fault("is not text", err, "save it as UTF-8")
+	found, err := documents.Read(text)
+	if fault, ok := errors.AsType[*documents.Error](err); ok {
+		return file.document(fault.Document).fault(fault.Fact, fault.Detail, fault.WayOut)
 	}
-	// Files that were joined with cat bring their byte order marks along.
-	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
-	reader := kyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for count := 1; ; count++ {
-		at := place{file.source, fmt.Sprintf("document %d of %s", count, file.within)}
-		document, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
+	for _, document := range found {
+		at, tree := file.document(document.Document), map[string]any{}
+		if err := kjson.Unmarshal(document.JSON, &tree); err != nil {
+			return at.fault("is not a Kubernetes object", err, "correct it")
 		}
-		var values []any
-		if err == nil {
-			values, err = decode(document)
-		}
+		tree["apiVersion"], tree["kind"] = document.APIVersion, document.Kind
+		o, err := newObject(at, tree)
 		if err != nil {
-			return at.fault("is neither YAML nor JSON", err, "correct it")
-		}
-		if err := s.add(at, values); err != nil {
 			return err
 		}
-	}
-}
-
-// preamble is what may stand before a document's content.
-var preamble = regexp.MustCompile(`^(---)?(\s|#.*)*`)
-
-// decode reads one YAML document, or JSON values in a row, of which a YAML parser would read only the first.
-func decode(document []byte) ([]any, error) {
-	var values []any
-	for {
-		var raw json.RawMessage
-		var err error
-		trimmed := document[len(preamble.Find(document)):]
-		decoder := json.NewDecoder(bytes.NewReader(trimmed))
-		isJSON := len(trimmed) > 0 && (trimmed[0] == '{' || trimmed[0] == '[') && decoder.Decode(&raw) == nil
-		if !isJSON {
-			if raw, err = yamlToJSON(document); err != nil {
-				return nil, err
-			}
-		}
-		var value any
-		if err := kjson.Unmarshal(raw, &value); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-		if !isJSON {
-			return values, nil
-		}
-		document = trimmed[decoder.InputOffset():]
-	}
-}
-
-// yamlToJSON refuses text after the first value, which the conversion would drop without a word.
-func yamlToJSON(document []byte) ([]byte, error) {
-	decoder := yamlv2.NewDecoder(bytes.NewReader(document))
-	if decoder.Decode(new(any)) == nil && !errors.Is(decoder.Decode(new(any)), io.EOF) {
-		return nil, errors.New("a line of --- is missing between two objects")
-	}
-	return yaml.YAMLToJSON(document)
-}
-
-// add keeps each object in value, which may be empty, an array or a List.
-func (s *Source) add(at place, value any) error {
-	switch v := value.(type) {
-	case nil:
-		return nil
-	case []any:
-		for _, item := range v {
-			if err := s.add(at, item); err != nil {
-				return err
-			}
-		}
-		return nil
-	case map[string]any:
-		kind, _ := v["kind"].(string)
-		if items, ok := v["items"]; len(v) == 0 || ok && strings.HasSuffix(kind, "List") {
-			return s.add(at, items)
-		}
-		o, err := newObject(at, v)
 		s.objects = append(s.objects, o)
-		return err
 	}
-	return at.fault("is not a Kubernetes object", nil, "keep only manifests in this source")
+	return err
 }
 
 // place says where in a source something stands, without quoting from a Secret.
@@ -165,6 +86,10 @@ type place struct {
 }
 
 func (p place) String() string { return p.within + " of " + p.source.String() }
+
+func (p place) document(number int) place {
+	return place{p.source, fmt.Sprintf("document %d of %s", number, p.within)}
+}
 
 // fault gives the place, the fact and the way out. The detail may quote the source, so a Secret's is left out.
 func (p place) fault(fact string, detail error, wayOut string) error {
