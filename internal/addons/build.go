@@ -1,6 +1,7 @@
 // Package addons turns an add-on's manifests into what a ClusterResourceSet delivers to one cluster: placeholders
 // replaced, then the profile's overrides, the tenant's, and bootstrap mode. No message that it returns for a status or
-// a warning quotes from a Secret. It is pure, and of Tenantry it imports the API, overrides and placeholders.
+// a warning quotes from a Secret. It is pure, and of Tenantry it imports the API, documents, overrides and
+// placeholders.
 package addons
 
 import (
@@ -36,8 +37,8 @@ type Input struct {
 // Result is one add-on: its chunks, or why it has none.
 type Result struct {
 	Name string
-	// Chunks are JSON lists of objects, to be applied in order. Each fits one Secret.
-	Chunks [][]byte
+	// Chunks are to be applied in order.
+	Chunks []Chunk
 	// Waiting says what will come by itself.
 	Waiting string
 	// Blocked says what someone must mend.

@@ -53,7 +53,7 @@ func rank(o object) int {
 
 // chunk packs objects into JSON lists. Cluster API would read anything else with a YAML parser, which is slower,
 // changes or refuses some characters in a string, and quotes the whole document in its log when it fails.
-func chunk(objects []object) ([][]byte, error) {
+func chunk(objects []object) ([]Chunk, error) {
 	size := 0
 	for _, o := range objects {
 		size += len(o.json)
@@ -65,7 +65,7 @@ func chunk(objects []object) ([][]byte, error) {
 		return cmp.Or(cmp.Compare(stageOf(a), stageOf(b)), cmp.Compare(rank(a), rank(b)))
 	})
 
-	var chunks [][]byte
+	var chunks []Chunk
 	for len(objects) > 0 {
 		count, size := 0, len("[")
 		for _, o := range objects {
@@ -74,12 +74,7 @@ func chunk(objects []object) ([][]byte, error) {
 			}
 			count, size = count+1, size+len(o.json)+1
 		}
-		list := append(make([]byte, 0, size), '[')
-		for _, o := range objects[:count] {
-			list = append(append(list, o.json...), ',')
-		}
-		list[len(list)-1] = ']'
-		chunks, objects = append(chunks, list), objects[count:]
+		chunks, objects = append(chunks, pack(objects[:count], size)), objects[count:]
 	}
 	return chunks, nil
 }

@@ -1,7 +1,6 @@
 package addons
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -19,7 +18,7 @@ func (w *workload) nameJobByContent() error {
 		return nil
 	}
 	before := job.DeepCopy()
-	suffix := fmt.Sprintf("-%.4x", sha256.Sum256(w.json))
+	suffix := fmt.Sprintf("-%.4x", w.hash)
 	// An indexed Job's pods take its name and an index of up to five digits as their host name.
 	room := validation.DNS1123LabelMaxLength - len(suffix) - len("-99999")
 	job.Name = strings.TrimRight(job.Name[:min(len(job.Name), room)], "-.") + suffix

@@ -1,7 +1,6 @@
 package addons
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
@@ -58,7 +57,7 @@ func (m *manifest) gather(sources map[SourceKey]*Source, values *substitution) e
 			if earlier, ok := seen[o.identity]; !ok {
 				seen[o.identity] = o
 				m.objects = append(m.objects, o)
-			} else if !bytes.Equal(earlier.json, o.json) {
+			} else if earlier.hash != o.hash {
 				return fmt.Errorf("%s and %s define one object in two ways: remove one", earlier.at, o.at)
 			}
 		}

@@ -2,6 +2,7 @@ package addons
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,11 +18,12 @@ import (
 // Cluster API reads every number of a manifest as a float64, which would round an integer beyond this.
 const maxExactInteger = 1 << 53
 
-// object is one object of a manifest. It is kept as JSON, so that delivering it unchanged costs a copy and no more.
+// object is one object of a manifest. It is kept as JSON, so that delivering it unchanged needs no encoding.
 type object struct {
 	identity
 	at              place
 	json            []byte
+	hash            [sha256.Size]byte
 	hasPlaceholders bool
 	// written is the name before placeholders are replaced. Components go by it.
 	written string
@@ -74,6 +76,7 @@ func (o *object) encode(tree map[string]any) error {
 		return o.at.fault("cannot be written as JSON", err, "correct it")
 	}
 	o.json = bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	o.hash = sha256.Sum256(o.json)
 	if len(o.json) > maxObjectSize {
 		return errors.New(o.String() + " is larger than the 1 MiB that a Secret can deliver: split the object")
 	}

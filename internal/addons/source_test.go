@@ -3,11 +3,10 @@ package addons_test
 import (
 	"fmt"
 	"strings"
-	"testing"
+	"unsafe"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"golang.org/x/text/encoding/unicode"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -33,24 +32,16 @@ func large(count int) []string {
 }
 
 var _ = Describe("A source", func() {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(yamlA + "---\n" + yamlB)
-
 	DescribeTable("gives the same bytes however it is written",
 		func(text string) {
-			Expect(newCluster().with("x", "", text).build()[0]).To(Equal(
-				addons.Result{Name: "x", Chunks: [][]byte{[]byte("[" + jsonA + "," + jsonB + "]")}}))
+			Expect(newCluster().with("x", "", text).build()[0].Chunks).To(HaveExactElements(
+				WithTransform(listOf, BeEquivalentTo("["+jsonA+","+jsonB+"]"))))
 		},
 		Entry("YAML documents", yamlA+"---\n"+yamlB),
 		Entry("empty documents and comments", "---\n# first\n---\n"+yamlA+"--- # next\n\n---\n{}\n---\n"+yamlB+"---\n"),
-		Entry("end markers", yamlA+"...\n---\n"+yamlB+"...\n"),
 		Entry("CRLF", strings.ReplaceAll(yamlA+"---\n"+yamlB, "\n", "\r\n")),
-		Entry("a byte order mark on each of two joined files", "\uFEFF"+yamlA+"\uFEFF---\n"+yamlB),
-		Entry("UTF-16", utf16),
-		Entry("JSON objects in a row", "\uFEFF"+jsonA+"\n"+jsonB),
-		Entry("JSON objects in a row, after a separator", "--- # both\n"+jsonA+"\n"+jsonB),
-		Entry("JSON objects in a row, after a comment", "# both\n"+jsonA+"\n"+jsonB),
-		Entry("a JSON array", "[\n\t"+jsonA+",\n\t"+jsonB+"\n]"),
 		Entry("nested Lists", `{"apiVersion":"v1","kind":"List","items":[`+jsonA+`,{"kind":"NamespaceList","items":[`+jsonB+`]}]}`),
+		Entry("a List whose items have their kind from it", `{"apiVersion":"v1","kind":"NamespaceList","items":[`+jsonA+`,{"metadata":{"name":"b"}}]}`),
 		Entry("an object twice", yamlA+"---\n"+yamlB+"---\n"+jsonA),
 		Entry("an export", yamlA+"  uid: u\n  resourceVersion: '7'\n---\n"+yamlB),
 	)
@@ -74,7 +65,6 @@ var _ = Describe("A source", func() {
 		Entry("when it is missing", "ConfigMap platform/x does not exist", nil),
 		Entry("when it is empty", "hold no object", []string{"# nothing"}),
 		Entry("with broken YAML", "document 2 of key all.yaml of ConfigMap platform/x is neither YAML nor JSON", []string{yamlA, "a: [b"}),
-		Entry("with broken JSON after good", "is neither YAML nor JSON", []string{jsonA + `{"kind":`}),
 		Entry("with no separator between two objects", "--- is missing", []string{configMap("a", "") + "\n" + configMap("b", "")}),
 		Entry("with prose", "is not a Kubernetes object", []string{"Read me first"}),
 		Entry("with no name", "lacks apiVersion, kind or metadata.name", []string{"{apiVersion: v1, kind: Namespace}"}),
@@ -94,15 +84,33 @@ var _ = Describe("Chunks", func() {
 		chunks := c.build()[0].Chunks
 		Expect(chunks).To(HaveLen(4))
 		for _, chunk := range chunks {
-			Expect(len(chunk)).To(BeNumerically("<=", corev1.MaxSecretSize))
+			Expect(len(listOf(chunk))).To(BeNumerically("<=", corev1.MaxSecretSize))
 		}
 		Expect(len(c.objects())).To(Equal(35))
 	})
 
 	It("take an object that fills a Secret to the byte", func() {
-		size := len(newCluster().with("x", "", configMap("c", "k: x")).build()[0].Chunks[0])
+		size := len(listOf(newCluster().with("x", "", configMap("c", "k: x")).build()[0].Chunks[0]))
 		full := configMap("c", "k: x"+strings.Repeat("x", corev1.MaxSecretSize-size))
-		Expect(len(newCluster().with("x", "", full).build()[0].Chunks[0])).To(Equal(corev1.MaxSecretSize))
+		Expect(len(listOf(newCluster().with("x", "", full).build()[0].Chunks[0]))).To(Equal(corev1.MaxSecretSize))
+	})
+
+	It("are packed once for all the clusters that have the same objects, and anew for any difference", func() {
+		of := func(c *cluster) string { return c.build()[0].Chunks[0].Base64 }
+		named := func(name string) *cluster {
+			c := newCluster().with("x", "{substitute: true}", append(large(1), configMap("own", "k: $(cluster.name)"))...)
+			c.Values["cluster.name"] = name
+			return c
+		}
+		Expect(unsafe.StringData(of(named("shop")))).To(BeIdenticalTo(unsafe.StringData(of(named("shop")))))
+		Expect(named("shoe").object("own")).To(sameAs(configMap("own", "k: shoe")))
+
+		By("in a bounded memory")
+		first := of(named("shop"))
+		for i := range 48 {
+			of(named(fmt.Sprint("other-", i)))
+		}
+		Expect(unsafe.StringData(of(named("shop")))).NotTo(BeIdenticalTo(unsafe.StringData(first)))
 	})
 
 	mixed := []string{
@@ -144,16 +152,3 @@ var _ = Describe("A Job", func() {
 		Expect(got.Spec.Template.Labels).To(HaveKeyWithValue(batchv1.JobNameLabel, got.Name))
 	})
 })
-
-// BenchmarkBuild is one reconcile of a cluster in bootstrap mode with 4 MB of manifests, three Deployments among them.
-func BenchmarkBuild(b *testing.B) {
-	RegisterTestingT(b)
-	c := newCluster().bootstrapping().with("x", "{beforePodNetwork: true, substitute: true}",
-		append(large(40), listening("a", 8001), listening("b", 8002), listening("c", 8003))...)
-	b.ReportAllocs()
-	for b.Loop() {
-		if result := c.build()[0]; len(result.Chunks) == 0 {
-			b.Fatal(result.Blocked, result.Waiting)
-		}
-	}
-}

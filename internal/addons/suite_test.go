@@ -1,6 +1,7 @@
 package addons_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -79,11 +80,18 @@ func (c *cluster) objects() []json.RawMessage {
 		Expect(result.Blocked + result.Waiting).To(BeEmpty())
 		for _, chunk := range result.Chunks {
 			var list []json.RawMessage
-			Expect(json.Unmarshal(chunk, &list)).To(Succeed())
+			Expect(json.Unmarshal(listOf(chunk), &list)).To(Succeed())
 			all = append(all, list...)
 		}
 	}
 	return all
+}
+
+func listOf(chunk addons.Chunk) []byte {
+	GinkgoHelper()
+	list, err := base64.StdEncoding.DecodeString(chunk.Base64)
+	Expect(err).NotTo(HaveOccurred())
+	return list
 }
 
 func (c *cluster) names() []string {

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -70,17 +71,16 @@ func (r *renderer) addon(addon addons.Result) error {
 	}
 	var secrets []snapshot.Key
 	for i, chunk := range addon.Chunks {
-		secret := &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Name: AddonSecretName(clusterName, addon.Name, i), Labels: labels},
-			Type:       addonsv1.ClusterResourceSetSecretType,
-			Data:       map[string][]byte{addonDataKey: chunk},
-		}
-		kind := corev1.SchemeGroupVersion.WithKind("Secret")
-		if err := r.addTyped(RoleAddonSecret, kind, secret); err != nil {
-			return err
-		}
-		secrets = append(secrets, snapshot.Key{GroupKind: kind.GroupKind(), Name: secret.Name})
-		set.Spec.Resources = append(set.Spec.Resources, addonsv1.ResourceRef{Kind: kind.Kind, Name: secret.Name})
+		secret := &unstructured.Unstructured{Object: map[string]any{"type": string(addonsv1.ClusterResourceSetSecretType)}}
+		secret.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Secret"))
+		secret.SetName(AddonSecretName(clusterName, addon.Name, i))
+		secret.SetLabels(labels)
+		// The chunk's hash stands for it while the object is hashed, which would otherwise read a MiB on every reconcile.
+		secret.Object["data"] = chunk.Hash
+		r.add(RoleAddonSecret, secret)
+		secret.Object["data"] = map[string]any{addonDataKey: chunk.Base64}
+		secrets = append(secrets, snapshot.KeyOf(secret))
+		set.Spec.Resources = append(set.Spec.Resources, addonsv1.ResourceRef{Kind: secret.GetKind(), Name: secret.GetName()})
 	}
 	return r.addTyped(RoleAddonSet, addonsv1.GroupVersion.WithKind("ClusterResourceSet"), set, secrets...)
 }

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -50,9 +49,9 @@ func (in Input) delivered(addon addons.Result) bool {
 		}
 	}
 	for i, chunk := range addon.Chunks {
-		name, hash := render.AddonSecretName(in.Tenant.Name, addon.Name, i), fmt.Sprintf("sha256:%x", sha256.Sum256(chunk))
+		name := render.AddonSecretName(in.Tenant.Name, addon.Name, i)
 		if !slices.ContainsFunc(resources, func(r addonsv1.ResourceBinding) bool {
-			return r.Name == name && r.Hash == hash && ptr.Deref(r.Applied, false)
+			return r.Name == name && r.Hash == chunk.Hash && ptr.Deref(r.Applied, false)
 		}) {
 			return false
 		}
