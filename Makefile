@@ -1,5 +1,7 @@
 export CGO_ENABLED := 0
 
+$(if $(shell command -v go),,$(error go is not on the PATH: install Go, in the version that go.mod names or a later one))
+
 # Specs mostly wait, so more processes than cores pay off.
 PROCS ?= 4
 # Vetting is left to `make lint`: from a cold cache it takes minutes.

@@ -5,23 +5,32 @@ import (
 	"fmt"
 
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/script"
 )
 
 // measureBurst times many clusters created at once. Each burst has a fresh management cluster, since a side is still
 // busy long after its objects exist, and one cluster built beforehand, which starts its watches.
+//
+// The filter that keeps the Cluster controller off a Cluster would keep the topology controller off too. So it works
+// on both sides' Clusters, with one worker, which leaves the machine to the two that are compared.
 func measureBurst(ctx context.Context) []row {
-	samples := map[string][]float64{}
+	options := matched(localcluster.WithoutMachines(), "--cluster-concurrency=1")
+	options.Audit = true
+	counted := map[string]func(localcluster.Request) bool{product: byManager, peer: byPeer}
+	samples, requests := map[string][]float64{}, map[string][]localcluster.Request{}
 	for round := range *repeats {
 		for _, newSide := range alternate(round, tenantrySide, peerSide) {
-			withCluster(ctx, localcluster.WithoutMachines(), func(cluster *localcluster.Cluster) {
+			withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 				census := startCensus(ctx, cluster)
 				defer census.stop()
 				s := newSide(ctx, cluster.Client, watched{cluster: true})
 				census.build(ctx, 1, s.cluster("first"))
+				say("burst, round %d: %s begins", round+1, s.name)
 				burst := func() {
+					log := script.Must(cluster.Requests())
 					took := census.build(ctx, 1, s.clusters(0, *burstSize)...).Seconds()
-					samples[s.name] = append(samples[s.name], took)
-					say("burst, round %d: %s %.1f s", round+1, s.name, took)
+					samples[s.name], requests[s.name] = append(samples[s.name], took), script.Must(log.Read(counted[s.name]))
+					say("burst, round %d: %s took %.1f s and %d requests", round+1, s.name, took, len(requests[s.name]))
 				}
 				if s.name == peer || round > 0 {
 					burst()
@@ -31,6 +40,7 @@ func measureBurst(ctx context.Context) []row {
 			})
 		}
 	}
-	measure := fmt.Sprintf("A burst of %d clusters, until all objects exist", *burstSize)
-	return []row{relative(measure, "s", median(samples[product]...), peer, median(samples[peer]...), 0.5)}
+	burst := relative(fmt.Sprintf("A burst of %d clusters, until all objects exist", *burstSize), "s", median(samples[product]...), peer, median(samples[peer]...), 0.5)
+	burst.Requests, burst.BaselineRequests = breakDown(requests[product]), breakDown(requests[peer])
+	return []row{burst}
 }

@@ -24,7 +24,7 @@ const (
 
 // measureDrift scales pools by hand, up and down by turns, and times each repair from one watch event to the next.
 func measureDrift(ctx context.Context) (rows []row) {
-	withCluster(ctx, localcluster.WithoutMachines(), func(cluster *localcluster.Cluster) {
+	withCluster(ctx, matched(localcluster.WithoutMachines()), func(cluster *localcluster.Cluster) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
 		everything := watched{cluster: true, pools: true}

@@ -18,7 +18,8 @@ import (
 )
 
 // measureLimitChange lowers the profile's limit, which makes the webhook look at every cluster: as dry runs, and at
-// last in earnest. A cluster that is made right then counts as not waiting if it takes a tenth of the fleet's time.
+// last in earnest. A cluster that is made right then would, behind the others, take at least as long as they do. It
+// counts as not waiting if it takes a quarter of that.
 func (f *fleet) measureLimitChange(ctx context.Context) []row {
 	lower := *f.profile.Spec.Limits.MaxNodesTotal - 1
 	behind := func() (count int) {
@@ -54,7 +55,7 @@ func (f *fleet) measureLimitChange(ctx context.Context) []row {
 	at := fmt.Sprintf(", %d clusters", f.size)
 	return []row{
 		relative("A limit change is admitted"+at, "ms", median(admissions...), "the webhook's timeout", median(milliseconds(f.profileWebhookTimeout(ctx))), 0.1),
-		relative("A cluster made meanwhile is built"+at, "s", median(newcomer.Seconds()), "all have the limit", median(everyone.Seconds()), 0.1),
+		relative("A cluster made meanwhile is built"+at, "s", median(newcomer.Seconds()), "all have the limit", median(everyone.Seconds()), 0.25),
 	}
 }
 

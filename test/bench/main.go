@@ -94,12 +94,17 @@ func run(ctx context.Context) {
 // manager is built once, so that no build runs beside a timing.
 var manager string
 
-// withCluster runs a measure on a fresh management cluster, where both sides have the same concurrency.
+// withCluster runs a measure on a fresh management cluster.
 func withCluster(ctx context.Context, options localcluster.Options, measure func(*localcluster.Cluster)) {
 	options.DirectWebhook, options.ManagerPath = true, manager
-	options.ManagerArgs = []string{fmt.Sprint("--tenantcluster-concurrency=", *concurrency)}
-	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], fmt.Sprint("--clustertopology-concurrency=", *concurrency))
 	script.WithCluster(ctx, options, measure)
+}
+
+// matched gives both sides the same concurrency. Where there is no peer, the manager keeps its default.
+func matched(options localcluster.Options, capiArgs ...string) localcluster.Options {
+	options.ManagerArgs = []string{fmt.Sprint("--tenantcluster-concurrency=", *concurrency)}
+	options.Providers[programs.CAPI] = slices.Concat(options.Providers[programs.CAPI], capiArgs, []string{fmt.Sprint("--clustertopology-concurrency=", *concurrency)})
+	return options
 }
 
 func say(format string, args ...any) {

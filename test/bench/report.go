@@ -33,6 +33,8 @@ type row struct {
 	Met      bool    `json:"met"`
 	// Requests are the manager's requests of the last run, by verb, resource and status code.
 	Requests map[string]int `json:"requests,omitempty"`
+	// BaselineRequests are those that name the topology controller's field manager.
+	BaselineRequests map[string]int `json:"baselineRequests,omitempty"`
 }
 
 // figure is one quantile of some samples, with their spread.

@@ -23,14 +23,14 @@ import (
 // shares its user with Cluster API's other controllers, so it is charged only with the requests that name its
 // field manager. Its reads, events and status patches go uncounted, in its favour.
 func measureRequests(ctx context.Context) (rows []row) {
-	options := localcluster.FullStack()
+	options := matched(localcluster.FullStack())
 	options.Audit = true
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
 		ours, theirs := tenantrySide(ctx, cluster.Client, watched{}), peerSide(ctx, cluster.Client, watched{})
 		var perObject, all, peers []float64
-		var building, everything []localcluster.Request
+		var building, everything, ofPeer []localcluster.Request
 		for round := range *repeats {
 			settle(ctx, cluster)
 			log := script.Must(cluster.Requests())
@@ -40,14 +40,12 @@ func measureRequests(ctx context.Context) (rows []row) {
 				census.build(ctx, 1, object)
 			}
 			Eventually(ctx, fixtures.Live(ctx, cluster.Client, topology)).Should(fixtures.HaveCondition(clusterv1.AvailableCondition, metav1.ConditionTrue))
-			ofPeer := script.Must(log.Read(func(r localcluster.Request) bool {
-				return strings.Contains(r.URI, "fieldManager=capi-topology") && r.Object.Namespace == theirs.namespace && isOf(r, name)
+			ofPeer = script.Must(log.Read(func(r localcluster.Request) bool {
+				return byPeer(r) && r.Object.Namespace == theirs.namespace && isOf(r, name)
 			}))
 			Eventually(ctx, fixtures.Live(ctx, cluster.Client, tenant)).Should(fixtures.BeReady())
 			settle(ctx, cluster)
-			everything = script.Must(log.Read(func(r localcluster.Request) bool {
-				return r.User.Name == localcluster.ManagerUser && r.Verb != "watch" && !r.IsLeaderElection()
-			}))
+			everything = script.Must(log.Read(byManager))
 			building = slices.DeleteFunc(slices.Clone(everything), func(r localcluster.Request) bool { return !r.IsWrite() || !onBuiltObject(r) })
 			Expect(len(building)).To(BeNumerically(">=", census.objects(tenant)), "the audit log lacks requests")
 			perObject = append(perObject, float64(len(building))/float64(census.objects(tenant)))
@@ -58,9 +56,17 @@ func measureRequests(ctx context.Context) (rows []row) {
 			absolute("Writes and dry runs to build a cluster", "an object", median(perObject...), 1.25),
 			relative("All requests until Ready", "requests", median(all...), peer, median(peers...), 0.5),
 		}
-		rows[0].Requests, rows[1].Requests = breakDown(building), breakDown(everything)
+		rows[0].Requests, rows[1].Requests, rows[1].BaselineRequests = breakDown(building), breakDown(everything), breakDown(ofPeer)
 	})
 	return rows
+}
+
+func byManager(r localcluster.Request) bool {
+	return r.User.Name == localcluster.ManagerUser && r.Verb != "watch" && !r.IsLeaderElection()
+}
+
+func byPeer(r localcluster.Request) bool {
+	return strings.Contains(r.URI, "fieldManager=capi-topology")
 }
 
 // isOf says whether a request is for an object of a cluster: ClusterClass starts each name with the cluster's.

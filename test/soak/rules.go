@@ -18,9 +18,6 @@ import (
 	"github.com/tenantry-io/tenantry/test/script"
 )
 
-// grace is how long a spec or a limit may still be acted on after it was replaced, by a request that was under way.
-const grace = 3 * time.Second
-
 const noLimit = math.MaxInt32
 
 // timeline is the values that something has had.
@@ -36,7 +33,7 @@ func (t timeline[T]) then(since time.Time, value T) timeline[T] {
 // lately is the values that were in force within the grace before a moment, with initial before the first.
 func (t timeline[T]) lately(now time.Time, initial T) (values []T) {
 	for _, entry := range slices.Backward(t) {
-		if values = append(values, entry.value); now.Sub(entry.since) > grace {
+		if values = append(values, entry.value); now.Sub(entry.since) > *grace {
 			return values
 		}
 	}

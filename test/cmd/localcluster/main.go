@@ -30,6 +30,7 @@ func up(dir string) error {
 	defer stop()
 	options := localcluster.FullStack()
 	options.Dir, options.Detach, options.Progress = dir, true, os.Stdout
+	options.ManagerPath = filepath.Join(programs.Root(), "bin", "manager") // make has built it.
 	cluster, err := localcluster.Start(ctx, options)
 	if err != nil {
 		return fmt.Errorf("%w\n`make up` goes on from here; `make down` stops what has started", err)
