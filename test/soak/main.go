@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	duration  = flag.Duration("duration", 20*time.Minute, "how long changes are made")
+	duration  = flag.Duration("duration", 20*time.Minute, "how long changes are made; 0 leaves them out")
 	clusters  = flag.Int("clusters", 50, "the number of clusters")
 	rate      = flag.Float64("rate", 6, "changes a second, at most")
 	seed      = flag.Uint64("seed", 1, "the seed of the changes")
@@ -33,8 +33,8 @@ var began = time.Now()
 
 func main() {
 	flag.Parse()
-	if *clusters < 1 || *rate <= 0 || *duration <= 0 {
-		fmt.Fprintln(os.Stderr, "-clusters, -rate and -duration must be above 0")
+	if *clusters < 1 || *rate <= 0 || *duration < 0 {
+		fmt.Fprintln(os.Stderr, "-clusters and -rate must be above 0, and -duration not below")
 		os.Exit(2)
 	}
 	script.Main(run)
@@ -46,7 +46,9 @@ func run(ctx context.Context) {
 	// With no lease to wait for, a killed manager's successor is at work at once.
 	options.DirectWebhook, options.ManagerArgs = true, []string{"--leader-elect=false"}
 	script.WithCluster(ctx, options, func(cluster *localcluster.Cluster) {
-		soak(ctx, cluster)
+		if *duration > 0 {
+			soak(ctx, cluster)
+		}
 		if *largest {
 			pastEachBound(ctx, cluster)
 			largestObjects(ctx, cluster)

@@ -37,7 +37,7 @@ var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit 
 		r, now := newReplay(sets.New("hand")), time.Now()
 		replayAll := func(objects ...client.Object) error {
 			for i, object := range objects {
-				now = now.Add(2 * grace)
+				now = now.Add(2 * *grace)
 				if err := r.step(event{seen: now, object: object}); err != nil {
 					return fmt.Errorf("write %d: %w", i, err)
 				}
