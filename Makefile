@@ -62,7 +62,7 @@ lint: ## Run go vet and golangci-lint on every module.
 	cd hack && ../bin/golangci-lint run
 
 .PHONY: test
-test: test-unit test-integration test-e2e ## Run every test that needs nothing outside the repository.
+test: test-unit test-integration test-e2e test-release ## Run every test that needs nothing outside the repository.
 
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server.

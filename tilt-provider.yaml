@@ -6,6 +6,7 @@ config:
   version: v0.1.99
   # The package, since the manager is more than main.go.
   go_main: .
+  kustomize_folder: config/tilt
   live_reload_deps:
   - main.go
   - go.mod

@@ -4,3 +4,16 @@ processor:
   - List$
 render:
   kubernetesVersion: "1.36"
+  knownTypes:
+  - name: APIEndpoint
+    package: sigs.k8s.io/cluster-api/api/core/v1beta2
+    link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#APIEndpoint
+  - name: ClusterNetwork
+    package: sigs.k8s.io/cluster-api/api/core/v1beta2
+    link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#ClusterNetwork
+  - name: MachineHealthCheckChecks
+    package: sigs.k8s.io/cluster-api/api/core/v1beta2
+    link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#MachineHealthCheckChecks
+  - name: MachineHealthCheckRemediation
+    package: sigs.k8s.io/cluster-api/api/core/v1beta2
+    link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#MachineHealthCheckRemediation

@@ -1,0 +1,62 @@
+// Package manual reads the README and the pages under docs/, so that tests can run what they show.
+// It imports no test framework.
+package manual
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/tenantry-io/tenantry/test/programs"
+)
+
+var yamlBlock = regexp.MustCompile("(?ms)^( *)```ya?ml\n(.*?)^ *```$")
+
+// Example is one fenced block of YAML.
+type Example struct {
+	Page string
+	Line int
+	Text string
+}
+
+func (e Example) String() string { return fmt.Sprintf("%s:%d", e.Page, e.Line) }
+
+// Pages are the paths of all pages, from the top of the clone.
+func Pages() []string {
+	var pages []string
+	for _, pattern := range []string{"*.md", "docs/*.md"} {
+		paths, err := filepath.Glob(filepath.Join(programs.Root(), pattern))
+		utilruntime.Must(err)
+		for _, path := range paths {
+			pages = append(pages, strings.TrimPrefix(path, programs.Root()+"/"))
+		}
+	}
+	return pages
+}
+
+// Text is a page's Markdown.
+func Text(page string) string {
+	text, err := os.ReadFile(filepath.Join(programs.Root(), page))
+	utilruntime.Must(err)
+	return string(text)
+}
+
+// Examples are those of some pages that hold a text, in order.
+func Examples(holding string, pages ...string) []Example {
+	var examples []Example
+	for _, page := range pages {
+		text := Text(page)
+		for _, at := range yamlBlock.FindAllStringSubmatchIndex(text, -1) {
+			indent := text[at[2]:at[3]]
+			body := strings.TrimPrefix(strings.ReplaceAll(text[at[4]:at[5]], "\n"+indent, "\n"), indent)
+			if strings.Contains(body, holding) {
+				examples = append(examples, Example{Page: page, Line: strings.Count(text[:at[0]], "\n") + 1, Text: body})
+			}
+		}
+	}
+	return examples
+}

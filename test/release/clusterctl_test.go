@@ -1,0 +1,200 @@
+package release
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
+)
+
+// One story, because each step needs the clusters of the one before, and building them is most of its time.
+var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
+	const (
+		namespace   = "team-a"
+		nextVersion = "v0.1.1"
+	)
+	var (
+		clusterctl     installer
+		source, target *localcluster.Cluster
+		manager        string
+		// shop comes from the shipped template. batch is autoscaled, protected, and will stand above a lowered limit.
+		shop  = fixtures.Tenant(namespace, "shop", "dev").Build()
+		batch = fixtures.Tenant(namespace, "batch", "dev").AutoscaledPool("jobs", 1, 5).
+			With(func(spec *tenancyv1.TenantClusterSpec) { spec.DeletionPolicy = tenancyv1.DeletionPolicyProtect }).Build()
+		deployment = &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "tenantry-system", Name: "tenantry-controller-manager"}}
+		// settled is what was built, once nothing moved any more.
+		settled []string
+	)
+
+	// built names each Machine with its provider's ID, and each counted object with its count.
+	built := func(ctx context.Context, cluster *localcluster.Cluster) func() ([]string, error) {
+		return func() ([]string, error) {
+			out, err := cluster.Kubectl(ctx, "get", "-n", namespace, "--no-headers",
+				"machines,machinesets,machinedeployments,kubeadmcontrolplanes,devmachinetemplates,kubeadmconfigtemplates,devclusters,clusters",
+				"-o", "custom-columns=K:.kind,N:.metadata.name,R:.spec.replicas,P:.spec.providerID,D:.metadata.deletionTimestamp")
+			return strings.Split(strings.TrimSpace(out), "\n"), err
+		}
+	}
+	scaleBatch := func(ctx context.Context, cluster *localcluster.Cluster, replicas int32, options ...client.SubResourcePatchOption) error {
+		pool, err := fixtures.Pool(ctx, cluster.Client, batch, "jobs")()
+		if err != nil {
+			return err
+		}
+		return fixtures.Scale(ctx, cluster.Client, pool, replicas, options...)
+	}
+	runsImage := func(tag string) OmegaMatcher {
+		return HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Image", image+":"+tag)))
+	}
+	refusedByLimit := MatchError(And(ContainSubstring("denied the request"), ContainSubstring("NamespacedTenantProfile team-a/dev")))
+
+	BeforeAll(func(ctx context.Context) {
+		clusterctl, manager = newInstaller(ctx), releasedManager(ctx, dist)
+		source = startEmpty(ctx, localcluster.Options{Audit: true})
+		target = startEmpty(ctx, localcluster.Options{Audit: true})
+	})
+
+	JustAfterEach(func() {
+		if CurrentSpecReport().Failed() && target != nil {
+			GinkgoWriter.Printf("The source's manager:\n%s\nThe target's:\n%s\n", source.LogTail(tenantry, 20), target.LogTail(tenantry, 20))
+		}
+	})
+
+	It("init installs the release into an empty API server, with no text of the CRDs taken for a variable", func(ctx context.Context) {
+		clusterctl.init(ctx, source, source, "tenantry")
+		Expect(fixtures.Live(ctx, source.Client, deployment)()).To(runsImage(version))
+
+		files, err := filepath.Glob(filepath.Join(programs.Root(), "config", "crd", "bases", "*.yaml"))
+		Expect(files, err).NotTo(BeEmpty())
+		for _, file := range files {
+			written := &apiextensionsv1.CustomResourceDefinition{}
+			Expect(yaml.Unmarshal(read(file), written)).To(Succeed())
+			installed, err := fixtures.Live(ctx, source.Client, written)()
+			Expect(err).NotTo(HaveOccurred())
+			Expect(installed.Spec.Versions).To(BeComparableTo(written.Spec.Versions))
+		}
+	})
+
+	It("generate cluster gives a cluster that the image's manager builds under the installed ServiceAccount", func(ctx context.Context) {
+		runProviders(ctx, source, providers...)
+		runTenantry(ctx, source, manager)
+		Expect(source.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})).To(Succeed())
+		generated := clusterctl.run(ctx, source, "generate", "cluster", shop.Name, "--from", filepath.Join(dist, "cluster-template-dev.yaml"),
+			"--target-namespace", namespace, "--kubernetes-version", "v1.35.0", "--worker-machine-count", "1")
+		Expect(source.ApplyFiles(ctx, filepath.Join(dist, "profile-dev.yaml"), write([]byte(generated), GinkgoT().TempDir(), "shop.yaml"))).To(Succeed())
+		Expect(source.Client.Create(ctx, batch.DeepCopy())).To(Succeed())
+		Eventually(func() error { return scaleBatch(ctx, source, 2) }).Should(Succeed())
+
+		Eventually(fixtures.Live(ctx, source.Client, shop)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(2))))
+		Eventually(fixtures.Live(ctx, source.Client, batch)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(3))))
+		var err error
+		settled, err = built(ctx, source)()
+		Expect(err).NotTo(HaveOccurred())
+	})
+
+	It("describe cluster shows the control plane and the pool", func(ctx context.Context) {
+		pool, err := fixtures.Pool(ctx, source.Client, batch, "jobs")()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(clusterctl.run(ctx, source, "describe", "cluster", batch.Name, "-n", namespace)).To(And(
+			ContainSubstring("KubeadmControlPlane team-a/batch"), MatchRegexp(`MachineDeployment team-a/%s, v1.35.0 +2/2`, pool.Name)))
+	})
+
+	It("upgrade apply installs a second version, which writes to nothing that the first built", func(ctx context.Context) {
+		next := GinkgoT().TempDir()
+		output(makeRelease(ctx, next, "VERSION="+nextVersion))
+		Expect(os.CopyFS(filepath.Join(dist, tenantry), os.DirFS(filepath.Join(next, tenantry)))).To(Succeed())
+
+		Expect(source.Process(tenantry).Stop()).To(Succeed())
+		clusterctl.run(ctx, source, "upgrade", "apply", "--addon", "tenantry:"+nextVersion, "--wait-providers=false")
+		Expect(fixtures.Live(ctx, source.Client, deployment)()).To(runsImage(nextVersion))
+		requests, err := source.Requests()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(source.RouteWebhooks(ctx, tenantry, source)).To(Succeed())
+		manager = releasedManager(ctx, next)
+		runTenantry(ctx, source, manager)
+
+		By("lowering the limit below batch's size, which the new manager must see")
+		Expect(source.Client.Create(ctx, fixtures.NamespacedLimit(namespace, "dev", 2))).To(Succeed())
+		Eventually(fixtures.Live(ctx, source.Client, batch)).Should(fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse))
+		Expect(scaleBatch(ctx, source, 3)).To(refusedByLimit)
+		Consistently(built(ctx, source)).Should(Equal(settled))
+		Expect(requests.Read(writesToBuiltObjects)).To(BeEmpty())
+	})
+
+	It("move takes clusters, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
+		clusterctl.init(ctx, target, source, "tenantry:"+nextVersion)
+		runProviders(ctx, target, providers[:3]...)
+		runTenantry(ctx, target, manager)
+
+		By("holding the clusters on an older revision than the profile's")
+		profile := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "dev"}}
+		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
+			p.Spec.Rollout.MaxConcurrentClusters = new(int32(0))
+			p.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["true"]}}}`)
+		})).To(Succeed())
+		behind := fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse)
+		Eventually(fixtures.Live(ctx, source.Client, shop)).Should(behind)
+		before, err := fixtures.Live(ctx, source.Client, shop)()
+		Expect(err).NotTo(HaveOccurred())
+
+		onSource, err := source.Requests()
+		Expect(err).NotTo(HaveOccurred())
+		onTarget, err := target.Requests()
+		Expect(err).NotTo(HaveOccurred())
+		clusterctl.run(ctx, source, "move", "-n", namespace, "--to-kubeconfig", target.Kubeconfig)
+
+		By("finding nothing left on the source, and nothing built again")
+		Consistently(func() (string, error) {
+			return source.Kubectl(ctx, "get", "-n", namespace, "-o", "name", "tenantclusters,namespacedtenantprofiles,clusters,devclusters,kubeadmcontrolplanes,machinedeployments,machines")
+		}).Should(BeEmpty())
+		Expect(onSource.Read(writesToBuiltObjects)).To(BeEmpty())
+
+		By("taking the machine's one CAPD to the target")
+		for _, label := range []string{tenantry, providers[0].label, providers[1].label, providers[2].label, docker} {
+			Expect(source.Process(label).Kill()).To(Succeed())
+		}
+		Expect(target.RouteWebhooks(ctx, docker, target)).To(Succeed())
+		runProviders(ctx, target, providers[3])
+
+		Eventually(fixtures.Live(ctx, target.Client, shop)).Should(And(fixtures.BeReady(), behind, HaveField("Status.Revision", before.Status.Revision)))
+		Eventually(fixtures.Live(ctx, target.Client, batch)).Should(HaveField("Status.Nodes", Equal(&tenancyv1.NodesStatus{Limit: new(int32(2)), Desired: 3, Ready: 3})))
+
+		By("writing to the autoscaled pool, which must keep its count under its new field managers")
+		Expect(fixtures.Edit(ctx, target.Client, batch.DeepCopy(), func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Autoscaling.Max = 4 })).To(Succeed())
+		Eventually(fixtures.Pool(ctx, target.Client, batch, "jobs")).Should(HaveField("Annotations", HaveKeyWithValue(clusterv1.AutoscalerMaxSizeAnnotation, "4")))
+		Consistently(built(ctx, target)).Should(Equal(settled))
+		Expect(onTarget.Read(func(r localcluster.Request) bool {
+			return r.Object.Resource == "machines" && (r.Verb == "create" || r.Verb == "delete") && !r.IsDryRun()
+		})).To(BeEmpty())
+		Expect(scaleBatch(ctx, target, 3)).To(refusedByLimit)
+	})
+
+	It("delete takes Tenantry and its limit away, and leaves the clusters", func(ctx context.Context) {
+		Expect(target.Process(tenantry).Stop()).To(Succeed())
+		clusterctl.run(ctx, target, "delete", "--addon", "tenantry")
+		Expect(target.Client.Get(ctx, client.ObjectKeyFromObject(deployment), &appsv1.Deployment{})).To(Satisfy(apierrors.IsNotFound))
+		Eventually(func() error { return scaleBatch(ctx, target, 3, client.DryRunAll) }).Should(Succeed())
+		Consistently(built(ctx, target)).Should(Equal(settled))
+		Expect(fixtures.Live(ctx, target.Client, shop)()).To(HaveField("DeletionTimestamp", BeNil()))
+	})
+})
+
+func writesToBuiltObjects(r localcluster.Request) bool {
+	return r.User.Name == localcluster.ManagerUser && r.IsWrite() &&
+		strings.Contains(r.URI, clusterv1.GroupVersion.Group+"/") && !strings.Contains(r.URI, "/apis/"+tenancyv1.GroupVersion.Group)
+}
