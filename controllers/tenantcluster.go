@@ -58,6 +58,10 @@ func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 }
 
 func (r *TenantCluster) converge(ctx context.Context, tenant *v1.TenantCluster) (ctrl.Result, error) {
+	namespace, err := observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace)
+	if err != nil || namespace != nil && namespace.DeletionTimestamp != nil {
+		return ctrl.Result{}, err // What goes with its namespace is not drift, and the TenantCluster is about to follow.
+	}
 	f, err := r.forecast(ctx, tenant)
 	if err != nil {
 		return ctrl.Result{}, err
@@ -77,7 +81,7 @@ func (r *TenantCluster) converge(ctx context.Context, tenant *v1.TenantCluster) 
 			return ctrl.Result{}, err
 		}
 	}
-	if err := r.report(ctx, tenant, f, result.Failures); err != nil {
+	if err := r.report(ctx, tenant, namespace, f, result.Failures); err != nil {
 		return ctrl.Result{}, err
 	}
 	return retry(f.Stall, result.Failures)
@@ -128,11 +132,7 @@ func mayWrite(f *forecast.Forecast) bool {
 	return f.Plan != nil && snapshot.Pause(f.Inputs.Tenant, cluster) == "" && (cluster == nil || cluster.DeletionTimestamp == nil)
 }
 
-func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, f *forecast.Forecast, failures []*stall.Error) error {
-	namespace, err := observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace)
-	if err != nil {
-		return err
-	}
+func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, namespace *corev1.Namespace, f *forecast.Forecast, failures []*stall.Error) error {
 	now, isNew := time.Now(), neverReady(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,

@@ -42,7 +42,10 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 		By("deleting the namespace, which strands nothing")
 		holder := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}
 		Expect(admin.Delete(ctx, holder)).To(Succeed())
-		Eventually(func() error { return admin.Get(ctx, client.ObjectKeyFromObject(holder), holder) }).Should(MatchError(ContainSubstring("not found")))
+		Eventually(func() error { return admin.Get(ctx, client.ObjectKeyFromObject(tenant), tenant) }).Should(MatchError(ContainSubstring("not found")))
+		kinds, err := fixtures.ClusterKinds(ctx, admin)
+		Expect(err).NotTo(HaveOccurred())
+		Eventually(func() ([]string, error) { return fixtures.Names(ctx, admin, kinds, client.InNamespace(namespace)) }).Should(BeEmpty())
 	})
 
 	It("keeps its Machines through edits in place, loses one to a remediation, and leaves none when deleted", func(ctx context.Context) {

@@ -116,8 +116,11 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 		s.running(s.tenant("orphaned").With(policy(tenancyv1.DeletionPolicyOrphan)))
 		Expect(fixtures.SetPaused(ctx, admin, s.running(s.tenant("paused")), true)).To(Succeed())
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}
+		requests, err := management.Requests()
+		Expect(err).NotTo(HaveOccurred())
 		Expect(admin.Delete(ctx, namespace)).To(Succeed())
 		s.expectGone(namespace)
+		Expect(requests.ManagerWrites(s.namespace)).NotTo(ContainElement(HaveField("Object.Resource", HaveSuffix("templates"))), "it tried to build them again")
 		Expect(fixtures.Reservations(ctx, admin)).NotTo(leaseOf(s))
 	})
 
