@@ -29,7 +29,8 @@ func (d Deps) growth(ctx context.Context, req admission.Request) admission.Respo
 	if refused == nil {
 		return admission.Allowed("")
 	}
-	metrics.Refused(req.Kind.Kind, string(refused.Type))
+	// The request's own kind may be Scale, which does not say what was refused.
+	metrics.Refused(sizeOf(newSized(req.Resource.Resource)).Kind, string(refused.Type))
 	response := admission.Denied(refused.Field + ": " + refused.Message)
 	response.Result.Details = &metav1.StatusDetails{Causes: []metav1.StatusCause{*refused}}
 	return response
