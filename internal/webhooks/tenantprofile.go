@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,7 +15,8 @@ import (
 const smallFleet = 100
 
 func (d Deps) tenantProfile(ctx context.Context, req request[v1.TenantProfile]) (verdict, error) {
-	tenants, reader, err := d.fleet(ctx, req.Name, "")
+	// The request of a deletecollection has no name.
+	tenants, reader, err := d.fleet(ctx, cmp.Or(req.object, req.old).Name, "")
 	if err != nil {
 		return verdict{}, err
 	}

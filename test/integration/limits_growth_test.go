@@ -121,11 +121,11 @@ var _ = Describe("Node limits: every way to grow", func() {
 		Expect(fixtures.Edit(ctx, admin, empty, func(md *clusterv1.MachineDeployment) { md.Spec.Replicas = nil })).To(pastTheLimit())
 	})
 
-	It("gives no room for a count below zero", func(ctx context.Context) {
-		if err := admin.Create(ctx, l.byHand().deployment(new(int32(-10)))); err != nil {
-			Expect(err).To(beRefusedSaying("replicas"))
+	It("can leave counts below zero, which would make room, to the API server", func(ctx context.Context) {
+		hand, below := l.byHand(), new(int32(-10))
+		for _, object := range []client.Object{hand.deployment(below), hand.pool(below), hand.set(below)} {
+			Expect(admin.Create(ctx, object)).To(beRefusedSaying("replicas", "non-negative"))
 		}
-		Expect(fixtures.Scale(ctx, admin, l.pools["a"], 5)).To(pastTheLimit())
 	})
 
 	It("adds past 32 bits", func(ctx context.Context) {

@@ -151,6 +151,11 @@ var _ = Describe("Node limits: setting them", func() {
 		Expect(admin.Create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).Pool("a", 25).Build())).To(beRefusedSaying("allows 25"))
 	})
 
+	It("keeps the profile that a limit comes from, also against a delete of a collection", func(ctx context.Context) {
+		l := newLimited(ctx, 5)
+		Expect(admin.DeleteAllOf(ctx, &tenancyv1.TenantProfile{}, client.MatchingFields{"metadata.name": l.profile.Name})).To(beRefusedSaying("in use", "/shop"))
+	})
+
 	It("refuses limits of zero and below", func(ctx context.Context) {
 		for _, nodes := range []int32{0, -1} {
 			Expect(admin.Create(ctx, fixtures.Profile().Limit(nodes).Build())).To(beRefusedSaying("spec.limits.maxNodesTotal", "greater than or equal to 1"))
@@ -212,8 +217,8 @@ var _ = Describe("Node limits: setting them", func() {
 				md.Spec.Rollout.Strategy.RollingUpdate.MaxSurge = new(intstr.Parse(value))
 			})
 		}
-		Expect(surge("3")).To(beRefusedSaying("urge"))
+		Expect(surge("3")).To(beRefusedSaying("allows a surge of 2"))
 		Expect(surge("100%")).To(Succeed())
-		Expect(fixtures.Scale(ctx, admin, mine, 3)).To(beRefusedSaying("urge"))
+		Expect(fixtures.Scale(ctx, admin, mine, 3)).To(beRefusedSaying("allows a surge of 2"))
 	})
 })

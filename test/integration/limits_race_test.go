@@ -96,10 +96,14 @@ var _ = Describe("Node limits: races through two managers", Serial, Ordered, fun
 	}
 
 	BeforeAll(func(ctx context.Context) {
-		var err error
-		second, err = management.AddManager(ctx, "second")
-		Expect(err).NotTo(HaveOccurred())
 		l, abandoned = newRacetrack(ctx), newLimited(ctx, 2, poolBetween("a", 0, 1), poolBetween("b", 0, 1))
+		// From here on only the webhooks matter, and writing a status after every move would slow the rounds down.
+		const noCluster = "--watch-filter=none"
+		management.Manager.Args = []string{noCluster}
+		Expect(management.Manager.Restart(ctx)).To(Succeed())
+		var err error
+		second, err = management.AddManager(ctx, "second", noCluster)
+		Expect(err).NotTo(HaveOccurred())
 	})
 
 	It("reserve nothing for a dry run, and keep the room of a request that may still succeed", func(ctx context.Context) {
