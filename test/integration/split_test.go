@@ -38,7 +38,12 @@ func shareByWatchFilter(ctx context.Context) (shares []fleetShare) {
 	return shares
 }
 
-var _ = DescribeTableSubtree("Two managers that split a fleet", Serial, Ordered, func(share func(context.Context) []fleetShare) {
+var _ = Describe("Two managers that split a fleet", Serial, func() {
+	Describe("by --namespace", Ordered, func() { splitFleetSpecs(shareByNamespace) })
+	Describe("by --watch-filter", Ordered, func() { splitFleetSpecs(shareByWatchFilter) })
+})
+
+func splitFleetSpecs(share func(context.Context) []fleetShare) {
 	const limit = 6
 	var (
 		profile *tenancyv1.TenantProfile
@@ -120,7 +125,4 @@ var _ = DescribeTableSubtree("Two managers that split a fleet", Serial, Ordered,
 		standIns[next.Namespace].Release(fixtures.PoolOf(next.Name, "x"))
 		Eventually(ctx, fixtures.Live(ctx, admin, profile)).Should(HaveField("Status.Clusters", HaveValue(Equal(tenancyv1.ClusterCounts{Total: 3, UpToDate: 2}))))
 	})
-},
-	Entry("by --namespace", shareByNamespace),
-	Entry("by --watch-filter", shareByWatchFilter),
-)
+}

@@ -70,7 +70,8 @@ func largestTenant(namespace string, profile *tenancyv1.TenantProfile) *tenancyv
 	var overrides tenancyv1.ContainerOverrides
 	for i, param := range profile.Spec.Params {
 		spec.Params[param.Name] = param.Enum[0]
-		labels[long(i, 63)] = tenancyv1.LabelValue(long(i, 63))
+		// Labels of other domains share one kubelet flag, which holds only a few of this length.
+		labels["node.cluster.x-k8s.io/"+long(i, 63)] = tenancyv1.LabelValue(long(i, 63))
 		overrides.Args = append(overrides.Args, tenancyv1.Arg{Name: long(i, 128), Value: long(i, 256)})
 		overrides.Env = append(overrides.Env, tenancyv1.EnvVar{Name: long(i, 128), Value: long(i, 256)})
 	}
