@@ -6,9 +6,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/observe"
@@ -29,7 +31,12 @@ type TenantProfile struct {
 func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 	profileNamed := func(name string) ctrl.Request { return ctrl.Request{NamespacedName: client.ObjectKey{Name: name}} }
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1.TenantProfile{}).
+		Named("tenantprofile").
+		Watches(&v1.TenantProfile{}, &handler.EnqueueRequestForObject{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		// Answering its own status write at once would keep it writing for as long as any cluster reports.
+		Watches(&v1.TenantProfile{}, onChange(func(_ context.Context, q queue, _, now client.Object) {
+			q.AddAfter(profileNamed(now.GetName()), gather)
+		})).
 		Watches(&v1.TenantProfileRevision{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, revision client.Object) []ctrl.Request {
 			return []ctrl.Request{profileNamed(revision.GetLabels()[v1.ProfileLabel])}
 		})).

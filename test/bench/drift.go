@@ -19,12 +19,15 @@ const (
 	// Cluster API reconciles an object at most once a second. Drifting many clusters in turn keeps that out of its time.
 	driftClusters = 12
 	// driftGap lets one repair's echoes die down before the next drift.
-	driftGap = 100 * time.Millisecond
+	driftGap = 250 * time.Millisecond
 )
 
 // measureDrift scales pools by hand, up and down by turns, and times each repair from one watch event to the next.
+// The topology controller sees only pools that Cluster API's other controllers see too, so those work on both sides.
 func measureDrift(ctx context.Context) (rows []row) {
-	withCluster(ctx, matched(localcluster.WithoutMachines()), func(cluster *localcluster.Cluster) {
+	options := matched(localcluster.WithoutMachines())
+	options.Audit = true
+	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
 		everything := watched{cluster: true, pools: true}
@@ -39,11 +42,12 @@ func measureDrift(ctx context.Context) (rows []row) {
 		changes := watchCounts(ctx, census)
 		pause(ctx, 10*time.Second)
 
-		samples := map[string][]float64{}
+		say("drift: %d clusters a side are built", driftClusters)
+		samples, log := map[string][]float64{}, script.Must(cluster.Requests())
 		profiled(ctx, cluster, "drift", func() {
 			for i := range *drifts {
 				for _, s := range alternate(i, ours, theirs) {
-					to := int32(poolSize + 1 - 2*((i+i/driftClusters)%2))
+					to := int32(poolSize + 1 - 2*((i/2+i/driftClusters)%2))
 					script.Check(fixtures.Scale(ctx, cluster.Client, &pools[s.name][i%driftClusters], to))
 					var drifted, repaired countChange
 					Eventually(ctx, changes).WithPolling(10 * time.Millisecond).Should(Receive(&drifted))
@@ -60,6 +64,8 @@ func measureDrift(ctx context.Context) (rows []row) {
 		}{{"median", 0.5}, {"99th percentile", 0.99}} {
 			rows = append(rows, relative(fmt.Sprint("Drift repaired, ", q.name), "ms", quantile(q.at, samples[ours.name]...), peer, quantile(q.at, samples[peer]...), 0.5))
 		}
+		say("drift: %d repairs a side", *drifts)
+		rows[0].Requests, rows[0].BaselineRequests = breakDown(script.Must(log.Read(byManager))), breakDown(script.Must(log.Read(byPeer)))
 	})
 	return rows
 }

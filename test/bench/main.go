@@ -77,18 +77,21 @@ func run(ctx context.Context) {
 		return measure(ctx)
 	}
 
-	// These two count and do not time, so they share the machine, each on a management cluster of its own.
-	var requests, quiet []row
+	// quiet is idle long before requests ends. So it may go on beside the timings, on a management cluster of its own.
+	var quiet []row
 	both, bothCtx := errgroup.WithContext(ctx)
-	both.Go(func() error { return script.Try(func() { requests = take(bothCtx, "requests", measureRequests) }) })
 	both.Go(func() error { return script.Try(func() { quiet = take(bothCtx, "quiet", measureQuiet) }) })
+	both.Go(func() error {
+		return script.Try(func() {
+			results.Rows = take(bothCtx, "requests", measureRequests)
+			results.Rows = append(results.Rows, take(bothCtx, "drift", measureDrift)...)
+			results.Rows = append(results.Rows, take(bothCtx, "burst", measureBurst)...)
+			results.Rows = append(results.Rows, take(bothCtx, "fleet", measureFleet)...)
+		})
+	})
 	err := both.Wait()
-	results.Rows = slices.Concat(requests, quiet)
+	results.Rows = append(results.Rows, quiet...)
 	script.Check(err)
-
-	results.Rows = append(results.Rows, take(ctx, "drift", measureDrift)...)
-	results.Rows = append(results.Rows, take(ctx, "burst", measureBurst)...)
-	results.Rows = append(results.Rows, take(ctx, "fleet", measureFleet)...)
 }
 
 // manager is built once, so that no build runs beside a timing.

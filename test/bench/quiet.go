@@ -44,7 +44,6 @@ func measureQuiet(ctx context.Context) (rows []row) {
 		}
 		allCome(fixtures.BeReady())
 
-		count(fmt.Sprintf("Writes and dry runs in %s idle, %d clusters", *idle, len(tenants)), localcluster.Request.IsWrite, func() { pause(ctx, *idle) })
 		count("Writes and dry runs after a restart", notAboutLeadership, func() {
 			script.Check(cluster.Manager.Restart(ctx))
 			Eventually(ctx, func() (float64, error) {
@@ -58,6 +57,7 @@ func measureQuiet(ctx context.Context) (rows []row) {
 			standIn.Release(pools...)
 			allCome(fixtures.BeReady())
 		})
+		count(fmt.Sprintf("Writes and dry runs in %s idle, %d clusters", *idle, len(tenants)), localcluster.Request.IsWrite, func() { pause(ctx, *idle) })
 	})
 	return rows
 }
