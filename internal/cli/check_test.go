@@ -21,6 +21,11 @@ var _ = Describe("tenantry autoscaler check", func() {
 	}
 	racks := nodeYAML("a", "rack: r1", "4") + nodeYAML("b", "rack: r2", "4000m")
 
+	It("says what it passes over", func() {
+		got := run("{apiVersion: v1, kind: node, metadata: {name: x}}", "autoscaler", "check", "--nodes", "testdata/nodes.yaml", "--nodes", "-")
+		Expect(got.Err).To(Equal("warning: passed over what is not a v1 Node: standard input: node x\n"))
+	})
+
 	It("prints what the manual shows, with no colour off a terminal", func() {
 		got := run("", "autoscaler", "check", "--nodes", "testdata/nodes.yaml")
 		Expect(got.Code).To(Equal(1))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/internal/cli/input"
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
+	"github.com/tenantry-io/tenantry/internal/stall"
 )
 
 // maxManifestsMiB holds thousands of clusters, and several add-ons of the largest size.
@@ -32,7 +33,16 @@ func (f *files) read(cmd *cobra.Command, args []string) ([]input.Object, error) 
 	if len(f.paths) == 0 {
 		return nil, errors.New("there is nothing to read: pass -f with a file, a folder, or - for standard input")
 	}
-	return (&input.Reader{Stdin: cmd.InOrStdin(), Recursive: f.recursive, MaxMiB: maxManifestsMiB}).Read(append(f.paths, args...))
+	return readObjects(cmd, input.Reader{Recursive: f.recursive, MaxMiB: maxManifestsMiB}, append(f.paths, args...))
+}
+
+func readObjects(cmd *cobra.Command, reader input.Reader, paths []string) ([]input.Object, error) {
+	reader.Stdin = cmd.InOrStdin()
+	objects, err := reader.Read(paths)
+	if len(objects) > 0 && len(reader.Empty) > 0 {
+		warn(cmd, "there is no object in %s", stall.FirstFew(reader.Empty, ", "))
+	}
+	return objects, err
 }
 
 func printWarnings(cmd *cobra.Command, p *preview.Preview) {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/internal/cli/input"
+	"github.com/tenantry-io/tenantry/internal/stall"
 )
 
 // maxNodesMiB holds the 5,000 Nodes that Kubernetes supports, with their lists of images, as kubectl prints them.
@@ -22,7 +23,7 @@ const maxNodesMiB = 256
 
 func loadNodes(cmd *cobra.Command, connection *connection, files []string) ([]corev1.Node, error) {
 	if len(files) > 0 {
-		return readNodes(&input.Reader{Stdin: cmd.InOrStdin(), MaxMiB: maxNodesMiB}, files)
+		return readNodes(cmd, files)
 	}
 	s, err := connection.open()
 	if err != nil {
@@ -45,15 +46,17 @@ func listNodes(ctx context.Context, reader client.Reader) ([]corev1.Node, error)
 	}
 }
 
-func readNodes(reader *input.Reader, files []string) ([]corev1.Node, error) {
-	objects, err := reader.Read(files)
+func readNodes(cmd *cobra.Command, files []string) ([]corev1.Node, error) {
+	objects, err := readObjects(cmd, input.Reader{MaxMiB: maxNodesMiB}, files)
 	if err != nil {
 		return nil, err
 	}
 	var nodes []corev1.Node
+	var others []string
 	seen := map[string]int{}
 	for _, object := range objects {
 		if object.APIVersion != "v1" || object.Kind != "Node" {
+			others = append(others, object.String())
 			continue
 		}
 		node, err := decodeNode(object)
@@ -66,6 +69,9 @@ func readNodes(reader *input.Reader, files []string) ([]corev1.Node, error) {
 		} else if !equality.Semantic.DeepEqual(nodes[earlier], node) {
 			return nil, fmt.Errorf("%s: metadata.name: another Node has this name: pass one listing of one cluster", object)
 		}
+	}
+	if len(others) > 0 {
+		warn(cmd, "passed over what is not a v1 Node: %s", stall.FirstFew(others, "; "))
 	}
 	if len(nodes) == 0 {
 		return nil, fmt.Errorf("--nodes %s: holds no Node: pass the output of kubectl get nodes -o json", strings.Join(files, ", "))

@@ -49,6 +49,16 @@ var _ = Describe("tenantry render", func() {
 		Expect(render(profile, exported)).To(Equal(render(profile, shop)))
 	})
 
+	It("reads 2.0 in JSON as 2, as kubectl does", func() {
+		const cluster = `{"apiVersion":"tenancy.cluster.x-k8s.io/v1alpha1","kind":"TenantCluster","metadata":{"name":"shop"},` +
+			`"spec":{"profile":"dev","version":"v1.35.0","workers":[{"name":"web","autoscaling":{"min":1,"max":2.0}}]}}`
+		Expect(run(cluster, "render", "-f", "-,../../templates/profile-dev.yaml")).To(HaveField("Out", ContainSubstring(`max-size: "2"`)))
+	})
+
+	It("warns of a file with nothing in it", func() {
+		Expect(run("", "render", "-f", "-,../../templates/profile-dev.yaml")).To(HaveField("Err", "warning: there is no object in standard input\n"))
+	})
+
 	It("gives -n to a cluster that names no namespace", func() {
 		built := objects(profile+"---\n"+strings.Replace(shop, "  namespace: team-a\n", "", 1), "-n", "team-b")
 		Expect(built).To(HaveEach(HaveField("Object", HaveKeyWithValue("metadata", HaveKeyWithValue("namespace", "team-b")))))

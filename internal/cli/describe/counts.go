@@ -53,7 +53,9 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 	}
 	for i := range observed.MachineDeployments {
 		md := &observed.MachineDeployments[i]
-		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
+		// Only the untyped copy has the field managers.
+		key := snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind(limits.KindMachineDeployment).GroupKind(), Name: md.Name}
+		c := countOf(key.Kind, observed.Objects[key], md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
 		c.Pool = md.Labels[v1.PoolLabel]
 		c.findOwner(tenant)
 		out = append(out, c)

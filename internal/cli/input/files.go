@@ -21,6 +21,8 @@ type Reader struct {
 	Recursive bool
 	// MaxMiB is the most that all input together may hold.
 	MaxMiB int64
+	// Empty are the files that Read found no object in, as a failed export leaves one.
+	Empty []string
 
 	bytesRead int64
 }
@@ -85,7 +87,11 @@ func (r *Reader) readFile(path string) ([]Object, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return parse(name, data)
+	objects, err := parse(name, data)
+	if len(objects) == 0 {
+		r.Empty = append(r.Empty, name)
+	}
+	return objects, err
 }
 
 func (r *Reader) readBytes(path string) ([]byte, error) {

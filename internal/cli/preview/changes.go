@@ -52,8 +52,10 @@ func (w *world) decide(ctx context.Context, f *forecast.Forecast, c *Cluster, wa
 			c.add(&upgraded, cmp.Or(wait, WaitsForUpgrade))
 		}
 	}
-	if f.Stall != nil {
+	if f.Stall != nil && wait == "" {
 		c.Blocked = f.Stall.Message
+	} else if f.Stall != nil {
+		c.note("it would stall when its turn comes: %s", f.Stall)
 	}
 	return nil
 }

@@ -116,6 +116,13 @@ func (d *declared) applySchema(ctx context.Context, kind *schema.Kind) (err erro
 	if metadata, ok := tree["metadata"].(map[string]any); ok {
 		metadata["namespace"] = d.from.Namespace
 	}
+	// kubectl encodes the object anew, which makes 2.0 the integer that the API server asks for.
+	if d.from.JSON, err = kjson.Marshal(tree); err == nil {
+		err = d.from.Decode(&tree)
+	}
+	if err != nil {
+		return err
+	}
 	if errs := kind.Admit(ctx, tree); len(errs) > 0 {
 		return d.refuse(errs)
 	}

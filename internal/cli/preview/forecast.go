@@ -90,7 +90,7 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		return c, err
 	}
 	if pause := snapshot.Pause(tenant, f.Observed.Cluster); pause != "" {
-		c.note("nothing is written while %s", pause)
+		c.note("nothing is written for now: %s", pause)
 	}
 	switch c.Rollout = f.Choice.Rollout.State; {
 	case c.Rollout == v1.RolloutPassedOver:
