@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -60,7 +59,7 @@ func printDescription(p *page, d describe.Description) {
 	if len(d.Counts) > 0 {
 		p.gap()
 		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY\tLAST SET BY")
+		fmt.Fprintln(table, "POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY")
 		for _, c := range d.Counts {
 			owner := string(c.Owner)
 			if c.Bounds != nil {
@@ -69,8 +68,8 @@ func printDescription(p *page, d describe.Description) {
 			if !c.Counted {
 				owner += ", outside the limit"
 			}
-			fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s/%s\t%s\t%d\t%d\t%s\t%s",
-				cmp.Or(c.Pool, "-"), c.Kind, c.Name, cmp.Or(c.Version, "-"), c.Desired, c.Ready, owner, cmp.Or(strings.Join(c.SetBy, ", "), "-"))))
+			fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s/%s\t%s\t%d\t%d\t%s",
+				cmp.Or(c.Pool, "-"), c.Kind, c.Name, cmp.Or(c.Version, "-"), c.Desired, c.Ready, owner)))
 		}
 		_ = table.Flush() // A page takes every write.
 	}

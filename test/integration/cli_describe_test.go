@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	. "github.com/tenantry-io/tenantry/test/fixtures"
@@ -37,13 +36,13 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 	It("is described with its limit and the owner of each count", func(ctx context.Context) {
 		web, err := Pool(ctx, admin, tenant, "web-a")()
 		Expect(err).NotTo(HaveOccurred())
-		Expect(Scale(ctx, client.WithFieldOwner(admin, "cluster-autoscaler"), web, 3)).To(Succeed())
+		Expect(Scale(ctx, admin, web, 3)).To(Succeed())
 		create(ctx, byHand{tenant.Namespace, tenant.Name}.machine())
 		Eventually(func() string { return tenantry(ctx, "describe", "shop").Out }).Should(And(
 			MatchRegexp(`7 desired of the 9 that NamespacedTenantProfile \S+ allows; room for 2`),
 			MatchRegexp(`KubeadmControlPlane/shop +v1.35.0 +1 +1 +Anyone`),
-			MatchRegexp(`db +MachineDeployment/\S+ +v1.35.0 +2 +2 +TenantCluster +tenantry\n`),
-			MatchRegexp(`web-a +MachineDeployment/\S+ +v1.35.0 +3 +3 +Autoscaler \(1 to 3\) +cluster-autoscaler\n`),
+			MatchRegexp(`db +MachineDeployment/\S+ +v1.35.0 +2 +2 +TenantCluster\n`),
+			MatchRegexp(`web-a +MachineDeployment/\S+ +v1.35.0 +3 +3 +Autoscaler \(1 to 3\)\n`),
 			MatchRegexp(` Machine/\S+ +\S+ +1 +0 +Undeclared`),
 			ContainSubstring("Nothing blocks it."),
 		))

@@ -7,7 +7,6 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
@@ -40,8 +39,6 @@ type Count struct {
 	Owner   Owner `json:"owner"`
 	// Bounds are this object's share of its pool's.
 	Bounds *v1.Autoscaling `json:"bounds,omitempty"`
-	// SetBy are the field managers of spec.replicas.
-	SetBy []string `json:"setBy,omitempty"`
 }
 
 func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
@@ -53,9 +50,7 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 	}
 	for i := range observed.MachineDeployments {
 		md := &observed.MachineDeployments[i]
-		// Only the untyped copy has the field managers.
-		key := snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind(limits.KindMachineDeployment).GroupKind(), Name: md.Name}
-		c := countOf(key.Kind, observed.Objects[key], md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
+		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
 		c.Pool = md.Labels[v1.PoolLabel]
 		c.findOwner(tenant)
 		out = append(out, c)
@@ -90,7 +85,7 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 func countOf(kind string, object metav1.Object, desired, ready *int32, version string) Count {
 	return Count{
 		Kind: kind, Name: object.GetName(), Version: version, Desired: ptr.Deref(desired, 1), Ready: ptr.Deref(ready, 0),
-		Counted: object.GetDeletionTimestamp() == nil, Owner: OwnerUndeclared, SetBy: managersOfCount(object),
+		Counted: object.GetDeletionTimestamp() == nil, Owner: OwnerUndeclared,
 	}
 }
 
@@ -113,15 +108,4 @@ func ownerOf(declared *int32) Owner {
 		return OwnerTenantCluster
 	}
 	return OwnerAnyone
-}
-
-func managersOfCount(object metav1.Object) []string {
-	var names []string
-	for _, entry := range object.GetManagedFields() {
-		fields := &fieldpath.Set{}
-		if entry.FieldsV1 != nil && fields.FromJSON(entry.FieldsV1.GetRawReader()) == nil && fields.Has(fieldpath.MakePathOrDie("spec", "replicas")) {
-			names = append(names, entry.Manager)
-		}
-	}
-	return names
 }
