@@ -46,6 +46,16 @@ var _ = Describe("a plan", func() {
 		Expect(w.plan().Steps).To(ConsistOf(HaveField("Repair", &plan.Repair{Fields: []string{"spec.region"}, Managers: []string{"kubectl-edit"}})))
 	})
 
+	It("tells a label with an empty value from none", func() {
+		const role = "node-role.kubernetes.io/web"
+		w, path := built(web(``)).wants(web(`labels: {`+role+`: ""}`)), "spec.template.metadata.labels."+role
+		Expect(w.plan().Steps[0].Changes()).To(ContainElement(plan.FieldChange{Path: path, To: ""}))
+
+		w.run()
+		w.edit(w.pool("web"), map[string]any{}, "spec", "template", "metadata", "labels")
+		Expect(w.plan().Steps[0].Repair.Fields).To(ContainElement(path))
+	})
+
 	It("names a field that someone added, and says nothing of a provider's default", func() {
 		w := built(``)
 		w.edit(w.find("CloudCluster"), true, "spec", "bastion")

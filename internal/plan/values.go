@@ -14,14 +14,20 @@ import (
 
 // same reports whether two values mean the same, after a provider has passed them through its Go types.
 func same(path fieldpath.Path, want, live any) bool {
-	return sameValue(want, live, slices.ContainsFunc(names(path), holdsQuantities))
+	return sameValue(want, live, names(path))
+}
+
+// holdsLabels is true of the maps in which a key with an empty value, such as a Node's role, says something.
+func holdsLabels(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "labels") || strings.HasSuffix(name, "annotations") || name == "nodeselector"
 }
 
 func holdsQuantities(name string) bool {
 	return name == "requests" || name == "limits" || name == "sizeLimit" || name == "size"
 }
 
-func sameValue(want, live any, quantity bool) bool {
+func sameValue(want, live any, at []string) bool {
 	switch want := want.(type) {
 	case map[string]any:
 		has, ok := live.(map[string]any)
@@ -32,17 +38,20 @@ func sameValue(want, live any, quantity bool) bool {
 			}
 		}
 		for key, item := range want {
-			ok = ok && sameValue(item, has[key], quantity || holdsQuantities(key))
+			ok = ok && sameValue(item, has[key], append(slices.Clip(at), key))
 		}
 		return ok
 	case []any:
 		has, _ := live.([]any)
-		return slices.EqualFunc(want, has, func(a, b any) bool { return sameValue(a, b, quantity) })
+		return slices.EqualFunc(want, has, func(a, b any) bool { return sameValue(a, b, at) })
+	}
+	if want == "" && len(at) > 1 && holdsLabels(at[len(at)-2]) {
+		return live == ""
 	}
 	if isEmpty(want) && isEmpty(live) || value.Equals(value.NewValueInterface(want), value.NewValueInterface(live)) {
 		return true
 	}
-	if !quantity {
+	if !slices.ContainsFunc(at, holdsQuantities) {
 		return false
 	}
 	a, errA := resource.ParseQuantity(fmt.Sprint(want))
