@@ -66,6 +66,9 @@ var _ = Describe("tenantry plan", func() {
 			{"a count and a bound", func(s *tenancyv1.TenantClusterSpec) {
 				s.Workers[0].Replicas, s.Workers[1].Autoscaling.Min = new(int32(3)), 2
 			}, []string{}},
+			{"a role", func(s *tenancyv1.TenantClusterSpec) {
+				s.Workers[0].Labels = tenancyv1.Labels{"node-role.kubernetes.io/web": ""}
+			}, []string{}},
 			{"a machine type", func(s *tenancyv1.TenantClusterSpec) { s.Workers[0].MachineType = "large" }, []string{"shop-web:"}},
 			{"an upgrade", func(s *tenancyv1.TenantClusterSpec) { s.Version = "v1.36.0" }, []string{"shop:", "shop-batch:Upgrade", "shop-web:Upgrade"}},
 			{"one pool for another", func(s *tenancyv1.TenantClusterSpec) { s.Workers[0].Name = "www" }, []string{"shop-web:Pools"}},
