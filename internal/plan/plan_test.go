@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/plan"
@@ -52,8 +53,10 @@ var _ = Describe("a plan", func() {
 		Expect(w.plan().Steps[0].Changes()).To(ContainElement(plan.FieldChange{Path: path, To: ""}))
 
 		w.run()
-		w.edit(w.pool("web"), map[string]any{}, "spec", "template", "metadata", "labels")
-		Expect(w.plan().Steps[0].Repair.Fields).To(ContainElement(path))
+		labels, _, _ := unstructured.NestedMap(w.pool("web").Object, "spec", "template", "metadata", "labels")
+		delete(labels, role)
+		w.edit(w.pool("web"), labels, "spec", "template", "metadata", "labels")
+		Expect(w.plan().Steps[0].Repair.Fields).To(ConsistOf(path))
 	})
 
 	It("names a field that someone added, and says nothing of a provider's default", func() {
