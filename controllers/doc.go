@@ -14,6 +14,9 @@ package controllers
 // +kubebuilder:rbac:groups=addons.cluster.x-k8s.io,resources=clusterresourcesets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=addons.cluster.x-k8s.io,resources=clusterresourcesetbindings,verbs=get;list;watch
 
+// Cluster API cannot finish deleting a Machine whose infrastructure kind has gone, so its finalizer is taken off.
+// +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=machines,verbs=patch
+
 // A profile may name any provider's kinds, so these cannot be listed.
 // +kubebuilder:rbac:groups=infrastructure.cluster.x-k8s.io;bootstrap.cluster.x-k8s.io;controlplane.cluster.x-k8s.io,resources=*,verbs=get;list;watch;create;patch;delete
 
@@ -22,7 +25,7 @@ package controllers
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=list;watch
 
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // The webhooks ask who holds a verb, and the diagnostics endpoint asks who is calling.

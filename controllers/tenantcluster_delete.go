@@ -48,7 +48,7 @@ func (r *TenantCluster) dismantle(ctx context.Context, reader client.Reader, ten
 	case snapshot.Pause(tenant, cluster) != "":
 		return "the deletion waits because " + snapshot.Pause(tenant, cluster), nil
 	case cluster.DeletionTimestamp != nil:
-		return status.Going(cluster), nil
+		return status.Going(cluster), r.releaseStranded(ctx, cluster)
 	case orphan:
 		return "", r.editMetadata(ctx, cluster, func() { metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.OrphanedAnnotation, "true") })
 	}

@@ -116,10 +116,11 @@ func (r *TenantCluster) namespaceChanged(ctx context.Context, q queue, was, now 
 	}
 }
 
-// crdChanged tries the clusters that a new kind or schema may mend, once discovery has had time to follow.
+// crdChanged tries the clusters that a new kind or schema may mend, or a removed kind may strand in their deletion,
+// once discovery has had time to follow.
 func (r *TenantCluster) crdChanged(ctx context.Context, q queue, _, _ client.Object) {
 	r.wake(ctx, q, 2*time.Second, func(t *v1.TenantCluster) bool {
-		return isReason(t, v1.ReasonProviderNotInstalled) || isReason(t, v1.ReasonApplyRefused)
+		return isReason(t, v1.ReasonProviderNotInstalled) || isReason(t, v1.ReasonApplyRefused) || t.DeletionTimestamp != nil
 	})
 }
 

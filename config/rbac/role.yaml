@@ -54,6 +54,7 @@ rules:
   resources:
   - customresourcedefinitions
   verbs:
+  - get
   - list
   - watch
 - apiGroups:
@@ -98,11 +99,19 @@ rules:
   - cluster.x-k8s.io
   resources:
   - machinepools
-  - machines
   - machinesets
   verbs:
   - get
   - list
+  - watch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machines
+  verbs:
+  - get
+  - list
+  - patch
   - watch
 - apiGroups:
   - events.k8s.io

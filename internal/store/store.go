@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -30,7 +31,7 @@ type Store struct {
 	lifetime context.Context
 	dynamic  dynamic.Interface
 	live     client.Client
-	// own serves Tenantry's kinds and Namespaces.
+	// own serves Tenantry's kinds, Namespaces and the metadata of CRDs.
 	own     client.Reader
 	deleted *lru.Cache
 
@@ -156,5 +157,6 @@ func (s *Store) newItem(list client.ObjectList, kind schema.GroupVersionKind) (c
 }
 
 func isOwn(kind schema.GroupVersionKind) bool {
-	return kind.Group == v1.GroupVersion.Group || kind.GroupKind() == schema.GroupKind{Kind: "Namespace"}
+	return kind.Group == v1.GroupVersion.Group || kind.GroupKind() == schema.GroupKind{Kind: "Namespace"} ||
+		kind.Group == apiextensionsv1.GroupName
 }
