@@ -86,6 +86,8 @@ type Plan struct {
 	Held  []Hold
 	// Foreign describes the spec fields that people added with kubectl. They stay: taking one out can replace machines.
 	Foreign []string
+	// Dropped describes the declared objects whose fields the API server took and did not keep.
+	Dropped []string
 	// Conflicts are declared objects whose names are taken by objects that Tenantry did not build.
 	Conflicts []snapshot.Key
 	// Going are declared objects that someone is deleting. They are built again once they have gone.

@@ -66,6 +66,12 @@ var _ = Describe("a plan", func() {
 		Expect(w.plan()).To(Equal(&plan.Plan{Foreign: []string{"spec.bastion of CloudCluster shop, set by kubectl-edit"}}))
 	})
 
+	It("names an object that the API server has emptied", func() {
+		w := built(web(``))
+		set(w.find("KubeadmConfigTemplate"), map[string]any{}, "spec", "template", "spec")
+		Expect(w.plan()).To(Equal(&plan.Plan{Dropped: []string{"spec.template.spec of " + snapshot.KeyOf(w.find("KubeadmConfigTemplate")).String()}}))
+	})
+
 	It("leaves an object alone while it is being deleted", func() {
 		w := built(web(`replicas: 1`)).wants(web(`replicas: 2`))
 		w.pool("web").SetDeletionTimestamp(new(metav1.Now()))

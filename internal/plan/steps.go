@@ -53,6 +53,10 @@ func (p *planner) object(object render.Object, n *count) error {
 	p.describe(&step, found.differences)
 	if len(found.differences) > 0 || letsGo || step.Reclaim || step.Tidy || p.lacksOwner(step) {
 		p.Steps = append(p.Steps, step)
+	} else {
+		for _, path := range dropped(step.Object.Object["spec"], step.Live.Object["spec"]) {
+			p.Dropped = append(p.Dropped, fmt.Sprintf("spec%s of %s", path, step.Key()))
+		}
 	}
 	if !step.Reclaim && !step.Tidy {
 		p.noteForeign(step, all)

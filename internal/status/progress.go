@@ -71,6 +71,9 @@ func (in Input) unwritten() *stall.Error {
 		return in.Failures[0]
 	case len(pending) > 0:
 		return stall.Wait(v1.ReasonApplying, "writing %s", stall.FirstFew(pending, ", "))
+	case len(in.Plan.Dropped) > 0:
+		return stall.New(v1.ReasonApplyRefused, "the provider's schema has no place for what is in %s, so the API server dropped it: take it out of the profile",
+			stall.FirstFew(in.Plan.Dropped, ", "))
 	case len(in.Plan.Going) > 0:
 		return stall.Wait(v1.ReasonApplying, "%s is being deleted, and is built again once it has gone", in.Plan.Going[0])
 	}
