@@ -1,0 +1,109 @@
+package providerspecs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/programs"
+	"github.com/tenantry-io/tenantry/test/suite"
+)
+
+// usage matches the command in a cluster template's opening comment: its variables, and its flags after the name.
+var usage = regexp.MustCompile(`(?m)^#\s+(.*)clusterctl generate cluster NAME (.*)$`)
+
+func (e env) describeProfiles() {
+	files, err := filepath.Glob(templatePath("profile-*.yaml"))
+	if err != nil || len(files) == 0 {
+		panic(fmt.Sprint("no shipped profile was found: ", err))
+	}
+	for _, file := range files {
+		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(file), "profile-"), ".yaml")
+		It("the profile "+name+" builds the cluster that clusterctl makes of its template", func(ctx context.Context) {
+			profile := e.profile(ctx, name)
+			admin, warnings := suite.ClientWithWarnings((*e.management).Config)
+			Expect(admin.Create(ctx, profile)).To(Succeed())
+			Expect(warnings.Take()).To(BeEmpty())
+
+			tenant := e.generate(ctx, name)
+			Expect(tenant.Spec.Profile).To(Equal(name))
+			tenant.Spec.Profile = profile.Name
+			for _, machines := range profile.Spec.MachineTypes {
+				tenant.Spec.Workers = append(tenant.Spec.Workers, tenancyv1.Pool{Name: "of-" + machines.Name, MachineType: machines.Name, Replicas: new(int32(0))})
+			}
+			c := e.start(ctx, profile, tenant)
+			c.settle(ctx)
+
+			templates := []tenancyv1.Template{profile.Spec.Infrastructure.Template, profile.Spec.ControlPlane.Template, profile.Spec.Bootstrap.Template}
+			for _, machines := range profile.Spec.MachineTypes {
+				templates = append(templates, machines.Template)
+			}
+			for _, template := range templates {
+				Expect(c.all(ctx, template)).To(ContainElement(HaveField("Object", holdAllOf(tree{"spec": parse[any](string(template.Spec.Raw))}))), template.Kind)
+			}
+			for _, p := range hostedProviders {
+				if p.profile == name {
+					Expect(c.field(ctx, "replicas")()).To(Equal(p.defaultReplicas))
+				}
+			}
+		})
+	}
+}
+
+// generate runs the command that a cluster template gives.
+func (e env) generate(ctx context.Context, profile string) *tenancyv1.TenantCluster {
+	GinkgoHelper()
+	text, err := os.ReadFile(templatePath("cluster-template-" + profile + ".yaml"))
+	Expect(err).NotTo(HaveOccurred())
+	given := usage.FindStringSubmatch(string(text))
+	Expect(given).NotTo(BeNil(), "the template does not say how to use it")
+	clusterctl, err := programs.Clusterctl.Path()
+	Expect(err).NotTo(HaveOccurred())
+
+	command := exec.CommandContext(ctx, clusterctl, append([]string{
+		"generate", "cluster", fixtures.UniqueName("shop"),
+		"--kubeconfig", (*e.management).Kubeconfig, "--target-namespace", suite.Namespace(ctx, *e.management),
+	}, strings.Fields(given[2])...)...)
+	home := GinkgoT().TempDir()
+	command.Env = append(strings.Fields(given[1]), "HOME="+home, "XDG_CONFIG_HOME="+home, "CLUSTERCTL_DISABLE_VERSIONCHECK=true")
+	command.Dir, command.Stderr = templatePath(""), GinkgoWriter
+	out, err := command.Output()
+	Expect(err).NotTo(HaveOccurred())
+	return parse[*tenancyv1.TenantCluster](string(out))
+}
+
+var placeholder = regexp.MustCompile(`\$\((cluster|pool|params)\.`)
+
+// holdAllOf matches a tree from which nothing of a template was pruned, and in which no placeholder is left.
+func holdAllOf(template any) OmegaMatcher {
+	var parts []OmegaMatcher
+	switch value := template.(type) {
+	case tree:
+		for key, item := range value {
+			if item != nil {
+				parts = append(parts, HaveKeyWithValue(key, holdAllOf(item)))
+			}
+		}
+	case []any:
+		for _, item := range value {
+			parts = append(parts, ContainElement(holdAllOf(item)))
+		}
+	case string:
+		if placeholder.MatchString(value) {
+			return Not(MatchRegexp(placeholder.String()))
+		}
+		return Equal(value)
+	default:
+		return Equal(value)
+	}
+	return And(parts...)
+}
