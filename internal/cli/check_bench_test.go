@@ -3,7 +3,9 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"syscall"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -28,14 +30,25 @@ func BenchmarkCheck(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
+			before := cpuSeconds(b)
 			for text := string(data); b.Loop(); {
 				if got := run(text, "autoscaler", "check", "--nodes", "-"); got.Code != 1 {
 					b.Fatalf("exit code %d: %s", got.Code, got.Err)
 				}
 			}
+			b.ReportMetric((cpuSeconds(b)-before)/float64(b.N), "cpu-s/op")
 			b.ReportMetric(float64(len(data))/(1<<20), "MiB")
 		})
 	}
+}
+
+// cpuSeconds is what the process has used on all cores. Unlike the clock, it hardly depends on what else the machine does.
+func cpuSeconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 func cloudNode(i, pools int) corev1.Node {

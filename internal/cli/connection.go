@@ -78,16 +78,20 @@ func (c *connection) open() (*session, error) {
 	return &session{Reader: reader, config: config, mapper: reader.RESTMapper(), namespace: namespace}, nil
 }
 
-// tenant gets the TenantCluster that a command's argument names.
-func (s *session) tenant(cmd *cobra.Command, name string) (*v1.TenantCluster, error) {
+// openTenant also gets the TenantCluster that a command's argument names.
+func (c *connection) openTenant(cmd *cobra.Command, name string) (*session, *v1.TenantCluster, error) {
+	s, err := c.open()
+	if err != nil {
+		return nil, nil, err
+	}
 	tenant := &v1.TenantCluster{}
 	switch err := s.Get(cmd.Context(), client.ObjectKey{Namespace: s.namespace, Name: name}, tenant); {
 	case err == nil:
-		return tenant, nil
+		return s, tenant, nil
 	case client.IgnoreNotFound(err) == nil:
-		return nil, fmt.Errorf("namespace %s has no TenantCluster %s: check the name, or pass -n", s.namespace, name)
+		return nil, nil, fmt.Errorf("namespace %s has no TenantCluster %s: check the name, or pass -n", s.namespace, name)
 	default:
-		return nil, s.explain(err)
+		return nil, nil, s.explain(err)
 	}
 }
 

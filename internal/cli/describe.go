@@ -22,11 +22,7 @@ func newDescribe(connection *connection) *cobra.Command {
 	output := addOutput(cmd, formatText, formatJSON, formatYAML)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := connection.open()
-		if err != nil {
-			return err
-		}
-		tenant, err := s.tenant(cmd, args[0])
+		s, tenant, err := connection.openTenant(cmd, args[0])
 		if err != nil {
 			return err
 		}

@@ -33,11 +33,7 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 	output := addOutput(cmd, formatYAML, formatJSON)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := connection.open()
-		if err != nil {
-			return err
-		}
-		tenant, err := s.tenant(cmd, args[0])
+		s, tenant, err := connection.openTenant(cmd, args[0])
 		if err != nil {
 			return err
 		}
