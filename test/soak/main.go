@@ -25,7 +25,7 @@ var (
 	rate      = flag.Float64("rate", 6, "changes a second, at most")
 	seed      = flag.Uint64("seed", 1, "the seed of the changes")
 	grace     = flag.Duration("grace", 3*time.Second, "how long a request that is under way may act on a spec or a limit that has been replaced")
-	largest   = flag.Bool("largest", true, "end with the largest objects that the API's bounds allow, and one past each bound")
+	largest   = flag.Bool("largest", true, "end with the largest objects that the API's bounds allow, which takes some minutes")
 	memoryCap = flag.Float64("memory-cap", 400, "the resident MiB that the manager must stay within")
 )
 
@@ -49,8 +49,8 @@ func run(ctx context.Context) {
 		if *duration > 0 {
 			soak(ctx, cluster)
 		}
+		pastEachBound(ctx, cluster)
 		if *largest {
-			pastEachBound(ctx, cluster)
 			largestObjects(ctx, cluster)
 		}
 	})
