@@ -18,29 +18,29 @@ import (
 // RunInstalled stands in for the kubelet, for a provider that clusterctl has installed: it runs a program with
 // the arguments, the downward API and the ServiceAccount of the provider's Deployment. Only addresses and the extra
 // arguments differ. The provider is named by its label, such as addon-tenantry, and so is the process.
-func (c *Cluster) RunInstalled(ctx context.Context, provider, program string, extraArgs ...string) (*Process, error) {
+func (c *Cluster) RunInstalled(ctx context.Context, provider, program string, extraArgs ...string) error {
 	objects, err := c.installedObjects(ctx, provider, appsv1.SchemeGroupVersion.WithKind("Deployment"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(objects) != 1 {
-		return nil, fmt.Errorf("the provider %s has %d Deployments, not one", provider, len(objects))
+		return fmt.Errorf("the provider %s has %d Deployments, not one", provider, len(objects))
 	}
 	deployment := &appsv1.Deployment{}
 	if err := Scheme.Convert(&objects[0], deployment, nil); err != nil {
-		return nil, err
+		return err
 	}
 	roles, err := c.installedObjects(ctx, provider, schema.FromAPIVersionAndKind("rbac.authorization.k8s.io/v1", "ClusterRole"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := c.waitForAggregation(ctx, roles); err != nil {
-		return nil, err
+		return err
 	}
 
 	p := c.newProcess(provider)
 	if _, err := c.wireController(ctx, p, objects); err != nil {
-		return nil, err
+		return err
 	}
 	container := deployment.Spec.Template.Spec.Containers[0]
 	p.Path, p.Args, p.wiring = program, extraArgs, slices.Concat(container.Args, p.wiring)
@@ -52,7 +52,7 @@ func (c *Cluster) RunInstalled(ctx context.Context, provider, program string, ex
 	}
 	// CAPD's in-memory backend needs no Docker, and must not find the user's.
 	p.Env = append(p.Env, "DOCKER_HOST=unix://"+c.state("no-docker"))
-	return p, c.launch(ctx, p)
+	return c.launch(ctx, p)
 }
 
 // RouteWebhooks stands in for an installed provider's Service and for cert-manager: its admission and conversion

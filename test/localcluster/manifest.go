@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -56,6 +57,10 @@ func (m manifest) account() (client.ObjectKey, error) {
 func (m manifest) servedAt(port int, ca []byte) (manifest, error) {
 	redirect := func(webhook map[string]any) error {
 		path, _, err := unstructured.NestedString(webhook, "clientConfig", "service", "path")
+		// One that was served elsewhere before has a URL in place of its Service.
+		if before, _, _ := unstructured.NestedString(webhook, "clientConfig", "url"); strings.HasPrefix(before, "https://"+loopback+":") {
+			path = "/" + strings.SplitN(before, "/", 4)[3]
+		}
 		if path != "" {
 			webhook["clientConfig"] = map[string]any{"url": "https://" + address(port) + path, "caBundle": base64.StdEncoding.EncodeToString(ca)}
 		}

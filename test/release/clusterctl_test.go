@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -32,7 +33,9 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	var (
 		clusterctl     installer
 		source, target *localcluster.Cluster
-		manager        string
+		// The second release is built in next while the first is installed.
+		next     string
+		building *gexec.Session
 		// shop comes from the shipped template. batch is autoscaled, protected, and will stand above a lowered limit.
 		shop  = fixtures.Tenant(namespace, "shop", "dev").Build()
 		batch = fixtures.Tenant(namespace, "batch", "dev").AutoscaledPool("jobs", 1, 5).
@@ -64,7 +67,12 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	refusedByLimit := MatchError(And(ContainSubstring("denied the request"), ContainSubstring("NamespacedTenantProfile team-a/dev")))
 
 	BeforeAll(func(ctx context.Context) {
-		clusterctl, manager = newInstaller(ctx), releasedManager(ctx, dist)
+		var err error
+		next = GinkgoT().TempDir()
+		building, err = gexec.Start(makeRelease(context.WithoutCancel(ctx), next, "VERSION="+nextVersion), GinkgoWriter, GinkgoWriter)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(func() { building.Wait() })
+		clusterctl = newInstaller(ctx)
 		source = startEmpty(ctx, localcluster.Options{Audit: true})
 		target = startEmpty(ctx, localcluster.Options{Audit: true})
 	})
@@ -92,7 +100,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 
 	It("generate cluster gives a cluster that the image's manager builds under the installed ServiceAccount", func(ctx context.Context) {
 		runProviders(ctx, source, providers...)
-		runTenantry(ctx, source, manager)
+		runTenantry(ctx, source, releasedManager(ctx, dist))
 		Expect(source.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})).To(Succeed())
 		generated := clusterctl.run(ctx, source, "generate", "cluster", shop.Name, "--from", filepath.Join(dist, "cluster-template-dev.yaml"),
 			"--target-namespace", namespace, "--kubernetes-version", "v1.35.0", "--worker-machine-count", "1")
@@ -115,8 +123,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("upgrade apply installs a second version, which writes to nothing that the first built", func(ctx context.Context) {
-		next := GinkgoT().TempDir()
-		output(makeRelease(ctx, next, "VERSION="+nextVersion))
+		Eventually(building).Should(gexec.Exit(0))
 		Expect(os.CopyFS(filepath.Join(dist, tenantry), os.DirFS(filepath.Join(next, tenantry)))).To(Succeed())
 
 		Expect(source.Process(tenantry).Stop()).To(Succeed())
@@ -125,8 +132,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		requests, err := source.Requests()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(source.RouteWebhooks(ctx, tenantry, source)).To(Succeed())
-		manager = releasedManager(ctx, next)
-		runTenantry(ctx, source, manager)
+		runTenantry(ctx, source, releasedManager(ctx, next))
 
 		By("lowering the limit below batch's size, which the new manager must see")
 		Expect(source.Client.Create(ctx, fixtures.NamespacedLimit(namespace, "dev", 2))).To(Succeed())
@@ -139,7 +145,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	It("move takes clusters, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
 		clusterctl.init(ctx, target, source, "tenantry:"+nextVersion)
 		runProviders(ctx, target, providers[:3]...)
-		runTenantry(ctx, target, manager)
+		runTenantry(ctx, target, releasedManager(ctx, next))
 
 		By("holding the clusters on an older revision than the profile's")
 		profile := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "dev"}}

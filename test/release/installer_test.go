@@ -95,7 +95,7 @@ func runProviders(ctx context.Context, cluster *localcluster.Cluster, which ...p
 		Expect(err).NotTo(HaveOccurred())
 		// Outside a pod, these find no namespace for their Lease.
 		args := slices.Concat(localcluster.FullStack().Providers[p.program], []string{"--leader-elect=false"})
-		Expect(cluster.RunInstalled(ctx, p.label, program, args...)).Error().NotTo(HaveOccurred())
+		Expect(cluster.RunInstalled(ctx, p.label, program, args...)).To(Succeed())
 	}
 }
 
@@ -112,5 +112,5 @@ func releasedManager(ctx context.Context, dir string) string {
 
 func runTenantry(ctx context.Context, cluster *localcluster.Cluster, manager string) {
 	GinkgoHelper()
-	Expect(cluster.RunInstalled(ctx, tenantry, manager, "--webhook-host=127.0.0.1")).Error().NotTo(HaveOccurred())
+	Expect(cluster.RunInstalled(ctx, tenantry, manager, "--webhook-host=127.0.0.1")).To(Succeed())
 }

@@ -17,12 +17,15 @@ import (
 
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/programs"
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 const (
 	version = "v0.1.0"
 	image   = "registry.example.com/tenantry"
 )
+
+var output, read, write = suite.Output, suite.Read, suite.Write
 
 // dist holds the release.
 var dist string
@@ -46,31 +49,6 @@ var _ = BeforeSuite(func(ctx context.Context) {
 func makeRelease(ctx context.Context, dir string, variables ...string) *exec.Cmd {
 	args := []string{"-C", programs.Root(), "release", "DIST=" + dir, "IMAGE=" + image, "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH, "TRIMPATH=false"}
 	return exec.CommandContext(ctx, "make", append(args, variables...)...)
-}
-
-// output runs a command that must succeed, and returns what it wrote to standard output.
-func output(cmd *exec.Cmd) string {
-	GinkgoHelper()
-	cmd.Stderr = GinkgoWriter
-	out, err := cmd.Output()
-	Expect(err).NotTo(HaveOccurred(), "%s printed:\n%s", cmd, out)
-	return string(out)
-}
-
-func read(path ...string) []byte {
-	GinkgoHelper()
-	content, err := os.ReadFile(filepath.Join(path...))
-	Expect(err).NotTo(HaveOccurred())
-	return content
-}
-
-// write writes a file with its folders, and returns its path.
-func write(content []byte, path ...string) string {
-	GinkgoHelper()
-	file := filepath.Join(path...)
-	Expect(os.MkdirAll(filepath.Dir(file), 0o755)).To(Succeed())
-	Expect(os.WriteFile(file, content, 0o644)).To(Succeed())
-	return file
 }
 
 // startEmpty starts an API server that has nothing but cert-manager's CRDs.

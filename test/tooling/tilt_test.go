@@ -43,7 +43,7 @@ var _ = Describe("Cluster API's Tiltfile", Label("tilt"), func() {
 		for _, entry := range entries {
 			Expect(os.Symlink(filepath.Join(programs.Root(), entry.Name()), filepath.Join(tenantry, entry.Name()))).To(Succeed())
 		}
-		module := strings.TrimSpace(string(output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api"))))
+		module := strings.TrimSpace(output(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api")))
 		write(read(module, "Tiltfile"), capi, "Tiltfile")
 		// On a kind cluster with a local registry, as make tilt-up makes one, the first two are not needed.
 		settings := "allowed_contexts: [local]\ndefault_registry: registry.example.com\ntemplate_dirs: {}\n"
@@ -67,7 +67,7 @@ var _ = Describe("Cluster API's Tiltfile", Label("tilt"), func() {
 			"DOCKER_HOST=unix://"+filepath.Join(work, "no-docker"),
 			"PATH="+strings.Join([]string{filepath.Join(work, "bin"), filepath.Join(programs.Root(), "bin"), os.Getenv("PATH")}, ":"))
 		var result struct{ Manifests []tiltManifest }
-		Expect(json.Unmarshal(output(tilt), &result)).To(Succeed())
+		Expect(json.Unmarshal([]byte(output(tilt)), &result)).To(Succeed())
 
 		var binary, controller tiltManifest
 		Expect(result.Manifests).To(ContainElement(HaveField("Name", "tenantry_binary"), &binary))
@@ -81,7 +81,7 @@ var _ = Describe("Cluster API's Tiltfile", Label("tilt"), func() {
 		Expect(binary.DeployTarget.Deps).To(HaveEach(BeAnExistingFile()))
 		list := exec.CommandContext(ctx, "go", "-C", programs.Root(), "list", "-deps", "-f",
 			"{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.Dir}}/{{.}}\n{{end}}{{end}}", ".")
-		for file := range strings.FieldsSeq(string(output(list))) {
+		for file := range strings.FieldsSeq(output(list)) {
 			top, _, _ := strings.Cut(strings.TrimPrefix(file, programs.Root()+"/"), "/")
 			Expect(binary.DeployTarget.Deps).To(ContainElement(filepath.Join(tenantry, top)))
 		}
