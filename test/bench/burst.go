@@ -23,7 +23,7 @@ func measureBurst(ctx context.Context) []row {
 			withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 				census := startCensus(ctx, cluster)
 				defer census.stop()
-				s := newSide(ctx, cluster.Client, watched{cluster: true})
+				s := newSide(ctx, cluster.Client, watched(true))
 				census.build(ctx, 1, s.cluster("first"))
 				say("burst, round %d: %s begins", round+1, s.name)
 				burst := func() {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,22 +23,28 @@ const (
 	driftGap = 250 * time.Millisecond
 )
 
+// watchedAndPaused shows a pool to the topology controller, and keeps the MachineDeployment controller, which shares its
+// filter, from making machines. That one still writes a status after each change, on both sides.
+var watchedAndPaused = client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"labels":{%q:%q},"annotations":{%q:""}}}`,
+	clusterv1.WatchLabel, localcluster.WatchFilter, clusterv1.PausedAnnotation))
+
 // measureDrift scales pools by hand, up and down by turns, and times each repair from one watch event to the next.
-// The topology controller sees only pools that Cluster API's other controllers see too, so those work on both sides.
 func measureDrift(ctx context.Context) (rows []row) {
 	options := matched(localcluster.WithoutMachines())
 	options.Audit = true
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
-		everything := watched{cluster: true, pools: true}
-		ours, theirs := tenantrySide(ctx, cluster.Client, everything), peerSide(ctx, cluster.Client, everything)
+		ours, theirs := tenantrySide(ctx, cluster.Client, watched(true)), peerSide(ctx, cluster.Client, watched(true))
 		pools := map[string][]clusterv1.MachineDeployment{}
 		for _, s := range []side{ours, theirs} {
 			census.build(ctx, 1, s.clusters(0, driftClusters)...)
 			list := &clusterv1.MachineDeploymentList{}
 			script.Check(cluster.Client.List(ctx, list, client.InNamespace(s.namespace)))
 			pools[s.name] = list.Items
+			for i := range list.Items {
+				script.Check(cluster.Client.Patch(ctx, &list.Items[i], watchedAndPaused))
+			}
 		}
 		changes := watchCounts(ctx, census)
 		pause(ctx, 10*time.Second)

@@ -18,7 +18,7 @@ func measureQuiet(ctx context.Context) (rows []row) {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
-		ours := tenantrySide(ctx, cluster.Client, watched{})
+		ours := tenantrySide(ctx, cluster.Client, watched(false))
 		standIn := script.Must(fixtures.StartStandIn(cluster.Config, ours.namespace))
 		defer standIn.Stop()
 		tenants := ours.clusters(0, *smallFleet)

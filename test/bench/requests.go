@@ -28,7 +28,7 @@ func measureRequests(ctx context.Context) (rows []row) {
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
-		ours, theirs := tenantrySide(ctx, cluster.Client, watched{}), peerSide(ctx, cluster.Client, watched{})
+		ours, theirs := tenantrySide(ctx, cluster.Client, watched(false)), peerSide(ctx, cluster.Client, watched(false))
 		var perObject, all, peers []float64
 		var building, everything, ofPeer []localcluster.Request
 		for round := range *repeats {

@@ -29,11 +29,11 @@ type side struct {
 	cluster         func(name string) client.Object
 }
 
-// watched says which objects carry the label that Cluster API's --watch-filter looks for. ClusterClass works only
+// watched says whether Clusters carry the label that Cluster API's --watch-filter looks for. ClusterClass works only
 // on those, so Tenantry's carry it alike, and Cluster API's other controllers load both sides the same.
-type watched struct{ cluster, pools bool }
+type watched bool
 
-func label(on bool) map[string]string {
+func label(on watched) map[string]string {
 	if !on {
 		return nil
 	}
@@ -51,15 +51,13 @@ func newNamespace(ctx context.Context, c client.Client, exempt bool) string {
 
 func tenantrySide(ctx context.Context, c client.Client, w watched) side {
 	profile := fixtures.Profile().Build()
-	if w.cluster && !w.pools {
+	if w {
 		profile.Spec.ClusterMetadata.Labels = map[string]tenancyv1.MetadataValue{clusterv1.WatchLabel: localcluster.WatchFilter}
 	}
 	script.Check(c.Create(ctx, profile))
 	namespace := newNamespace(ctx, c, false)
 	return side{product, namespace, func(name string) client.Object {
-		tenant := fixtures.Tenant(namespace, name, profile.Name).ControlPlane(1).Pool("web", poolSize).Build()
-		tenant.Labels = label(w.pools)
-		return tenant
+		return fixtures.Tenant(namespace, name, profile.Name).ControlPlane(1).Pool("web", poolSize).Build()
 	}}
 }
 
@@ -92,12 +90,12 @@ func peerSide(ctx context.Context, c client.Client, w watched) side {
 
 	return side{peer, namespace, func(name string) client.Object {
 		return &clusterv1.Cluster{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: label(w.cluster)},
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: label(w)},
 			Spec: clusterv1.ClusterSpec{ClusterNetwork: *profile.ClusterNetwork.DeepCopy(), Topology: clusterv1.Topology{
 				ClassRef: clusterv1.ClusterClassRef{Name: class.Name}, Version: "v1.35.0",
 				ControlPlane: clusterv1.ControlPlaneTopology{Replicas: new(int32(1))},
 				Workers: clusterv1.WorkersTopology{MachineDeployments: []clusterv1.MachineDeploymentTopology{
-					{Class: worker.Class, Name: "web", Replicas: new(int32(poolSize)), Metadata: clusterv1.ObjectMeta{Labels: label(w.pools)}},
+					{Class: worker.Class, Name: "web", Replicas: new(int32(poolSize))},
 				}},
 			}},
 		}
