@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admit"
@@ -30,7 +31,7 @@ func (d Deps) tenantCluster(ctx context.Context, req request[v1.TenantCluster]) 
 
 func (d Deps) readCluster(ctx context.Context, in *admit.ClusterRequest) (err error) {
 	tenant := in.Tenant
-	if in.Inputs, err = observe.Inputs(ctx, d.Live, tenant); err != nil {
+	if in.Inputs, err = observe.Inputs(ctx, cachedRevisions{d.Live, d.Cache}, tenant); err != nil {
 		return err
 	}
 	if in.NeedsObserved() {
@@ -64,8 +65,27 @@ func (d Deps) readPlacement(ctx context.Context, in *admit.ClusterRequest) error
 		return err
 	}
 	in.NotSelected = !selected
-	in.NameTaken, err = observe.NameTaken(ctx, d.Live, in.Tenant, in.Profile)
+	// A profile that lets names repeat seldom meets one that does not, and the controller looks again before it builds.
+	names := client.Reader(d.Live)
+	if in.Profile.Spec.ClusterNames == v1.ClusterNamesPerNamespace {
+		names = d.Cache
+	}
+	in.NameTaken, err = observe.NameTaken(ctx, names, in.Tenant, in.Profile)
 	return err
+}
+
+// cachedRevisions reads live, but for a revision that the cache has: those never change.
+type cachedRevisions struct {
+	client.Reader
+	cache client.Reader
+}
+
+// Get implements client.Reader.
+func (r cachedRevisions) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	if _, isRevision := into.(*v1.TenantProfileRevision); isRevision && r.cache.Get(ctx, key, into, options...) == nil {
+		return nil
+	}
+	return r.Reader.Get(ctx, key, into, options...)
 }
 
 func (d Deps) deleteTenantCluster(ctx context.Context, req request[v1.TenantCluster]) (verdict, error) {
