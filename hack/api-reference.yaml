@@ -17,3 +17,5 @@ render:
   - name: MachineHealthCheckRemediation
     package: sigs.k8s.io/cluster-api/api/core/v1beta2
     link: https://pkg.go.dev/sigs.k8s.io/cluster-api/api/core/v1beta2#MachineHealthCheckRemediation
+  # With no link, these are plain text. They have no heading to point to.
+  - {name: "map[string]LabelValue", package: github.com/tenantry-io/tenantry/api/v1alpha1}

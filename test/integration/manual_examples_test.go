@@ -46,9 +46,11 @@ var _ = Describe("The manual's YAML example", func() {
 			})
 		default:
 			It(fmt.Sprint("at ", example, " is a part of one of Tenantry's kinds"), func() {
-				var part map[string]any
-				Expect(yaml.UnmarshalStrict([]byte(example.Text), &part)).To(Succeed())
-				Expect(fitsSomeSchema(part)).To(Succeed())
+				for document := range strings.SplitSeq(example.Text, "\n---\n") {
+					var part map[string]any
+					Expect(yaml.UnmarshalStrict([]byte(document), &part)).To(Succeed())
+					Expect(fitsSomeSchema(part)).To(Succeed())
+				}
 			})
 		}
 	}
