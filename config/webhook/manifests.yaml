@@ -38,6 +38,27 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-infrastructure
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: infrastructure.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - infrastructure.cluster.x-k8s.io
+    apiVersions:
+    - '*'
+    operations:
+    - DELETE
+    resources:
+    - '*'
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate-growth
   failurePolicy: Fail
   matchPolicy: Equivalent

@@ -70,3 +70,10 @@ webhooks:
   matchConditions:
   - name: becomes-exempt
     expression: oldObject.metadata.?labels[?'tenancy.cluster.x-k8s.io/limits'].orValue('') != 'exempt'
+- name: infrastructure.tenancy.cluster.x-k8s.io
+  objectSelector:
+    matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/built-for, operator: Exists}
+  matchConditions:
+  - name: is-the-infrastructure-cluster
+    expression: oldObject.metadata.name == oldObject.metadata.labels['tenancy.cluster.x-k8s.io/built-for']

@@ -67,3 +67,14 @@ func DeleteCluster(req ClusterDeletion) field.ErrorList {
 	}
 	return v.errs
 }
+
+// DeleteInfrastructure judges a delete of an infrastructure cluster in a namespace that is being deleted. Kubernetes
+// deletes all kinds at once there, and a provider cannot delete machines whose infrastructure cluster has gone.
+// The namespace's controller tries again after a refusal.
+func DeleteInfrastructure(observed *snapshot.Observed) field.ErrorList {
+	var v verdict
+	if len(observed.Machines) > 0 {
+		v.refuse(ReasonInUse, namePath, "the cluster still has Machines, which would be stranded without this object: it is deleted after them")
+	}
+	return v.errs
+}

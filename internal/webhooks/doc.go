@@ -9,5 +9,6 @@ package webhooks
 // +kubebuilder:webhook:name=growth.tenancy.cluster.x-k8s.io,path=/validate-growth,groups=cluster.x-k8s.io;controlplane.cluster.x-k8s.io,versions=v1beta2,resources=machinedeployments;machinedeployments/scale;machinepools;machinepools/scale;kubeadmcontrolplanes;kubeadmcontrolplanes/scale,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=NoneOnDryRun,timeoutSeconds=10,admissionReviewVersions=v1
 // +kubebuilder:webhook:name=machines.tenancy.cluster.x-k8s.io,path=/validate-growth,groups=cluster.x-k8s.io,versions=v1beta2,resources=machinesets;machinesets/scale;machines,verbs=create;update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=NoneOnDryRun,timeoutSeconds=10,admissionReviewVersions=v1
 
-// This one fails open: labelling a namespace exempt is the way out when the manager is down.
+// These fail open. Labelling a namespace exempt is the way out when the manager is down, and deletions must go on then.
 // +kubebuilder:webhook:name=namespace.tenancy.cluster.x-k8s.io,path=/validate-namespace,groups="",versions=v1,resources=namespaces,verbs=update,mutating=false,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// +kubebuilder:webhook:name=infrastructure.tenancy.cluster.x-k8s.io,path=/validate-infrastructure,groups=infrastructure.cluster.x-k8s.io,versions=*,resources=*,verbs=delete,mutating=false,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1

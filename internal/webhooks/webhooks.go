@@ -39,6 +39,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantprofilerevision":   handle(deps, revision),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),
+		"/validate-infrastructure":          handle(deps, deps.infrastructure),
 	} {
 		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handler})
 	}

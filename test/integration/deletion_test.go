@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -115,10 +116,21 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 		s.running(s.tenant("protected").Pool("web", 1).With(policy(tenancyv1.DeletionPolicyProtect)))
 		s.running(s.tenant("orphaned").With(policy(tenancyv1.DeletionPolicyOrphan)))
 		Expect(fixtures.SetPaused(ctx, admin, s.running(s.tenant("paused")), true)).To(Succeed())
+		machine := &clusterv1.Machine{ObjectMeta: s.named("last"), Spec: clusterv1.MachineSpec{
+			ClusterName: "protected", Bootstrap: clusterv1.Bootstrap{DataSecretName: new("none")},
+			InfrastructureRef: clusterv1.ContractVersionedObjectReference{APIGroup: infrav1.GroupVersion.Group, Kind: "DevMachine", Name: "last"},
+		}}
+		machine.Finalizers = []string{clusterv1.MachineFinalizer}
+		s.create(machine)
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}
 		requests, err := management.Requests()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(admin.Delete(ctx, namespace)).To(Succeed())
+
+		By("keeping an infrastructure cluster until its last Machine has gone")
+		Eventually(fixtures.Live(ctx, admin, namespace)).Should(HaveField("Status.Conditions", ContainElement(HaveField("Message", ContainSubstring("still has Machines")))))
+		Expect(fixtures.Live(ctx, admin, &infrav1.DevCluster{ObjectMeta: s.named("protected")})()).To(HaveField("DeletionTimestamp", BeNil()))
+		Expect(fixtures.Edit(ctx, admin, machine, func(m *clusterv1.Machine) { m.Finalizers = nil })).To(Succeed())
 		s.expectGone(namespace)
 		Expect(requests.ManagerWrites(s.namespace)).NotTo(ContainElement(HaveField("Object.Resource", HaveSuffix("templates"))), "it tried to build them again")
 		Expect(fixtures.Reservations(ctx, admin)).NotTo(leaseOf(s))
