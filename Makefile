@@ -100,7 +100,7 @@ test-flux: tools ## Test with Flux's kustomize-controller, which takes some minu
 .PHONY: conformance
 conformance: tools ## Test against other providers' real CRDs, from the folder CONFORMANCE_DATA.
 	@test -d "$(CONFORMANCE_DATA)/crds" || { echo "Set CONFORMANCE_DATA to a folder that holds the providers' CRDs in crds/." >&2; exit 1; }
-	export CONFORMANCE_DATA="$$(cd "$(CONFORMANCE_DATA)" && pwd)" && $(GINKGO) ./conformance
+	export CONFORMANCE_DATA="$$(cd "$(CONFORMANCE_DATA)" && pwd)" && $(GINKGO) --procs=$(PROCS) ./conformance
 
 .PHONY: up
 up: tools build ## Start the local management cluster, or those of its processes that are not running.

@@ -73,7 +73,8 @@ func (r *TenantCluster) converge(ctx context.Context, tenant *v1.TenantCluster) 
 		}
 		r.announce(tenant, result.Done)
 	}
-	if result.Stale {
+	// In a burst of new clusters, the first status of each waits behind the objects of the others.
+	if result.Stale || len(result.Done) > 0 && len(result.Failures) == 0 && f.Observed.Cluster == nil {
 		return ctrl.Result{}, errStale
 	}
 	if len(result.Done) > 0 {

@@ -20,7 +20,7 @@ type Clients struct {
 	Cache  *store.Store
 }
 
-// errStale ends a reconcile whose reads were overtaken. It is no failure.
+// errStale ends a reconcile whose reads were overtaken, by its own writes or another's. It is no failure.
 var errStale = errors.New("an object has changed since it was read")
 
 // finish turns errStale into another reconcile.

@@ -22,9 +22,9 @@ const (
 		{key: node-role.kubernetes.io/control-plane, operator: Exists}], `
 )
 
-// movable is the spec of a bootstrap add-on in which one port of one component moves by a flag.
-func movable(component string, port int) string {
-	return fmt.Sprintf(`{%s, components: [{name: %s, ports: [{port: %d, arg: "--port=$(port)"}]}]}`, early, component, port)
+// movable is the spec of a bootstrap add-on in which one port of the component w moves by a flag.
+func movable(port int) string {
+	return fmt.Sprintf(`{%s, components: [{name: w, ports: [{port: %d, arg: "--port=$(port)"}]}]}`, early, port)
 }
 
 func (c *cluster) port(name string) int32 {
@@ -77,7 +77,7 @@ var _ = Describe("Bootstrap mode", func() {
 	It("touches no other add-on, and none once it is over", func() {
 		written := listening("w", 10250)
 		Expect(newCluster().bootstrapping().with("x", "", written).object("w")).To(sameAs(written))
-		Expect(newCluster().with("x", movable("w", 10250), written).object("w")).To(sameAs(written))
+		Expect(newCluster().with("x", movable(10250), written).object("w")).To(sameAs(written))
 	})
 
 	It("waits for the endpoint", func() {
@@ -87,7 +87,7 @@ var _ = Describe("Bootstrap mode", func() {
 	})
 
 	It("holds its other add-ons while one cannot be read, so that no port shifts", func() {
-		c := newCluster().bootstrapping().with("a", movable("w", 80), listening("w", 80)).with("b", early).with("c", "", deployment("v", ""))
+		c := newCluster().bootstrapping().with("a", movable(80), listening("w", 80)).with("b", early).with("c", "", deployment("v", ""))
 		Expect(c.build()).To(HaveExactElements(
 			And(HaveField("Waiting", ContainSubstring("add-on b")), HaveField("Chunks", BeEmpty())),
 			HaveField("Blocked", ContainSubstring("does not exist")), HaveField("Chunks", HaveLen(1))))
@@ -117,19 +117,19 @@ var _ = Describe("Bootstrap mode", func() {
 		)
 
 		It("in the container that has it", func() {
-			c := newCluster().bootstrapping().with("x", movable("w", 2379),
+			c := newCluster().bootstrapping().with("x", movable(2379),
 				workload("Deployment", "w", "", "containers: [{name: w}, {name: side, ports: [{containerPort: 2379}]}]"))
 			Expect(c.deployment("w").Template.Spec.Containers).To(HaveExactElements(HaveField("Args", BeEmpty()), HaveField("Args", HaveLen(1))))
 		})
 
 		It("that only the profile knows of", func() {
-			c := newCluster().bootstrapping().with("x", movable("w", 10257), deployment("w", ""))
+			c := newCluster().bootstrapping().with("x", movable(10257), deployment("w", ""))
 			Expect(c.deployment("w").Template.Spec.Containers[0].Args).To(ConsistOf(MatchRegexp(`^--port=2\d{4}$`)))
 		})
 
 		DescribeTable("only if it is taken",
 			func(port int, spec, other string, want OmegaMatcher) {
-				Expect(newCluster().bootstrapping().with("a", movable("w", port), listening("w", port)).with("b", spec, other).port("w")).To(want)
+				Expect(newCluster().bootstrapping().with("a", movable(port), listening("w", port)).with("b", spec, other).port("w")).To(want)
 			},
 			Entry("by nobody", 80, early, listening("v", 81), BeEquivalentTo(80)),
 			Entry("by the endpoint", 7443, early, listening("v", 81), beMoved()),
@@ -142,7 +142,7 @@ var _ = Describe("Bootstrap mode", func() {
 
 		It("to a number that no release may change, since that would restart the pod", func() {
 			// 20000 + crc32("x/Deployment/ns/w/10250") % 10000
-			Expect(newCluster().bootstrapping().with("x", movable("w", 10250), listening("w", 10250)).port("w")).To(BeEquivalentTo(26126))
+			Expect(newCluster().bootstrapping().with("x", movable(10250), listening("w", 10250)).port("w")).To(BeEquivalentTo(26126))
 		})
 	})
 
@@ -164,9 +164,9 @@ var _ = Describe("Bootstrap mode", func() {
 		Entry("for a clash across add-ons", "and so does Deployment ns/first in ConfigMap platform/a (add-on a)", early, listening("w", 80)),
 		Entry("for a clash within the add-on", "and so does Deployment ns/v", early, listening("w", 81), listening("v", 81)),
 		Entry("for an ordinary add-on's host port", "that add-on's port", "", deployment("w", "ports: [{containerPort: 81, hostPort: 80}]")),
-		Entry("for a Service that cannot follow", "use that name as targetPort", movable("w", 81),
+		Entry("for a Service that cannot follow", "use that name as targetPort", movable(81),
 			listening("w", 81), listening("v", 81), service("s", "tier: edge", "{port: 81}")),
-		Entry("for a flag that a script would ignore", "shell script", movable("w", 80), deployment("w", "command: [sh, -c, app]")),
+		Entry("for a flag that a script would ignore", "shell script", movable(80), deployment("w", "command: [sh, -c, app]")),
 		Entry("for two ports behind one variable", "give each its own",
 			"{"+early+", components: [{name: w, ports: [{port: 81, env: P}, {port: 82, env: P}]}]}", deployment("w", "")),
 		Entry("for a user namespace", "cannot use the host network", early, workload("Deployment", "w", "", "hostUsers: false")),

@@ -86,13 +86,13 @@ var _ = Describe("Chunks", func() {
 		for _, chunk := range chunks {
 			Expect(len(listOf(chunk))).To(BeNumerically("<=", corev1.MaxSecretSize))
 		}
-		Expect(len(c.objects())).To(Equal(35))
+		Expect(c.objects()).To(HaveLen(35))
 	})
 
 	It("take an object that fills a Secret to the byte", func() {
 		size := len(listOf(newCluster().with("x", "", configMap("c", "k: x")).build()[0].Chunks[0]))
 		full := configMap("c", "k: x"+strings.Repeat("x", corev1.MaxSecretSize-size))
-		Expect(len(listOf(newCluster().with("x", "", full).build()[0].Chunks[0]))).To(Equal(corev1.MaxSecretSize))
+		Expect(listOf(newCluster().with("x", "", full).build()[0].Chunks[0])).To(HaveLen(corev1.MaxSecretSize))
 	})
 
 	It("are packed once for all the clusters that have the same objects, and anew for any difference", func() {

@@ -108,7 +108,9 @@ var _ = Describe("tenantry render", func() {
 	Context("with an add-on from a Secret", func() {
 		const source = "apiVersion: v1\nkind: Secret\nmetadata: {name: keys, namespace: platform}\n" +
 			"stringData: {all: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: ns}, data: {key: hunter2}}'}"
-		BeforeEach(func() { profile += "  addons: [{name: keys, manifests: [{secret: {namespace: platform, name: keys}}]}]\n" })
+		BeforeEach(func() {
+			profile += "  addons: [{name: keys, manifests: [{secret: {namespace: platform, name: keys}}]}]\n"
+		})
 
 		It("prints nothing that depends on its content, unless asked", func() {
 			hidden := render(profile, shop, source)

@@ -79,7 +79,8 @@ var _ = Describe("a cluster", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(choice.Blueprint.Revision).To(Equal(revision))
 		Expect(choice.Rollout.State).To(Equal(state))
-		Expect(choice.Blueprint.Turn != "").To(Equal(state == v1.RolloutRolling), "whether its Cluster records a turn")
+		recordsTurn := choice.Blueprint.Turn != ""
+		Expect(recordsTurn).To(Equal(state == v1.RolloutRolling))
 		return choice
 	}
 

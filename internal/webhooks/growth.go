@@ -100,10 +100,21 @@ func (d Deps) managesMachines(ctx context.Context, r ask) (bool, error) {
 	return holds(ctx, d.Live, r.Request, v1.VerbManageMachines, "tenantclusters")
 }
 
+// profiles reads live, so that a limit binds from the moment that it is stored. Tenantry's own creates, which are
+// planned from the cache anyway, are spared that. Claiming to be one gains no more than the cache's lag.
+func (d Deps) profiles(ctx context.Context, r ask) (*v1.TenantProfile, *v1.NamespacedTenantProfile, error) {
+	var options *metav1.CreateOptions
+	if r.Operation == admissionv1.Create && decode(r.Options.Raw, &options) == nil && options != nil && options.FieldManager == v1.FieldManager {
+		if profile, namespaced, _ := observe.Profiles(ctx, d.Cache, r.tenant); profile != nil {
+			return profile, namespaced, nil
+		}
+	}
+	return observe.Profiles(ctx, d.Live, r.tenant)
+}
+
 // fit reserves the growth. With force it refuses nothing.
 func (d Deps) fit(ctx context.Context, r ask, force bool) (*metav1.StatusCause, error) {
-	// Read live, so that a limit binds from the moment that it is stored.
-	profile, namespaced, err := observe.Profiles(ctx, d.Live, r.tenant)
+	profile, namespaced, err := d.profiles(ctx, r)
 	if err != nil {
 		return nil, err
 	}

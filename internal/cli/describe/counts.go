@@ -92,7 +92,9 @@ func countOf(kind string, object metav1.Object, desired, ready *int32, version s
 func (c *Count) findOwner(tenant *v1.TenantCluster) {
 	for _, pool := range tenant.Spec.Workers {
 		domains := slices.Sorted(slices.Values(render.Domains(&pool)))
-		i := slices.IndexFunc(domains, func(domain string) bool { return render.MachineDeploymentName(tenant.Name, pool.Name, domain) == c.Name })
+		i := slices.IndexFunc(domains, func(domain string) bool {
+			return render.MachineDeploymentName(tenant.Name, pool.Name, domain) == c.Name
+		})
 		if i < 0 {
 			continue
 		}
