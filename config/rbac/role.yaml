@@ -98,6 +98,12 @@ rules:
 - apiGroups:
   - cluster.x-k8s.io
   resources:
+  - machinedeployments/scale
+  verbs:
+  - patch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
   - machinepools
   - machinesets
   verbs:

@@ -99,6 +99,9 @@ func (r *run) take(ctx context.Context, step plan.Step) error {
 	case plan.HandOver:
 		return r.handOver(ctx, step)
 	}
+	if step.Role == render.RolePool && step.Repair != nil && slices.Equal(step.Fields, []string{"spec.replicas"}) {
+		return r.rescale(ctx, step)
+	}
 	if step.Reclaim {
 		if err := r.reclaim(ctx, step); err != nil {
 			return err

@@ -3,8 +3,10 @@ package apply
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"gomodules.xyz/jsonpatch/v2"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -33,6 +35,23 @@ func (r *run) declare(ctx context.Context, step plan.Step) error {
 
 func (r *run) handOver(ctx context.Context, step plan.Step) error {
 	return r.apply(ctx, step, step.Object.DeepCopy(), v1.HandOverFieldManager)
+}
+
+// rescale puts a pool's count back through /scale, which passes none of Cluster API's webhooks. An apply is so much
+// slower that it loses the race against the status write that follows a scale. The next plan takes the field back.
+func (r *run) rescale(ctx context.Context, step plan.Step) error {
+	replicas, _, _ := unstructured.NestedInt64(step.Object.Object, "spec", "replicas")
+	scale := &unstructured.Unstructured{}
+	scale.SetGroupVersionKind(autoscalingv1.SchemeGroupVersion.WithKind("Scale"))
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%d}}`, step.Live.GetResourceVersion(), replicas)
+	object := step.Live.DeepCopy()
+	if err := r.client.SubResource("scale").Patch(ctx, object, client.RawPatch(types.MergePatchType, patch),
+		client.WithSubResourceBody(scale), client.FieldOwner(v1.HandOverFieldManager)); err != nil {
+		return err
+	}
+	object.SetResourceVersion(scale.GetResourceVersion())
+	r.written[step.Key()] = object
+	return nil
 }
 
 // apply sends the UID, so that it never brings a deleted object back. It sends the version where a stale read could

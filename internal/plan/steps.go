@@ -41,7 +41,9 @@ func (p *planner) object(object render.Object, n *count) error {
 		return fmt.Errorf("%s: managedFields: %w", object.Key(), err)
 	}
 	// Leaving the key out of an apply would reset the count to the provider's default.
-	letsGo := n != nil && !n.explicit && all.field("spec", "replicas").includeUs()
+	holdsCount := all.field("spec", "replicas").includeUs()
+	letsGo := n != nil && !n.explicit && holdsCount
+	takesBack := object.Role == render.RolePool && n.explicit && !holdsCount
 	if letsGo || n != nil && !n.explicit && n.granted != n.from {
 		p.Steps = append(p.Steps, handOver(step, n.granted))
 	}
@@ -51,7 +53,7 @@ func (p *planner) object(object render.Object, n *count) error {
 	step.Reclaim = !all.includeUs()
 	step.Tidy = len(step.Corrections) > 0 || slices.ContainsFunc(entries, IsCorrection)
 	p.describe(&step, found.differences)
-	if len(found.differences) > 0 || letsGo || step.Reclaim || step.Tidy || p.lacksOwner(step) {
+	if len(found.differences) > 0 || letsGo || takesBack || step.Reclaim || step.Tidy || p.lacksOwner(step) {
 		p.Steps = append(p.Steps, step)
 	} else {
 		for _, path := range dropped(step.Object.Object["spec"], step.Live.Object["spec"]) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -100,11 +101,11 @@ func (d Deps) managesMachines(ctx context.Context, r ask) (bool, error) {
 	return holds(ctx, d.Live, r.Request, v1.VerbManageMachines, "tenantclusters")
 }
 
-// profiles reads live, so that a limit binds from the moment that it is stored. Tenantry's own creates, which are
+// profiles reads live, so that a limit binds from the moment that it is stored. Tenantry's own writes, which are
 // planned from the cache anyway, are spared that. Claiming to be one gains no more than the cache's lag.
 func (d Deps) profiles(ctx context.Context, r ask) (*v1.TenantProfile, *v1.NamespacedTenantProfile, error) {
-	var options *metav1.CreateOptions
-	if r.Operation == admissionv1.Create && decode(r.Options.Raw, &options) == nil && options != nil && options.FieldManager == v1.FieldManager {
+	var options *metav1.UpdateOptions // Those of a create have the same fields.
+	if decode(r.Options.Raw, &options) == nil && options != nil && strings.HasPrefix(options.FieldManager, v1.FieldManager) {
 		if profile, namespaced, _ := observe.Profiles(ctx, d.Cache, r.tenant); profile != nil {
 			return profile, namespaced, nil
 		}

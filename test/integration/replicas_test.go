@@ -56,6 +56,7 @@ var _ = Describe("Replicas", func() {
 				before := of.read(ctx, s)
 				Expect(fixtures.Scale(ctx, admin, of.read(ctx, s), byHand)).To(Succeed())
 				Eventually(fixtures.CountsSince).WithArguments(ctx, admin, before).Should(HaveExactElements(int64(3), int64(byHand), int64(3)))
+				Eventually(of.read).WithArguments(ctx, s).Should(Satisfy(fixtures.DeclaresReplicas))
 			}
 		})
 
