@@ -68,15 +68,20 @@ func (c *Cluster) writeKeys() error {
 	)
 }
 
-// handedOut keeps two clusters of one process from picking a port that neither has bound yet.
-var handedOut sync.Map
+// claims hold the UDP twin of each port until this process ends. So two clusters, of whichever processes, never pick
+// a port that neither has bound yet.
+var claims sync.Map
 
 // port is the port kept for a purpose. Ports lie below CAPD's and below those that the kernel gives to clients,
 // so that the port of a stopped process is still free when it starts again.
 func (c *Cluster) port(purpose string) int {
 	for c.ports[purpose] == 0 {
 		port := 11000 + mathrand.IntN(8000)
-		if _, used := handedOut.LoadOrStore(port, true); !used && !taken(port) {
+		claim, err := net.ListenPacket("udp", address(port))
+		if err == nil {
+			claims.Store(port, claim)
+		}
+		if !errors.Is(err, syscall.EADDRINUSE) && !taken(port) {
 			c.ports[purpose] = port
 		}
 	}
