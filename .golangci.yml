@@ -18,8 +18,8 @@ linters:
         pure:
           files:
           - "**/api/**"
-          - "**/internal/{addons,admit,autoscaler,blueprint,bootstrap,controlplane,documents,limits,overrides}/**"
-          - "**/internal/{placeholders,plan,render,snapshot,status,turns,version}/**"
+          - "**/internal/{addons,admit,autoscaler,blueprint,bootstrap,controlplane,digest,documents,jsontree,limits,overrides}/**"
+          - "**/internal/{placeholders,plan,render,snapshot,stall,status,turns,version}/**"
           - "!$test"
           deny:
           - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package talks to no API server}

@@ -38,7 +38,6 @@ type Request struct {
 		Code int `json:"code"`
 	} `json:"responseStatus"`
 	Received time.Time `json:"requestReceivedTimestamp"`
-	Answered time.Time `json:"stageTimestamp"`
 }
 
 // IsWrite says whether the request asks for a change, in earnest or as a dry run.

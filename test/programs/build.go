@@ -16,14 +16,9 @@ import (
 )
 
 // Manager builds Tenantry's manager from this clone and returns its path.
-func Manager(ctx context.Context) (string, error) { return buildOwn(ctx, "manager", ".") }
-
-// CLI builds the tenantry command from this clone and returns its path.
-func CLI(ctx context.Context) (string, error) { return buildOwn(ctx, "tenantry", "./cmd/tenantry") }
-
-func buildOwn(ctx context.Context, name, pkg string) (string, error) {
-	path := filepath.Join(Root(), "bin", name)
-	_, err := run(ctx, Root(), nil, "go", "build", "-ldflags", "-s -w", "-o", path, pkg)
+func Manager(ctx context.Context) (string, error) {
+	path := filepath.Join(Root(), "bin", "manager")
+	_, err := run(ctx, Root(), nil, "go", "build", "-ldflags", "-s -w", "-o", path, ".")
 	return path, err
 }
 

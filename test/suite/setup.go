@@ -72,7 +72,10 @@ type Warnings struct {
 func (w *Warnings) HandleWarningHeader(_ int, _, text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.texts = append(w.texts, text)
+	// A write that is tried again after a conflict is warned again. kubectl, too, shows each warning once.
+	if !slices.Contains(w.texts, text) {
+		w.texts = append(w.texts, text)
+	}
 }
 
 // Take returns the warnings since the last call.
