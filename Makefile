@@ -72,7 +72,7 @@ test-unit: ## Run the tests that need no API server.
 .PHONY: test-integration
 test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.
 	$(GINKGO) ./localcluster
-	$(GINKGO) --procs=$(PROCS) ./integration
+	$(GINKGO) --procs=$(PROCS) ./integration ./addons
 
 .PHONY: test-e2e
 test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory machines.

@@ -16,8 +16,9 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinedeployments/scale]
   verbs: [update, patch]
+# Another kind might run on machines, and its growth would not be held to the limit.
 - apiGroups: [controlplane.cluster.x-k8s.io]
-  resources: ["*/scale"]
+  resources: [kubeadmcontrolplanes/scale, kamajicontrolplanes/scale, stewardcontrolplanes/scale, k0smotroncontrolplanes/scale]
   verbs: [update, patch]
 - apiGroups: ["", events.k8s.io]
   resources: [events]

@@ -38,7 +38,7 @@ func Observe(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluste
 		return nil, err
 	}
 	inputs, err := observe.InputsWith(ctx, reader, tenant, observed.Cluster)
-	inputs.MachineDeployments = observed.MachineDeployments
+	inputs.MachineDeployments, inputs.Machines = observed.MachineDeployments, observed.Machines
 	return &Forecast{Inputs: inputs, Observed: observed}, err
 }
 

@@ -61,7 +61,11 @@ func Run(ctx context.Context, o *Options) error {
 	if err := wire(lifetime, mgr, o, namespace); err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	// controller-runtime's priority queue can deadlock when it is shut down with work left. Nothing is lost by leaving it.
+	if err := mgr.Start(ctx); ctx.Err() == nil || !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil
 }
 
 func newManager(o *Options, namespace string) (ctrl.Manager, error) {
@@ -92,7 +96,8 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 		HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profilerAddress,
 		Cache:          cache.Options{DefaultTransform: slim, SyncPeriod: new(time.Duration(0))},
 		LeaderElection: o.leaderElect, LeaderElectionID: election, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
-		LeaseDuration: &o.leaseDuration, RenewDeadline: &o.renewDeadline, RetryPeriod: &o.retryPeriod,
+		GracefulShutdownTimeout: new(5 * time.Second),
+		LeaseDuration:           &o.leaseDuration, RenewDeadline: &o.renewDeadline, RetryPeriod: &o.retryPeriod,
 	})
 }
 

@@ -85,7 +85,7 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Group != clusterv1.GroupVersion.Group:
 	case kind.Kind == "Machine":
 		keep(metadata, "namespace", "name", "uid", "labels", "ownerReferences", "deletionTimestamp")
-		keep(object["spec"], "clusterName")
+		keep(object["spec"], "clusterName", "version", "providerID")
 		keep(status, "conditions")
 		keepCondition(status, clusterv1.MachineNodeReadyCondition)
 	case kind.Kind == "MachineSet", kind.Kind == "MachinePool":

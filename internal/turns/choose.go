@@ -117,7 +117,13 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 }
 
 func (in Inputs) holdsTurn() bool {
-	return in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] != ""
+	if in.Cluster == nil || !snapshot.Built(in.Cluster, in.Tenant.Name) {
+		return false
+	}
+	// The mark of a turn that ended during a pause is still there.
+	turn := in.Cluster.Annotations[v1.TurnAnnotation]
+	ended := in.Recorded != nil && turn == targetOf(in.Current()) && in.readyOn(in.Current()) && in.Tenant.Status.Rollout.State != v1.RolloutRolling
+	return turn != "" && !ended
 }
 
 // takesGrant reports whether the cluster has been given a turn, and can use it. current is nil if it does not resolve.
@@ -135,8 +141,10 @@ func (in Inputs) takesGrant(current *blueprint.Blueprint) bool {
 }
 
 // neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
+// The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its marks.
 func (in Inputs) neverRan() bool {
-	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized()
+	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
+		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" })
 }
 
 func (in Inputs) readyOn(built blueprint.Inputs) bool {

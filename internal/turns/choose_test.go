@@ -120,6 +120,11 @@ var _ = Describe("a cluster", func() {
 		Entry("on hold", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, held)),
 		Entry("with a turn that was given for other params", v1.RolloutWaiting, "", edited(replaces), grantedTo("shop"), namespaced(`disk: 2`)),
 		Entry("with a turn that it has already declined", v1.RolloutWaiting, "", edited(replaces), grantedTo("shop"), reported(v1.RolloutPassedOver)),
+		Entry("with the mark of a turn that ended while it was paused", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, held), reported(v1.RolloutPassedOver),
+			func(in *turns.Inputs) { in.Cluster.Annotations[v1.TurnAnnotation] = in.Recorded.Name }),
+		Entry("if it was restored with its machines, but with no status and no mark", v1.RolloutPassedOver, "not Ready", edited(replaces), notReady, func(in *turns.Inputs) {
+			in.Tenant.Annotations, in.Machines = nil, []clusterv1.Machine{{Spec: clusterv1.MachineSpec{ProviderID: "cloud://a"}}}
+		}),
 		Entry("if it is not Ready", v1.RolloutPassedOver, "not Ready", edited(replaces), notReady),
 		Entry("if it broke as its turn came", v1.RolloutPassedOver, "not Ready", edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting), notReady),
 		Entry("if it was paused as its turn came", v1.RolloutPassedOver, "paused", edited(replaces), grantedTo("shop"), paused),
@@ -155,6 +160,8 @@ var _ = Describe("a cluster", func() {
 		Entry("that it is up to date", v1.RolloutUpToDate),
 		Entry("that it is passed over", v1.RolloutPassedOver, edited(replaces)),
 		Entry("that the turn it was given stops with it", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting)),
+		Entry("that the turn of an orphan of its name is not its own", v1.RolloutPassedOver, edited(replaces), holdsTurn,
+			func(in *turns.Inputs) { in.Cluster.Annotations[v1.OrphanedAnnotation] = "true" }),
 		Entry("that it holds a turn", v1.RolloutRolling, edited(replaces), holdsTurn),
 	)
 })

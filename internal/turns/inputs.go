@@ -18,8 +18,9 @@ type Inputs struct {
 	Cluster  *clusterv1.Cluster
 	// Recorded is the revision that the Cluster records.
 	Recorded *v1.TenantProfileRevision
-	// MachineDeployments tell which pools have machines to replace. They are needed only if Behind.
+	// MachineDeployments and Machines tell what there is to replace. They are needed only if Behind.
 	MachineDeployments []clusterv1.MachineDeployment
+	Machines           []clusterv1.Machine
 }
 
 // Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,6 +47,11 @@ var _ = Describe("Node limits: the shipped roles", func() {
 		Expect(fixtures.Scale(ctx, user, l.pools["a"], 3)).To(Succeed())
 		Expect(fixtures.Scale(ctx, user, l.pools["a"], 4)).To(beRefusedSaying("allows 4"))
 		Expect(fixtures.Scale(ctx, user, l.controlPlane(), 3)).To(beRefusedSaying("allows 4"))
+		unguarded := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace: l.tenant.Namespace, Verb: "patch", Group: "controlplane.cluster.x-k8s.io", Resource: "othercontrolplanes", Subresource: "scale",
+		}}}
+		Expect(user.Create(ctx, unguarded)).To(Succeed())
+		Expect(unguarded.Status.Allowed).To(BeFalse(), "the webhook does not see the growth of other kinds")
 		for _, err := range []error{
 			user.Create(ctx, fixtures.Tenant("default", "second", l.profile.Name).Build()),
 			user.Update(ctx, namespaced),

@@ -1,4 +1,4 @@
-package integration
+package addons
 
 import (
 	"context"
@@ -35,7 +35,7 @@ func workloadDocument(kind, name, spec, container string) string {
 	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {namespace: default, name: %s}, spec: {%s, %s}}", apiVersion, kind, name, body, spec)
 }
 
-var _ = Describe("Component overrides", Label("addons"), Ordered, func() {
+var _ = Describe("Component overrides", Ordered, func() {
 	const everything = `labels: {team: a}, args: [{name: v, value: "4"}], env: [{name: A, value: b}], resources: {requests: {cpu: 100m}},
 		scheduling: {nodeSelector: {infra: ""}, tolerations: [{key: infra, operator: Exists}],
 		affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}},

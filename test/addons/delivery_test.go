@@ -1,4 +1,4 @@
-package integration
+package addons
 
 import (
 	"context"
@@ -39,7 +39,7 @@ func configMapDocument(name, data string) string {
 	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: %s}, data: {%s}}", name, data)
 }
 
-var _ = Describe("Add-on delivery", Label("addons"), Ordered, func() {
+var _ = Describe("Add-on delivery", Ordered, func() {
 	const hidden = "hunter2"
 	var (
 		workload            *localcluster.Cluster

@@ -1,4 +1,4 @@
-package integration
+package addons
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
-var _ = Describe("Bootstrap mode", Label("addons"), Ordered, Serial, func() {
+var _ = Describe("Bootstrap mode", Ordered, Serial, func() {
 	const providerID = "test://first"
 	var (
 		workload *localcluster.Cluster
