@@ -134,26 +134,17 @@ func mayWrite(f *forecast.Forecast) bool {
 }
 
 func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, namespace *corev1.Namespace, f *forecast.Forecast, failures []*stall.Error) error {
-	now, isNew := time.Now(), neverReady(tenant)
+	now, isNew := time.Now(), status.Provisioning(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,
 		Failures: failures, Exempt: namespace != nil && namespace.Labels[v1.LimitsLabel] == v1.LimitsExempt,
 	}, now)); err != nil {
 		return err
 	}
-	if isNew && meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.ReadyCondition) {
+	if isNew && !tenant.Status.Provisioning {
 		metrics.FirstReady(tenant.Spec.Profile, now.Sub(tenant.CreationTimestamp.Time))
 	}
 	return nil
-}
-
-// neverReady goes by Ready having been false since the first status, whose time Paused keeps. So a cluster that was
-// paused on its way, as a moved one is, does not count.
-func neverReady(tenant *v1.TenantCluster) bool {
-	ready := meta.FindStatusCondition(tenant.Status.Conditions, v1.ReadyCondition)
-	paused := meta.FindStatusCondition(tenant.Status.Conditions, v1.PausedCondition)
-	return ready == nil && !snapshot.WasInitialized(tenant) ||
-		ready != nil && paused != nil && ready.Status == metav1.ConditionFalse && ready.LastTransitionTime.Equal(&paused.LastTransitionTime)
 }
 
 // retry backs off from a failure that may pass.

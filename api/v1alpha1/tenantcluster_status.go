@@ -19,6 +19,10 @@ type TenantClusterStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
+	// provisioning is true for a new cluster until it is first Ready.
+	// +optional
+	Provisioning bool `json:"provisioning,omitempty"`
+
 	// revision is the TenantProfileRevision that the conditions speak of.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253

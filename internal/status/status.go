@@ -58,7 +58,9 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	in.Failures = in.steadyFailures()
 
 	addons := in.addonsApplied()
-	w.progress(in.progress(addons))
+	lacks := in.progress(addons)
+	w.progress(lacks)
+	w.status.Provisioning = lacks != nil && Provisioning(in.Tenant)
 	w.set(v1.PausedCondition, paused(snapshot.Pause(in.Tenant, in.Observed.Cluster)))
 	w.set(v1.InSyncCondition, in.inSync())
 	w.set(v1.WithinLimitsCondition, in.withinLimits(limit, w.status.Nodes.Desired))
@@ -66,6 +68,12 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	w.set(v1.AddonsAppliedCondition, addons)
 	w.set(v1.ProfileUpToDateCondition, in.profileUpToDate())
 	return w.status
+}
+
+// Provisioning reports whether a cluster has never been Ready. One that comes from a move or a restore has no status
+// either, but is marked as initialised.
+func Provisioning(tenant *v1.TenantCluster) bool {
+	return tenant.Status.Provisioning || len(tenant.Status.Conditions) == 0 && !snapshot.WasInitialized(tenant)
 }
 
 // Deleting returns the status of a TenantCluster whose deletion waits for something.

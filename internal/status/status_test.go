@@ -89,6 +89,33 @@ var _ = DescribeTable("Exactly one of Ready, Reconciling and Stalled is true, an
 	}, "Stalled AddonBlocked"),
 )
 
+var _ = Describe("A cluster is provisioning", func() {
+	// All within one second, which is as fine as a condition's time is.
+	report := func(in status.Input, ready bool) bool {
+		in.Plan = &plan.Plan{}
+		if !ready {
+			in.Plan.Steps = step(render.RolePool, true)
+		}
+		in.Tenant.Status = status.Compute(in, noon)
+		return in.Tenant.Status.Provisioning
+	}
+
+	It("until it is first Ready, and never again", func() {
+		in := settled()
+		Expect(report(in, false)).To(BeTrue())
+		metav1.SetMetaDataAnnotation(&in.Tenant.ObjectMeta, v1.InitializedAnnotation, "true")
+		Expect(report(in, false)).To(BeTrue())
+		Expect(report(in, true)).To(BeFalse())
+		Expect(report(in, false)).To(BeFalse())
+	})
+
+	It("not after a move or a restore", func() {
+		in := settled()
+		metav1.SetMetaDataAnnotation(&in.Tenant.ObjectMeta, v1.InitializedAnnotation, "true")
+		Expect(report(in, false)).To(BeFalse())
+	})
+})
+
 var _ = Describe("A refusal's message", func() {
 	refused := func(in *status.Input, message string) string {
 		in.Plan.Steps, in.Failures = step(render.RolePool, true), []*stall.Error{stall.New(v1.ReasonApplyRefused, "%s", message)}

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/manual"
@@ -32,14 +34,18 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 
 	BeforeAll(func(ctx context.Context) {
 		namespace, profile = newNamespace(ctx), create(ctx, fixtures.Profile().Build()).Name
-		suite.StandIn(management, namespace)
 		shop := create(ctx, fixtures.Tenant(namespace, "shop", profile).Pool("web", 2).Build())
+		Eventually(fixtures.Live(ctx, admin, shop)).Should(HaveField("Status.Provisioning", true))
+		suite.StandIn(management, namespace)
 		Eventually(fixtures.Live(ctx, admin, shop)).Should(fixtures.BeReady())
 		pool, err := fixtures.Pool(ctx, admin, shop, "web")()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(fixtures.Scale(ctx, admin, pool, 30)).NotTo(Succeed())
 		Expect(fixtures.Scale(ctx, admin, pool, 1)).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, pool)).Should(fixtures.HaveReplicas(2))
+		// Being Ready again, after a repair or an edit, is not being first Ready.
+		Expect(fixtures.Edit(ctx, admin, shop, func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Replicas = new(int32(3)) })).To(Succeed())
+		Eventually(fixtures.Live(ctx, admin, shop)).Should(fixtures.BeReady())
 		create(ctx, fixtures.ForeignCluster(namespace, "taken"))
 		create(ctx, fixtures.Tenant(namespace, "taken", profile).Build())
 
@@ -55,12 +61,15 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 	})
 
 	It("report nodes against the limit, refusals, rollouts and the time to Ready", func() {
-		Eventually(metricsText).WithArguments(management.Manager).Should(And(
-			ContainSubstring(`tenantry_cluster_nodes_desired{name="shop",namespace=%q} 3`+"\n", namespace),
-			ContainSubstring(`tenantry_cluster_nodes_limit{name="shop",namespace=%q} 20`+"\n", namespace),
+		// Only this spec's lines, so that a failure shows them.
+		Eventually(func() []string {
+			return submatches(`(?m)^(tenantry_(?:admission.*|.*(?:`+namespace+`|`+profile+`).*))$`, metricsText(management.Manager))
+		}).Should(ContainElements(
+			fmt.Sprintf(`tenantry_cluster_nodes_desired{name="shop",namespace=%q} 4`, namespace),
+			fmt.Sprintf(`tenantry_cluster_nodes_limit{name="shop",namespace=%q} 20`, namespace),
 			MatchRegexp(`tenantry_admission_refusals_total\{kind="MachineDeployment",reason="\w+"\} [1-9]`),
-			ContainSubstring(`tenantry_profile_clusters{profile=%q,state="Waiting"} 0`+"\n", profile),
-			ContainSubstring(`tenantry_cluster_time_to_ready_seconds_count{profile=%q} 1`+"\n", profile),
+			fmt.Sprintf(`tenantry_profile_clusters{profile=%q,state="Waiting"} 0`, profile),
+			fmt.Sprintf(`tenantry_cluster_time_to_ready_seconds_count{profile=%q} 1`, profile),
 		))
 	})
 

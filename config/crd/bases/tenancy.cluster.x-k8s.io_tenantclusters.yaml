@@ -3139,6 +3139,10 @@ spec:
                   speak of.
                 format: int64
                 type: integer
+              provisioning:
+                description: provisioning is true for a new cluster until it is first
+                  Ready.
+                type: boolean
               revision:
                 description: revision is the TenantProfileRevision that the conditions
                   speak of.
