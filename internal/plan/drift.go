@@ -82,7 +82,8 @@ func (c *comparison) value(path fieldpath.Path, pointer string, want, live any, 
 		if len(want) == 0 && live != nil && !c.redeclared {
 			return
 		}
-		if !all.whole() && (len(want) > 0 || live != nil) {
+		// Where there is no schema, we still hold a map that someone has emptied, and it looks like one value.
+		if !all.whole() && (len(want) > 0 || live != nil) || isEmptied(want, live) {
 			c.fields(path, pointer, want, live, all)
 			return
 		}

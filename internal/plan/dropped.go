@@ -11,10 +11,10 @@ func dropped(want, live any) []string {
 	var paths []string
 	switch want := want.(type) {
 	case map[string]any:
-		has, isMap := live.(map[string]any)
-		if isMap && len(has) == 0 && saysSomething(want) {
+		if isEmptied(want, live) {
 			return []string{""}
 		}
+		has, _ := live.(map[string]any)
 		for key, item := range want {
 			for _, below := range dropped(item, has[key]) {
 				paths = append(paths, "."+key+below)
@@ -31,6 +31,11 @@ func dropped(want, live any) []string {
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+func isEmptied(want map[string]any, live any) bool {
+	has, isMap := live.(map[string]any)
+	return isMap && len(has) == 0 && saysSomething(want)
 }
 
 // saysSomething is false of zero values, which a provider's Go types may leave out.

@@ -6,6 +6,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
@@ -13,6 +15,7 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/providerspecs"
 )
 
 var _ = Describe("Drift", func() {
@@ -41,6 +44,29 @@ var _ = Describe("Drift", func() {
 			HaveField("Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.CertSANs", ConsistOf("localhost", "127.0.0.1")),
 			HaveField("Labels", HaveKey(tenancyv1.BuiltForLabel))))
 		Eventually(s.repairs(ctx)).Should(note("KubeadmControlPlane shop", "certSANs", "metadata.labels"))
+	})
+
+	It("puts back a map that was emptied where the provider has no schema", func(ctx context.Context) {
+		providerspecs.Install(ctx, admin, providerspecs.CRD("controlplane", "OpenControlPlane", "v1", "v1beta2", providerspecs.Open))
+		template := tenancyv1.Template{APIVersion: "controlplane.cluster.x-k8s.io/v1", Kind: "OpenControlPlane"}
+		template.Spec.Raw = []byte(`{"tuning":{"gc":{"percent":50}}}`)
+		profile := fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
+			spec.ControlPlane = tenancyv1.ProfileControlPlane{Template: template}
+		})
+		s := openShop(ctx, profile, func(t *fixtures.TenantBuilder) *fixtures.TenantBuilder { return t.ControlPlane(2) })
+		controlPlane := &unstructured.Unstructured{}
+		controlPlane.SetGroupVersionKind(template.GroupVersionKind())
+		Expect(admin.Get(ctx, client.ObjectKeyFromObject(s), controlPlane)).To(Succeed())
+		declared := controlPlane.DeepCopy().Object["spec"]
+
+		for _, emptied := range []string{`{"gc":{"percent":null}}`, `{"gc":null}`} {
+			patch := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"tuning":`+emptied+`}}`))
+			Expect(admin.Patch(ctx, controlPlane, patch, byKubectl)).To(Succeed())
+			Expect(controlPlane.Object["spec"]).NotTo(Equal(declared))
+			Eventually(fixtures.Live(ctx, admin, controlPlane)).Should(HaveField("Object", HaveKeyWithValue("spec", declared)))
+		}
+		Eventually(s.repairs(ctx)).Should(note("OpenControlPlane shop", "spec.tuning.gc.percent"))
+		Eventually(s.tenant(ctx)).Should(fixtures.BeReady())
 	})
 
 	It("builds a deleted object again", func(ctx context.Context) {
