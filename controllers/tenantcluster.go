@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admit"
 	"github.com/tenantry-io/tenantry/internal/apply"
 	"github.com/tenantry-io/tenantry/internal/forecast"
 	"github.com/tenantry-io/tenantry/internal/metrics"
@@ -137,7 +138,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, na
 	now, isNew := time.Now(), status.Provisioning(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,
-		Failures: failures, Exempt: namespace != nil && namespace.Labels[v1.LimitsLabel] == v1.LimitsExempt,
+		Failures: failures, Exempt: namespace != nil && admit.IsExempt(namespace),
 	}, now)); err != nil {
 		return err
 	}

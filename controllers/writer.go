@@ -3,6 +3,8 @@ package controllers
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -34,13 +36,16 @@ func finish(result ctrl.Result, err error) (ctrl.Result, error) {
 	return result, nil
 }
 
-// editMetadata patches the object, which must not be the cache's own, if the edit changes it.
+// editMetadata patches the object, which must not be the cache's own, if the edit changes its annotations or finalizers.
 func (c Clients) editMetadata(ctx context.Context, object client.Object, edit func()) error {
-	before := object.DeepCopyObject().(client.Object)
+	annotations, finalizers := maps.Clone(object.GetAnnotations()), slices.Clone(object.GetFinalizers())
 	edit()
-	if equality.Semantic.DeepEqual(before.GetAnnotations(), object.GetAnnotations()) && equality.Semantic.DeepEqual(before.GetFinalizers(), object.GetFinalizers()) {
+	if maps.Equal(annotations, object.GetAnnotations()) && slices.Equal(finalizers, object.GetFinalizers()) {
 		return nil
 	}
+	before := object.DeepCopyObject().(client.Object)
+	before.SetAnnotations(annotations)
+	before.SetFinalizers(finalizers)
 	err := c.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 	return c.settle(ctx, before, err)
 }

@@ -99,7 +99,7 @@ func (r *run) take(ctx context.Context, step plan.Step) error {
 	case plan.HandOver:
 		return r.handOver(ctx, step)
 	}
-	if step.Role == render.RolePool && step.Repair != nil && slices.Equal(step.Fields, []string{"spec.replicas"}) {
+	if step.Rescale {
 		return r.rescale(ctx, step)
 	}
 	if step.Reclaim {

@@ -49,7 +49,7 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	}
 	if f.Stall.Reason == v1.ReasonInvalidSpec && f.Inputs.Revision == "" {
 		// A cluster that was edited together with its profile may fit the revision that is about to be stored.
-		f.Stall = stall.Wait(v1.ReasonWaitingForProfile, "waiting for the revision of TenantProfile %s to be stored", f.Inputs.Profile.Name)
+		f.Stall = turns.NotStored(f.Inputs.Profile)
 	}
 	return nil
 }

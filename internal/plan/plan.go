@@ -47,6 +47,8 @@ type Step struct {
 	// Repair is set if the step undoes what someone else did.
 	Repair *Repair
 
+	// Rescale is true of a repair that only puts a pool's count back.
+	Rescale bool
 	// Reclaim is true of a restored object, whose fields belong to the tool that restored it. While they do,
 	// leaving one out of an apply would not remove it.
 	Reclaim bool

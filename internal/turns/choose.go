@@ -37,7 +37,7 @@ func Choose(in Inputs) (Choice, error) {
 	case in.Cluster == nil && snapshot.WasInitialized(in.Tenant):
 		return Choice{}, plan.RebuildRefused(clusterKey(in.Tenant))
 	case in.Cluster == nil && in.Revision == "":
-		return Choice{}, stall.Wait(v1.ReasonWaitingForProfile, "waiting for the revision of TenantProfile %s to be stored", in.Profile.Name)
+		return Choice{}, NotStored(in.Profile)
 	case in.Cluster == nil:
 		return in.take(in.Latest(), false)
 	case in.Recorded == nil:
@@ -166,6 +166,11 @@ func (in Inputs) cannotRoll(current *blueprint.Blueprint) string {
 		return fmt.Sprintf("it is not Ready, so a rollout could not be judged: mend it, or annotate its Cluster with %s=now to roll it as it is", v1.TurnAnnotation)
 	}
 	return ""
+}
+
+// NotStored is the error of a cluster that needs the revision of the profile's present spec before that is there.
+func NotStored(profile *v1.TenantProfile) *stall.Error {
+	return stall.Wait(v1.ReasonWaitingForProfile, "waiting for the revision of TenantProfile %s to be stored", profile.Name)
 }
 
 func invalid(errs field.ErrorList) *stall.Error {

@@ -3,10 +3,10 @@
 package turns
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -37,7 +37,7 @@ func hashJSON(value any) string {
 	var tree any
 	text, err := json.Marshal(value)
 	if err == nil {
-		decoder := json.NewDecoder(strings.NewReader(string(text)))
+		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
 		err = decoder.Decode(&tree)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -23,7 +24,14 @@ import (
 
 // growth holds every write that asks for more nodes to its cluster's limit.
 func (d Deps) growth(ctx context.Context, req admission.Request) admission.Response {
-	refused, err := d.judgeGrowth(ctx, req)
+	now, was, err := d.change(ctx, req)
+	if apierrors.IsNotFound(err) || now.Deleting {
+		return admission.Allowed("")
+	}
+	var refused *metav1.StatusCause
+	if err == nil {
+		refused, err = d.judgeGrowth(ctx, req, now, was)
+	}
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -31,7 +39,7 @@ func (d Deps) growth(ctx context.Context, req admission.Request) admission.Respo
 		return admission.Allowed("")
 	}
 	// The request's own kind may be Scale, which does not say what was refused.
-	metrics.Refused(sizeOf(newSized(req.Resource.Resource)).Kind, string(refused.Type))
+	metrics.Refused(now.Kind, string(refused.Type))
 	response := admission.Denied(refused.Field + ": " + refused.Message)
 	response.Result.Details = &metav1.StatusDetails{Causes: []metav1.StatusCause{*refused}}
 	return response
@@ -46,11 +54,7 @@ type ask struct {
 }
 
 // judgeGrowth returns why the request is refused, or nil.
-func (d Deps) judgeGrowth(ctx context.Context, req admission.Request) (*metav1.StatusCause, error) {
-	now, was, err := d.change(ctx, req)
-	if err != nil || now.Deleting {
-		return nil, client.IgnoreNotFound(err)
-	}
+func (d Deps) judgeGrowth(ctx context.Context, req admission.Request, now, was sized) (*metav1.StatusCause, error) {
 	tenant, err := observe.Get[v1.TenantCluster](ctx, d.Cache, req.Namespace, now.cluster)
 	if tenant == nil && err == nil {
 		tenant, err = observe.Get[v1.TenantCluster](ctx, d.Live, req.Namespace, now.cluster)
