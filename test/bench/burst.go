@@ -3,7 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
+	. "github.com/onsi/gomega"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/script"
 )
@@ -39,8 +45,41 @@ func measureBurst(ctx context.Context) []row {
 				}
 			})
 		}
+		withCluster(ctx, options, func(cluster *localcluster.Cluster) {
+			samples[bare] = append(samples[bare], bareBurst(ctx, cluster).Seconds())
+			say("burst, round %d: %s took %.1f s", round+1, bare, samples[bare][round])
+		})
 	}
 	burst := relative(fmt.Sprintf("A burst of %d clusters, until all objects exist", *burstSize), "s", median(samples[product]...), peer, median(samples[peer]...), 0.5)
 	burst.Requests, burst.BaselineRequests = breakDown(requests[product]), breakDown(requests[peer])
+	burst.Floor = new(median(samples[bare]...))
 	return []row{burst}
+}
+
+const bare = "the creates alone"
+
+// bareBurst is the least that any builder could take. The objects are rendered beforehand, and a plain client creates
+// them in an exempt namespace, so that nothing of Tenantry's is called.
+func bareBurst(ctx context.Context, cluster *localcluster.Cluster) time.Duration {
+	census := startCensus(ctx, cluster)
+	defer census.stop()
+	profile, namespace := devProfile(true), newNamespace(ctx, cluster.Client, true)
+	tenants := numbered(0, *burstSize+1, func(_ int, name string) client.Object { return onePool(namespace, name, profile.Name) })
+	rendered := fixtures.Tenantry(ctx, append([]client.Object{profile}, tenants...), "render", "-f", "-", "-o", "json")
+	Expect(rendered.Code).To(BeZero(), rendered.Err)
+	objects := map[string][]client.Object{}
+	for _, object := range script.Must(rendered.Objects()) {
+		name := object.GetLabels()[clusterv1.ClusterNameLabel]
+		objects[name] = append(objects[name], &object)
+	}
+	create := func(ctx context.Context, tenant client.Object) error {
+		for _, object := range objects[tenant.GetName()] {
+			if err := cluster.Client.Create(ctx, object); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	census.buildWith(ctx, 1, create, 1, tenants[:1])
+	return census.buildWith(ctx, *concurrency, create, 1, tenants[1:])
 }

@@ -72,11 +72,16 @@ func startCensus(ctx context.Context, cluster *localcluster.Cluster) *census {
 
 // build creates clusters with so many pools each, and returns the time until all their objects exist.
 func (c *census) build(ctx context.Context, pools int, clusters ...client.Object) time.Duration {
+	return c.buildWith(ctx, 10, func(ctx context.Context, cluster client.Object) error { return c.client.Create(ctx, cluster) }, pools, clusters)
+}
+
+// buildWith is build with so many creators at once, and their way to create one cluster.
+func (c *census) buildWith(ctx context.Context, atOnce int, create func(context.Context, client.Object) error, pools int, clusters []client.Object) time.Duration {
 	start := time.Now()
 	creators, creating := errgroup.WithContext(ctx)
-	creators.SetLimit(10)
+	creators.SetLimit(atOnce)
 	for _, cluster := range clusters {
-		creators.Go(func() error { return c.client.Create(creating, cluster) })
+		creators.Go(func() error { return create(creating, cluster) })
 	}
 	script.Check(creators.Wait())
 	Eventually(ctx, func() error {

@@ -31,6 +31,8 @@ type row struct {
 	Ratio    float64 `json:"ratio,omitempty"`
 	AtMost   float64 `json:"atMost"`
 	Met      bool    `json:"met"`
+	// Floor is what the API server takes by itself, with no controller at work.
+	Floor *figure `json:"floor,omitempty"`
 	// Requests are the manager's requests of the last run, by verb, resource and status code.
 	Requests map[string]int `json:"requests,omitempty"`
 	// BaselineRequests are those that name the topology controller's field manager.
@@ -102,6 +104,9 @@ func (r report) publish(out io.Writer, path string) error {
 			verdict = "met"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Measure, row.Tenantry.text(row.Unit), against, ratio, bound, verdict)
+		if floor := row.Floor; floor != nil {
+			fmt.Fprintf(table, "  with no controller, %s\t%s\t\t%s\t\t\n", bare, floor.text(row.Unit), number(floor.Value/row.Baseline.Value))
+		}
 	}
 	fmt.Fprintf(table, "\nMedians unless named otherwise, with the range. %s. Every sample is in %s.\n", r.Machine, path)
 	if err := table.Flush(); err != nil {

@@ -49,16 +49,23 @@ func newNamespace(ctx context.Context, c client.Client, exempt bool) string {
 	return namespace.Name
 }
 
-func tenantrySide(ctx context.Context, c client.Client, w watched) side {
+func devProfile(w watched) *tenancyv1.TenantProfile {
 	profile := fixtures.Profile().Build()
 	if w {
 		profile.Spec.ClusterMetadata.Labels = map[string]tenancyv1.MetadataValue{clusterv1.WatchLabel: localcluster.WatchFilter}
 	}
+	return profile
+}
+
+func onePool(namespace, name, profile string) client.Object {
+	return fixtures.Tenant(namespace, name, profile).ControlPlane(1).Pool("web", poolSize).Build()
+}
+
+func tenantrySide(ctx context.Context, c client.Client, w watched) side {
+	profile := devProfile(w)
 	script.Check(c.Create(ctx, profile))
 	namespace := newNamespace(ctx, c, false)
-	return side{product, namespace, func(name string) client.Object {
-		return fixtures.Tenant(namespace, name, profile.Name).ControlPlane(1).Pool("web", poolSize).Build()
-	}}
+	return side{product, namespace, func(name string) client.Object { return onePool(namespace, name, profile.Name) }}
 }
 
 // peerSide makes a ClusterClass of the profile dev's own templates. Its namespace is exempt, so that
