@@ -48,7 +48,7 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 		Eventually(func() ([]string, error) { return fixtures.Names(ctx, admin, kinds, client.InNamespace(namespace)) }).Should(BeEmpty())
 	})
 
-	It("keeps its Machines through edits in place, loses one to a remediation, and leaves none when deleted", func(ctx context.Context) {
+	It("keeps its Machines through edits in place, loses one to a remediation whose drain times out, and leaves none when deleted", func(ctx context.Context) {
 		namespace := newNamespace(ctx)
 		profile := create(ctx, fixtures.Profile().Limit(2).With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.HealthCheck = &tenancyv1.HealthCheck{Checks: clusterv1.MachineHealthCheckChecks{UnhealthyNodeConditions: []clusterv1.UnhealthyNodeCondition{
@@ -73,24 +73,34 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 			t.Spec.ControlPlane = tenancyv1.ControlPlane{Labels: tenancyv1.Labels{label: "gold"}}
 			t.Spec.Workers[0] = tenancyv1.Pool{
 				Name: "web", Autoscaling: &tenancyv1.Autoscaling{Min: 0, Max: 1}, Labels: tenancyv1.Labels{label: "gold"},
-				Deletion: tenancyv1.PoolDeletion{NodeDrainTimeoutSeconds: new(int32(30))},
+				Deletion: tenancyv1.PoolDeletion{NodeDrainTimeoutSeconds: new(int32(15))},
 			}
 			slices.Reverse(t.Spec.Workers)
 		})).To(Succeed())
 		Eventually(machines).Should(And(HaveEach(HaveField("Labels", HaveKey(label))),
-			ContainElement(HaveField("Spec.Deletion.NodeDrainTimeoutSeconds", new(int32(30))))))
+			ContainElement(HaveField("Spec.Deletion.NodeDrainTimeoutSeconds", new(int32(15))))))
 		Eventually(fixtures.Pool(ctx, admin, tenant, "web")).Should(HaveField("Spec.Template.ObjectMeta.Labels", HaveKey(label)))
 		Eventually(fixtures.Live(ctx, admin, profile)).Should(fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionTrue))
 		awaitReady(ctx, tenant)
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))
 
-		By("breaking the worker's Node, with the cluster at its limit")
+		By("breaking the worker's Node, with the cluster at its limit and a pod that never leaves")
 		worker := machines()[slices.IndexFunc(machines(), func(m clusterv1.Machine) bool { return m.Labels[tenancyv1.PoolLabel] == "web" })]
+		nodes := workload(ctx, tenant)
+		Expect(nodes.Create(ctx, &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: metav1.NamespaceSystem, Name: "lingering",
+				Labels: map[string]string{clusterv1.PodDrainLabel: string(clusterv1.MachineDrainRuleDrainBehaviorWaitCompleted)},
+			},
+			Spec: corev1.PodSpec{NodeName: worker.Status.NodeRef.Name},
+		})).To(Succeed())
 		// The framework's PatchNodeCondition needs /status, which an in-memory API server does not have.
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: worker.Status.NodeRef.Name}}
-		Expect(fixtures.Edit(ctx, workload(ctx, tenant), node, func(node *corev1.Node) {
+		Expect(fixtures.Edit(ctx, nodes, node, func(node *corev1.Node) {
 			node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: "DiskBroken", Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()})
 		})).To(Succeed())
+		Eventually(fixtures.Live(ctx, admin, &worker)).Should(HaveField("Status.Conditions", ContainElement(And(
+			HaveField("Reason", clusterv1.MachineDeletingDrainingNodeReason), HaveField("Message", ContainSubstring("lingering"))))))
 		Eventually(log).Should(ConsistOf("-shop/web", "+shop/web"))
 		Eventually(machines).Should(And(HaveLen(2), HaveEach(HaveField("Status.Phase", "Running"))))
 		awaitReady(ctx, tenant)

@@ -5,6 +5,11 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -53,9 +58,33 @@ var _ = Describe("a restore into an empty API server", Label("operations", "rest
 		log := machineLog(ctx, restored.Client, namespace)
 
 		Expect(fixtures.SetPaused(ctx, restored.Client, tenant, false)).To(Succeed())
-		Eventually(fixtures.Live(ctx, restored.Client, tenant)).Should(And(fixtures.BeReady(), waiting, HaveField("Status.Nodes.Ready", int64(3))))
+		Eventually(func() (*tenancyv1.TenantCluster, error) {
+			if err := freeBootstrapSecrets(ctx, restored.Client, tenant); err != nil {
+				return nil, err
+			}
+			return fixtures.Live(ctx, restored.Client, tenant)()
+		}).Should(And(fixtures.BeReady(), waiting, HaveField("Status.Nodes.Ready", int64(3))))
 		Expect(machines()).To(Equal(before))
 		Expect(log()).To(BeEmpty())
 		Expect(fixtures.Pool(ctx, restored.Client, tenant, "web")()).To(And(fixtures.HaveReplicas(2), HaveField("Generation", int64(1))))
 	})
 })
+
+// freeBootstrapSecrets is the manual's last step of a restore, for a race between the two kubeadm providers.
+func freeBootstrapSecrets(ctx context.Context, c client.Client, tenant *tenancyv1.TenantCluster) error {
+	machines := &clusterv1.MachineList{}
+	if err := c.List(ctx, machines, fixtures.OfCluster(tenant)...); err != nil {
+		return err
+	}
+	for _, machine := range machines.Items {
+		secret := &corev1.Secret{}
+		if err := c.Get(ctx, client.ObjectKeyFromObject(&machine), secret); err != nil {
+			return err
+		}
+		if owner := metav1.GetControllerOf(secret); owner != nil && owner.Kind == "KubeadmControlPlane" {
+			AddReportEntry("freed the Secret", secret.Name)
+			return c.Patch(ctx, secret, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"ownerReferences":null}}`)))
+		}
+	}
+	return nil
+}
