@@ -64,6 +64,19 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	runsImage := func(tag string) OmegaMatcher {
 		return HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Image", image+":"+tag)))
 	}
+	// The add-on's source is not moved, so each management cluster is given one.
+	addonSource := func(colour string) *corev1.ConfigMap {
+		return fixtures.ManifestConfigMap(metav1.NamespaceDefault, "paint",
+			"{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: paint}, data: {colour: "+colour+"}}")
+	}
+	// addonHashes has one for each cluster that the add-on has reached.
+	addonHashes := func(ctx context.Context, cluster *localcluster.Cluster) func() ([]string, error) {
+		return func() ([]string, error) {
+			out, err := cluster.Kubectl(ctx, "get", "-n", namespace, "clusterresourcesetbindings", "-o",
+				"jsonpath={.items[*].spec.bindings[*].resources[?(@.applied==true)].hash}")
+			return strings.Fields(out), err
+		}
+	}
 	refusedByLimit := MatchError(And(ContainSubstring("denied the request"), ContainSubstring("NamespacedTenantProfile team-a/dev")))
 
 	BeforeAll(func(ctx context.Context) {
@@ -142,13 +155,24 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Expect(requests.Read(writesToBuiltObjects)).To(BeEmpty())
 	})
 
-	It("move takes clusters, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
+	It("move takes clusters, add-ons, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
 		clusterctl.init(ctx, target, source, "tenantry:"+nextVersion)
 		runProviders(ctx, target, providers[:3]...)
 		runTenantry(ctx, target, releasedManager(ctx, next))
 
-		By("holding the clusters on an older revision than the profile's")
+		By("delivering an add-on")
 		profile := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "dev"}}
+		Expect(source.Client.Create(ctx, addonSource("red"))).To(Succeed())
+		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
+			p.Spec.Addons = fixtures.Profile().Addons(metav1.NamespaceDefault, "[{name: paint, manifests: [{configMap: {namespace: PLATFORM, name: paint}}]}]").Build().Spec.Addons
+		})).To(Succeed())
+		Eventually(addonHashes(ctx, source)).Should(HaveLen(2))
+		Eventually(fixtures.Live(ctx, source.Client, shop)).Should(fixtures.BeReady())
+		delivered, err := addonHashes(ctx, source)()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(target.Client.Create(ctx, addonSource("red"))).To(Succeed())
+
+		By("holding the clusters on an older revision than the profile's")
 		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
 			p.Spec.Rollout.MaxConcurrentClusters = new(int32(0))
 			p.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["true"]}}}`)
@@ -166,7 +190,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 
 		By("finding nothing left on the source, and nothing built again")
 		Consistently(func() (string, error) {
-			return source.Kubectl(ctx, "get", "-n", namespace, "-o", "name", "tenantclusters,namespacedtenantprofiles,clusters,devclusters,kubeadmcontrolplanes,machinedeployments,machines")
+			return source.Kubectl(ctx, "get", "-n", namespace, "-o", "name", "tenantclusters,namespacedtenantprofiles,clusters,devclusters,kubeadmcontrolplanes,machinedeployments,machines,clusterresourcesets")
 		}).Should(BeEmpty())
 		Expect(onSource.Read(writesToBuiltObjects)).To(BeEmpty())
 
@@ -188,6 +212,11 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 			return r.Object.Resource == "machines" && (r.Verb == "create" || r.Verb == "delete") && !r.IsDryRun()
 		})).To(BeEmpty())
 		Expect(scaleBatch(ctx, target, 3)).To(refusedByLimit)
+
+		By("changing the add-on, which the target now delivers")
+		Expect(addonHashes(ctx, target)()).To(Equal(delivered))
+		Expect(target.Client.Update(ctx, addonSource("blue"))).To(Succeed())
+		Eventually(addonHashes(ctx, target)).Should(And(HaveLen(2), Not(ContainElement(BeElementOf(delivered)))))
 	})
 
 	It("delete takes Tenantry and its limit away, and leaves the clusters", func(ctx context.Context) {
