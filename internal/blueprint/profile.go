@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/controlplane"
 	"github.com/tenantry-io/tenantry/internal/placeholders"
 	"github.com/tenantry-io/tenantry/internal/version"
@@ -50,6 +51,7 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	_, typeErrs := machineType(specPath.Child("controlPlane", "machineType"), spec, spec.ControlPlane.MachineType)
 	errs = append(errs, typeErrs...)
 	errs = append(errs, validateTemplate(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template, poolValues, true)...)
+	errs = append(errs, bootstrap.ValidateProfile(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template)...)
 	for i, machines := range spec.MachineTypes {
 		path := specPath.Child("machineTypes").Index(i)
 		errs = append(errs, validateTemplate(path.Child("template"), machines.Template, poolValues, true)...)
