@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -25,13 +24,13 @@ import (
 // growth holds every write that asks for more nodes to its cluster's limit.
 func (d Deps) growth(ctx context.Context, req admission.Request) admission.Response {
 	now, was, err := d.change(ctx, req)
-	if apierrors.IsNotFound(err) || now.Deleting {
+	if client.IgnoreNotFound(err) != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
+	if err != nil || now.Deleting {
 		return admission.Allowed("")
 	}
-	var refused *metav1.StatusCause
-	if err == nil {
-		refused, err = d.judgeGrowth(ctx, req, now, was)
-	}
+	refused, err := d.judgeGrowth(ctx, req, now, was)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
