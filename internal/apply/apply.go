@@ -99,7 +99,7 @@ func (r *run) take(ctx context.Context, step plan.Step) error {
 	case plan.HandOver:
 		return r.handOver(ctx, step)
 	}
-	if step.Rescale {
+	if step.IsRescale() {
 		return r.rescale(ctx, step)
 	}
 	if step.Reclaim {

@@ -47,8 +47,6 @@ type Step struct {
 	// Repair is set if the step undoes what someone else did.
 	Repair *Repair
 
-	// Rescale is true of a repair that only puts a pool's count back.
-	Rescale bool
 	// Reclaim is true of a restored object, whose fields belong to the tool that restored it. While they do,
 	// leaving one out of an apply would not remove it.
 	Reclaim bool
@@ -63,6 +61,11 @@ type Step struct {
 
 // Key names the step's object.
 func (s Step) Key() snapshot.Key { return snapshot.KeyOf(s.Object) }
+
+// IsRescale is true of a repair that only puts a pool's count back.
+func (s Step) IsRescale() bool {
+	return s.Role == render.RolePool && s.Repair != nil && len(s.paths) == 1 && hasPrefix(s.paths[0], "spec", "replicas")
+}
 
 // Repair describes drift. One with no fields is of an object that was deleted.
 type Repair struct {

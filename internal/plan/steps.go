@@ -53,7 +53,6 @@ func (p *planner) object(object render.Object, n *count) error {
 	step.Reclaim = !all.includeUs()
 	step.Tidy = len(step.Corrections) > 0 || slices.ContainsFunc(entries, IsCorrection)
 	p.describe(&step, found.differences)
-	step.Rescale = step.Role == render.RolePool && step.Repair != nil && len(step.paths) == 1 && hasPrefix(step.paths[0], "spec", "replicas")
 	if len(found.differences) > 0 || letsGo || takesBack || step.Reclaim || step.Tidy || p.lacksOwner(step) {
 		p.Steps = append(p.Steps, step)
 	} else {
