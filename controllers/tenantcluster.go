@@ -138,7 +138,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, na
 	now, isNew := time.Now(), status.Provisioning(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,
-		Failures: failures, Exempt: namespace != nil && admit.IsExempt(namespace),
+		Failures: failures, Exempt: admit.IsExempt(namespace),
 	}, now)); err != nil {
 		return err
 	}

@@ -7,9 +7,9 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// IsExempt reports whether the limit webhook is kept out of the namespace.
+// IsExempt reports whether the limit webhook is kept out of the namespace, which is nil if it is not known.
 func IsExempt(namespace *corev1.Namespace) bool {
-	return namespace.Labels[v1.LimitsLabel] == v1.LimitsExempt
+	return namespace != nil && namespace.Labels[v1.LimitsLabel] == v1.LimitsExempt
 }
 
 // Namespace judges an update of a namespace that holds these clusters.

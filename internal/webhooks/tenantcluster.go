@@ -56,7 +56,7 @@ func (d Deps) readCluster(ctx context.Context, in *admit.ClusterRequest) (err er
 
 func (d Deps) readPlacement(ctx context.Context, in *admit.ClusterRequest) error {
 	namespace, err := observe.Get[corev1.Namespace](ctx, d.Live, "", in.Tenant.Namespace)
-	in.Exempt = namespace != nil && admit.IsExempt(namespace)
+	in.Exempt = admit.IsExempt(namespace)
 	if err != nil || in.Profile == nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (w *world) readCluster(ctx context.Context, tenant *v1.TenantCluster, req *
 		}
 	}
 	namespace, err := observe.Get[corev1.Namespace](ctx, w, "", tenant.Namespace)
-	req.Exempt = namespace != nil && admit.IsExempt(namespace)
+	req.Exempt = admit.IsExempt(namespace)
 	if err != nil || req.Profile == nil {
 		return err
 	}
