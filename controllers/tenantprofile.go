@@ -73,17 +73,12 @@ func (r *TenantProfile) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 
 // publish stores the profile's present revision, whose name it returns, and says how far it has come.
 func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (string, error) {
-	revision := turns.Revision(profile)
-	if err := r.storeRevision(ctx, revision); err != nil {
+	// A new cluster waits for the revision, so the finalizer comes first.
+	if err := r.protect(ctx, profile, tenants); err != nil {
 		return "", err
 	}
-	if err := r.editMetadata(ctx, profile, func() {
-		if len(tenants) == 0 {
-			controllerutil.RemoveFinalizer(profile, v1.Finalizer)
-		} else if profile.DeletionTimestamp == nil {
-			controllerutil.AddFinalizer(profile, v1.Finalizer)
-		}
-	}); err != nil {
+	revision := turns.Revision(profile)
+	if err := r.storeRevision(ctx, revision); err != nil {
 		return "", err
 	}
 
@@ -97,4 +92,20 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	}
 	fleet := turns.Grant(profile, revision.Name, tenants, params)
 	return revision.Name, setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, time.Now()))
+}
+
+// protect keeps the finalizer on a profile until it is deleted and its last cluster has gone. An unused profile has it
+// too: a cluster could be built before it was back.
+func (r *TenantProfile) protect(ctx context.Context, profile *v1.TenantProfile, tenants []*v1.TenantCluster) error {
+	if profile.DeletionTimestamp == nil {
+		return r.editMetadata(ctx, profile, func() { controllerutil.AddFinalizer(profile, v1.Finalizer) })
+	}
+	if len(tenants) > 0 {
+		return nil
+	}
+	// A finalizer cannot be put back, so the cache may not decide this.
+	if live, err := observe.Tenants(ctx, r.Client, profile.Name, ""); err != nil || len(live) > 0 {
+		return err
+	}
+	return r.editMetadata(ctx, profile, func() { controllerutil.RemoveFinalizer(profile, v1.Finalizer) })
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -9,6 +10,7 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
 )
 
 var _ = Describe("a profile in use", Label("operations"), func() {
@@ -51,6 +53,26 @@ var _ = Describe("a profile in use", Label("operations"), func() {
 			ObjectMeta: s.named(s.profile.Name), Spec: tenancyv1.NamespacedTenantProfileSpec{Params: tenancyv1.Params{"region": *fixtures.Value("us")}},
 		})).To(refusal("region"))
 		Expect(s.edit(tenant, func(t *tenancyv1.TenantClusterSpec) { t.Params["region"] = *fixtures.Value("eu") })).To(Succeed())
+	})
+
+	It("has its finalizer before a cluster can be built from it, and until it is deleted", func(ctx context.Context) {
+		requests, err := management.Requests()
+		Expect(err).NotTo(HaveOccurred())
+		s := newScene(ctx, fixtures.Profile())
+		held := HaveField("Finalizers", ContainElement(tenancyv1.Finalizer))
+		Eventually(s.liveProfile).Should(And(held, HaveField("Status.Revision", Not(BeEmpty()))))
+		writes, err := requests.Read(func(r localcluster.Request) bool {
+			return r.User.Name == localcluster.ManagerUser && r.IsWrite() && strings.HasPrefix(r.Object.Name, s.profile.Name)
+		})
+		Expect(writes, err).To(ContainElement(HaveField("Object.Resource", "tenantprofilerevisions")))
+		Expect(writes[0]).To(And(HaveField("Verb", "patch"), HaveField("Object.Resource", "tenantprofiles")), "a cluster waits only for the revision")
+
+		tenant := s.running(s.tenant("shop"))
+		Expect(admin.Delete(ctx, tenant)).To(Succeed())
+		s.expectGone(tenant)
+		Consistently(s.liveProfile).Should(held, "the next cluster may come at any moment")
+		Expect(admin.Delete(ctx, s.profile)).To(Succeed())
+		s.expectGone(s.profile)
 	})
 
 	It("refuses a deprecated version for new use, and lets its clusters scale", func(ctx context.Context) {
