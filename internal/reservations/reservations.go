@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -87,8 +88,10 @@ func (b *Book) try(ctx context.Context, name string, request Request) (*Refusal,
 	now, object := time.Now(), request.Object
 	wanted := limits.Reservation{Ref: object.Ref, UID: object.UID, Base: object.ResourceVersion, Replicas: object.Replicas, Expires: now.Add(lifetime).UTC().Truncate(time.Second)}
 
-	// With the ledger, a stale view can only count too much. So the objects are listed only before a refusal.
-	fits := request.Force || request.Limit.Allows(ledger.With(wanted).Bound(request.Cached))
+	// With the ledger, a stale view can only count too much, so the objects are listed only before a refusal. But a
+	// paused MachineDeployment counts its MachineSets, which are in no ledger.
+	paused := slices.ContainsFunc(request.Cached, func(s limits.Scalable) bool { return s.Paused })
+	fits := request.Force || !paused && request.Limit.Allows(ledger.With(wanted).Bound(request.Cached))
 	if !fits || len(ledger) > len(request.Cached)+slack {
 		observed, err := observe.Scalables(ctx, b.live, request.Cluster.Namespace, request.Cluster.Name)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,6 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/reservations"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 )
 
@@ -166,6 +170,16 @@ var _ = Describe("Node limits: every way to grow", func() {
 		create(ctx, set)
 		Expect(fixtures.Edit(ctx, admin, mine, func(md *clusterv1.MachineDeployment) { md.Spec.Paused, md.Spec.Replicas = new(true), new(int32(0)) })).To(Succeed())
 		Expect(fixtures.Scale(ctx, admin, l.pools["a"], 2)).To(pastTheLimit())
+
+		By("nor where the cache has seen the pause, and not yet the MachineSet")
+		observed, err := observe.Scalables(ctx, admin, l.tenant.Namespace, l.tenant.Name)
+		Expect(err).NotTo(HaveOccurred())
+		lagging := slices.DeleteFunc(observed.Scalables(), func(s limits.Scalable) bool { return s.Kind == limits.KindMachineSet })
+		limit := limits.Limit{Nodes: l.profile.Spec.Limits.MaxNodesTotal}
+		Expect(reservations.NewBook(admin, nil, l.tenant.Namespace).Reserve(ctx, reservations.Request{
+			Cluster: client.ObjectKeyFromObject(l.tenant), Limit: limit, Cached: lagging, DryRun: true,
+			Object: limits.NewScalable(limits.KindMachineDeployment, l.pools["a"], new(int32(2))),
+		})).To(HaveField("Needs", BeEquivalentTo(*limit.Nodes+1)))
 	})
 
 	It("never refuses a cluster that is not Tenantry's", func(ctx context.Context) {
