@@ -65,20 +65,20 @@ func onChange(changed func(ctx context.Context, q queue, was, now client.Object)
 }
 
 // add queues one cluster. Low priority keeps a change that reaches a whole fleet from delaying anything else.
-func add(q queue, namespace, name string, priority int, after time.Duration) {
+func add(q queue, namespace, name string, priority int) {
 	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: name}}
-	q.(priorityqueue.PriorityQueue[ctrl.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority, After: after}, request)
+	q.(priorityqueue.PriorityQueue[ctrl.Request]).AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, request)
 }
 
 // wake queues, at low priority, the clusters that the options select and the filter, if any, passes.
-func (r *TenantCluster) wake(ctx context.Context, q queue, after time.Duration, filter func(*v1.TenantCluster) bool, options ...client.ListOption) {
+func (r *TenantCluster) wake(ctx context.Context, q queue, filter func(*v1.TenantCluster) bool, options ...client.ListOption) {
 	tenants, err := observe.ListTenants(ctx, r.Cache, options...)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "Cannot list the TenantClusters to wake")
 	}
 	for _, tenant := range tenants {
 		if r.Scope.Includes(tenant) && (filter == nil || filter(tenant)) {
-			add(q, tenant.Namespace, tenant.Name, handler.LowPriority, after)
+			add(q, tenant.Namespace, tenant.Name, handler.LowPriority)
 		}
 	}
 }
@@ -88,44 +88,46 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 	now := after.(*v1.TenantProfile)
 	switch {
 	case was == nil || was.UID != now.UID || was.Generation != now.Generation:
-		r.wake(ctx, q, 0, nil, observe.OfProfile(now.Name))
+		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
 		for _, turn := range now.Status.Turns {
-			add(q, turn.Namespace, turn.Name, 0, 0)
+			add(q, turn.Namespace, turn.Name, 0)
 		}
 		// A waiting cluster says whom it waits for. Its own report may be on its way, so any that is behind is woken.
-		r.wake(ctx, q, 0, func(t *v1.TenantCluster) bool { return t.Status.Rollout.State != v1.RolloutUpToDate }, observe.OfProfile(now.Name))
+		r.wake(ctx, q, func(t *v1.TenantCluster) bool { return t.Status.Rollout.State != v1.RolloutUpToDate }, observe.OfProfile(now.Name))
 	}
 }
 
 func (r *TenantCluster) revisionChanged(ctx context.Context, q queue, was, now client.Object) {
 	if was == nil {
-		r.wake(ctx, q, 0, nil, observe.OfProfile(now.GetLabels()[v1.ProfileLabel]))
+		r.wake(ctx, q, nil, observe.OfProfile(now.GetLabels()[v1.ProfileLabel]))
 	}
 }
 
 func (r *TenantCluster) namespacedChanged(ctx context.Context, q queue, was, now client.Object) {
 	if was == nil || was.GetUID() != now.GetUID() || was.GetGeneration() != now.GetGeneration() {
-		r.wake(ctx, q, 0, nil, observe.OfProfile(now.GetName()), client.InNamespace(now.GetNamespace()))
+		r.wake(ctx, q, nil, observe.OfProfile(now.GetName()), client.InNamespace(now.GetNamespace()))
 	}
 }
 
 func (r *TenantCluster) namespaceChanged(ctx context.Context, q queue, was, now client.Object) {
 	if was == nil || !maps.Equal(was.GetLabels(), now.GetLabels()) {
-		r.wake(ctx, q, 0, nil, client.InNamespace(now.GetName()))
+		r.wake(ctx, q, nil, client.InNamespace(now.GetName()))
 	}
 }
 
 // crdChanged tries the clusters that a new kind or schema may mend, or a removed kind may strand in their deletion,
-// once discovery has had time to follow.
+// once discovery has had time to follow. They are picked only then, since one may stall in between.
 func (r *TenantCluster) crdChanged(ctx context.Context, q queue, _, _ client.Object) {
-	r.wake(ctx, q, 2*time.Second, func(t *v1.TenantCluster) bool {
-		return isReason(t, v1.ReasonProviderNotInstalled) || isReason(t, v1.ReasonApplyRefused) || t.DeletionTimestamp != nil
+	time.AfterFunc(2*time.Second, func() {
+		r.wake(context.WithoutCancel(ctx), q, func(t *v1.TenantCluster) bool {
+			return isReason(t, v1.ReasonProviderNotInstalled) || isReason(t, v1.ReasonApplyRefused) || t.DeletionTimestamp != nil
+		})
 	})
 }
 
 func (r *TenantCluster) wakeNamesakes(ctx context.Context, q queue, name string) {
-	r.wake(ctx, q, 0, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonNameConflict) }, observe.Named(name))
+	r.wake(ctx, q, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonNameConflict) }, observe.Named(name))
 }
 
 // subscribe connects the built objects and the add-ons' sources.
@@ -138,7 +140,7 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 		// An object that has lost its labels, or is another's, is still in the way of the cluster whose name it has.
 		for _, name := range slices.Compact([]string{change.Cluster, change.Name}) {
 			if tenant, _ := observe.Get[v1.TenantCluster](ctx, r.Cache, change.Namespace, name); tenant != nil {
-				add(q, change.Namespace, name, priority, 0)
+				add(q, change.Namespace, name, priority)
 			}
 		}
 		if change.Deleted && change.Kind.Kind == clusterv1.ClusterKind {
@@ -151,7 +153,7 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 			log.FromContext(ctx).Error(err, "Cannot find the profiles that use a source", "source", key.String())
 		}
 		for _, profile := range users[key] {
-			r.wake(ctx, q, 0, nil, observe.OfProfile(profile))
+			r.wake(ctx, q, nil, observe.OfProfile(profile))
 		}
 	})
 	return nil
