@@ -116,6 +116,7 @@ var _ = Describe("Add-on delivery", Ordered, func() {
 		})).To(Succeed())
 		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { t.Spec.DeletionPolicy = tenancyv1.DeletionPolicyDelete })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(haveAddonsApplied(metav1.ConditionTrue))
+		Eventually(since.ManagerWrites).WithArguments(namespace).ShouldNot(BeEmpty(), "the status is audited after it is stored")
 		Consistently(since.ManagerWrites).WithArguments(namespace).Should(HaveEach(HaveField("Object.Resource", BeElementOf("tenantclusters", "events"))))
 	})
 

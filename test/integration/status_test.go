@@ -59,13 +59,12 @@ var _ = Describe("A TenantCluster's status", func() {
 		Eventually(s.tenant(ctx)).Should(And(HaveField("Status.Nodes.Ready", BeEquivalentTo(1)), HaveField("Annotations", HaveKey(tenancyv1.InitializedAnnotation))))
 		settled := current(s.tenant(ctx))
 		log := current(management.Requests)
-		begun := metav1.Now()
 
 		for i := range 3 {
 			Expect(fixtures.Edit(ctx, admin, current(s.cluster(ctx)), func(c *clusterv1.Cluster) { c.Labels["poke"] = fmt.Sprint(i) })).To(Succeed())
 		}
 		Consistently(log.Read).WithArguments(func(r localcluster.Request) bool {
-			return r.User.Name == localcluster.ManagerUser && r.Object.Namespace == s.Namespace && r.Received.After(begun.Time)
+			return r.User.Name == localcluster.ManagerUser && r.Object.Namespace == s.Namespace
 		}).Should(BeEmpty())
 		Expect(s.tenant(ctx)()).To(HaveField("ResourceVersion", settled.ResourceVersion))
 	})

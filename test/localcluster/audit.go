@@ -57,20 +57,22 @@ func (r Request) String() string { return fmt.Sprintf("%s %s: %d", r.Verb, r.URI
 // RequestLog is the audit log from some moment on.
 type RequestLog struct {
 	path     string
+	begun    time.Time
 	offset   int64
+	midLine  bool
 	requests []Request
 }
 
 func (c *Cluster) auditLog() string { return c.state("audit.log") }
 
-// Requests begins a log of the requests that end from now on. The cluster must have been started with Audit.
+// Requests begins a log of the requests that arrive from now on. The cluster must have been started with Audit.
 func (c *Cluster) Requests() (*RequestLog, error) {
 	info, err := os.Stat(c.auditLog())
 	if err != nil {
 		return nil, fmt.Errorf("the cluster has no audit log: start it with Options.Audit (%w)", err)
 	}
 	// One byte back is a line's end, or the middle of a line that is being written. Read skips to the next either way.
-	return &RequestLog{path: c.auditLog(), offset: info.Size() - 1}, nil
+	return &RequestLog{path: c.auditLog(), begun: time.Now().Truncate(time.Microsecond), offset: max(0, info.Size()-1), midLine: info.Size() > 0}, nil
 }
 
 // Read returns those of the requests so far that keep accepts.
@@ -80,7 +82,7 @@ func (l *RequestLog) Read(keep func(Request) bool) ([]Request, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if _, err := file.Seek(max(0, l.offset), io.SeekStart); err != nil {
+	if _, err := file.Seek(l.offset, io.SeekStart); err != nil {
 		return nil, err
 	}
 	for lines := bufio.NewReader(file); ; {
@@ -90,17 +92,19 @@ func (l *RequestLog) Read(keep func(Request) bool) ([]Request, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		partial := l.requests == nil && l.offset >= 0
-		l.offset = max(0, l.offset) + int64(len(line))
-		if partial {
-			l.requests = []Request{}
+		l.offset += int64(len(line))
+		if l.midLine {
+			l.midLine = false
 			continue
 		}
 		var request Request
 		if err := json.Unmarshal(line, &request); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", l.path, err)
 		}
-		l.requests = append(l.requests, request)
+		// A write can be seen before its line is, so the offset alone would let an earlier request in.
+		if !request.Received.Before(l.begun) {
+			l.requests = append(l.requests, request)
+		}
 	}
 }
 
