@@ -96,9 +96,12 @@ const mebibyte = 1 << 20
 type size struct{ goroutines, heap, resident float64 }
 
 // sizeOf takes the least of some samples, each after a collection, so that a request in flight does not count.
+// They are a second apart, since a last change of a limit has the whole fleet report, though it all stays Ready.
 func sizeOf(ctx context.Context, manager *localcluster.Manager) size {
 	var least size
+	ticks := time.Tick(time.Second)
 	for i := range 5 {
+		<-ticks
 		script.Must(manager.Profile(ctx, "heap?gc=1"))
 		metrics := script.Must(manager.Metrics(ctx))
 		now := size{
