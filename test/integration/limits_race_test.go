@@ -121,8 +121,10 @@ var _ = Describe("Node limits: races through two managers", Serial, Ordered, fun
 		for round := range 500 {
 			attempts, meanwhile, undisturbed := allForReal(), func() {}, true
 			odd := random.IntN(raceWriters)
+			// A kill may come after the manager has answered, so there are more until one has met a request.
+			kill := round%200 == 100 || cutOff == 0 && round > 300 && round%20 == 0
 			switch {
-			case round%200 == 100:
+			case kill:
 				restart.Wait()
 				undisturbed, meanwhile = false, func() { Expect(second.Kill()).To(Succeed()) }
 			case round%4 == 1:
@@ -143,7 +145,7 @@ var _ = Describe("Node limits: races through two managers", Serial, Ordered, fun
 				}
 			}
 			switch {
-			case round%200 == 100:
+			case kill:
 				restart.Go(func() {
 					defer GinkgoRecover()
 					Expect(second.Start(ctx)).To(Succeed())

@@ -27,12 +27,6 @@ var _ = Describe("A manager's ports", Serial, func() {
 	const system = "tenantry-system"
 	var volume, webhook, health, diagnostics string
 
-	freeAddress := func() string {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		Expect(err).NotTo(HaveOccurred())
-		Expect(listener.Close()).To(Succeed())
-		return listener.Addr().String()
-	}
 	// issue puts a new certificate into the volume as the kubelet does, by turning one link, and returns a client's trust in it.
 	issue := func() *tls.Config {
 		cert, key, err := certutil.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
@@ -94,7 +88,13 @@ var _ = Describe("A manager's ports", Serial, func() {
 	}
 
 	BeforeEach(func() {
-		volume, webhook, health, diagnostics = GinkgoT().TempDir(), freeAddress(), freeAddress(), freeAddress()
+		volume = GinkgoT().TempDir()
+		for _, address := range []*string{&webhook, &health, &diagnostics} {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			Expect(err).NotTo(HaveOccurred())
+			defer listener.Close() // Closed sooner, its port could be given out again.
+			*address = listener.Addr().String()
+		}
 		for _, name := range []string{"tls.crt", "tls.key"} {
 			Expect(os.Symlink(filepath.Join("..data", name), filepath.Join(volume, name))).To(Succeed())
 		}

@@ -36,6 +36,9 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 			Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
 			Expect(management.ApplyFiles(ctx, file)).To(Succeed())
 		}
+		// A new quota refuses nothing until it has counted.
+		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: team, Name: "clusters"}}
+		Eventually(fixtures.Live(ctx, admin, quota)).Should(HaveField("Status.Used", Not(BeEmpty())))
 		config := rest.CopyConfig(management.Config)
 		config.Impersonate = rest.ImpersonationConfig{UserName: "member", Groups: []string{team}}
 		var err error
@@ -46,7 +49,6 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 	It("creates clusters up to its limit and its quota", func(ctx context.Context) {
 		Eventually(member.Create).WithArguments(ctx, fixtures.Tenant(team, "large", profile.Name).Pool("web", 8).Build()).Should(MatchError(ContainSubstring("allows 8")))
 		for i := range 3 {
-			// A new quota refuses everything until it has counted.
 			Eventually(member.Create).WithArguments(ctx, fixtures.Tenant(team, fmt.Sprint("cluster-", i), profile.Name).Build()).Should(Succeed())
 		}
 		Expect(member.Create(ctx, fixtures.Tenant(team, "fourth", profile.Name).Build())).To(MatchError(ContainSubstring("exceeded quota")))

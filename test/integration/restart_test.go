@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"time"
 
@@ -114,8 +115,10 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 				}
 				made, err := sofar()
 				Expect(err).NotTo(HaveOccurred())
-				// How many statuses are written depends on timing.
-				made = slices.DeleteFunc(made, func(r localcluster.Request) bool { return r.Object.Subresource != "" || r.Object.Resource == "events" })
+				// How many statuses are written, and how many writes conflict, depends on timing.
+				made = slices.DeleteFunc(made, func(r localcluster.Request) bool {
+					return r.Object.Subresource != "" || r.Object.Resource == "events" || r.Response.Code >= http.StatusBadRequest
+				})
 				states, writes = append(states, s.builtNow()), append(writes, len(made))
 			}
 			return states, writes
