@@ -65,7 +65,8 @@ type RequestLog struct {
 
 func (c *Cluster) auditLog() string { return c.state("audit.log") }
 
-// Requests begins a log of the requests that arrive from now on. The cluster must have been started with Audit.
+// Requests begins a log of the requests that arrive, and the watches that end, from now on.
+// The cluster must have been started with Audit.
 func (c *Cluster) Requests() (*RequestLog, error) {
 	info, err := os.Stat(c.auditLog())
 	if err != nil {
@@ -102,7 +103,7 @@ func (l *RequestLog) Read(keep func(Request) bool) ([]Request, error) {
 			return nil, fmt.Errorf("reading %s: %w", l.path, err)
 		}
 		// A write can be seen before its line is, so the offset alone would let an earlier request in.
-		if !request.Received.Before(l.begun) {
+		if request.Verb == "watch" || !request.Received.Before(l.begun) {
 			l.requests = append(l.requests, request)
 		}
 	}
