@@ -92,7 +92,8 @@ var _ = Describe("A manager's ports", Serial, func() {
 		for _, address := range []*string{&webhook, &health, &diagnostics} {
 			listener, err := net.Listen("tcp", "127.0.0.1:0")
 			Expect(err).NotTo(HaveOccurred())
-			defer listener.Close() // Closed sooner, its port could be given out again.
+			// Closed sooner, its port could be given out again.
+			defer func() { Expect(listener.Close()).To(Succeed()) }()
 			*address = listener.Addr().String()
 		}
 		for _, name := range []string{"tls.crt", "tls.key"} {
