@@ -89,13 +89,7 @@ var _ = Describe("A manager's ports", Serial, func() {
 
 	BeforeEach(func() {
 		volume = GinkgoT().TempDir()
-		for _, address := range []*string{&webhook, &health, &diagnostics} {
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
-			Expect(err).NotTo(HaveOccurred())
-			// Closed sooner, its port could be given out again.
-			defer func() { Expect(listener.Close()).To(Succeed()) }()
-			*address = listener.Addr().String()
-		}
+		webhook, health, diagnostics = management.Address("serving/webhook"), management.Address("serving/health"), management.Address("serving/diagnostics")
 		for _, name := range []string{"tls.crt", "tls.key"} {
 			Expect(os.Symlink(filepath.Join("..data", name), filepath.Join(volume, name))).To(Succeed())
 		}

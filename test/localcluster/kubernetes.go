@@ -44,7 +44,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 	server := c.serveTLS(p)
 	p.readyURL = server + "/readyz"
 	p.wiring = append(p.wiring,
-		"--etcd-servers=http://"+address(c.port("etcd/clients")),
+		"--etcd-servers=http://"+c.Address("etcd/clients"),
 		"--authorization-mode=RBAC", "--token-auth-file="+c.state("tokens.csv"),
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file="+c.state("signing.key"), "--service-account-signing-key-file="+c.state("signing.key"),

@@ -97,7 +97,7 @@ func (c *Cluster) startManager(ctx context.Context, name string, args []string) 
 		Process:     p,
 		MetricsURL:  c.MetricsURL(name),
 		ProfilerURL: "http://" + profiler + "/debug/pprof",
-		webhook:     address(c.port(name + "/webhook")),
+		webhook:     c.Address(name + "/webhook"),
 	}
 	if err := c.launch(ctx, p); err != nil {
 		return nil, err

@@ -88,6 +88,9 @@ func (c *Cluster) port(purpose string) int {
 	return c.ports[purpose]
 }
 
+// Address is the loopback address with the port kept for a purpose.
+func (c *Cluster) Address(purpose string) string { return address(c.port(purpose)) }
+
 func (c *Cluster) loadPorts() error {
 	c.ports = map[string]int{}
 	saved, err := os.ReadFile(c.state("ports.json"))
