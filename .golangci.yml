@@ -18,8 +18,10 @@ linters:
         pure:
           files:
           - "**/api/**"
-          - "**/internal/{addons,admit,autoscaler,blueprint,bootstrap,controlplane,digest,documents,jsontree,limits,overrides}/**"
-          - "**/internal/{placeholders,plan,render,snapshot,stall,status,turns,version}/**"
+          - "**/internal/{addons,autoscaler,encoding,provider}/**"
+          - "**/internal/admission/admit/**"
+          - "**/internal/limits/*.go"
+          - "**/internal/pipeline/{blueprint,pace,plan,render,snapshot,stall,status,turns}/**"
           - "!$test"
           deny:
           - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package talks to no API server}

@@ -35,7 +35,7 @@ tools: ## Build the programs of the local management cluster, and link them into
 generate: ## Generate deep copies, CRDs, RBAC, the webhook configuration and the API reference.
 	@$(PINNED) controller-gen
 	bin/controller-gen object crd rbac:roleName=manager-role webhook \
-		paths=./api/... paths=./controllers/... paths=./internal/webhooks/... output:crd:dir=config/crd/bases
+		paths=./api/... paths=./controllers/... paths=./internal/admission/webhooks/... output:crd:dir=config/crd/bases
 	go run ./internal/autoscaler/labeltable docs/autoscaler.md
 	go -C hack tool crd-ref-docs --source-path=../api --config=api-reference.yaml --renderer=markdown \
 		--log-level=ERROR --output-path=../docs/api.md

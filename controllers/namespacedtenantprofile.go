@@ -13,7 +13,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
 // NamespacedTenantProfile reports the limit in force in a namespace.

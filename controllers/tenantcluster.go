@@ -15,15 +15,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/admit"
-	"github.com/tenantry-io/tenantry/internal/apply"
-	"github.com/tenantry-io/tenantry/internal/forecast"
-	"github.com/tenantry-io/tenantry/internal/metrics"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/reservations"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
-	"github.com/tenantry-io/tenantry/internal/stall"
-	"github.com/tenantry-io/tenantry/internal/status"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/limits/reservations"
+	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
+	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 )
 
 // retryRefused is how often a cluster is tried again when what stalls it, such as a quota or another's webhook,
@@ -90,8 +90,8 @@ func (r *TenantCluster) converge(ctx context.Context, tenant *v1.TenantCluster) 
 }
 
 // forecast also records on the TenantCluster what must be there before anything is built from the forecast.
-func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) (*forecast.Forecast, error) {
-	f, err := forecast.Observe(ctx, r.Cache, tenant)
+func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) (*pipeline.Forecast, error) {
+	f, err := pipeline.Observe(ctx, r.Cache, tenant)
 	if err != nil {
 		return nil, err
 	}
@@ -129,12 +129,12 @@ func isReason(tenant *v1.TenantCluster, reason string) bool {
 	return ready != nil && ready.Reason == reason
 }
 
-func mayWrite(f *forecast.Forecast) bool {
+func mayWrite(f *pipeline.Forecast) bool {
 	cluster := f.Observed.Cluster
 	return f.Plan != nil && snapshot.Pause(f.Inputs.Tenant, cluster) == "" && (cluster == nil || cluster.DeletionTimestamp == nil)
 }
 
-func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, namespace *corev1.Namespace, f *forecast.Forecast, failures []*stall.Error) error {
+func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, namespace *corev1.Namespace, f *pipeline.Forecast, failures []*stall.Error) error {
 	now, isNew := time.Now(), status.Provisioning(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,

@@ -6,10 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/metrics"
-	"github.com/tenantry-io/tenantry/internal/plan"
-	"github.com/tenantry-io/tenantry/internal/render"
-	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 // announce gives an event for each repair, and for each write that costs machines.

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
 // releaseStranded finishes the deletion of a Cluster whose infrastructure CRD has gone. Cluster API would wait for ever

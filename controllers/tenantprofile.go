@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/status"
-	"github.com/tenantry-io/tenantry/internal/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/status"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // gather is how long the reports of a profile's clusters are collected for one write of its status.

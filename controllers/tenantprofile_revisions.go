@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
 // keepUnused is how long a revision outlives its last use. A move may bring it before its Cluster.

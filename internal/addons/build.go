@@ -12,7 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/placeholders"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 )
 
 // addonsPath is where a profile and a TenantCluster both list add-ons.

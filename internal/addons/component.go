@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/overrides"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 // audience is who will read a message. Only the refusal of a request may list the workloads of a Secret.

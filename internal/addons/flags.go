@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/overrides"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 var (

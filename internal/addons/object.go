@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/tenantry-io/tenantry/internal/placeholders"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 )
 
 // Cluster API reads every number of a manifest as a float64, which would round an integer beyond this.

@@ -9,7 +9,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/documents"
+	"github.com/tenantry-io/tenantry/internal/encoding/documents"
 )
 
 // SourceKey names a ConfigMap or a Secret that holds manifests.

@@ -8,8 +8,8 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/tenantry-io/tenantry/internal/overrides"
-	"github.com/tenantry-io/tenantry/internal/placeholders"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 // waitingError is for a value that will be known later. Every other error needs someone to act.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/placeholders"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 )
 
 func TestAddons(t *testing.T) {

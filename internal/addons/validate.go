@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/overrides"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 // ValidateProfile refuses overrides that the manifests cannot take, and what could not run in bootstrap mode.

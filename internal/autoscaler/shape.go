@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/digest"
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 )
 
 // Shape returns the value of the shape label: the machine type, for people to read, and a hash of all three.

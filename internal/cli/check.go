@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
-	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 func newCheck(connection *connection) *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenantry-io/tenantry/internal/cli/describe"
-	"github.com/tenantry-io/tenantry/internal/forecast"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
 )
 
 func newDescribe(connection *connection) *cobra.Command {
@@ -26,7 +26,7 @@ func newDescribe(connection *connection) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		f, err := forecast.Observe(cmd.Context(), s, tenant)
+		f, err := pipeline.Observe(cmd.Context(), s, tenant)
 		if err != nil {
 			return err
 		}

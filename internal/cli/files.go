@@ -8,7 +8,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/internal/cli/input"
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
-	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 // maxManifestsMiB holds thousands of clusters, and several add-ons of the largest size.

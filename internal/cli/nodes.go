@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/internal/cli/input"
-	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 // maxNodesMiB holds the 5,000 Nodes that Kubernetes supports, with their lists of images, as kubectl prints them.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
-	"github.com/tenantry-io/tenantry/internal/plan"
-	"github.com/tenantry-io/tenantry/internal/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 func newPlan(connection *connection) *cobra.Command {

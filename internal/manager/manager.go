@@ -30,12 +30,12 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/controllers"
-	"github.com/tenantry-io/tenantry/internal/digest"
-	"github.com/tenantry-io/tenantry/internal/metrics"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/reservations"
+	"github.com/tenantry-io/tenantry/internal/admission/webhooks"
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
+	"github.com/tenantry-io/tenantry/internal/limits/reservations"
+	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/store"
-	"github.com/tenantry-io/tenantry/internal/webhooks"
 )
 
 // userAgent also names the field manager of the manager's writes to Tenantry's own kinds.

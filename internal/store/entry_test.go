@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"github.com/tenantry-io/tenantry/internal/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 )
 
 func TestStore(t *testing.T) {

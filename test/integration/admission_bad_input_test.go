@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/suite"
 )

@@ -17,7 +17,7 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
-	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	. "github.com/tenantry-io/tenantry/test/fixtures"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/render"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Owner says whose word on a count stands.

@@ -10,8 +10,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
-	"github.com/tenantry-io/tenantry/internal/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Description is one cluster. Its limit and counts are from the live objects, so they hold with the manager down.

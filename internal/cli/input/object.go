@@ -7,7 +7,7 @@ import (
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/tenantry-io/tenantry/internal/documents"
+	"github.com/tenantry-io/tenantry/internal/encoding/documents"
 )
 
 // Object is one object of a file.

@@ -14,11 +14,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/schema"
 	"github.com/tenantry-io/tenantry/internal/cli/input"
-	"github.com/tenantry-io/tenantry/internal/cli/schema"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/plan"
-	"github.com/tenantry-io/tenantry/internal/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Preview is a set of files that admission would accept.

@@ -11,16 +11,16 @@ import (
 	"sigs.k8s.io/cluster-api/util/labels/format"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/forecast"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/plan"
-	"github.com/tenantry-io/tenantry/internal/render"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // decide adds to the cluster the next reconcile's changes, and those that the manager paces over later ones.
-func (w *world) decide(ctx context.Context, f *forecast.Forecast, c *Cluster, wait Wait) error {
+func (w *world) decide(ctx context.Context, f *pipeline.Forecast, c *Cluster, wait Wait) error {
 	if err := f.Decide(ctx, w, w.manifests); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (w *world) decide(ctx context.Context, f *forecast.Forecast, c *Cluster, wa
 }
 
 // replan plans the objects that the user may read. The others would seem to be missing.
-func (w *world) replan(ctx context.Context, f *forecast.Forecast) error {
+func (w *world) replan(ctx context.Context, f *pipeline.Forecast) error {
 	f.Stall = nil
 	err := observe.Declared(ctx, w, f.Observed, f.Desired)
 	if err == nil {
@@ -74,7 +74,7 @@ func (w *world) replan(ctx context.Context, f *forecast.Forecast) error {
 	return err
 }
 
-func (c *Cluster) add(f *forecast.Forecast, wait Wait) {
+func (c *Cluster) add(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {
 		change := Change{Action: step.Action, Kind: step.Object.GetKind(), Name: step.Object.GetName(), WaitsFor: wait, ReplacesMachines: step.ReplacesMachines}
 		change.Fields = slices.DeleteFunc(step.Changes(), func(field plan.FieldChange) bool { return field.Path == "metadata.annotations."+v1.TurnAnnotation })

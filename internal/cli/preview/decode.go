@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/schema"
 	"github.com/tenantry-io/tenantry/internal/cli/input"
-	"github.com/tenantry-io/tenantry/internal/cli/schema"
 )
 
 // kinds are those that bear on what is built, in the order in which they are applied.

@@ -14,10 +14,10 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/forecast"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
-	"github.com/tenantry-io/tenantry/internal/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Forecast says what the manager would do to each cluster that the files bear on. The Preview must be of a live cluster.
@@ -103,14 +103,14 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		return c, nil
 	}
 
-	later := &forecast.Forecast{Inputs: f.Inputs, Observed: f.Observed}
+	later := &pipeline.Forecast{Inputs: f.Inputs, Observed: f.Observed}
 	later.Inputs.Cluster = f.Inputs.Cluster.DeepCopy()
 	metav1.SetMetaDataAnnotation(&later.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, f.Choice.Rollout.Target)
 	return c, w.decide(ctx, later, &c, WaitsForTurn)
 }
 
-func (w *world) observe(ctx context.Context, tenant *v1.TenantCluster) (*forecast.Forecast, error) {
-	f, err := forecast.Observe(ctx, w, tenant)
+func (w *world) observe(ctx context.Context, tenant *v1.TenantCluster) (*pipeline.Forecast, error) {
+	f, err := pipeline.Observe(ctx, w, tenant)
 	if err != nil || f.Observed.Cluster != nil || f.Inputs.Profile == nil {
 		return f, err
 	}

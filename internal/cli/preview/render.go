@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/blueprint"
-	"github.com/tenantry-io/tenantry/internal/cli/schema"
-	"github.com/tenantry-io/tenantry/internal/observe"
-	"github.com/tenantry-io/tenantry/internal/render"
-	"github.com/tenantry-io/tenantry/internal/snapshot"
+	"github.com/tenantry-io/tenantry/internal/admission/schema"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Render returns the objects of each TenantCluster of the files, as they are first sent.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 )
 
 // Report is what applying the files would do.

@@ -1,0 +1,108 @@
+package admit
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+)
+
+// NamespacedRequest is a create or an update of a NamespacedTenantProfile. Only Namespaced is required.
+type NamespacedRequest struct {
+	Namespaced *v1.NamespacedTenantProfile
+	// Old is nil for a create.
+	Old    *v1.NamespacedTenantProfile
+	Parent *v1.TenantProfile
+	// Tenants are the namespace's clusters that name the profile.
+	Tenants []*v1.TenantCluster
+	User    User
+}
+
+// Namespaced judges a create or an update of a NamespacedTenantProfile.
+func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
+	var v verdict
+	req.Tenants = Living(req.Tenants)
+	var was v1.NamespacedTenantProfileSpec
+	if req.Old != nil {
+		was = req.Old.Spec
+	}
+	req.againstParent(&v, was)
+
+	nodes := lowering{onMachines: req.Parent != nil && controlplane.OnMachines(req.Parent.Spec.ControlPlane)}
+	before, after := limits.InForce(req.Parent, req.Old), limits.InForce(req.Parent, req.Namespaced)
+	for _, tenant := range req.Tenants {
+		nodes.add(tenant, before, after)
+	}
+	nodes.report(&v)
+
+	if req.Parent == nil {
+		v.warn(namePath, "there is no TenantProfile %s: this has no effect until it arrives", req.Namespaced.Name)
+	} else if !equality.Semantic.DeepEqual(was.Params, req.Namespaced.Spec.Params) {
+		req.params(&v, was.Params)
+	}
+	return v.errs, v.warnings
+}
+
+func (req NamespacedRequest) againstParent(v *verdict, was v1.NamespacedTenantProfileSpec) {
+	spec := req.Namespaced.Spec
+	own, ownBefore := spec.Limits.MaxNodesTotal, was.Limits.MaxNodesTotal
+	rises := own != nil && (ownBefore == nil || *own > *ownBefore)
+	const needsVerb = "needs the verb " + v1.VerbRaiseLimits + " on namespacedtenantprofiles: ask someone who holds it"
+
+	switch parent := limits.InForce(req.Parent, nil); {
+	case spec.ExceedParent && !was.ExceedParent:
+		if req.User.lacks(v1.VerbRaiseLimits) {
+			v.refuse(ReasonVerb, specPath.Child("exceedParent"), "setting it %s", needsVerb)
+		}
+	case spec.ExceedParent:
+		if rises && req.User.lacks(v1.VerbRaiseLimits) {
+			v.refuse(ReasonVerb, nodeLimitPath, "raising it under exceedParent %s", needsVerb)
+		}
+	case own == nil || parent.Allows(int64(*own)):
+	case req.Old == nil && isCapped(req.Namespaced), !rises && !was.ExceedParent:
+		v.warn(nodeLimitPath, "%s, so that is the limit in force, not %d", parent, *own)
+	default:
+		v.refuse(ReasonLimit, nodeLimitPath, "%d is above the parent's limit, as %s: use %d or less, or set exceedParent, which needs the verb %s",
+			*own, parent, *parent.Nodes, v1.VerbRaiseLimits)
+	}
+}
+
+func isCapped(namespaced *v1.NamespacedTenantProfile) bool {
+	_, capped := namespaced.Annotations[v1.CappedAnnotation]
+	return capped
+}
+
+func (req NamespacedRequest) params(v *verdict, was v1.Params) {
+	params, changed := req.Namespaced.Spec.Params, v1.Params{}
+	for name, value := range params {
+		if old, had := was[name]; !had || !blueprint.SameValue(old, value) {
+			changed[name] = value
+		}
+	}
+	if errs := blueprint.ValidateNamespaceParams(paramsPath, &req.Parent.Spec, changed); len(errs) > 0 {
+		v.errs = append(v.errs, errs...)
+		return
+	}
+
+	refused, passedOver := objections{}, objections{}
+	for _, tenant := range req.Tenants {
+		before := blueprint.Inputs{Tenant: tenant, Profile: &req.Parent.Spec, NamespaceParams: was}
+		after := before
+		after.NamespaceParams = params
+		for _, err := range newMisfits(before, after) {
+			passedOver.add(tenant, paramsPath, "some clusters will lack "+err.Field, "they keep the value that they were built with")
+		}
+		// The status has what the cluster was built with. One that has none may have been moved here just now.
+		if tenant.Status.Revision != "" {
+			before.NamespaceParams = tenant.Status.NamespaceParams
+		} else if req.Old == nil {
+			continue
+		}
+		refused.immutables(before, after)
+	}
+	v.errs = append(v.errs, refused.errors()...)
+	v.tolerate(passedOver.errors()...)
+}

@@ -1,0 +1,89 @@
+package admit
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+)
+
+// ProfileRequest is a create or an update of a TenantProfile. Only Profile is required.
+type ProfileRequest struct {
+	Profile *v1.TenantProfile
+	// Old is nil for a create.
+	Old *v1.TenantProfile
+	// Tenants are the clusters that name the profile.
+	Tenants []*v1.TenantCluster
+	// Namespaced are the NamespacedTenantProfiles of that name, by namespace.
+	Namespaced map[string]*v1.NamespacedTenantProfile
+	// Sources are the add-ons' manifests. They are read only if the request MakesRevision.
+	Sources map[addons.SourceKey]*addons.Source
+}
+
+// MakesRevision reports whether the request changes what clusters are built from, and not only their limits or pace.
+func (req ProfileRequest) MakesRevision() bool {
+	return req.Old == nil || turns.Revision(req.Old).Name != turns.Revision(req.Profile).Name
+}
+
+// Profile judges a create or an update of a TenantProfile.
+func Profile(req ProfileRequest) (field.ErrorList, []string) {
+	v := verdict{errs: blueprint.ValidateProfile(req.Profile)}
+	makesRevision := req.MakesRevision()
+	if makesRevision {
+		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)
+		v.errs, v.warnings = append(v.errs, errs...), warnings
+	}
+	if len(v.errs) > 0 {
+		return v.errs, v.warnings
+	}
+
+	req.Tenants = Living(req.Tenants)
+	req.lowerLimits(&v)
+	if req.Old == nil {
+		// Git and a move bring objects in any order, and those that came first must not keep their profile out.
+		v.tolerate(v.errs...)
+		return nil, v.warnings
+	}
+	if makesRevision {
+		req.protectClusters(&v)
+	}
+	return v.errs, v.warnings
+}
+
+func (req ProfileRequest) lowerLimits(v *verdict) {
+	nodes := lowering{onMachines: controlplane.OnMachines(req.Profile.Spec.ControlPlane)}
+	var surging []string
+	for _, tenant := range req.Tenants {
+		namespaced := req.Namespaced[tenant.Namespace]
+		before, after := limits.InForce(req.Old, namespaced), limits.InForce(req.Profile, namespaced)
+		nodes.add(tenant, before, after)
+		if after.Surge == nil || before.Surge != nil && *after.Surge >= *before.Surge {
+			continue
+		}
+		for i := range tenant.Spec.Workers {
+			if pool := &tenant.Spec.Workers[i]; limits.PoolSurge(pool, after) > int64(*after.Surge) {
+				surging = append(surging, fmt.Sprintf("%s asks for %d in pool %s", nameOf(tenant), limits.PoolSurge(pool, after), pool.Name))
+			}
+		}
+	}
+	nodes.report(v)
+	if len(surging) > 0 {
+		v.refuse(ReasonLimit, specPath.Child("limits", "maxSurge"),
+			"some pools ask for more surge than this allows (%s): lower their rollout.maxSurge first, or choose a higher limit", firstFew(surging))
+	}
+}
+
+// DeleteProfile judges a delete of a TenantProfile. Its finalizer keeps it for the clusters that are being deleted.
+func DeleteProfile(tenants []*v1.TenantCluster) field.ErrorList {
+	var v verdict
+	if living := Living(tenants); len(living) > 0 {
+		v.refuse(ReasonInUse, namePath, "the profile is in use (%s): delete those clusters first, then the profile", namesOf(living))
+	}
+	return v.errs
+}

@@ -1,0 +1,109 @@
+package admit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+)
+
+var machineTypesPath = specPath.Child("machineTypes")
+
+// protectClusters refuses an edit that takes from a cluster what it is built with, and warns of one that only
+// leaves it behind.
+func (req ProfileRequest) protectClusters(v *verdict) {
+	refused, passedOver := objections{}, objections{}
+	for _, tenant := range req.Tenants {
+		in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
+		before := in.Latest()
+		after := before
+		after.Profile = &req.Profile.Spec
+
+		refused.kinds(before, after)
+		refused.versions(before, after)
+		refused.machineTypes(before, after)
+		refused.immutables(before, after)
+		for _, err := range newMisfits(before, after) {
+			if _, param, isParam := strings.Cut(err.Field, paramsPath.String()); isParam && err.Type != field.ErrorTypeRequired {
+				refused.add(tenant, field.NewPath(paramsPath.String()+param), "the param has a value that this would no longer take, in clusters or their namespaces",
+					"change or remove the value there first")
+			} else {
+				passedOver.add(tenant, specPath, fmt.Sprintf("some clusters will not fit, at their %s", err.Field), "they stay on their revision until they do")
+			}
+		}
+	}
+	v.errs = append(v.errs, refused.errors()...)
+	if len(v.errs) == 0 {
+		v.tolerate(passedOver.errors()...)
+	}
+}
+
+// newMisfits are the errors that a cluster has after an edit of its profile or namespace, and did not have before.
+func newMisfits(before, after blueprint.Inputs) field.ErrorList {
+	_, errs := blueprint.Resolve(after)
+	if len(errs) == 0 {
+		return nil
+	}
+	_, known := blueprint.Resolve(before)
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		return slices.ContainsFunc(known, func(old *field.Error) bool { return old.Field == err.Field })
+	})
+}
+
+func (o objections) kind(tenant *v1.TenantCluster, path *field.Path, was, now v1.Template) {
+	if kind := was.GroupVersionKind().GroupKind(); kind != now.GroupVersionKind().GroupKind() {
+		o.add(tenant, path.Child("template", "kind"), fmt.Sprintf("the kind cannot change from %s while it is in use", kind), "create another profile")
+	}
+}
+
+func (o objections) kinds(before, after blueprint.Inputs) {
+	was, now := before.Profile, after.Profile
+	o.kind(after.Tenant, specPath.Child("infrastructure"), was.Infrastructure.Template, now.Infrastructure.Template)
+	o.kind(after.Tenant, specPath.Child("controlPlane"), was.ControlPlane.Template, now.ControlPlane.Template)
+	o.kind(after.Tenant, specPath.Child("bootstrap"), was.Bootstrap.Template, now.Bootstrap.Template)
+	if was.ControlPlane.Template.Kind == now.ControlPlane.Template.Kind && controlplane.OnMachines(was.ControlPlane) != controlplane.OnMachines(now.ControlPlane) {
+		o.add(after.Tenant, specPath.Child("controlPlane", "machineType"), "a control plane cannot move to or from machines while it is in use", "create another profile")
+	}
+}
+
+func (o objections) versions(before, after blueprint.Inputs) {
+	offers := func(profile *v1.TenantProfileSpec, normalized string) bool {
+		return len(profile.Versions) == 0 || blueprint.Offer(profile, normalized) != nil
+	}
+	for _, used := range versionsOf(after.Tenant) {
+		if offers(before.Profile, used) && !offers(after.Profile, used) {
+			o.add(after.Tenant, specPath.Child("versions"), used+" is in use", "keep it, marked deprecated, until those clusters have been upgraded")
+		}
+	}
+}
+
+func (o objections) machineTypes(before, after blueprint.Inputs) {
+	was, now := before.Profile.MachineTypes, after.Profile.MachineTypes
+	if was[0].Name != now[0].Name {
+		o.add(after.Tenant, machineTypesPath.Index(0), fmt.Sprintf("the default machine type cannot change from %s while the profile is in use", was[0].Name), "keep it first")
+	}
+	var used []string
+	for _, pool := range after.Tenant.Spec.Workers {
+		used = append(used, cmp.Or(pool.MachineType, was[0].Name))
+	}
+	if controlplane.OnMachines(after.Profile.ControlPlane) {
+		used = append(used, cmp.Or(after.Profile.ControlPlane.MachineType, was[0].Name))
+	}
+	for _, old := range was {
+		if !slices.Contains(used, old.Name) {
+			continue
+		}
+		if i := slices.IndexFunc(now, func(t v1.MachineType) bool { return t.Name == old.Name }); i >= 0 {
+			o.kind(after.Tenant, machineTypesPath.Index(i), old.Template, now[i].Template)
+		} else {
+			o.add(after.Tenant, machineTypesPath, fmt.Sprintf("machine type %s is in use", old.Name), "move those pools to another first")
+		}
+	}
+}

@@ -1,0 +1,46 @@
+package webhooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+)
+
+// holds asks whether the request's user has a verb on one of Tenantry's resources, in the request's namespace.
+// It names no object, and neither do the match conditions, so both give the same answer.
+func holds(ctx context.Context, c client.Client, req admission.Request, verb, resource string) (bool, error) {
+	user := req.UserInfo
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: req.Namespace, Verb: verb, Group: v1.GroupVersion.Group, Resource: resource},
+	}}
+	for key, values := range user.Extra {
+		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
+	}
+	if err := c.Create(ctx, review); err != nil {
+		return false, fmt.Errorf("asking who holds the verb %s: %w", verb, err)
+	}
+	return review.Status.Allowed, nil
+}
+
+// verbs answers for the user of one request, on the resource of that request. After an error, no verdict stands.
+type verbs struct {
+	client  client.Client
+	request admission.Request
+	err     error
+}
+
+func (v *verbs) user(ctx context.Context) admit.User {
+	return func(verb string) bool {
+		held, err := holds(ctx, v.client, v.request, verb, v.request.Resource.Resource)
+		v.err = errors.Join(v.err, err)
+		return held
+	}
+}

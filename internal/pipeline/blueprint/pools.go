@@ -1,0 +1,88 @@
+package blueprint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+var failureDomainPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/-]*$`)
+
+// MaxSkew is how many minors Kubernetes lets a kubelet trail its API server.
+const MaxSkew = 3
+
+func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, field.ErrorList) {
+	pool := Pool{Pool: declared}
+	pool.FailureDomains = slices.Sorted(slices.Values(declared.FailureDomains))
+	pool.Version = v1.Version(PoolVersion(&bp.Tenant.Spec, &declared))
+
+	var errs field.ErrorList
+	if pool.Type, errs = machineType(path.Child("machineType"), bp.Profile, declared.MachineType); pool.Type != nil {
+		pool.MachineType = pool.Type.Name
+	}
+	if held := string(pool.Version); held != bp.Version {
+		errs = append(errs, bp.validateHeldVersion(path.Child("version"), held)...)
+	}
+	for i, domain := range declared.FailureDomains {
+		// It is put into the profile's templates, which may hand it to a shell.
+		if !failureDomainPattern.MatchString(domain) {
+			errs = append(errs, field.Invalid(path.Child("failureDomains").Index(i), domain, "must be letters, digits and . _ : / -, and start with a letter or a digit"))
+		}
+	}
+	rollout := declared.Rollout
+	if limits.Surge(rollout.MaxSurge, 100) == 0 && (rollout.MaxUnavailable == nil || limits.Surge(rollout.MaxUnavailable, 100) == 0) {
+		errs = append(errs, field.Invalid(path.Child("rollout", "maxSurge"), rollout.MaxSurge.String(), "no machine could ever be replaced: set maxSurge or maxUnavailable above 0"))
+	}
+	return pool, append(errs, bootstrap.Validate(path, bp.Profile.Bootstrap.Template.GroupVersionKind().GroupKind(), declared.Labels, declared.Taints)...)
+}
+
+// PoolVersion is the version that a pool is to end up on, with its v.
+func PoolVersion(spec *v1.TenantClusterSpec, pool *v1.Pool) string {
+	if pool.Version != "" {
+		return version.Normalize(pool.Version)
+	}
+	return version.Normalize(spec.Version)
+}
+
+func (bp *Blueprint) validateHeldVersion(path *field.Path, held string) field.ErrorList {
+	if errs := offered(path, bp.Profile, held); len(errs) > 0 {
+		return errs
+	}
+	if version.Compare(held, bp.Version) > 0 {
+		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool cannot be newer than its control plane: use %s or older", bp.Version))}
+	}
+	if version.Minor(bp.Version)-version.Minor(held) > MaxSkew {
+		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, MaxSkew))}
+	}
+	if _, errs := bp.ValuesAt(bp.Version); len(errs) > 0 {
+		return nil // They are reported once, for the cluster.
+	}
+	_, errs := bp.ValuesAt(held)
+	return errs
+}
+
+func validateVersion(path *field.Path, normalized string) field.ErrorList {
+	if _, err := semver.Parse(strings.TrimPrefix(normalized, "v")); err != nil {
+		return field.ErrorList{field.Invalid(path, normalized, "must be a semantic version such as v1.35.0: "+err.Error())}
+	}
+	return nil
+}
+
+// validateName holds the name to what labels, host names and Services derived from it can carry.
+func validateName(name string) field.ErrorList {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), name,
+			"must be at most 63 lower-case letters, digits and '-', and start and end with a letter or a digit")}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package blueprint
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+)
+
+// ControlPlanePool is $(pool.name) in the machine template of a control plane.
+const ControlPlanePool = "control-plane"
+
+// ForPool adds a pool's placeholders to the cluster's.
+func ForPool(cluster placeholders.Values, pool, failureDomain string) placeholders.Values {
+	values := maps.Clone(cluster)
+	values["pool.name"], values["pool.failureDomain"] = pool, failureDomain
+	return values
+}
+
+// ExpandSpec returns a template's spec with its placeholders replaced.
+func ExpandSpec(template v1.Template, values placeholders.Values) (map[string]any, error) {
+	spec := map[string]any{}
+	if len(template.Spec.Raw) > 0 {
+		if err := json.Unmarshal(template.Spec.Raw, &spec); err != nil {
+			return nil, err
+		}
+	}
+	return expand(spec, values)
+}
+
+// ExpandNetwork returns a cluster network with its placeholders replaced.
+func ExpandNetwork(network clusterv1.ClusterNetwork, values placeholders.Values) (clusterv1.ClusterNetwork, error) {
+	var out clusterv1.ClusterNetwork
+	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&network)
+	if err == nil {
+		tree, err = expand(tree, values)
+	}
+	if err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(tree, &out)
+	}
+	return out, err
+}
+
+func expand(tree map[string]any, values placeholders.Values) (map[string]any, error) {
+	out, err := values.Replace(tree)
+	if err != nil {
+		return nil, err
+	}
+	return out.(map[string]any), nil
+}
+
+// ExpandMetadata returns labels or annotations with their placeholders replaced.
+func ExpandMetadata(metadata map[string]v1.MetadataValue, values placeholders.Values) (map[string]string, error) {
+	out := make(map[string]string, len(metadata))
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		name, err := values.Text(key)
+		if err == nil {
+			out[name], err = values.Text(string(metadata[key]))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return out, nil
+}

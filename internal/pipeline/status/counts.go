@@ -1,0 +1,56 @@
+package status
+
+import (
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+func nodes(observed *snapshot.Observed, limit limits.Limit) *v1.NodesStatus {
+	out := &v1.NodesStatus{Limit: limit.Nodes, Desired: limits.Desired(observed.Scalables())}
+	if controlPlane := observed.ControlPlane; controlPlane != nil && controlPlane.OnMachines {
+		out.Ready = int64(controlPlane.Ready)
+	}
+	for i := range observed.MachineDeployments {
+		out.Ready += count(observed.MachineDeployments[i].Status.ReadyReplicas)
+	}
+	for i := range observed.MachinePools {
+		out.Ready += count(observed.MachinePools[i].Status.ReadyReplicas)
+	}
+	return out
+}
+
+func workers(tenant *v1.TenantCluster, observed *snapshot.Observed) []v1.PoolStatus {
+	var out []v1.PoolStatus
+	for _, pool := range tenant.Spec.Workers {
+		status := v1.PoolStatus{Name: pool.Name}
+		for _, domain := range render.Domains(&pool) {
+			md := observed.MachineDeployment(render.MachineDeploymentName(tenant.Name, pool.Name, domain))
+			if md == nil {
+				continue
+			}
+			status.Desired += count(md.Spec.Replicas)
+			status.Ready += count(md.Status.ReadyReplicas)
+			status.UpToDate += count(md.Status.UpToDateReplicas)
+			if running := observed.RunningVersion(md); status.Version == "" || version.Compare(running, status.Version) < 0 {
+				status.Version = running
+			}
+		}
+		out = append(out, status)
+	}
+	return out
+}
+
+func count(n *int32) int64 { return int64(ptr.Deref(n, 0)) }
+
+func endpointOf(observed *snapshot.Observed) clusterv1.APIEndpoint {
+	if observed.Cluster == nil || !observed.Cluster.Spec.ControlPlaneEndpoint.IsValid() {
+		return clusterv1.APIEndpoint{}
+	}
+	return observed.Cluster.Spec.ControlPlaneEndpoint
+}

@@ -1,0 +1,150 @@
+// Package status works out conditions and counts. It is pure, and imports turns, plan and what they import.
+package status
+
+import (
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/cluster-api/util/secret"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// Input is how one cluster stands after a reconcile's writes. It has either a Plan or a Stall.
+type Input struct {
+	turns.Inputs
+	Observed *snapshot.Observed
+	Choice   turns.Choice
+	Desired  *render.Desired
+	Plan     *plan.Plan
+	Stall    *stall.Error
+	// Failures are the writes that did not succeed.
+	Failures []*stall.Error
+	// Exempt is true in a namespace that the limit webhook keeps out of.
+	Exempt bool
+}
+
+// Compute returns the TenantCluster's status. Equal input gives an equal status at any time.
+func Compute(in Input, now time.Time) v1.TenantClusterStatus {
+	if in.Cluster != nil && !snapshot.Built(in.Cluster, in.Tenant.Name) {
+		in.Observed = &snapshot.Observed{} // Nothing of another's cluster is reported.
+	}
+	w := newWriter(in.Tenant, now)
+	limit := limits.InForce(in.Profile, in.Namespaced)
+	w.status.Nodes = nodes(in.Observed, limit)
+	w.status.Workers = workers(in.Tenant, in.Observed)
+	w.status.ControlPlaneEndpoint, w.status.KubeconfigSecretRef = endpointOf(in.Observed), v1.SecretKeyRef{}
+	if in.Observed.Initialized() {
+		w.status.KubeconfigSecretRef = v1.SecretKeyRef{Name: secret.Name(in.Tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName}
+	}
+	w.status.Rollout = turns.Stuck(in.Inputs)
+	if bp := in.Choice.Blueprint; bp != nil {
+		w.status.Revision, w.status.NamespaceParams = bp.Revision, bp.NamespaceParams
+		if in.Stall == nil {
+			w.status.Rollout = in.Choice.Rollout
+		}
+		w.status.Autoscaler.Args = autoscaler.Args(in.Tenant.Namespace, in.Tenant.Name,
+			bp.Profile.Infrastructure.Template.Kind, limit.Nodes, bp.Profile.Autoscaler.BalancingIgnoreLabels)
+	}
+	in.Failures = in.steadyFailures()
+
+	addons := in.addonsApplied()
+	lacks := in.progress(addons)
+	w.progress(lacks)
+	w.status.Provisioning = lacks != nil && Provisioning(in.Tenant)
+	w.set(v1.PausedCondition, paused(snapshot.Pause(in.Tenant, in.Observed.Cluster)))
+	w.set(v1.InSyncCondition, in.inSync())
+	w.set(v1.WithinLimitsCondition, in.withinLimits(limit, w.status.Nodes.Desired))
+	w.set(v1.PoolsBalanceableCondition, in.balanceable())
+	w.set(v1.AddonsAppliedCondition, addons)
+	w.set(v1.ProfileUpToDateCondition, in.profileUpToDate())
+	return w.status
+}
+
+// Provisioning reports whether a cluster has never been Ready. One that comes from a move or a restore has no status
+// either, but is marked as initialised.
+func Provisioning(tenant *v1.TenantCluster) bool {
+	return tenant.Status.Provisioning || len(tenant.Status.Conditions) == 0 && !snapshot.WasInitialized(tenant)
+}
+
+// Deleting returns the status of a TenantCluster whose deletion waits for something.
+func Deleting(tenant *v1.TenantCluster, waitsFor string, now time.Time) v1.TenantClusterStatus {
+	w := newWriter(tenant, now)
+	w.progress(stall.Wait(v1.ReasonDeleting, "%s", waitsFor))
+	return w.status
+}
+
+// steadyFailures keeps the words in which the same failure was last reported. The API server words one differently
+// from try to try, and each new message would be a write, which would cause another try.
+func (in Input) steadyFailures() []*stall.Error {
+	last := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.InSyncCondition)
+	if len(in.Failures) == 0 || last == nil || last.ObservedGeneration != in.Tenant.Generation ||
+		in.Choice.Blueprint == nil || in.Tenant.Status.Revision != in.Choice.Blueprint.Revision {
+		return in.Failures
+	}
+	first := *in.Failures[0]
+	if subject, _, found := strings.Cut(first.Message, ": "); found && last.Reason == first.Reason && strings.HasPrefix(last.Message, subject+": ") {
+		first.Message = last.Message
+	}
+	return append([]*stall.Error{&first}, in.Failures[1:]...)
+}
+
+// verdict is a condition without its type and times.
+type verdict struct {
+	status          metav1.ConditionStatus
+	reason, message string
+}
+
+func holds(reason string) verdict { return verdict{metav1.ConditionTrue, reason, ""} }
+
+func fails(reason, message string) verdict { return verdict{metav1.ConditionFalse, reason, message} }
+
+type writer struct {
+	status v1.TenantClusterStatus
+	now    metav1.Time
+}
+
+func newWriter(tenant *v1.TenantCluster, now time.Time) *writer {
+	w := &writer{status: *tenant.Status.DeepCopy(), now: metav1.NewTime(now)}
+	w.status.ObservedGeneration = tenant.Generation
+	return w
+}
+
+func (w *writer) set(conditionType string, v verdict) {
+	setCondition(&w.status.Conditions, conditionType, v, w.status.ObservedGeneration, w.now)
+}
+
+func setCondition(conditions *[]metav1.Condition, conditionType string, v verdict, generation int64, now metav1.Time) {
+	const maxMessage = 4096
+	if len(v.message) > maxMessage {
+		v.message = strings.ToValidUTF8(v.message[:maxMessage-len("...")], "") + "..."
+	}
+	meta.SetStatusCondition(conditions, metav1.Condition{
+		Type: conditionType, Status: v.status, Reason: v.reason, Message: v.message, ObservedGeneration: generation, LastTransitionTime: now,
+	})
+}
+
+// progress sets the three conditions of kstatus from what the cluster lacks, which is nil if it is Ready.
+func (w *writer) progress(lacks *stall.Error) {
+	ready, reconciling, stalled := holds(v1.ReasonAsDeclared), fails(v1.ReasonAsDeclared, ""), fails(v1.ReasonNotStalled, "")
+	if lacks != nil {
+		ready = fails(lacks.Reason, lacks.Message)
+		if because := (verdict{metav1.ConditionTrue, lacks.Reason, lacks.Message}); lacks.Waiting {
+			reconciling = because
+		} else {
+			reconciling, stalled = fails(lacks.Reason, ""), because
+		}
+	}
+	w.set(v1.ReadyCondition, ready)
+	w.set(v1.ReconcilingCondition, reconciling)
+	w.set(v1.StalledCondition, stalled)
+}

@@ -1,0 +1,141 @@
+package controlplane
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// infrastructureRefs are where the contracts v1beta2 and v1beta1 keep the machine template, under spec.
+var infrastructureRefs = [][]string{{"machineTemplate", "spec", "infrastructureRef"}, {"machineTemplate", "infrastructureRef"}}
+
+// State is how a live control plane stands.
+type State struct {
+	// Replicas is the count in the spec, or nil if the kind has none.
+	Replicas *int32
+	// Ready is the number of ready replicas.
+	Ready int32
+	// Version is the version in the spec.
+	Version string
+	// Running are the versions that it reports, oldest first.
+	Running []string
+	// MachineTemplate names the infrastructure machine template, if there is one.
+	MachineTemplate string
+	// Pending is empty once this spec is rolled out. Until then it says what is missing, as in "it is not initialized".
+	Pending string
+}
+
+// Read reads a control plane of either contract. It reads nil as one that has not been created.
+func Read(live *unstructured.Unstructured) State {
+	if live == nil {
+		return State{Pending: "it has not been created"}
+	}
+	var s State
+	spec, _ := live.Object["spec"].(map[string]any)
+	status, _ := live.Object["status"].(map[string]any)
+	if replicas, ok := count(spec, "replicas"); ok {
+		s.Replicas = &replicas
+	}
+	s.Ready, _ = count(status, "readyReplicas")
+	s.Version, _ = spec["version"].(string)
+	s.Running = running(status)
+	for _, at := range infrastructureRefs {
+		if name, _, _ := unstructured.NestedString(spec, append(slices.Clip(at), "name")...); name != "" {
+			s.MachineTemplate = name
+		}
+	}
+	s.Pending = s.pending(kindOf(live.GroupVersionKind()), live.GetGeneration(), status)
+	return s
+}
+
+func (s State) pending(k kind, generation int64, status map[string]any) string {
+	initialized, _, _ := unstructured.NestedBool(status, "initialization", "controlPlaneInitialized")
+	ready := condition(status, k.readyCondition)
+	switch {
+	case !initialized && status["initialized"] != true:
+		return "it is not initialized"
+	case stale(generation, status, ready):
+		return "its provider has not caught up with the latest change"
+	case len(s.Running) == 0:
+		return "it reports no version yet"
+	}
+	for _, reported := range s.Running {
+		if !version.Reached(reported, s.Version) {
+			return fmt.Sprintf("it runs %s, not yet %s", reported, s.Version)
+		}
+	}
+	if phrase := s.pendingReplicas(k, status); phrase != "" {
+		return phrase
+	}
+	switch {
+	case condition(status, clusterv1.RollingOutCondition)["status"] == "True":
+		return "it is rolling out"
+	case ready["status"] == "False":
+		return "it is not available"
+	}
+	return ""
+}
+
+func (s State) pendingReplicas(k kind, status map[string]any) string {
+	if s.Replicas == nil {
+		return ""
+	}
+	want := *s.Replicas
+	total, _ := count(status, "replicas")
+	upToDate, reported := count(status, "upToDateReplicas")
+	if !reported {
+		upToDate, reported = count(status, "updatedReplicas")
+	}
+	switch {
+	case s.Ready < want:
+		return fmt.Sprintf("%d of %d replicas are ready", s.Ready, want)
+	case upToDate < want && (reported || k.countsUpToDate):
+		return fmt.Sprintf("%d of %d replicas are up to date", upToDate, want)
+	case total > want:
+		return fmt.Sprintf("it has %d replicas, and is to have %d", total, want)
+	}
+	return ""
+}
+
+// stale reports whether the status speaks of an older spec. The hosted kinds say so only in their conditions, of
+// which some are written early in a reconcile that then fails, and some never again: only the last one tells.
+func stale(generation int64, status, ready map[string]any) bool {
+	for _, holder := range []map[string]any{status, ready} {
+		if observed, ok := holder["observedGeneration"].(int64); ok && observed < generation {
+			return true
+		}
+	}
+	return false
+}
+
+func running(status map[string]any) []string {
+	var versions []string
+	entries, _ := status["versions"].([]any)
+	for _, entry := range append(slices.Clip(entries), status) {
+		fields, _ := entry.(map[string]any)
+		if v, _ := fields["version"].(string); v != "" && !slices.Contains(versions, v) {
+			versions = append(versions, v)
+		}
+	}
+	slices.SortFunc(versions, version.Compare)
+	return versions
+}
+
+func condition(status map[string]any, conditionType string) map[string]any {
+	conditions, _ := status["conditions"].([]any)
+	for _, entry := range conditions {
+		if c, _ := entry.(map[string]any); c["type"] == conditionType {
+			return c
+		}
+	}
+	return nil
+}
+
+func count(fields map[string]any, key string) (int32, bool) {
+	n, ok := fields[key].(int64)
+	return int32(n), ok //nolint:gosec // The contract makes every count an int32.
+}

@@ -1,0 +1,78 @@
+package controlplane
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
+)
+
+var (
+	tenantPath = field.NewPath("spec", "controlPlane")
+	namePath   = field.NewPath("metadata", "name")
+)
+
+// ValidateProfile checks a profile's control plane, which is at path.
+func ValidateProfile(path *field.Path, p v1alpha1.ProfileControlPlane) field.ErrorList {
+	var errs field.ErrorList
+	k, template := kindOf(p.Template.GroupVersionKind()), path.Child("template")
+	if k.apiVersion != "" && p.Template.APIVersion != k.apiVersion {
+		errs = append(errs, field.NotSupported(template.Child("apiVersion"), p.Template.APIVersion, []string{k.apiVersion}))
+	}
+	if k.hosted && p.MachineType != "" {
+		errs = append(errs, field.Forbidden(path.Child("machineType"), "a "+p.Template.Kind+" runs as pods, not on machines: remove it"))
+	}
+	var spec map[string]any
+	if raw := p.Template.Spec.Raw; len(raw) > 0 && json.Unmarshal(raw, &spec) != nil {
+		return append(errs, field.TypeInvalid(template.Child("spec"), field.OmitValueType{}, "must be an object"))
+	}
+	for _, key := range []string{"replicas", "version"} {
+		if _, set := spec[key]; set {
+			errs = append(errs, field.Forbidden(template.Child("spec", key), "each TenantCluster gives its own: remove it"))
+		}
+	}
+	if _, set := spec["machineTemplate"]; set && !k.hosted && !OnMachines(p) {
+		errs = append(errs, field.Required(path.Child("machineType"), "the template has a machineTemplate: name one of the machine types"))
+	}
+	for _, at := range infrastructureRefs {
+		if ref, _, _ := unstructured.NestedMap(spec, at...); len(ref) > 0 {
+			errs = append(errs, field.Forbidden(template.Child("spec", at...), "Tenantry fills it in from machineType: leave it empty"))
+		}
+	}
+	return errs
+}
+
+// Validate checks what a TenantCluster asks of its control plane against the profile and the kind.
+func Validate(in Input) field.ErrorList {
+	// What the kind cannot do comes first: it is no use asking for it in allowedOverrides.
+	if errs := kindOf(in.Profile.Template.GroupVersionKind()).validate(in); len(errs) > 0 {
+		return errs
+	}
+	allowed := in.Profile.AllowedOverrides
+	errs := overrides.Check(tenantPath, v1alpha1.ComponentOverrides{Scheduling: in.Tenant.Scheduling, Labels: in.Tenant.Labels}, allowed)
+	for _, c := range components(in.Tenant) {
+		errs = append(errs, overrides.Check(c.path(), v1alpha1.ComponentOverrides{ContainerOverrides: c.ContainerOverrides}, allowed)...)
+	}
+	return append(errs, refuseLabels(in, "Tenantry or Cluster API", overrides.Reserved)...)
+}
+
+// cannot refuses an override by name.
+func cannot(path *field.Path, in Input, why string) *field.Error {
+	return field.Forbidden(path, fmt.Sprintf("a %s %s", in.Profile.Template.Kind, why))
+}
+
+func refuseLabels(in Input, owner string, owned func(key string) bool) field.ErrorList {
+	var errs field.ErrorList
+	for _, key := range slices.Sorted(maps.Keys(in.Tenant.Labels)) {
+		if owned(key) {
+			errs = append(errs, field.Forbidden(tenantPath.Child("labels").Key(key), "the label belongs to "+owner+": use another key"))
+		}
+	}
+	return errs
+}
