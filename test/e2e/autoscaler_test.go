@@ -123,7 +123,7 @@ var _ = Describe("An autoscaled cluster", func() {
 		var forecast preview.Report
 		Expect(json.Unmarshal([]byte(ran.Out), &forecast)).To(Succeed(), ran.Err)
 		named, kept := sets.New[string](), sets.New[types.UID]()
-		for _, change := range pipeline.Clusters[0].Changes {
+		for _, change := range forecast.Clusters[0].Changes {
 			named.Insert(change.Machines...)
 		}
 		for _, machine := range before.Items {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
@@ -30,6 +31,14 @@ type Inputs struct {
 	Turn string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
 	Sources map[addons.SourceKey]*addons.Source
+	// Assigned is empty until the Cluster exists. Nothing that is hashed into a name may depend on it.
+	Assigned Assigned
+}
+
+// Assigned are the values that providers have set on the live Cluster.
+type Assigned struct {
+	Endpoint clusterv1.APIEndpoint
+	PodCIDRs []string
 }
 
 // Blueprint is a TenantCluster with every name looked up and every default filled in.
@@ -49,6 +58,8 @@ type Blueprint struct {
 type Pool struct {
 	v1.Pool
 	Type *v1.MachineType
+	// HealthCheck is nil if the pool has none.
+	HealthCheck *v1.HealthCheck
 }
 
 var specPath = field.NewPath("spec")

@@ -22,7 +22,7 @@ var failureDomainPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/-]*$`)
 const MaxSkew = 3
 
 func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, field.ErrorList) {
-	pool := Pool{Pool: declared}
+	pool := Pool{Pool: declared, HealthCheck: bp.Profile.HealthCheck}
 	pool.FailureDomains = slices.Sorted(slices.Values(declared.FailureDomains))
 	pool.Version = v1.Version(PoolVersion(&bp.Tenant.Spec, &declared))
 
