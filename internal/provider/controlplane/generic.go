@@ -12,6 +12,7 @@ var generic = kind{
 	readyCondition: clusterv1.AvailableCondition,
 	validate:       validateGeneric,
 	override:       func(map[string]any, Input) error { return nil },
+	overrideFields: []string{machineLabelsField},
 }
 
 func validateGeneric(in Input) field.ErrorList {

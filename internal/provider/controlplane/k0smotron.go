@@ -22,6 +22,11 @@ var k0smotron = kind{
 	countsUpToDate: true,
 	validate:       validateK0smotron,
 	override:       overrideK0smotron,
+	overrideFields: []string{
+		"spec.topologySpreadConstraints", "spec.resources", "spec.patches",
+		"spec.k0sConfig.spec.api.extraArgs", "spec.k0sConfig.spec.controllerManager.extraArgs", "spec.k0sConfig.spec.scheduler.extraArgs",
+	},
+	refuseNewArg: refuseDataStoreArg,
 }
 
 const (

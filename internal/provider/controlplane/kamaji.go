@@ -19,6 +19,23 @@ var kamaji = kind{
 	countsUpToDate: true,
 	validate:       func(in Input) field.ErrorList { return validateKamaji(in, "kamaji.clastix.io") },
 	override:       overrideKamaji,
+	overrideFields: kamajiOverrideFields,
+	refuseNewArg:   refuseKamajiArg,
+	causes:         kamajiCauses,
+}
+
+var kamajiOverrideFields = []string{
+	"spec.deployment.nodeSelector", "spec.deployment.tolerations", "spec.deployment.affinity",
+	"spec.deployment.topologySpreadConstraints", "spec.deployment.podAdditionalMetadata.labels",
+	"spec.apiServer.extraArgs", "spec.apiServer.resources",
+	"spec.controllerManager.extraArgs", "spec.controllerManager.resources",
+	"spec.scheduler.extraArgs", "spec.scheduler.resources",
+}
+
+// kamajiCauses are in the order of the provider's reconcile, which stops at the first step that fails.
+var kamajiCauses = []string{
+	"FoundExternalReferenceClient", "TenantControlPlaneCreated", "TenantControlPlaneAddressReady",
+	"ControlPlaneEndpointPatched", "InfrastructureClusterPatched", "KubeadmResourcesCreated",
 }
 
 // validateKamaji takes the domain of the labels by which the provider selects its pods.

@@ -4,6 +4,8 @@
 package controlplane
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -12,6 +14,8 @@ import (
 )
 
 const providerGroup = "controlplane.cluster.x-k8s.io"
+
+const machineLabelsField = "spec.machineTemplate.metadata.labels"
 
 // Input is what one cluster's control plane is built from.
 type Input struct {
@@ -43,6 +47,12 @@ type kind struct {
 	validate func(Input) field.ErrorList
 	// override writes the tenant's overrides into spec.
 	override func(spec map[string]any, in Input) error
+	// overrideFields are the fields that override writes, as dotted paths from the object's root.
+	overrideFields []string
+	// refuseNewArg says why a tenant may not set or change an arg, or returns "". It is nil if any arg will do.
+	refuseNewArg func(c component, arg v1alpha1.Arg) string
+	// causes are the conditions that can explain a control plane that is not rolled out, the deepest first.
+	causes []string
 }
 
 var kinds = map[schema.GroupKind]kind{
@@ -57,6 +67,21 @@ func kindOf(gvk schema.GroupVersionKind) kind {
 		return k
 	}
 	return generic
+}
+
+// OverrideFields returns the fields that a tenant's overrides write, as paths from the object's root.
+func OverrideFields(gvk schema.GroupVersionKind) [][]string {
+	var paths [][]string
+	for _, dotted := range kindOf(gvk).overrideFields {
+		paths = append(paths, strings.Split(dotted, "."))
+	}
+	return paths
+}
+
+// KeepsDataInManagementCluster reports whether the kind's data store belongs to the management cluster, so that
+// clusterctl move would leave the data behind.
+func KeepsDataInManagementCluster(gvk schema.GroupVersionKind) bool {
+	return kindOf(gvk).hosted
 }
 
 // component is one of the three programs that a tenant can tune.

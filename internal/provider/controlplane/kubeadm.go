@@ -24,6 +24,16 @@ var kubeadm = kind{
 	countsUpToDate: true,
 	validate:       validateKubeadm,
 	override:       overrideKubeadm,
+	overrideFields: []string{
+		machineLabelsField,
+		"spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs",
+		"spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraEnvs",
+		"spec.kubeadmConfigSpec.clusterConfiguration.controllerManager.extraArgs",
+		"spec.kubeadmConfigSpec.clusterConfiguration.controllerManager.extraEnvs",
+		"spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs",
+		"spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraEnvs",
+	},
+	causes: []string{"CertificatesAvailable", clusterv1.MachinesReadyCondition, "EtcdClusterHealthy", "ControlPlaneComponentsHealthy"},
 }
 
 // maxKubeadmArg is the longest value that KubeadmControlPlane's schema takes.

@@ -25,6 +25,16 @@ var _ = Describe("a change to a control plane", func() {
 		Entry("not for CoreDNS", `{}`, `kubeadmConfigSpec: {clusterConfiguration: {dns: {imageTag: a}}}`, false),
 	)
 
+	It("may replace machines, but not surely, when it turns on certificate renewal", func() {
+		for _, renewal := range []string{`rollout: {before: {certificatesExpiryDays: 21}}`, `rolloutBefore: {certificatesExpiryDays: 21}`} {
+			Expect(controlplane.ReplacesMachines(tree(`{}`), tree(renewal))).To(BeTrue())
+			Expect(controlplane.SurelyReplacesMachines(tree(`{}`), tree(renewal))).To(BeFalse())
+			Expect(controlplane.SurelyReplacesMachines(tree(`version: a`), tree(renewal))).To(BeTrue())
+		}
+		Expect(controlplane.MayReplaceMachines([]string{"spec", "rollout", "before", "certificatesExpiryDays"})).To(BeTrue())
+		Expect(controlplane.MayReplaceMachines([]string{"spec", "rollout", "after"})).To(BeFalse())
+	})
+
 	It("is judged by one field's path", func() {
 		Expect(controlplane.FieldReplacesMachines([]string{"spec", "machineTemplate"})).To(BeTrue())
 		Expect(controlplane.FieldReplacesMachines([]string{"spec", "machineTemplate", "metadata", "labels", "a"})).To(BeFalse())

@@ -14,7 +14,7 @@ import (
 // OnMachines reports whether the control plane's replicas are machines, and so count toward the node limit.
 func OnMachines(p v1alpha1.ProfileControlPlane) bool {
 	k := kindOf(p.Template.GroupVersionKind())
-	return k.onMachines || !k.hosted && p.MachineType != ""
+	return k.onMachines || (!k.hosted && p.MachineType != "")
 }
 
 // Spec returns the control plane's whole spec but replicas. It takes the input to have passed Validate.

@@ -21,12 +21,15 @@ type State struct {
 	Ready int32
 	// Version is the version in the spec.
 	Version string
-	// Running are the versions that it reports, oldest first.
+	// Running are the versions that it reports, oldest first, each with a v and a patch number. A managed service
+	// that has reached the version in its spec counts as running exactly that, whichever patch it has applied since.
 	Running []string
 	// MachineTemplate names the infrastructure machine template, if there is one.
 	MachineTemplate string
 	// Pending is empty once this spec is rolled out. Until then it says what is missing, as in "it is not initialized".
 	Pending string
+	// Cause is the provider's own explanation of Pending, on one line. It is empty if the provider gives none.
+	Cause string
 }
 
 // Read reads a control plane of either contract. It reads nil as one that has not been created.
@@ -42,13 +45,17 @@ func Read(live *unstructured.Unstructured) State {
 	}
 	s.Ready, _ = count(status, "readyReplicas")
 	s.Version, _ = spec["version"].(string)
-	s.Running = running(status)
 	for _, at := range infrastructureRefs {
 		if name, _, _ := unstructured.NestedString(spec, append(slices.Clip(at), "name")...); name != "" {
 			s.MachineTemplate = name
 		}
 	}
-	s.Pending = s.pending(kindOf(live.GroupVersionKind()), live.GetGeneration(), status)
+	k := kindOf(live.GroupVersionKind())
+	isManaged := !k.hosted && !k.onMachines && s.MachineTemplate == ""
+	s.Running = running(status, s.Version, isManaged)
+	if s.Pending = s.pending(k, live.GetGeneration(), status); s.Pending != "" {
+		s.Cause = cause(k, status)
+	}
 	return s
 }
 
@@ -101,23 +108,27 @@ func (s State) pendingReplicas(k kind, status map[string]any) string {
 	return ""
 }
 
-// stale reports whether the status speaks of an older spec. The hosted kinds say so only in their conditions, of
+// stale reports whether the status describes an older generation. The hosted kinds say so only in their conditions, of
 // which some are written early in a reconcile that then fails, and some never again: only the last one tells.
 func stale(generation int64, status, ready map[string]any) bool {
-	for _, holder := range []map[string]any{status, ready} {
-		if observed, ok := holder["observedGeneration"].(int64); ok && observed < generation {
+	for _, fields := range []map[string]any{status, ready} {
+		if observed, ok := fields["observedGeneration"].(int64); ok && observed < generation {
 			return true
 		}
 	}
 	return false
 }
 
-func running(status map[string]any) []string {
+func running(status map[string]any, want string, isManaged bool) []string {
 	var versions []string
 	entries, _ := status["versions"].([]any)
 	for _, entry := range append(slices.Clip(entries), status) {
 		fields, _ := entry.(map[string]any)
-		if v, _ := fields["version"].(string); v != "" && !slices.Contains(versions, v) {
+		v, _ := fields["version"].(string)
+		if isManaged && version.ReachedByManaged(v, want) {
+			v = want
+		}
+		if v = version.Complete(v); v != "" && !slices.Contains(versions, v) {
 			versions = append(versions, v)
 		}
 	}

@@ -70,6 +70,47 @@ var _ = Describe("a live control plane", func() {
 			To(Equal(controlplane.State{Version: "v1.35.0", Running: []string{"v1.35.0"}}))
 	})
 
+	DescribeTable("of a managed service",
+		func(reported, running, pending string) {
+			state := controlplane.Read(live(other, `version: v1.35.1`, `version: "`+reported+`"`))
+			Expect(state.Running).To(Equal([]string{running}))
+			Expect(state.Pending).To(Equal(pending))
+		},
+		Entry("may report two parts", "1.35", "v1.35.1", ""),
+		Entry("may report a suffix of its own", "1.35.1-gke.1396002", "v1.35.1", ""),
+		Entry("may run a newer patch", "v1.35.4", "v1.35.1", ""),
+		Entry("is pending on an older patch", "1.35.0", "v1.35.0", "it runs v1.35.0, not yet v1.35.1"),
+		Entry("is pending on an older minor", "1.34", "v1.34.0", "it runs v1.34.0, not yet v1.35.1"),
+	)
+
+	It("is pending on a newer patch unless it is a managed service", func() {
+		Expect(controlplane.Read(live(kamaji, spec, `version: v1.35.4`)).Pending).To(Equal("it runs v1.35.4, not yet v1.35.0"))
+		onMachines := `{version: v1.35.0, machineTemplate: {infrastructureRef: {name: a}}}`
+		Expect(controlplane.Read(live(other, onMachines, `version: v1.35.4`)).Pending).To(Equal("it runs v1.35.4, not yet v1.35.0"))
+	})
+
+	DescribeTable("quotes its provider",
+		func(kind, status, want string) {
+			Expect(controlplane.Read(live(kind, spec, `{readyReplicas: 0, `+status+`}`)).Cause).To(Equal(want))
+		},
+		Entry("for the first step that failed", steward, `conditions: [
+			{type: StewardControlPlaneIsReady, status: "False", message: not ready},
+			{type: TenantControlPlaneCreated, status: "False", message: "x DataStore does not exist"}]`, "TenantControlPlaneCreated: x DataStore does not exist"),
+		Entry("on one line", kubeadm, `conditions: [{type: Available, status: "False", message: not yet},
+			{type: MachinesReady, status: Unknown, message: "* Machine a:\n  * InfrastructureReady: no image\n* Machine b: late"}]`,
+			"MachinesReady: Machine a: InfrastructureReady: no image; Machine b: late"),
+		Entry("without the client's port, which changes on every try", k0smotron,
+			`conditions: [{type: Available, status: "False", message: "read tcp 10.0.0.1:53422->10.0.0.2:6443: reset"}]`, "Available: read tcp 10.0.0.1->10.0.0.2:6443: reset"),
+		Entry("for an error before a summary", other, `conditions: [{type: Ready, status: "False", message: 1 of 4 completed},
+			{type: IAMControlPlaneRolesReady, status: "False", severity: Error, message: denied}]`, "IAMControlPlaneRolesReady: denied"),
+		Entry("for a terminal failure", other, `failureMessage: no such region`, "no such region"),
+		Entry("not for a condition that is false when all is well", kubeadm, `conditions: [{type: Paused, status: "False", message: x}]`, ""),
+	)
+
+	It("quotes nothing once it is rolled out", func() {
+		Expect(controlplane.Read(live(other, spec, `failureMessage: old`)).Cause).To(BeEmpty())
+	})
+
 	It("reports its versions oldest first", func() {
 		Expect(controlplane.Read(live(kubeadm, spec, `{version: v1.9.0, versions: [{version: v1.35.0}, {version: v1.9.0}]}`)).Running).
 			To(Equal([]string{"v1.9.0", "v1.35.0"}))

@@ -9,4 +9,7 @@ var steward = kind{
 	countsUpToDate: true,
 	validate:       func(in Input) field.ErrorList { return validateKamaji(in, "steward.butlerlabs.dev") },
 	override:       overrideKamaji,
+	overrideFields: kamajiOverrideFields,
+	refuseNewArg:   refuseStewardArg,
+	causes:         kamajiCauses,
 }

@@ -62,6 +62,25 @@ func Validate(in Input) field.ErrorList {
 	return append(errs, refuseLabels(in, "Tenantry or Cluster API", overrides.Reserved)...)
 }
 
+// ValidateNew returns the refusals that apply only to a value being set or changed. Earlier releases admitted these
+// values, so the caller ignores an error that the stored spec also has.
+func ValidateNew(in Input) field.ErrorList {
+	refuse := kindOf(in.Profile.Template.GroupVersionKind()).refuseNewArg
+	if refuse == nil {
+		return nil
+	}
+	var errs field.ErrorList
+	for _, c := range components(in.Tenant) {
+		for _, arg := range c.Args {
+			// The path has the name and not the index, so that the error is the same when other args come or go.
+			if why := refuse(c, arg); why != "" {
+				errs = append(errs, field.Invalid(c.path().Child("args").Key(arg.Name), arg.Value, "a "+in.Profile.Template.Kind+" "+why))
+			}
+		}
+	}
+	return errs
+}
+
 // cannot refuses an override by name.
 func cannot(path *field.Path, in Input, why string) *field.Error {
 	return field.Forbidden(path, fmt.Sprintf("a %s %s", in.Profile.Template.Kind, why))

@@ -45,6 +45,25 @@ var _ = Describe("a tenant's control plane", func() {
 		Entry("any other: labels, with no machines to put them on", other, ``, `labels: {a: b}`, "labels"),
 	)
 
+	DescribeTable("may keep, but not set",
+		func(kind, tenant, path string) {
+			in := input(kind, ``, tenant)
+			Expect(controlplane.Validate(in)).To(BeEmpty())
+			Expect(controlplane.ValidateNew(in)).To(ConsistOf(HaveField("Field", "spec.controlPlane."+path)))
+		},
+		Entry("Steward: an empty value", steward, `apiServer: {args: [{name: v, value: "2"}, {name: oidc-username-prefix}]}`, "apiServer.args[oidc-username-prefix]"),
+		Entry("Steward: another cluster's data", steward, `apiServer: {args: [{name: etcd-prefix, value: /other}]}`, "apiServer.args[etcd-prefix]"),
+		Entry("Steward: a flag that it would ignore", steward, `scheduler: {args: [{name: kubeconfig, value: a}]}`, "scheduler.args[kubeconfig]"),
+		Entry("Kamaji: an empty value for the scheduler", kamaji, `{apiServer: {args: [{name: a}]}, scheduler: {args: [{name: a}]}}`, "scheduler.args[a]"),
+		Entry("Kamaji: a data store flag with an underscore", kamaji, `apiServer: {args: [{name: etcd_prefix, value: /other}]}`, "apiServer.args[etcd_prefix]"),
+		Entry("Kamaji: a flag that it would ignore", kamaji, `apiServer: {args: [{name: enable-admission-plugins, value: a}]}`, "apiServer.args[enable-admission-plugins]"),
+		Entry("k0smotron: another data store", k0smotron, `apiServer: {args: [{name: a}, {name: etcd-servers, value: a}]}`, "apiServer.args[etcd-servers]"),
+	)
+
+	It("may set any arg on its own machines", func() {
+		Expect(controlplane.ValidateNew(input(kubeadm, ``, `apiServer: {args: [{name: etcd-prefix}]}`))).To(BeEmpty())
+	})
+
 	It("stays within allowedOverrides, of which replicas needs none", func() {
 		in := input(steward, ``, `{replicas: 2, labels: {a: b}, scheduler: {args: [{name: oidc-a}, {name: v}]}}`)
 		in.Profile.AllowedOverrides = []v1alpha1.AllowedOverride{"args.oidc-*"}

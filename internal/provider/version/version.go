@@ -4,7 +4,10 @@ package version
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
@@ -14,6 +17,9 @@ import (
 
 // Kubernetes has three kinds of pre-release. Whatever else follows the patch number is a provider's suffix.
 var syntax = regexp.MustCompile(`^v?(\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)(?:\.\d+)*)?)(?:[-+]([0-9A-Za-z.+-]+))?$`)
+
+// minorOnly matches a version with no patch number, as EKS reports it.
+var minorOnly = regexp.MustCompile(`^v?\d+\.\d+$`)
 
 var suffixPart = regexp.MustCompile(`\d+|[A-Za-z]+`)
 
@@ -28,7 +34,30 @@ func Normalize(v v1alpha1.Version) string {
 	return "v" + strings.TrimPrefix(string(v), "v")
 }
 
-// Compare orders by release, then by provider's suffix, of which none comes first.
+// Validate returns an error unless v is a semantic version with all three numbers. The leading v is optional.
+func Validate(v string) error {
+	if !syntax.MatchString(v) {
+		return errors.New("expected MAJOR.MINOR.PATCH and an optional suffix")
+	}
+	if _, err := utilversion.ParseSemantic(v); err != nil {
+		return fmt.Errorf("parsing the version: %w", err)
+	}
+	return nil
+}
+
+// Complete returns a reported version as a spec needs it: with its leading v, and with patch 0 if it has no patch.
+// What is not a version is returned unchanged.
+func Complete(v string) string {
+	if minorOnly.MatchString(v) {
+		v += ".0"
+	}
+	if !syntax.MatchString(v) {
+		return v
+	}
+	return Normalize(v1alpha1.Version(v))
+}
+
+// Compare orders by release, then by provider's suffix, of which none comes first. A missing patch counts as 0.
 // What is not a version sorts before every version.
 func Compare(a, b string) int {
 	releaseA, suffixA := parse(a)
@@ -36,7 +65,7 @@ func Compare(a, b string) int {
 	switch {
 	case releaseA == nil && releaseB == nil:
 		return cmp.Compare(a, b)
-	case releaseA == nil, releaseB != nil && releaseA.LessThan(releaseB):
+	case releaseA == nil, (releaseB != nil && releaseA.LessThan(releaseB)):
 		return -1
 	case releaseB == nil, releaseB.LessThan(releaseA):
 		return 1
@@ -54,19 +83,33 @@ func Minor(v string) int {
 	return int(release.Major()*minorsPerMajor + release.Minor())
 }
 
-// Reached reports whether a control plane that reports one version runs the wanted one.
-// Providers drop, add and respell their suffix, so it counts only where both sides have one.
+// Reached reports whether a control plane or a Node that reports one version runs the wanted one. It compares only
+// what both sides state: EKS leaves out the patch, providers drop or add a suffix, and a k0s kubelet leaves out the
+// build number. Another patch is another version; see ReachedByManaged.
 func Reached(reported, want string) bool {
 	releaseA, suffixA := parse(reported)
 	releaseB, suffixB := parse(want)
-	if releaseA == nil || releaseB == nil || !releaseA.EqualTo(releaseB) {
+	switch {
+	case releaseA == nil, releaseB == nil:
+		return false
+	case minorOnly.MatchString(reported), minorOnly.MatchString(want):
+		return Minor(reported) == Minor(want)
+	case !releaseA.EqualTo(releaseB):
 		return false
 	}
-	return suffixA == "" || suffixB == "" || compareSuffixes(suffixA, suffixB) == 0
+	has, wants := suffixPart.FindAllString(suffixA, -1), suffixPart.FindAllString(suffixB, -1)
+	return len(wants) == 0 || (len(has) <= len(wants) && slices.Equal(has, wants[:len(has)]))
+}
+
+// ReachedByManaged is Reached for a managed service such as GKE or AKS, which may also run a newer patch of the
+// wanted minor, because it applies patches by itself.
+func ReachedByManaged(reported, want string) bool {
+	isNewerPatch := Minor(want) >= 0 && Minor(reported) == Minor(want) && Compare(reported, want) > 0
+	return isNewerPatch || Reached(reported, want)
 }
 
 func parse(v string) (release *utilversion.Version, suffix string) {
-	match := syntax.FindStringSubmatch(v)
+	match := syntax.FindStringSubmatch(Complete(v))
 	if match == nil {
 		return nil, ""
 	}

@@ -47,5 +47,50 @@ var _ = Describe("versions", func() {
 		Entry("not by another patch", "v1.35.1", "v1.35.0", false),
 		Entry("not by a pre-release", "v1.35.0-rc.1", "v1.35.0", false),
 		Entry("not by no report", "", "v1.35.0", false),
+		Entry("not by a build whose number only starts the same", "v1.35.0+k0s.1", "v1.35.0+k0s.10", false),
+		Entry("not by another distribution", "v1.35.0+k3s1", "v1.35.0+k0s.1", false),
 	)
+
+	// Each row is what that provider's source writes to status.version, or what its kubelet reports.
+	DescribeTable("are read as providers report them",
+		func(want, reported, previousMinor string) {
+			Expect(version.Validate(want)).To(Succeed())
+			Expect(version.Reached(reported, want)).To(BeTrue())
+			Expect(version.ReachedByManaged(reported, want)).To(BeTrue())
+			Expect(version.ReachedByManaged(previousMinor, want)).To(BeFalse())
+			Expect(version.Minor(want) - version.Minor(previousMinor)).To(Equal(1))
+			Expect(version.Compare(previousMinor, reported)).To(Equal(-1))
+			Expect(version.Validate(version.Complete(reported))).To(Succeed())
+		},
+		Entry("kubeadm, Kamaji and Steward", "v1.35.1", "v1.35.1", "v1.34.9"),
+		Entry("k0smotron", "v1.35.1+k0s.0", "v1.35.1+k0s.0", "v1.34.9+k0s.0"),
+		Entry("k0smotron, with an image tag's dash", "v1.35.1-k0s.0", "v1.35.1+k0s.0", "v1.34.9-k0s.0"),
+		Entry("a k0s kubelet", "v1.35.1+k0s.0", "v1.35.1+k0s", "v1.34.9+k0s"),
+		Entry("k3s", "v1.35.1+k3s1", "v1.35.1+k3s1", "v1.34.9+k3s2"),
+		Entry("RKE2", "v1.35.1+rke2r1", "v1.35.1+rke2r1", "v1.34.9+rke2r3"),
+		Entry("EKS, for patch 0", "v1.35.0", "1.35", "1.34"),
+		Entry("EKS, for another patch", "v1.35.2", "1.35.2", "1.34"),
+		Entry("EKS, before it has seen another patch", "v1.35.2", "1.35", "1.34"),
+		Entry("an EKS kubelet", "v1.35.2", "v1.35.2-eks-f69f56f", "v1.34.9-eks-113cf36"),
+		Entry("GKE", "v1.35.1", "1.35.1", "1.34.9"),
+		Entry("a GKE kubelet", "v1.35.1", "v1.35.1-gke.1396002", "v1.34.9-gke.1000"),
+		Entry("AKS", "v1.35.1", "v1.35.1", "v1.34.9"),
+	)
+
+	It("are reached by a newer patch only on a managed service", func() {
+		Expect(version.Reached("1.35.4", "v1.35.1")).To(BeFalse())
+		Expect(version.ReachedByManaged("1.35.4", "v1.35.1")).To(BeTrue())
+		Expect(version.ReachedByManaged("1.35.0", "v1.35.1")).To(BeFalse())
+		Expect(version.ReachedByManaged("1.36.0", "v1.35.1")).To(BeFalse())
+		Expect(version.ReachedByManaged("b", "a")).To(BeFalse())
+	})
+
+	It("are valid only as semantic versions", func() {
+		for _, valid := range []string{"1.35.0", "v1.35.0-rc.1+k0s.0", "v1.35.0-rc.1x", "v1.35.0+01"} {
+			Expect(version.Validate(valid)).To(Succeed(), valid)
+		}
+		for _, invalid := range []string{"", "latest", "v1.35", "v1.035.0", "v1.35.0-01", "v1.35.0+a..b", "v1.35.0+a+b", " v1.35.0", "v1.35.99999999999999999999"} {
+			Expect(version.Validate(invalid)).NotTo(Succeed(), invalid)
+		}
+	})
 })
