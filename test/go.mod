@@ -26,6 +26,11 @@ require (
 )
 
 require (
+	k8s.io/component-helpers v0.36.3 // indirect
+	mvdan.cc/sh/v3 v3.12.0 // indirect
+)
+
+require (
 	cel.dev/expr v0.25.2 // indirect
 	github.com/MakeNowJust/heredoc v1.0.0 // indirect
 	github.com/Masterminds/semver/v3 v3.4.0 // indirect

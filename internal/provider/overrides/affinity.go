@@ -1,31 +1,23 @@
 package overrides
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
 const (
 	requiredField  = "requiredDuringSchedulingIgnoredDuringExecution"
 	preferredField = "preferredDuringSchedulingIgnoredDuringExecution"
 )
-
-var nodeOperators = map[corev1.NodeSelectorOperator]selection.Operator{
-	corev1.NodeSelectorOpIn:           selection.In,
-	corev1.NodeSelectorOpNotIn:        selection.NotIn,
-	corev1.NodeSelectorOpExists:       selection.Exists,
-	corev1.NodeSelectorOpDoesNotExist: selection.DoesNotExist,
-	corev1.NodeSelectorOpGt:           selection.GreaterThan,
-	corev1.NodeSelectorOpLt:           selection.LessThan,
-}
 
 func validateAffinity(path *field.Path, a *corev1.Affinity) field.ErrorList {
 	var errs field.ErrorList
@@ -41,38 +33,49 @@ func validateAffinity(path *field.Path, a *corev1.Affinity) field.ErrorList {
 	return errs
 }
 
+// validateNodeAffinity has the scheduler's own parser check the terms, and adds the rules that only the API server has.
 func validateNodeAffinity(path *field.Path, a *corev1.NodeAffinity) field.ErrorList {
 	var errs field.ErrorList
 	if required := a.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
-		at := path.Child(requiredField, "nodeSelectorTerms")
+		at := path.Child(requiredField)
+		_, err := nodeaffinity.NewNodeSelector(required, field.WithPath(at))
+		errs = fieldErrors(at, err)
 		if len(required.NodeSelectorTerms) == 0 {
-			errs = append(errs, field.Required(at, "give at least one term"))
+			errs = append(errs, field.Required(at.Child("nodeSelectorTerms"), "give at least one term"))
 		}
 		for i, term := range required.NodeSelectorTerms {
-			errs = append(errs, validateNodeTerm(at.Index(i), term)...)
+			errs = append(errs, validateFieldKeys(at.Child("nodeSelectorTerms").Index(i), term)...)
 		}
 	}
+	at := path.Child(preferredField)
+	_, err := nodeaffinity.NewPreferredSchedulingTerms(a.PreferredDuringSchedulingIgnoredDuringExecution, field.WithPath(at))
+	errs = append(errs, fieldErrors(at, err)...)
 	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
-		at := path.Child(preferredField).Index(i)
-		errs = slices.Concat(errs, validateWeight(at, term.Weight), validateNodeTerm(at.Child("preference"), term.Preference))
+		errs = slices.Concat(errs, validateWeight(at.Index(i), term.Weight), validateFieldKeys(at.Index(i).Child("preference"), term.Preference))
 	}
 	return errs
 }
 
-func validateNodeTerm(path *field.Path, term corev1.NodeSelectorTerm) field.ErrorList {
+func validateFieldKeys(path *field.Path, term corev1.NodeSelectorTerm) field.ErrorList {
 	var errs field.ErrorList
-	for i, r := range term.MatchExpressions {
-		at := path.Child("matchExpressions").Index(i)
-		if operator, ok := nodeOperators[r.Operator]; !ok {
-			errs = append(errs, field.NotSupported(at.Child("operator"), r.Operator, []string{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"}))
-		} else if _, err := labels.NewRequirement(r.Key, operator, r.Values); err != nil {
-			errs = append(errs, field.Invalid(at, r.Key, err.Error()))
-		}
+	for i, requirement := range term.MatchFields {
+		errs = append(errs, oneOf(path.Child("matchFields").Index(i).Child("key"), requirement.Key, metav1.ObjectNameField)...)
 	}
-	for i, r := range term.MatchFields {
-		if r.Key != metav1.ObjectNameField || len(r.Values) != 1 || r.Operator != corev1.NodeSelectorOpIn && r.Operator != corev1.NodeSelectorOpNotIn {
-			errs = append(errs, field.Invalid(path.Child("matchFields").Index(i), r.Key, "must match metadata.name, by In or NotIn, to one value"))
+	return errs
+}
+
+// fieldErrors unpacks the aggregate that package nodeaffinity returns.
+func fieldErrors(path *field.Path, err error) field.ErrorList {
+	if err == nil {
+		return nil
+	}
+	var errs field.ErrorList
+	for _, cause := range utilerrors.Flatten(utilerrors.NewAggregate([]error{err})).Errors() {
+		fieldErr, ok := errors.AsType[*field.Error](cause)
+		if !ok {
+			fieldErr = field.InternalError(path, cause)
 		}
+		errs = append(errs, fieldErr)
 	}
 	return errs
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Args returns a container's args with the overrides, each as name=value and escaped by Literal.
-// A flag that is there keeps its place and its dashes; new ones follow in name order, before any "--".
+// An existing flag keeps its place and its dashes; new ones follow in name order, before any "--".
 func Args(args []string, overrides []v1alpha1.Arg) []string {
 	if len(overrides) == 0 {
 		return args
@@ -30,7 +30,7 @@ func SortedArgs(args []v1alpha1.Arg) []v1alpha1.Arg {
 	return slices.SortedFunc(slices.Values(args), func(a, b v1alpha1.Arg) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// setFlag returns a copy of args in which one entry stands for every use of the flag.
+// setFlag returns a copy of args in which one entry replaces every occurrence of the flag.
 func setFlag(args []string, o v1alpha1.Arg) []string {
 	out := make([]string, 0, len(args)+1)
 	found := false
@@ -53,7 +53,7 @@ func setFlag(args []string, o v1alpha1.Arg) []string {
 	return out
 }
 
-// isValue tells "--port 80" from "--verbose serve". Only the new value shows that a flag is a switch.
+// isValue tells "--port 80" from "--verbose serve". Only the new value shows that a flag is a boolean.
 func isValue(next string, o v1alpha1.Arg) bool {
 	isBool := func(s string) bool { return s == "true" || s == "false" }
 	return !strings.HasPrefix(next, "-") && (!isBool(o.Value) || isBool(next))

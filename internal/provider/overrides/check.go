@@ -13,36 +13,36 @@ import (
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// Check reports the overrides that are not allowed, and those that no pod could have. It ignores o.Name.
+// Check reports the overrides that are not allowed, and those that are invalid in a pod. It ignores o.Name.
 func Check(path *field.Path, o v1alpha1.ComponentOverrides, allowed []v1alpha1.AllowedOverride) field.ErrorList {
 	var errs field.ErrorList
-	need := func(at *field.Path, what string) {
+	requireAllowed := func(at *field.Path, what string) {
 		if !allows(allowed, what) {
 			errs = append(errs, field.Forbidden(at, notAllowed(what, allowed)))
 		}
 	}
 	if HasScheduling(o.Scheduling) {
-		need(path.Child("scheduling"), "scheduling")
+		requireAllowed(path.Child("scheduling"), "scheduling")
 	}
 	if o.Replicas != nil {
-		need(path.Child("replicas"), "replicas")
+		requireAllowed(path.Child("replicas"), "replicas")
 	}
 	if len(o.Labels) > 0 {
-		need(path.Child("labels"), "labels")
+		requireAllowed(path.Child("labels"), "labels")
 	}
 	for i, arg := range o.Args {
-		need(path.Child("args").Index(i), "args."+arg.Name)
+		requireAllowed(path.Child("args").Index(i), "args."+arg.Name)
 	}
 	for i, variable := range o.Env {
-		need(path.Child("env").Index(i), "env."+variable.Name)
+		requireAllowed(path.Child("env").Index(i), "env."+variable.Name)
 	}
 	if HasResources(o.Resources) {
-		need(path.Child("resources"), "resources")
+		requireAllowed(path.Child("resources"), "resources")
 	}
 	return append(errs, Validate(path, o)...)
 }
 
-// Validate reports the overrides that no pod could have. It is Check for the platform's own overrides.
+// Validate reports the overrides that are invalid in a pod. It is Check for the platform's own overrides.
 func Validate(path *field.Path, o v1alpha1.ComponentOverrides) field.ErrorList {
 	return slices.Concat(
 		validateScheduling(path.Child("scheduling"), o.Scheduling),
@@ -51,12 +51,12 @@ func Validate(path *field.Path, o v1alpha1.ComponentOverrides) field.ErrorList {
 	)
 }
 
-// HasScheduling reports whether s says anything.
+// HasScheduling reports whether any field of s is set.
 func HasScheduling(s v1alpha1.Scheduling) bool {
 	return len(s.NodeSelector) > 0 || len(s.Tolerations) > 0 || s.Affinity != nil || len(s.TopologySpreadConstraints) > 0
 }
 
-// HasResources reports whether r says anything.
+// HasResources reports whether any field of r is set.
 func HasResources(r v1alpha1.Resources) bool {
 	return len(r.Requests) > 0 || len(r.Limits) > 0
 }
@@ -71,7 +71,7 @@ func ValidateLabels(path *field.Path, labels v1alpha1.Labels) field.ErrorList {
 	return errs
 }
 
-// CheckResources reports what a container cannot have. Call it on merged resources too:
+// CheckResources reports the resources that are invalid in a container. Call it on merged resources too:
 // a tenant's request can be above the profile's limit.
 func CheckResources(path *field.Path, r corev1.ResourceRequirements) field.ErrorList {
 	errs := slices.Concat(checkQuantities(path.Child("requests"), r.Requests), checkQuantities(path.Child("limits"), r.Limits))
@@ -107,7 +107,7 @@ func allows(allowed []v1alpha1.AllowedOverride, what string) bool {
 	group, _, _ := strings.Cut(what, ".")
 	return slices.ContainsFunc(allowed, func(a v1alpha1.AllowedOverride) bool {
 		prefix, wildcard := strings.CutSuffix(string(a), "*")
-		return string(a) == what || string(a) == group || wildcard && strings.HasPrefix(what, prefix)
+		return string(a) == what || string(a) == group || (wildcard && strings.HasPrefix(what, prefix))
 	})
 }
 
@@ -123,11 +123,11 @@ func notAllowed(what string, allowed []v1alpha1.AllowedOverride) string {
 	return fmt.Sprintf("the profile %s: remove it, or ask for %s in allowedOverrides", fact, what)
 }
 
-// invalid turns the complaints of one of apimachinery's checks into errors.
+// invalid turns the messages of one of apimachinery's validators into field errors.
 func invalid(path *field.Path, value string, check func(string) []string) field.ErrorList {
 	var errs field.ErrorList
-	for _, complaint := range check(value) {
-		errs = append(errs, field.Invalid(path, value, complaint))
+	for _, message := range check(value) {
+		errs = append(errs, field.Invalid(path, value, message))
 	}
 	return errs
 }

@@ -38,7 +38,7 @@ var _ = Describe("checking", func() {
 		required = "requiredDuringSchedulingIgnoredDuringExecution"
 		spread   = "{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}"
 	)
-	DescribeTable("what no pod could have",
+	DescribeTable("what is invalid in a pod",
 		func(text, path string) {
 			Expect(check(text, `[scheduling, labels, resources]`)).To(ConsistOf(HaveField("Field", path)))
 		},
@@ -52,7 +52,11 @@ var _ = Describe("checking", func() {
 			"c.scheduling.topologySpreadConstraints[0].maxSkew"),
 		Entry("one spread twice", `scheduling: {topologySpreadConstraints: [`+spread+`,`+spread+`]}`, "c.scheduling.topologySpreadConstraints[1].topologyKey"),
 		Entry("In with no values", `scheduling: {affinity: {nodeAffinity: {`+required+`: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}}}`,
-			"c.scheduling.affinity.nodeAffinity."+required+".nodeSelectorTerms[0].matchExpressions[0]"),
+			"c.scheduling.affinity.nodeAffinity."+required+".nodeSelectorTerms[0].matchExpressions[0].values"),
+		Entry("a field other than the name", `scheduling: {affinity: {nodeAffinity: {`+required+`: {nodeSelectorTerms: [{matchFields: [{key: a, operator: In, values: [b]}]}]}}}}`,
+			"c.scheduling.affinity.nodeAffinity."+required+".nodeSelectorTerms[0].matchFields[0].key"),
+		Entry("an unknown operator in a preference", `scheduling: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: a, operator: Is}]}}]}}}`,
+			"c.scheduling.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].matchExpressions[0].operator"),
 		Entry("no weight", `scheduling: {affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{podAffinityTerm: {topologyKey: a}}]}}}`,
 			"c.scheduling.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight"),
 		Entry("a request above its limit", `resources: {requests: {cpu: 2}, limits: {cpu: 1}}`, "c.resources.requests[cpu]"),

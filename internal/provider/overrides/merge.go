@@ -33,7 +33,7 @@ func Schedule(pod *corev1.PodSpec, s v1alpha1.Scheduling) {
 	}
 }
 
-// Env returns env with the overrides: a variable that is there keeps its place, new ones follow in name order.
+// Env returns env with the overrides: an existing variable keeps its place, new ones follow in name order.
 func Env(env []corev1.EnvVar, overrides []v1alpha1.EnvVar) []corev1.EnvVar {
 	env = slices.Clone(env)
 	byName := func(a, b v1alpha1.EnvVar) int { return cmp.Compare(a.Name, b.Name) }
@@ -51,7 +51,7 @@ func Env(env []corev1.EnvVar, overrides []v1alpha1.EnvVar) []corev1.EnvVar {
 	return env
 }
 
-// Resources returns r with the overrides. See CheckResources for whether a pod can have the result.
+// Resources returns r with the overrides. See CheckResources to validate the result.
 func Resources(r corev1.ResourceRequirements, overrides v1alpha1.Resources) corev1.ResourceRequirements {
 	r.Requests = merged(r.Requests, overrides.Requests.DeepCopy())
 	r.Limits = merged(r.Limits, overrides.Limits.DeepCopy())

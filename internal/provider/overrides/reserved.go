@@ -8,10 +8,11 @@ import (
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// Reserved reports whether a label is Tenantry's or Cluster API's. The domain that Cluster API
-// leaves to users for Node labels is free, but for the shape.
+// Reserved reports whether a label is Tenantry's or Cluster API's. Users may set labels in
+// Cluster API's domain for Node labels, except the shape label.
 func Reserved(key string) bool {
-	return key == v1alpha1.ShapeLabel || InDomain(key, clusterv1.GroupVersion.Group) && !InDomain(key, clusterv1.ManagedNodeLabelDomain)
+	isClusterAPIs := InDomain(key, clusterv1.GroupVersion.Group) && !InDomain(key, clusterv1.ManagedNodeLabelDomain)
+	return isClusterAPIs || key == v1alpha1.ShapeLabel
 }
 
 // InDomain reports whether a key's prefix is the domain or lies under it.
