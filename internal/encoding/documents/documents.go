@@ -19,9 +19,10 @@ import (
 // Error says why a text cannot be read.
 type Error struct {
 	// Document counts from 1.
-	Document     int
+	Document int
+	// Fact says what is wrong, and WayOut how to fix it.
 	Fact, WayOut string
-	// Detail may be nil. Nothing else quotes the text.
+	// Detail may be nil. It is the only field that may quote the text, which can come from a Secret.
 	Detail error
 }
 
@@ -32,7 +33,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("document %d %s (%s): %s", e.Document, e.Fact, e.Detail, e.WayOut)
 }
 
-// Read returns the objects in YAML or JSON text, in order, with Lists taken apart. Its error is an *Error.
+// Read returns the objects in YAML or JSON text, in order, with Lists flattened. Its error is an *Error.
 func Read(text []byte) ([]Object, error) {
 	values, err := split(text)
 	if err != nil {
@@ -69,16 +70,21 @@ func split(text []byte) ([]json.RawMessage, error) {
 	}
 }
 
-// refuseLoss refuses the YAML of which kubectl's decoder drops a part without a word: the first of two equal keys, and
-// whatever follows a document's first value. A lost object would pass a check unseen, or be missing from a cluster.
+// refuseLoss refuses YAML from which kubectl's decoder would silently drop data: the first of two equal keys, or
+// whatever follows a document's first value. A dropped object would skip validation, or be missing from a cluster.
 func refuseLoss(text []byte, values []json.RawMessage) error {
 	if len(values) > 0 && bytes.HasPrefix(bytes.TrimSpace(text), values[0]) {
-		return nil // It came through as it was written.
+		return nil // The text is JSON, which was not converted.
 	}
 	const fact, wayOut = "holds more than one object", "a line of --- is missing before the second, or does not end in LF or CRLF"
 	for decoder, count := yaml.NewDecoder(bytes.NewReader(text)), 0; ; {
+		var node yaml.Node
 		var value any
-		err := decoder.Decode(&value)
+		err := decoder.Decode(&node)
+		if err == nil {
+			dropEmptyDuplicates(&node)
+			err = node.Decode(&value)
+		}
 		if value != nil {
 			count++
 		}
@@ -92,5 +98,25 @@ func refuseLoss(text []byte, values []json.RawMessage) error {
 		case count > len(values):
 			return &Error{max(len(values), 1), fact, wayOut, nil}
 		}
+	}
+}
+
+// dropEmptyDuplicates removes each key that has no value and is set again later, since decoding loses nothing there.
+func dropEmptyDuplicates(node *yaml.Node) {
+	if node.Kind == yaml.MappingNode {
+		last := map[string]int{}
+		for i := 0; i < len(node.Content); i += 2 {
+			last[node.Content[i].Value] = i
+		}
+		var kept []*yaml.Node
+		for i := 0; i < len(node.Content); i += 2 {
+			if key, value := node.Content[i], node.Content[i+1]; value.Tag != "!!null" || last[key.Value] == i {
+				kept = append(kept, key, value)
+			}
+		}
+		node.Content = kept
+	}
+	for _, child := range node.Content {
+		dropEmptyDuplicates(child)
 	}
 }

@@ -46,12 +46,17 @@ var _ = Describe("Reading a text", func() {
 		Expect(read("apiVersion: v1\nkind: X\na: &a {p: 1, q: 1}\nb: {<<: *a, q: 2}\n")).To(ConsistOf(HaveField("JSON", ContainSubstring(`"b":{"p":1,"q":2}`))))
 	})
 
+	It("takes a key twice if the first has no value", func() {
+		Expect(read("apiVersion: v1\nkind: X\nrules:\nrules: [a]\n")).To(ConsistOf(HaveField("JSON", ContainSubstring(`"rules":["a"]`))))
+	})
+
 	It("finds nothing in an empty text", func() { Expect(read("")).To(BeEmpty()) })
 
 	DescribeTable("refuses, and says where,", func(text, message string) {
 		Expect(read(text)).Error().To(MatchError(MatchRegexp(message)))
 	},
 		Entry("two objects with no --- between them", yamlA+yamlB, `^document 1 has a key twice .line 9: .*"apiVersion".*---`),
+		Entry("a key that is emptied later", "apiVersion: v1\nkind: X\nrules: [a]\nrules:\n", "^document 1 has a key twice"),
 		Entry("two objects in flow style", "{apiVersion: v1, kind: A}\n{apiVersion: v1, kind: B}", "^document 1 .*--- is missing"),
 		Entry("JSON values in a row after a comment", "# both\n"+jsonA+"\n"+jsonB, "^document 1 .*--- is missing"),
 		Entry("lines that end in CR alone", strings.ReplaceAll(clean, "\n", "\r"), "^document 1 .*LF or CRLF"),

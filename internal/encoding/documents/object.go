@@ -10,12 +10,12 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Object is one object as it was read. It has an apiVersion and a kind, which an item of a typed List, as the API
-// server sends one, has from the List and not in its JSON.
+// Object is one object as it was read. TypeMeta is always set: an item of a typed List, which has none in its JSON,
+// inherits the List's.
 type Object struct {
 	metav1.TypeMeta
 	Namespace, Name string
-	// Document counts from 1, and passes over empty ones.
+	// Document counts from 1, and skips empty documents.
 	Document int
 	JSON     []byte
 }
@@ -58,14 +58,14 @@ func flatten(o Object) ([]Object, error) {
 func flattenItems(list Object) ([]Object, error) {
 	var items []json.RawMessage
 	if err := json.Unmarshal(list.JSON, &items); err != nil {
-		return nil, &Error{list.Document, "has items that are no list", "make them one", nil}
+		return nil, &Error{list.Document, "has items that are not a list", "make them one", nil}
 	}
 	var objects []Object
 	for i, item := range items {
 		found, err := flatten(Object{TypeMeta: list.TypeMeta, Document: list.Document, JSON: item})
-		if fault, ok := errors.AsType[*Error](err); ok {
-			fault.Fact = fmt.Sprintf("has an item [%d] that %s", i, fault.Fact)
-			return nil, fault
+		if itemErr, ok := errors.AsType[*Error](err); ok {
+			itemErr.Fact = fmt.Sprintf("has an item [%d] that %s", i, itemErr.Fact)
+			return nil, itemErr
 		}
 		objects = append(objects, found...)
 	}
