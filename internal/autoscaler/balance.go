@@ -14,43 +14,43 @@ import (
 // zonedName matches a pool named for its zone, such as web-a, web-2, web-az1 or web-zone-b.
 var zonedName = regexp.MustCompile(`^(.+)-(?:az|zone)?(?:[a-z]|[0-9]+[a-z]?)$`)
 
-// Unbalanceable says, in stable sentences, which pools look meant to balance and cannot. Each pool's machine type
-// must be filled in. A pool is named once as the odd one, so the sentences grow with the pools and not with their pairs.
+// Unbalanceable returns a stable message for each pool that seems meant to be balanced with an earlier one, but differs
+// from it. Each pool's machine type must be filled in. There is at most one message for each pool, not one for each pair.
 func Unbalanceable(pools []v1.Pool, infrastructureKind string, ignoreLabels []string) []string {
 	ignored := ignoredOn(infrastructureKind, ignoreLabels).Union(alwaysIgnored)
 	pools = slices.SortedFunc(slices.Values(pools), func(a, b v1.Pool) int { return strings.Compare(a.Name, b.Name) })
 
-	var sentences []string
+	var messages []string
 	for i, b := range pools {
 		for _, a := range pools[:i] {
-			if why := obstacle(a, b, ignored); why != "" {
-				sentences = append(sentences, fmt.Sprintf("pools %s and %s %s", a.Name, b.Name, why))
+			if why := imbalanceReason(a, b, ignored); why != "" {
+				messages = append(messages, fmt.Sprintf("pools %s and %s %s", a.Name, b.Name, why))
 				break
 			}
 		}
 	}
-	return sentences
+	return messages
 }
 
-// obstacle says what keeps two pools apart, or nothing if they are alike or do not look meant to be.
-func obstacle(a, b v1.Pool, ignored sets.Set[string]) string {
-	if !siblings(a, b) {
+// imbalanceReason says why two pools cannot be balanced. It is empty if they can be, or do not seem meant to be.
+func imbalanceReason(a, b v1.Pool, ignored sets.Set[string]) string {
+	if !areZonalSiblings(a, b) {
 		return ""
 	}
 	keys := differingLabels(a.Labels.Strings(), b.Labels.Strings(), ignored)
 	switch sameType := a.MachineType == b.MachineType; {
 	case sameType && len(keys) > 0:
-		return labelObstacle(keys)
+		return describeLabelDifference(keys)
 	case !sameType && len(keys) == 0:
 		return fmt.Sprintf("have the machine types %s and %s: give them the same one", a.MachineType, b.MachineType)
 	default:
-		// Either they are alike, or so different that they have different jobs.
+		// They are either equal, or so different that they serve different workloads.
 		return ""
 	}
 }
 
-// siblings reports whether two pools look like one pool spread by hand over zones.
-func siblings(a, b v1.Pool) bool {
+// areZonalSiblings reports whether two pools look like one pool that was split over zones by hand.
+func areZonalSiblings(a, b v1.Pool) bool {
 	if a.Autoscaling == nil || b.Autoscaling == nil || taintList(a.Taints) != taintList(b.Taints) {
 		return false
 	}
@@ -61,7 +61,7 @@ func siblings(a, b v1.Pool) bool {
 	return nameA != nil && nameB != nil && nameA[1] == nameB[1]
 }
 
-func labelObstacle(keys []string) string {
+func describeLabelDifference(keys []string) string {
 	const shown = 3
 	noun, names := "label", strings.Join(keys[:min(len(keys), shown)], ", ")
 	if len(keys) > 1 {
@@ -70,17 +70,17 @@ func labelObstacle(keys []string) string {
 	if len(keys) > shown {
 		names += fmt.Sprintf(" and %d more", len(keys)-shown)
 	}
-	sentence := fmt.Sprintf("differ in the %s %s: give them the same labels", noun, names)
-	if slices.ContainsFunc(keys, essential.Has) {
-		return sentence
+	message := fmt.Sprintf("differ in the %s %s: give them the same labels", noun, names)
+	if slices.ContainsFunc(keys, nodeTypeLabels.Has) {
+		return message
 	}
-	sentence += ", or add to the profile's spec.autoscaler.balancingIgnoreLabels"
+	message += ", or add to the profile's spec.autoscaler.balancingIgnoreLabels"
 	for _, key := range keys {
-		if label, _ := known(key); label.Warning != "" {
-			sentence += fmt.Sprintf(" (%s: %s)", key, label.Warning)
+		if label, _ := lookupLabel(key); label.Warning != "" {
+			message += fmt.Sprintf(" (%s: %s)", key, label.Warning)
 		}
 	}
-	return sentence
+	return message
 }
 
 // differingLabels returns the keys that are not ignored and not equal on both sides, sorted.

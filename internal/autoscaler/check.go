@@ -8,18 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Report says which groups of Nodes the autoscaler would treat as alike, and what to do about the others.
+// Report says which groups of Nodes the autoscaler would treat as similar, and what to do about the others.
 type Report struct {
-	// Alike is true if all groups are.
+	// Alike is true if all groups are similar.
 	Alike  bool    `json:"alike"`
 	Groups []Group `json:"groups"`
 	// ControlPlane are the Nodes that were left out.
 	ControlPlane []string `json:"controlPlane,omitempty"`
-	// Sets hold the names of groups that are alike, whichever of their Nodes the autoscaler looks at.
+	// Sets list the names of groups that are similar, whichever of their Nodes the autoscaler samples.
 	Sets [][]string `json:"sets"`
-	// Apart has an entry for each set but the first.
+	// Apart explains, for each set but the first, how it differs from an earlier one.
 	Apart []Apart `json:"apart,omitempty"`
-	// Advice is the smallest set of further flags that joins all the sets that flags can join.
+	// Advice is the fewest further flags that merge all the sets that flags can merge.
 	Advice []Advice `json:"advice,omitempty"`
 	// SetsWithAdvice is what Sets becomes with those flags.
 	SetsWithAdvice [][]string `json:"setsWithAdvice"`
@@ -27,13 +27,13 @@ type Report struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Apart is what keeps one set from a set that is near it. Each is named by its first group.
+// Apart lists the differences between a set and its closest other set. Each is named by its first group.
 type Apart struct {
 	A           string       `json:"a"`
 	B           string       `json:"b"`
 	Differences []Difference `json:"differences"`
-	// Mendable is true if the advice joins the two.
-	Mendable bool `json:"mendable"`
+	// Fixable is true if the advised flags merge the two sets.
+	Fixable bool `json:"mendable"`
 }
 
 // Advice is one flag to add.
@@ -44,60 +44,60 @@ type Advice struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-// alike is some groups, each of whose Nodes is like every Node of the other groups.
-type alike struct {
+// similarSet is a set of groups in which every Node is similar to every Node of the other groups.
+type similarSet struct {
 	groups []string
 	traits traits
-	// parts are what it was joined from.
-	parts []*alike
+	// parts are the smaller sets that it was merged from.
+	parts []*similarSet
 }
 
-// Check compares Nodes as an autoscaler would that ignores these labels beside its own.
-// It knows no pods, so it takes all that is allocatable for free.
+// Check compares Nodes as cluster-autoscaler would, given these labels to ignore beside its defaults.
+// It sees no pods, so it assumes that all allocatable resources are free.
 func Check(nodes []corev1.Node, ignoreLabels []string) Report {
 	var report Report
 	report.Groups, report.ControlPlane = groupNodes(nodes)
 	ignored := alwaysIgnored.Union(sets.New(ignoreLabels...)).Has
 
-	singles := make([]*alike, len(report.Groups))
+	singles := make([]*similarSet, len(report.Groups))
 	for i, group := range report.Groups {
-		singles[i] = &alike{groups: []string{group.Name}, traits: group.traits}
+		singles[i] = &similarSet{groups: []string{group.Name}, traits: group.traits}
 	}
-	now := join(singles, ignored)
-	// Ignoring all that may be ignored shows what flags can reach. Only labels that differ within such a family help.
-	families := join(now, func(label string) bool { return ignored(label) || ignorable(label) })
+	current := mergeSimilar(singles, ignored)
+	// A family is the set that flags could achieve at best. Only the labels that differ within a family are worth a flag.
+	families := mergeSimilar(current, func(label string) bool { return ignored(label) || ignorable(label) })
 
-	report.Alike, report.Sets, report.SetsWithAdvice = len(now) <= 1, names(now), names(families)
+	report.Alike, report.Sets, report.SetsWithAdvice = len(current) <= 1, names(current), names(families)
 	report.Apart = explain(families, ignored)
 	report.Advice = advise(report.Apart)
-	report.Warnings = warnOf(ignoreLabels)
+	report.Warnings = ignoredLabelWarnings(ignoreLabels)
 	return report
 }
 
-// join puts each part with the first earlier parts that it is like. Likeness is not transitive, so it must be like all of them.
-func join(parts []*alike, ignored func(string) bool) []*alike {
-	var joined []*alike
-	byKey := map[string][]*alike{}
+// mergeSimilar adds each part to the first set whose members are all similar to it: similarity is not transitive.
+func mergeSimilar(parts []*similarSet, ignored func(string) bool) []*similarSet {
+	var merged []*similarSet
+	byKey := map[string][]*similarSet{}
 	for _, part := range parts {
 		key, uniform := part.traits.exactKey(ignored)
-		var home *alike
+		var target *similarSet
 		if uniform {
-			home = firstNear(byKey[key], part)
+			target = firstSimilar(byKey[key], part)
 		}
-		if home == nil {
-			home = &alike{}
-			joined = append(joined, home)
+		if target == nil {
+			target = &similarSet{}
+			merged = append(merged, target)
 			if uniform {
-				byKey[key] = append(byKey[key], home)
+				byKey[key] = append(byKey[key], target)
 			}
 		}
-		home.groups, home.parts = append(home.groups, part.groups...), append(home.parts, part)
-		home.traits.add(part.traits)
+		target.groups, target.parts = append(target.groups, part.groups...), append(target.parts, part)
+		target.traits.add(part.traits)
 	}
-	return joined
+	return merged
 }
 
-func firstNear(candidates []*alike, part *alike) *alike {
+func firstSimilar(candidates []*similarSet, part *similarSet) *similarSet {
 next:
 	for _, candidate := range candidates {
 		for range resourceCauses(candidate.traits, part.traits) {
@@ -109,10 +109,10 @@ next:
 }
 
 // explain compares each set with the first of its family, and that first with the nearest set of an earlier family.
-func explain(families []*alike, ignored func(string) bool) []Apart {
+func explain(families []*similarSet, ignored func(string) bool) []Apart {
 	var out []Apart
-	compare := func(a, b *alike, mendable bool) {
-		out = append(out, Apart{A: a.groups[0], B: b.groups[0], Differences: differences(a.traits, b.traits, ignored), Mendable: mendable})
+	compare := func(a, b *similarSet, fixable bool) {
+		out = append(out, Apart{A: a.groups[0], B: b.groups[0], Differences: differences(a.traits, b.traits, ignored), Fixable: fixable})
 	}
 	for i, family := range families {
 		first := family.parts[0]
@@ -126,17 +126,17 @@ func explain(families []*alike, ignored func(string) bool) []Apart {
 	return out
 }
 
-// nearestOf bounds the search for the nearest family, which would otherwise grow with the square of the Nodes.
-const nearestOf = 32
+// maxFamiliesSearched bounds the search for the nearest family, which would otherwise grow with the square of the Nodes.
+const maxFamiliesSearched = 32
 
-// nearest returns, of the sets that kept this one out of earlier families, the one with the fewest causes that no flag mends.
-func nearest(families []*alike, set *alike, ignored func(string) bool) *alike {
-	mendable := func(label string) bool { return ignored(label) || ignorable(label) }
-	var best *alike
+// nearest returns the set of an earlier family with the fewest differences from this one that no flag can fix.
+func nearest(families []*similarSet, set *similarSet, ignored func(string) bool) *similarSet {
+	ignorableByFlag := func(label string) bool { return ignored(label) || ignorable(label) }
+	var best *similarSet
 	var fewest int
-	for _, family := range families[:min(len(families), nearestOf)] {
+	for _, family := range families[:min(len(families), maxFamiliesSearched)] {
 		for _, other := range family.parts {
-			count := len(causes(other.traits, set.traits, mendable))
+			count := len(causes(other.traits, set.traits, ignorableByFlag))
 			if count == 0 {
 				continue
 			}
@@ -153,37 +153,37 @@ func advise(apart []Apart) []Advice {
 	keys := sets.New[string]()
 	for _, pair := range apart {
 		for _, difference := range pair.Differences {
-			if pair.Mendable {
+			if pair.Fixable {
 				keys.Insert(difference.Name)
 			}
 		}
 	}
 	var advice []Advice
 	for _, key := range sets.List(keys) {
-		label, ok := known(key)
+		label, ok := lookupLabel(key)
 		if !ok {
-			label.Warning = "Tenantry does not know this label: ignore it only if the pools do the same job."
+			label.Warning = "Tenantry does not know this label: ignore it only if the pools run the same workloads."
 		}
 		advice = append(advice, Advice{Flag: ignoreFlag + key, Label: key, Reason: label.Reason, Warning: label.Warning})
 	}
 	return advice
 }
 
-func warnOf(ignoreLabels []string) []string {
+func ignoredLabelWarnings(ignoreLabels []string) []string {
 	var warnings []string
 	for _, key := range sets.List(sets.New(ignoreLabels...)) {
-		if label, _ := known(key); label.Warning != "" {
+		if label, _ := lookupLabel(key); label.Warning != "" {
 			warnings = append(warnings, fmt.Sprintf("%s is ignored. %s", key, label.Warning))
 		} else if !ignorable(key) {
-			warnings = append(warnings, key+" is ignored, though it says what a Node is. Unlike Nodes may pass for alike.")
+			warnings = append(warnings, key+" is ignored, though it says what a Node is. Different Nodes may be treated as similar.")
 		}
 	}
 	return warnings
 }
 
-func names(joined []*alike) [][]string {
-	out := make([][]string, len(joined))
-	for i, set := range joined {
+func names(merged []*similarSet) [][]string {
+	out := make([][]string, len(merged))
+	for i, set := range merged {
 		out[i] = slices.Sorted(slices.Values(set.groups))
 	}
 	return out

@@ -70,7 +70,7 @@ var _ = Describe("Checking Nodes", func() {
 	DescribeTable("names the one thing that keeps a Node apart:", func(c change, want autoscaler.Difference) {
 		report := check(node("a"), node("b", c))
 		Expect(report.Alike).To(BeFalse())
-		Expect(report.Apart).To(Equal([]autoscaler.Apart{{A: "Node/a", B: "Node/b", Differences: []autoscaler.Difference{want}, Mendable: want.Ignorable}}))
+		Expect(report.Apart).To(Equal([]autoscaler.Apart{{A: "Node/a", B: "Node/b", Differences: []autoscaler.Difference{want}, Fixable: want.Ignorable}}))
 	},
 		Entry("memory", capacity("memory", "984Mi"), autoscaler.Difference{Kind: "capacity", Name: "memory", A: "1000Mi", B: "984Mi"}),
 		Entry("any other capacity", capacity("cpu", "3999m"), autoscaler.Difference{Kind: "capacity", Name: "cpu", A: "4", B: "3999m"}),
@@ -118,7 +118,7 @@ var _ = Describe("Checking Nodes", func() {
 	It("warns of advice that may hide a real difference", func() {
 		report := check(node("a"), node("b", label("topology.gke.io/zone", "b"), label("lifecycle", "spot"), label("job", "web")))
 		Expect(report.Advice).To(HaveExactElements(
-			HaveField("Warning", ContainSubstring("same job")),
+			HaveField("Warning", ContainSubstring("same workloads")),
 			HaveField("Warning", ContainSubstring("spot and on-demand")),
 			And(HaveField("Flag", "--balancing-ignore-label=topology.gke.io/zone"), HaveField("Warning", "")),
 		))

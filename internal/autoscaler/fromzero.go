@@ -21,18 +21,18 @@ const capacityPrefix = "capacity.cluster-autoscaler.kubernetes.io/"
 func FromZeroAnnotations(capacity corev1.ResourceList, labels map[string]string, taints []v1.Taint) map[string]string {
 	annotations := map[string]string{}
 	for name, quantity := range capacity {
-		// The autoscaler reads counts as plain integers, and the canonical form of 1000 is 1k.
-		count := strconv.FormatInt(quantity.Value(), 10)
+		// The autoscaler reads these as plain integers, and the canonical form of 1000 is 1k.
+		integer := strconv.FormatInt(quantity.Value(), 10)
 		switch {
 		case name == corev1.ResourceCPU, name == corev1.ResourceMemory:
 			annotations[capacityPrefix+string(name)] = quantity.String()
 		case name == corev1.ResourceEphemeralStorage:
 			annotations[capacityPrefix+"ephemeral-disk"] = quantity.String()
 		case name == corev1.ResourcePods:
-			annotations[capacityPrefix+"maxPods"] = count
+			annotations[capacityPrefix+"maxPods"] = integer
 		case isDevice(name):
 			annotations[capacityPrefix+"gpu-type"] = string(name)
-			annotations[capacityPrefix+"gpu-count"] = count
+			annotations[capacityPrefix+"gpu-count"] = integer
 		}
 	}
 	if len(labels) > 0 {
@@ -59,14 +59,14 @@ func ValidateCapacity(path *field.Path, capacity corev1.ResourceList) field.Erro
 	var device corev1.ResourceName
 	for _, name := range slices.Sorted(maps.Keys(capacity)) {
 		at, quantity := path.Key(string(name)), capacity[name]
-		counted := name == corev1.ResourcePods || isDevice(name)
+		isInteger := name == corev1.ResourcePods || isDevice(name)
 		switch {
-		case !counted && name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourceEphemeralStorage:
+		case !isInteger && name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourceEphemeralStorage:
 			errs = append(errs, field.Forbidden(at, "cluster-autoscaler has no annotation for this resource: "+
 				"use cpu, memory, ephemeral-storage, pods or one kind of GPU, such as nvidia.com/gpu"))
 		case quantity.Sign() <= 0:
 			errs = append(errs, field.Invalid(at, quantity.String(), "must be above 0"))
-		case counted && quantity.CmpInt64(quantity.Value()) != 0:
+		case isInteger && quantity.CmpInt64(quantity.Value()) != 0:
 			errs = append(errs, field.Invalid(at, quantity.String(), "must be a whole number"))
 		case isDevice(name) && device != "":
 			errs = append(errs, field.Forbidden(at, fmt.Sprintf(

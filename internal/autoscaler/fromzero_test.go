@@ -21,7 +21,7 @@ func resources(pairs ...string) corev1.ResourceList {
 }
 
 var _ = Describe("Scaling from zero", func() {
-	It("spells capacity, labels and taints as the autoscaler reads them", func() {
+	It("formats capacity, labels and taints as the autoscaler reads them", func() {
 		capacity := resources("cpu", "2", "memory", "4Gi", "ephemeral-storage", "100Gi", "pods", "1000", "nvidia.com/gpu", "2")
 		Expect(autoscaler.ValidateCapacity(field.NewPath("capacity"), capacity)).To(BeEmpty())
 		Expect(autoscaler.FromZeroAnnotations(capacity, map[string]string{"b": "", "a": "1"}, []v1.Taint{spotTaint, gpuTaint})).To(Equal(map[string]string{

@@ -25,7 +25,7 @@ func groupNodes(nodes []corev1.Node) (groups []Group, controlPlane []string) {
 		node := &nodes[i]
 		kind, name := node.Annotations[clusterv1.OwnerKindAnnotation], node.Annotations[clusterv1.OwnerNameAnnotation]
 		_, hasRole := node.Labels["node-role.kubernetes.io/control-plane"]
-		if strings.HasSuffix(kind, "ControlPlane") || kind == "" && hasRole {
+		if strings.HasSuffix(kind, "ControlPlane") || (kind == "" && hasRole) {
 			controlPlane = append(controlPlane, node.Name)
 			continue
 		}
@@ -45,18 +45,18 @@ func groupNodes(nodes []corev1.Node) (groups []Group, controlPlane []string) {
 func newGroup(name string, nodes []*corev1.Node) Group {
 	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
 	group := Group{Name: name}
-	// The autoscaler lets any one working Node stand for its group. One that is still starting may lack labels.
-	anyWorks := slices.ContainsFunc(nodes, works)
+	// The autoscaler samples any one Ready, schedulable Node of a group. One that is still starting may lack labels.
+	anyUsable := slices.ContainsFunc(nodes, isUsable)
 	for _, node := range nodes {
 		group.Nodes = append(group.Nodes, node.Name)
-		if works(node) || !anyWorks {
+		if isUsable(node) || !anyUsable {
 			group.traits.add(traitsOf(node))
 		}
 	}
 	return group
 }
 
-func works(node *corev1.Node) bool {
+func isUsable(node *corev1.Node) bool {
 	return !node.Spec.Unschedulable && slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 	})

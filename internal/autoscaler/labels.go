@@ -1,5 +1,5 @@
 // Package autoscaler holds what Tenantry knows of cluster-autoscaler: its flags, its annotations, the labels that
-// differ between equal pools, and its rules for calling two Nodes alike. It is pure, and imports no client.
+// differ between equal pools, and its rules for when two Nodes are similar. It is pure, and imports no client.
 package autoscaler
 
 import (
@@ -52,19 +52,19 @@ var alwaysIgnored = sets.New(
 	"beta.kubernetes.io/fluentd-ds-ready", "kops.k8s.io/instancegroup",
 )
 
-// essential are the labels that say what a Node is. Ignoring one is never advised.
-var essential = sets.New(
+// nodeTypeLabels give a Node's instance type, architecture and OS. Ignoring one is never advised.
+var nodeTypeLabels = sets.New(
 	corev1.LabelInstanceTypeStable, corev1.LabelInstanceType,
 	corev1.LabelArchStable, "beta.kubernetes.io/arch",
 	corev1.LabelOSStable, "beta.kubernetes.io/os", corev1.LabelWindowsBuild,
 )
 
-// shapeLabel is ignored on every cloud. It sums up a pool's labels, the ignored ones too,
-// so it would keep apart two pools that differ in nothing else.
+// shapeLabel is ignored on every cloud. It is a hash of all of a pool's labels, the ignored ones too,
+// so it would separate two pools that differ only in an ignored label.
 var shapeLabel = Label{Key: v1.ShapeLabel, Reason: "Tenantry's summary of machine type, labels and taints."}
 
-// known finds a label in the table, under any cloud.
-func known(key string) (Label, bool) {
+// lookupLabel finds a label in the table, under any cloud.
+func lookupLabel(key string) (Label, bool) {
 	if key == shapeLabel.Key {
 		return shapeLabel, true
 	}

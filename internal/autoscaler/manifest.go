@@ -33,7 +33,7 @@ type Installation struct {
 	MachineTemplates []schema.GroupResource
 }
 
-// knownPatches are the newest patch releases of the autoscaler when this was written, by Kubernetes minor.
+// knownPatches are the newest known patch releases of the autoscaler, by Kubernetes minor.
 var knownPatches = map[uint]uint{34: 5, 35: 2, 36: 1}
 
 // Image returns the autoscaler release that goes with a Kubernetes 1.minor.
@@ -70,7 +70,7 @@ func (in Installation) Objects() []runtime.Object {
 	}
 }
 
-// rules let the autoscaler watch its namespace, set a MachineDeployment's count and mark the Machine that is to go.
+// rules let the autoscaler watch its namespace, scale a MachineDeployment and mark a Machine for deletion.
 func (in Installation) rules() []rbacv1.PolicyRule {
 	core, read := []string{clusterv1.GroupVersion.Group}, []string{"get", "list", "watch"}
 	rules := []rbacv1.PolicyRule{

@@ -18,7 +18,7 @@ func Shape(machineType string, labels v1.Labels, taints []v1.Taint) string {
 	return fmt.Sprintf("%.*s-%s", 62-digest.Length, machineType, digest.Of(machineType, labelList(labels.Strings()), taintList(taints)))
 }
 
-// labelList spells labels as the autoscaler reads them, sorted.
+// labelList formats labels as the autoscaler reads them, sorted.
 func labelList(labels map[string]string) string {
 	pairs := make([]string, 0, len(labels))
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
@@ -27,12 +27,12 @@ func labelList(labels map[string]string) string {
 	return strings.Join(pairs, ",")
 }
 
-// taintList spells taints as the autoscaler reads them, sorted.
+// taintList formats taints as the autoscaler reads them, sorted.
 func taintList(taints []v1.Taint) string {
-	spelled := make([]string, 0, len(taints))
+	formatted := make([]string, 0, len(taints))
 	for _, t := range taints {
-		spelled = append(spelled, (&corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}).ToString())
+		formatted = append(formatted, (&corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}).ToString())
 	}
-	slices.Sort(spelled)
-	return strings.Join(spelled, ",")
+	slices.Sort(formatted)
+	return strings.Join(formatted, ",")
 }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// The autoscaler's default tolerances, as shares of the larger side.
+// The autoscaler's default tolerances, as fractions of the larger value.
 const (
 	memoryTolerance      = 0.015
 	allocatableTolerance = 0.05
@@ -28,18 +28,18 @@ const (
 	DifferenceAllocatable DifferenceKind = "allocatable"
 )
 
-// Difference is one label or resource that keeps two sets of Nodes apart.
+// Difference is one label or resource in which two sets of Nodes differ.
 type Difference struct {
 	Kind DifferenceKind `json:"kind"`
 	Name string         `json:"name"`
 	// A and B say what each side has.
 	A string `json:"a"`
 	B string `json:"b"`
-	// Ignorable is true for a label that does not say what a Node is.
+	// Ignorable is true for any label but those for instance type, architecture and OS.
 	Ignorable bool `json:"ignorable"`
 }
 
-// cause is a difference before it is put into words, which costs more than finding it.
+// cause identifies a Difference without formatting its values, which costs more than finding it.
 type cause struct {
 	kind DifferenceKind
 	name string
@@ -61,7 +61,7 @@ func resourceCauses(a, b traits) iter.Seq[cause] {
 	}
 }
 
-// causes returns all that keeps some Node of a apart from some Node of b, in no order.
+// causes returns each label and resource in which some Node of a differs from some Node of b, in no order.
 func causes(a, b traits, ignored func(string) bool) []cause {
 	found := slices.Collect(resourceCauses(a, b))
 	for key := range keysOfBoth(a.labels, b.labels) {
@@ -89,8 +89,8 @@ func differences(a, b traits, ignored func(string) bool) []Difference {
 	return out
 }
 
-// exactKey spells all that must be equal between Nodes that are alike, so that only traits with one key need comparing.
-// It is not ok if the Nodes disagree among themselves on a label: then no other Node is like them all.
+// exactKey encodes everything that must be equal between similar Nodes, so that only summaries with the same key need
+// comparing. ok is false if the Nodes disagree among themselves on a label: then no other Node is similar to them all.
 func (t traits) exactKey(ignored func(string) bool) (key string, ok bool) {
 	var text strings.Builder
 	for _, label := range slices.Sorted(maps.Keys(t.labels)) {
@@ -131,12 +131,12 @@ func within(a, b resource.Quantity, tolerance float64) bool {
 	if tolerance == 0 {
 		return a.Cmp(b) == 0
 	}
-	// Thousandths in floating point, so that a value right on the edge falls on the side where the autoscaler puts it.
+	// Use the autoscaler's own arithmetic, milli-units as floats, so that a borderline value gets the same verdict.
 	x, y := float64(a.MilliValue()), float64(b.MilliValue())
 	return max(x, y)-min(x, y) <= max(x, y)*tolerance
 }
 
-func ignorable(label string) bool { return !essential.Has(label) }
+func ignorable(label string) bool { return !nodeTypeLabels.Has(label) }
 
 func keysOfBoth[K comparable, V any](a, b map[K]V) iter.Seq[K] {
 	return func(yield func(K) bool) {

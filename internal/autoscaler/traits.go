@@ -9,14 +9,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// traits sum up some Nodes, so that two sums compare as every pair of their Nodes would, at the cost of one pair.
+// traits summarize a set of Nodes. Comparing two summaries gives the same result as comparing every pair of their Nodes.
 type traits struct {
 	nodes                 int
 	labels                map[string]values
 	capacity, allocatable map[corev1.ResourceName]span
 }
 
-// values are what some Nodes have under one label.
+// values are the values of one label across a set of Nodes.
 type values struct {
 	nodes int
 	// first holds the first few distinct values, and one more if there are more.
@@ -25,7 +25,7 @@ type values struct {
 
 const valuesShown = 2
 
-// span is the least and the most that some Nodes have of one resource.
+// span is the range of one resource across a set of Nodes.
 type span struct {
 	nodes       int
 	least, most resource.Quantity
@@ -52,7 +52,7 @@ func spansOf(resources corev1.ResourceList) map[corev1.ResourceName]span {
 	return spans
 }
 
-// add takes in the Nodes of other, and shares no memory with it.
+// add merges other into t, and shares no memory with it.
 func (t *traits) add(other traits) {
 	if t.nodes == 0 {
 		t.labels, t.capacity, t.allocatable = map[string]values{}, map[corev1.ResourceName]span{}, map[corev1.ResourceName]span{}
@@ -86,7 +86,7 @@ func widen(spans, by map[corev1.ResourceName]span) {
 	}
 }
 
-// uniform reports whether all of so many Nodes have the label, with one value.
+// uniform reports whether all the Nodes have the label, with the same value.
 func (v values) uniform(nodes int) bool { return v.nodes == nodes && len(v.first) == 1 }
 
 const absent = "absent"

@@ -16,7 +16,7 @@ import (
 func newCheck(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--nodes FILE]",
-		Short: "Say which pools cluster-autoscaler would balance, and which flags mend the rest",
+		Short: "Say which pools cluster-autoscaler would balance, and which flags fix the rest",
 		Long: `Compare a workload cluster's Nodes as cluster-autoscaler does, pool by pool.
 
 The Nodes come from --nodes, or else from the cluster that the kubeconfig names.
@@ -57,8 +57,8 @@ Exit code 0: all pools are alike. 1: they are not. 2: bad input.`,
 	return cmd
 }
 
-// listed is the most sets or pairs that text shows.
-const listed = 20
+// maxListed is the most sets or pairs that the text output shows.
+const maxListed = 20
 
 func printCheck(p *page, report autoscaler.Report) {
 	nodes := 0
@@ -78,14 +78,14 @@ func printCheck(p *page, report autoscaler.Report) {
 	number := func(first string) int {
 		return 1 + slices.IndexFunc(report.Sets, func(set []string) bool { return set[0] == first })
 	}
-	for _, pair := range report.Apart[:min(len(report.Apart), listed)] {
-		verdict := p.bad("no flag mends this")
-		if pair.Mendable {
-			verdict = p.notice("flags mend this")
+	for _, pair := range report.Apart[:min(len(report.Apart), maxListed)] {
+		verdict := p.bad("no flag fixes this")
+		if pair.Fixable {
+			verdict = p.notice("flags fix this")
 		}
 		p.line("\nSet %d (%s) and set %d (%s) differ; %s:", number(pair.A), pair.A, number(pair.B), pair.B, verdict)
 		for _, d := range pair.Differences {
-			p.line("  %s %s: %s against %s", d.Kind, d.Name, d.A, d.B)
+			p.line("  %s %s: %s vs. %s", d.Kind, d.Name, d.A, d.B)
 		}
 	}
 	printRest(p, len(report.Apart), "pair")
@@ -119,10 +119,10 @@ func printCheck(p *page, report autoscaler.Report) {
 }
 
 func printSets(p *page, sets [][]string) {
-	for i, set := range sets[:min(len(sets), listed)] {
-		names := strings.Join(set[:min(len(set), listed)], ", ")
-		if len(set) > listed {
-			names += fmt.Sprintf(" and %d more", len(set)-listed)
+	for i, set := range sets[:min(len(sets), maxListed)] {
+		names := strings.Join(set[:min(len(set), maxListed)], ", ")
+		if len(set) > maxListed {
+			names += fmt.Sprintf(" and %d more", len(set)-maxListed)
 		}
 		p.line("  %d. %s", i+1, names)
 	}
@@ -130,7 +130,7 @@ func printSets(p *page, sets [][]string) {
 }
 
 func printRest(p *page, all int, noun string) {
-	if all > listed {
-		p.line("  ... and %s; -o json has them all", count(all-listed, "more "+noun))
+	if all > maxListed {
+		p.line("  ... and %s; -o json has them all", count(all-maxListed, "more "+noun))
 	}
 }

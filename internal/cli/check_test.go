@@ -21,9 +21,9 @@ var _ = Describe("tenantry autoscaler check", func() {
 	}
 	racks := nodeYAML("a", "rack: r1", "4") + nodeYAML("b", "rack: r2", "4000m")
 
-	It("says what it passes over", func() {
+	It("says what it skips", func() {
 		got := run("{apiVersion: v1, kind: node, metadata: {name: x}}", "autoscaler", "check", "--nodes", "testdata/nodes.yaml", "--nodes", "-")
-		Expect(got.Err).To(Equal("warning: passed over what is not a v1 Node: standard input: node x\n"))
+		Expect(got.Err).To(Equal("warning: skipped what is not a v1 Node: standard input: node x\n"))
 	})
 
 	It("prints what the manual shows, with no colour off a terminal", func() {
@@ -53,8 +53,8 @@ var _ = Describe("tenantry autoscaler check", func() {
 	})
 
 	DescribeTable("exits with 2 on", func(stdin, message string, args ...string) { Expect(check(stdin, args...)).To(failWith(message)) },
-		Entry("no input", "", "holds no Node"),
-		Entry("other kinds only", "{apiVersion: v1, kind: Pod}", "holds no Node"),
+		Entry("no input", "", "contains no Node"),
+		Entry("other kinds only", "{apiVersion: v1, kind: Pod}", "contains no Node"),
 		Entry("a control plane alone", nodeYAML("a", `node-role.kubernetes.io/control-plane: ""`, "4"), "no worker Node"),
 		Entry("a bad quantity", nodeYAML("a", "", "four"), `standard input: Node a: status.capacity\[cpu\]: "four" is not a quantity`),
 		Entry("a label that is no string", nodeYAML("a", "rack: 1", "4"), `standard input: Node a: .*metadata.labels`),

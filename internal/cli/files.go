@@ -11,7 +11,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// maxManifestsMiB holds thousands of clusters, and several add-ons of the largest size.
+// maxManifestsMiB is enough for thousands of clusters, and several add-ons of the largest size.
 const maxManifestsMiB = 64
 
 // files is the flags -f and -R.
@@ -28,7 +28,7 @@ func addFiles(cmd *cobra.Command) *files {
 	return f
 }
 
-// read takes the arguments for files too, since that is where the shell puts all but the first of -f *.yaml.
+// read also treats positional arguments as files: the shell expands -f *.yaml into one flag value and several arguments.
 func (f *files) read(cmd *cobra.Command, args []string) ([]input.Object, error) {
 	if len(f.paths) == 0 {
 		return nil, errors.New("there is nothing to read: pass -f with a file, a folder, or - for standard input")

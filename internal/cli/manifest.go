@@ -23,6 +23,7 @@ func newManifest(connection *connection) *cobra.Command {
 		Short: "Print a cluster-autoscaler Deployment and its RBAC for one cluster",
 		Long: `Print a cluster-autoscaler for one TenantCluster, to run beside it in the management cluster.
 
+Printing it needs the role tenantry-viewer. Applying it needs a cluster administrator.
 The flags are those of status.autoscaler.args now. Print and apply it again when the node limit or the version changes.`,
 		Example:           `  tenantry autoscaler manifest shop -n team-a | kubectl apply -f -`,
 		Args:              oneName,
@@ -43,7 +44,7 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 		}
 		kubernetes, err := utilversion.ParseGeneric(string(tenant.Spec.Version))
 		if err != nil {
-			return err
+			return fmt.Errorf("parsing spec.version: %w", err)
 		}
 		templates, err := s.machineTemplates(cmd.Context(), tenant.Spec.Profile)
 		if err != nil {
@@ -54,7 +55,7 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 			warn(cmd, "no pool of %s has autoscaling, so the autoscaler will find nothing to scale", tenant.Name)
 		}
 		if *image == "" && !*byShape && autoscaler.MayLoseIgnoreLabels(kubernetes.Minor()) {
-			warn(cmd, "cluster-autoscaler 1.%d may not heed --balancing-ignore-label with Cluster API: pass --by-shape", kubernetes.Minor())
+			warn(cmd, "cluster-autoscaler 1.%d may ignore --balancing-ignore-label with Cluster API: pass --by-shape", kubernetes.Minor())
 		}
 		var objects []map[string]any
 		for _, typed := range (autoscaler.Installation{
@@ -82,7 +83,7 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 func (s *session) machineTemplates(ctx context.Context, profileName string) ([]schema.GroupResource, error) {
 	profile := &v1.TenantProfile{}
 	if err := s.Get(ctx, client.ObjectKey{Name: profileName}, profile); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading TenantProfile %s: %w", profileName, err)
 	}
 	var resources []schema.GroupResource
 	for _, machineType := range profile.Spec.MachineTypes {

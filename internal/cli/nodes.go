@@ -18,7 +18,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// maxNodesMiB holds the 5,000 Nodes that Kubernetes supports, with their lists of images, as kubectl prints them.
+// maxNodesMiB is enough for the 5,000 Nodes that Kubernetes supports, with their lists of images, as kubectl prints them.
 const maxNodesMiB = 256
 
 func loadNodes(cmd *cobra.Command, connection *connection, files []string) ([]corev1.Node, error) {
@@ -71,10 +71,10 @@ func readNodes(cmd *cobra.Command, files []string) ([]corev1.Node, error) {
 		}
 	}
 	if len(others) > 0 {
-		warn(cmd, "passed over what is not a v1 Node: %s", stall.FirstFew(others, "; "))
+		warn(cmd, "skipped what is not a v1 Node: %s", stall.FirstFew(others, "; "))
 	}
 	if len(nodes) == 0 {
-		return nil, fmt.Errorf("--nodes %s: holds no Node: pass the output of kubectl get nodes -o json", strings.Join(files, ", "))
+		return nil, fmt.Errorf("--nodes %s: contains no Node: pass the output of kubectl get nodes -o json", strings.Join(files, ", "))
 	}
 	return nodes, nil
 }

@@ -48,7 +48,7 @@ func (o *output) Set(format string) error {
 	return nil
 }
 
-// report prints a value, or has text put it into words.
+// report prints the value as JSON or YAML, or calls text for the text format.
 func (o *output) report(out io.Writer, value any, text func(*page)) error {
 	var data []byte
 	var err error
@@ -85,7 +85,7 @@ func (o *output) objects(out io.Writer, objects []map[string]any) error {
 	return nil
 }
 
-// page is text for people.
+// page is a buffer for the text format.
 type page struct {
 	bytes.Buffer
 	palette
@@ -101,14 +101,14 @@ func (p *page) line(format string, args ...any) {
 	fmt.Fprintf(p, format+"\n", args...)
 }
 
-// gap sets what follows apart from what is above, if anything is.
+// gap adds a blank line, unless the page is empty.
 func (p *page) gap() {
 	if p.Len() > 0 {
 		p.line("")
 	}
 }
 
-// printable keeps text from steering the terminal.
+// printable replaces control characters, so that text cannot inject terminal escape sequences.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -140,7 +140,7 @@ func (p palette) paint(code, text string) painted {
 	return painted("\x1b[" + code + "m" + printable(text) + "\x1b[0m")
 }
 
-// count gives a number with its noun.
+// count formats a number with its noun, in the singular or the plural.
 func count[N int | int32 | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun

@@ -15,8 +15,8 @@ func newRender(connection *connection) *cobra.Command {
 		Short: "Print the objects that Tenantry would build, offline",
 		Long: `Print the Cluster API objects of each TenantCluster in the files, and refuse what admission would refuse.
 
-The files must hold each cluster's TenantProfile. They may hold NamespacedTenantProfiles, Namespaces, and the
-ConfigMaps and Secrets of add-ons. Other kinds are passed over. No cluster is asked and no kubeconfig is read.
+The files must contain each cluster's TenantProfile. They may contain NamespacedTenantProfiles, Namespaces, and the
+ConfigMaps and Secrets of add-ons. Other kinds are skipped. No cluster is contacted and no kubeconfig is read.
 Exit code 0: all is accepted. 2: something is refused.`,
 		Example: `  tenantry render -f profile.yaml -f shop.yaml -n team-a
 

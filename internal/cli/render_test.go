@@ -82,7 +82,7 @@ var _ = Describe("tenantry render", func() {
 		Entry("another apiVersion", "v1alpha1", "v1", `apiVersion: `),
 	)
 
-	It("holds a cluster to the other objects of the input", func() {
+	It("validates a cluster against the other objects of the input", func() {
 		limit := ours + "kind: NamespacedTenantProfile\nmetadata: {name: dev, namespace: team-a}\nspec: {limits: {maxNodesTotal: 2}}"
 		Expect(render(shop, limit, profile)).To(failWith("NamespacedTenantProfile team-a/dev allows 2"))
 

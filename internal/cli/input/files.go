@@ -19,9 +19,9 @@ type Reader struct {
 	Stdin io.Reader
 	// Recursive reads the folders within a folder too.
 	Recursive bool
-	// MaxMiB is the most that all input together may hold.
+	// MaxMiB limits the total size of all input.
 	MaxMiB int64
-	// Empty are the files that Read found no object in, as a failed export leaves one.
+	// Empty lists the files in which Read found no object, such as the result of a failed export.
 	Empty []string
 
 	bytesRead int64
@@ -55,7 +55,7 @@ func (r *Reader) expand(root string) ([]string, error) {
 		if err != nil || path == "." {
 			return err
 		}
-		// Hidden files are tools' settings, and a kustomization is no object.
+		// Hidden files are tools' settings, and a kustomization is not a Kubernetes object.
 		name := strings.ToLower(entry.Name())
 		skip := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "kustomization.")
 		switch {
@@ -70,7 +70,7 @@ func (r *Reader) expand(root string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w", root, err)
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no .yaml, .yml or .json file: name a file, or a folder that has one", root)
+		return nil, fmt.Errorf("%s contains no .yaml, .yml or .json file: name a file, or a folder that has one", root)
 	}
 	return files, nil
 }
@@ -116,7 +116,7 @@ func (r *Reader) readBytes(path string) ([]byte, error) {
 		data.Grow(int(info.Size()) + bytes.MinRead)
 		source = file
 	}
-	// A pipe does not say how much it holds.
+	// A pipe's size is not known in advance.
 	count, err := data.ReadFrom(io.LimitReader(source, room+1))
 	if count > room {
 		return nil, tooLarge

@@ -16,12 +16,12 @@ type Object struct {
 	File string
 }
 
-// String names the file and the object, to open a message with.
+// String names the file and the object, as the prefix of a message.
 func (o Object) String() string {
 	return strings.TrimSpace(fmt.Sprintf("%s: %s %s", o.File, o.Kind, path.Join(o.Namespace, o.Name)))
 }
 
-// Decode fills a typed object, and passes over fields that it does not know.
+// Decode fills a typed object, and ignores fields that it does not know.
 func (o Object) Decode(into any) error {
 	if err := kjson.Unmarshal(o.JSON, into); err != nil {
 		return fmt.Errorf("%s: %w", o, err)

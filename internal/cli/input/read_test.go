@@ -45,7 +45,7 @@ var _ = Describe("Reading objects", func() {
 			Expect((&input.Reader{MaxMiB: 1, Recursive: true}).Read([]string{folder})).To(HaveExactElements(HaveField("Name", "a"), HaveField("Name", "b")))
 		})
 
-		It("holds the limit against all files together", func() {
+		It("applies the limit to all files together", func() {
 			for _, name := range []string{"x.yaml", "y.yaml"} {
 				Expect(os.WriteFile(filepath.Join(folder, name), []byte("#"+strings.Repeat(" ", 600<<10)), 0o644)).To(Succeed())
 			}
