@@ -8,6 +8,12 @@ type Addon struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`
 
+	// enabledIf is a Go template over the params and builtin.cluster. Unless it gives true, the add-on is not delivered.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	EnabledIf string `json:"enabledIf,omitempty"`
+
 	// manifests are the sources, in order. Every key of a source is read, in name order.
 	// +required
 	// +listType=atomic
@@ -40,6 +46,12 @@ type Addon struct {
 // ManifestSource is a ConfigMap or a Secret that holds manifests.
 // +kubebuilder:validation:XValidation:rule="has(self.configMap) != has(self.secret)",message="set configMap or secret, but not both"
 type ManifestSource struct {
+	// enabledIf is a Go template over the params and builtin.cluster. Unless it gives true, the source is not read.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	EnabledIf string `json:"enabledIf,omitempty"`
+
 	// configMap names a ConfigMap.
 	// +optional
 	ConfigMap *ObjectRef `json:"configMap,omitempty"`
@@ -49,18 +61,19 @@ type ManifestSource struct {
 	Secret *ObjectRef `json:"secret,omitempty"`
 }
 
-// ObjectRef names an object of the management cluster.
+// ObjectRef names an object of the management cluster. Both fields take the placeholders that a tenant cannot choose
+// freely: $(cluster.namespace), versions, and params that are the platform's or have an enum.
 type ObjectRef struct {
 	// namespace is the object's namespace.
 	// +required
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$`
 	Namespace string `json:"namespace"`
 
 	// name is the object's name.
 	// +required
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$`
 	Name string `json:"name"`
 }
 

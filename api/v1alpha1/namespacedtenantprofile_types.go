@@ -17,7 +17,7 @@ type NamespacedTenantProfile struct {
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is this team's limit and params.
+	// spec is this team's limit, params and machine types.
 	// +optional
 	Spec NamespacedTenantProfileSpec `json:"spec,omitempty,omitzero"`
 
@@ -34,7 +34,7 @@ type NamespacedTenantProfileList struct {
 	Items           []NamespacedTenantProfile `json:"items"`
 }
 
-// NamespacedTenantProfileSpec is one team's limit and params.
+// NamespacedTenantProfileSpec is one team's limit, params and machine types.
 type NamespacedTenantProfileSpec struct {
 	// limits bound each cluster in the namespace. The smaller of this and the parent's is in force.
 	// +optional
@@ -47,6 +47,15 @@ type NamespacedTenantProfileSpec struct {
 	// params are this team's values. Its clusters cannot override them.
 	// +optional
 	Params Params `json:"params,omitempty"`
+
+	// machineTypes are those of the parent's that this team may choose. Omitted, all.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=63
+	MachineTypes []string `json:"machineTypes,omitempty"`
 }
 
 // NodeLimits bound a cluster's nodes.
@@ -59,7 +68,7 @@ type NodeLimits struct {
 
 // NamespacedTenantProfileStatus holds the limit in force.
 type NamespacedTenantProfileStatus struct {
-	// observedGeneration is the generation that the status speaks of.
+	// observedGeneration is the most recent generation observed by the controller.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 

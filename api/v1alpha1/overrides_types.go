@@ -133,8 +133,12 @@ type ComponentOverrides struct {
 	ContainerOverrides `json:",inline"`
 }
 
-// AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env.
+// AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env,
+// and for a control plane machineType.
 // args.NAME and env.NAME allow one name, and a trailing * allows every name that starts so.
 // +kubebuilder:validation:MaxLength=140
-// +kubebuilder:validation:Pattern=`^(scheduling|labels|resources|replicas|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$`
+// +kubebuilder:validation:Pattern=`^(scheduling|labels|resources|replicas|machineType|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$`
 type AllowedOverride string
+
+// AllowMachineType lets a TenantCluster set controlPlane.machineType.
+const AllowMachineType AllowedOverride = "machineType"

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
 // TenantCluster is a tenant's cluster, built from a TenantProfile.
@@ -121,10 +122,21 @@ const (
 
 // ControlPlane sizes and tunes a control plane, within the profile's allowedOverrides.
 type ControlPlane struct {
-	// replicas is the count. Omitted, it starts at the provider's default and others may scale it.
+	// replicas is the count. Omitted, it starts at the profile's initialReplicas or the provider's default,
+	// and others may scale it.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	Replicas *int32 `json:"replicas,omitempty"`
+
+	// machineType names one of the profile's machine types, in place of the profile's choice. Changing it replaces machines.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	MachineType string `json:"machineType,omitempty"`
+
+	// params override the cluster's values of params that are marked perPool.
+	// +optional
+	Params Params `json:"params,omitempty"`
 
 	// scheduling places the pods of a hosted control plane.
 	// +optional
@@ -159,7 +171,7 @@ type Pool struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Name string `json:"name"`
 
-	// machineType names one of the profile's machine types. Omitted, it is the first.
+	// machineType names one of the profile's machine types. Omitted, it is the first that workers may use.
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
@@ -182,7 +194,11 @@ type Pool struct {
 	// +kubebuilder:validation:items:MaxLength=128
 	FailureDomains []string `json:"failureDomains,omitempty"`
 
-	// version holds the pool back from the control plane's version.
+	// params override the cluster's values of params that are marked perPool.
+	// +optional
+	Params Params `json:"params,omitempty"`
+
+	// version pins the pool to a version older than the control plane's.
 	// +optional
 	Version Version `json:"version,omitempty"`
 
@@ -205,6 +221,11 @@ type Pool struct {
 	// deletion tunes how machines are removed.
 	// +optional
 	Deletion PoolDeletion `json:"deletion,omitempty,omitzero"`
+
+	// minReadySeconds is how long a machine must be Ready before it counts as available.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
 }
 
 // Autoscaling are the bounds within which cluster-autoscaler sizes a pool.
@@ -263,6 +284,20 @@ type PoolDeletion struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	NodeDrainTimeoutSeconds *int32 `json:"nodeDrainTimeoutSeconds,omitempty"`
+
+	// nodeVolumeDetachTimeoutSeconds is how long volumes may take to detach. Omitted or 0, there is no end to it.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeVolumeDetachTimeoutSeconds *int32 `json:"nodeVolumeDetachTimeoutSeconds,omitempty"`
+
+	// nodeDeletionTimeoutSeconds is how long Cluster API tries to delete the Node. Omitted, it is 10; 0 has no end.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeDeletionTimeoutSeconds *int32 `json:"nodeDeletionTimeoutSeconds,omitempty"`
+
+	// order says which machines are removed first when the pool shrinks. Omitted, it is Random.
+	// +optional
+	Order clusterv1.MachineSetDeletionOrder `json:"order,omitempty"`
 }
 
 // AddonOverrides are a tenant's changes to one of the profile's add-ons.

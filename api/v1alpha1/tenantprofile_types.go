@@ -75,8 +75,14 @@ type TenantProfileSpec struct {
 	// +optional
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:MaxItems=256
 	Params []Param `json:"params,omitempty"`
+
+	// patches change the templates, in order, after placeholders and before a tenant's overrides.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	Patches []Patch `json:"patches,omitempty"`
 
 	// clusterMetadata goes on the Cluster, for add-on tools to select by.
 	// +optional
@@ -86,6 +92,13 @@ type TenantProfileSpec struct {
 	// +optional
 	ClusterNetwork clusterv1.ClusterNetwork `json:"clusterNetwork,omitempty,omitzero"`
 
+	// availabilityGates are more conditions that the Cluster needs to be Available.
+	// +optional
+	// +listType=map
+	// +listMapKey=conditionType
+	// +kubebuilder:validation:MaxItems=32
+	AvailabilityGates []clusterv1.ClusterAvailabilityGate `json:"availabilityGates,omitempty"`
+
 	// infrastructure is the infrastructure cluster.
 	// +required
 	Infrastructure TemplateHolder `json:"infrastructure"`
@@ -94,11 +107,11 @@ type TenantProfileSpec struct {
 	// +required
 	ControlPlane ProfileControlPlane `json:"controlPlane"`
 
-	// bootstrap is the bootstrap config template of every pool.
+	// bootstrap is the bootstrap config template of every pool whose machine type has none.
 	// +required
 	Bootstrap TemplateHolder `json:"bootstrap"`
 
-	// machineTypes are the machines on offer. The first is the default.
+	// machineTypes are the machines on offer. The first that workers may use is the default.
 	// +required
 	// +listType=map
 	// +listMapKey=name
@@ -106,7 +119,11 @@ type TenantProfileSpec struct {
 	// +kubebuilder:validation:MaxItems=64
 	MachineTypes []MachineType `json:"machineTypes"`
 
-	// healthCheck becomes one MachineHealthCheck for each pool. Omitted, none is built.
+	// poolDefaults apply, field by field, where neither a pool nor its machine type sets a value.
+	// +optional
+	PoolDefaults PoolDefaults `json:"poolDefaults,omitempty,omitzero"`
+
+	// healthCheck becomes one MachineHealthCheck for each pool whose machine type has none. Omitted, none is built.
 	// +optional
 	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
 
@@ -120,6 +137,13 @@ type TenantProfileSpec struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=32
 	Addons []Addon `json:"addons,omitempty"`
+
+	// resources are more objects for each cluster, in its namespace of the management cluster.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Resources []ProfileResource `json:"resources,omitempty"`
 }
 
 // ClusterNames says where a cluster's name must be unique.
@@ -147,7 +171,7 @@ type ProfileLimits struct {
 
 // ProfileRollout paces edits that replace machines.
 type ProfileRollout struct {
-	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 holds the rollout.
+	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 pauses the rollout.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
@@ -229,11 +253,21 @@ type ProfileControlPlane struct {
 	Template Template `json:"template"`
 
 	// machineType names the machine type of a control plane that runs on machines.
-	// For KubeadmControlPlane it defaults to the first.
+	// For KubeadmControlPlane it defaults to the first that a control plane may use.
 	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	MachineType string `json:"machineType,omitempty"`
+
+	// initialReplicas is where a new cluster starts if its tenant sets no replicas. Others may scale it from there.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=99
+	InitialReplicas *int32 `json:"initialReplicas,omitempty"`
+
+	// healthCheck becomes a MachineHealthCheck for the control plane's machines.
+	// +optional
+	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
 
 	// allowedOverrides are what a tenant may override. Omitted, nothing.
 	// +optional
@@ -259,6 +293,93 @@ type MachineType struct {
 	// template is the infrastructure machine template to build.
 	// +required
 	Template Template `json:"template"`
+
+	// use restricts the type to Workers or to the ControlPlane. Omitted, both may use it.
+	// +optional
+	Use MachineTypeUse `json:"use,omitempty"`
+
+	// bootstrap is the bootstrap config template of this type's pools, in place of the profile's.
+	// +optional
+	Bootstrap *TemplateHolder `json:"bootstrap,omitempty"`
+
+	// labels reach the Nodes of this type's pools. A pool cannot change them.
+	// +optional
+	Labels Labels `json:"labels,omitempty"`
+
+	// taints reach the Nodes of this type's pools. A pool cannot change them.
+	// +optional
+	// +listType=map
+	// +listMapKey=key
+	// +listMapKey=effect
+	// +kubebuilder:validation:MaxItems=32
+	Taints []Taint `json:"taints,omitempty"`
+
+	// poolDefaults apply, field by field, where a pool of this type sets no value. They come before the profile's.
+	// +optional
+	PoolDefaults PoolDefaults `json:"poolDefaults,omitempty,omitzero"`
+
+	// healthCheck is that of this type's pools, in place of the profile's.
+	// +optional
+	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
+
+	// os is the operating system that cluster-autoscaler is told of a pool at zero. Omitted, it is linux.
+	// +optional
+	// +kubebuilder:validation:Enum=linux;windows
+	OS string `json:"os,omitempty"`
+
+	// architecture is the one that cluster-autoscaler is told of a pool at zero. Omitted, it is amd64.
+	// +optional
+	// +kubebuilder:validation:Enum=amd64;arm64;ppc64le;s390x
+	Architecture string `json:"architecture,omitempty"`
+}
+
+// MachineTypeUse says which machines may be of a type.
+// +kubebuilder:validation:Enum=Workers;ControlPlane
+type MachineTypeUse string
+
+// The uses of a machine type.
+const (
+	MachineTypeUseWorkers      MachineTypeUse = "Workers"
+	MachineTypeUseControlPlane MachineTypeUse = "ControlPlane"
+)
+
+// PoolDefaults are values for the fields that a pool omits, and settings of its MachineDeployments that a pool does not have.
+type PoolDefaults struct {
+	// rollout paces the replacement of machines, in each MachineDeployment.
+	// +optional
+	Rollout PoolRollout `json:"rollout,omitempty,omitzero"`
+
+	// deletion tunes how machines are removed.
+	// +optional
+	Deletion PoolDeletion `json:"deletion,omitempty,omitzero"`
+
+	// minReadySeconds is how long a machine must be Ready before it counts as available.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
+
+	// metadata goes on the MachineDeployments and their Machines. A machine type's is merged over the profile's, by key.
+	// +optional
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// readinessGates are more conditions that a Machine needs to be Ready.
+	// +optional
+	// +listType=map
+	// +listMapKey=conditionType
+	// +kubebuilder:validation:MaxItems=32
+	ReadinessGates []clusterv1.MachineReadinessGate `json:"readinessGates,omitempty"`
+
+	// machineTaints are taints that Cluster API puts on the Nodes in place. They need its feature gate MachineTaintPropagation.
+	// +optional
+	// +listType=map
+	// +listMapKey=key
+	// +listMapKey=effect
+	// +kubebuilder:validation:MaxItems=64
+	MachineTaints []clusterv1.MachineTaint `json:"machineTaints,omitempty"`
+
+	// remediation says how many unhealthy machines of a MachineDeployment are replaced at a time.
+	// +optional
+	Remediation clusterv1.MachineDeploymentRemediationSpec `json:"remediation,omitempty,omitzero"`
 }
 
 // HealthCheck is the part of a MachineHealthCheck that does not depend on the cluster.

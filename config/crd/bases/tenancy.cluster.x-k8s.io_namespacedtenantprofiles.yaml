@@ -55,7 +55,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is this team's limit and params.
+            description: spec is this team's limit, params and machine types.
             properties:
               exceedParent:
                 description: exceedParent lets the limit stand above the parent's.
@@ -72,12 +72,23 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              machineTypes:
+                description: machineTypes are those of the parent's that this team
+                  may choose. Omitted, all.
+                items:
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                maxItems: 64
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
               params:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: params are this team's values. Its clusters cannot override
                   them.
-                maxProperties: 64
+                maxProperties: 256
                 type: object
             type: object
           status:
@@ -94,8 +105,8 @@ spec:
                     type: integer
                 type: object
               observedGeneration:
-                description: observedGeneration is the generation that the status
-                  speaks of.
+                description: observedGeneration is the most recent generation observed
+                  by the controller.
                 format: int64
                 type: integer
             type: object

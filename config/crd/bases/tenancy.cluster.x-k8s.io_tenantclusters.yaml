@@ -1550,9 +1550,23 @@ spec:
                       Machines.
                     maxProperties: 64
                     type: object
+                  machineType:
+                    description: machineType names one of the profile's machine types,
+                      in place of the profile's choice. Changing it replaces machines.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  params:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: params override the cluster's values of params that
+                      are marked perPool.
+                    maxProperties: 256
+                    type: object
                   replicas:
-                    description: replicas is the count. Omitted, it starts at the
-                      provider's default and others may scale it.
+                    description: |-
+                      replicas is the count. Omitted, it starts at the profile's initialReplicas or the provider's default,
+                      and others may scale it.
                     format: int32
                     minimum: 1
                     type: integer
@@ -2801,7 +2815,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: params are values for the params that the profile leaves
                   to the tenant.
-                maxProperties: 64
+                maxProperties: 256
                 type: object
               profile:
                 description: profile names the TenantProfile to build from. It cannot
@@ -2850,12 +2864,34 @@ spec:
                     deletion:
                       description: deletion tunes how machines are removed.
                       properties:
+                        nodeDeletionTimeoutSeconds:
+                          description: nodeDeletionTimeoutSeconds is how long Cluster
+                            API tries to delete the Node. Omitted, it is 10; 0 has
+                            no end.
+                          format: int32
+                          minimum: 0
+                          type: integer
                         nodeDrainTimeoutSeconds:
                           description: nodeDrainTimeoutSeconds is how long a Node
                             may take to drain. Omitted or 0, there is no end to it.
                           format: int32
                           minimum: 0
                           type: integer
+                        nodeVolumeDetachTimeoutSeconds:
+                          description: nodeVolumeDetachTimeoutSeconds is how long
+                            volumes may take to detach. Omitted or 0, there is no
+                            end to it.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        order:
+                          description: order says which machines are removed first
+                            when the pool shrinks. Omitted, it is Random.
+                          enum:
+                          - Random
+                          - Newest
+                          - Oldest
+                          type: string
                       type: object
                     failureDomains:
                       description: failureDomains get one MachineDeployment each.
@@ -2877,16 +2913,29 @@ spec:
                       type: object
                     machineType:
                       description: machineType names one of the profile's machine
-                        types. Omitted, it is the first.
+                        types. Omitted, it is the first that workers may use.
                       maxLength: 63
                       minLength: 1
                       type: string
+                    minReadySeconds:
+                      description: minReadySeconds is how long a machine must be Ready
+                        before it counts as available.
+                      format: int32
+                      minimum: 0
+                      type: integer
                     name:
                       description: name is unique in the cluster. Changing it replaces
                         the pool.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    params:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: params override the cluster's values of params
+                        that are marked perPool.
+                      maxProperties: 256
+                      type: object
                     replicas:
                       description: replicas is the count, over all failure domains.
                         Omitted, others may scale the pool.
@@ -2959,8 +3008,8 @@ spec:
                       - effect
                       x-kubernetes-list-type: map
                     version:
-                      description: version holds the pool back from the control plane's
-                        version.
+                      description: version pins the pool to a version older than the
+                        control plane's.
                       maxLength: 64
                       pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?$
                       type: string
@@ -3112,7 +3161,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: namespaceParams are the NamespacedTenantProfile's params
                   that the conditions speak of.
-                maxProperties: 64
+                maxProperties: 256
                 type: object
               nodes:
                 description: nodes are the cluster's counts against its limit.

@@ -67,10 +67,11 @@ spec:
                         Omitted, nothing.
                       items:
                         description: |-
-                          AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env.
+                          AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env,
+                          and for a control plane machineType.
                           args.NAME and env.NAME allow one name, and a trailing * allows every name that starts so.
                         maxLength: 140
-                        pattern: ^(scheduling|labels|resources|replicas|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$
+                        pattern: ^(scheduling|labels|resources|replicas|machineType|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$
                         type: string
                       maxItems: 64
                       type: array
@@ -1400,6 +1401,12 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    enabledIf:
+                      description: enabledIf is a Go template over the params and
+                        builtin.cluster. Unless it gives true, the add-on is not delivered.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
                     manifests:
                       description: manifests are the sources, in order. Every key
                         of a source is read, in name order.
@@ -1413,17 +1420,24 @@ spec:
                               name:
                                 description: name is the object's name.
                                 maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$
                                 type: string
                               namespace:
                                 description: namespace is the object's namespace.
                                 maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$
                                 type: string
                             required:
                             - name
                             - namespace
                             type: object
+                          enabledIf:
+                            description: enabledIf is a Go template over the params
+                              and builtin.cluster. Unless it gives true, the source
+                              is not read.
+                            maxLength: 1024
+                            minLength: 1
+                            type: string
                           secret:
                             description: secret names a Secret. Its content is copied
                               into each tenant's namespace.
@@ -1431,12 +1445,12 @@ spec:
                               name:
                                 description: name is the object's name.
                                 maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$
                                 type: string
                               namespace:
                                 description: namespace is the object's namespace.
                                 maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$
                                 type: string
                             required:
                             - name
@@ -1481,8 +1495,44 @@ spec:
                     type: array
                     x-kubernetes-list-type: set
                 type: object
+              availabilityGates:
+                description: availabilityGates are more conditions that the Cluster
+                  needs to be Available.
+                items:
+                  description: ClusterAvailabilityGate contains the type of a Cluster
+                    condition to be used as availability gate.
+                  properties:
+                    conditionType:
+                      description: |-
+                        conditionType refers to a condition with matching type in the Cluster's condition list.
+                        If the conditions doesn't exist, it will be treated as unknown.
+                        Note: Both Cluster API conditions or conditions added by 3rd party controllers can be used as availability gates.
+                      maxLength: 316
+                      minLength: 1
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                    polarity:
+                      description: |-
+                        polarity of the conditionType specified in this availabilityGate.
+                        Valid values are Positive, Negative and omitted.
+                        When omitted, the default behaviour will be Positive.
+                        A positive polarity means that the condition should report a true status under normal conditions.
+                        A negative polarity means that the condition should report a false status under normal conditions.
+                      enum:
+                      - Positive
+                      - Negative
+                      type: string
+                  required:
+                  - conditionType
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - conditionType
+                x-kubernetes-list-type: map
               bootstrap:
-                description: bootstrap is the bootstrap config template of every pool.
+                description: bootstrap is the bootstrap config template of every pool
+                  whose machine type has none.
                 properties:
                   template:
                     description: template is the object to build.
@@ -1622,18 +1672,211 @@ spec:
                       Omitted, nothing.
                     items:
                       description: |-
-                        AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env.
+                        AllowedOverride names what a tenant may override: scheduling, labels, resources, replicas, args or env,
+                        and for a control plane machineType.
                         args.NAME and env.NAME allow one name, and a trailing * allows every name that starts so.
                       maxLength: 140
-                      pattern: ^(scheduling|labels|resources|replicas|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$
+                      pattern: ^(scheduling|labels|resources|replicas|machineType|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$
                       type: string
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
+                  healthCheck:
+                    description: healthCheck becomes a MachineHealthCheck for the
+                      control plane's machines.
+                    properties:
+                      checks:
+                        description: checks say when a machine is unhealthy.
+                        minProperties: 1
+                        properties:
+                          nodeStartupTimeoutSeconds:
+                            description: |-
+                              nodeStartupTimeoutSeconds allows to set the maximum time for MachineHealthCheck
+                              to consider a Machine unhealthy if a corresponding Node isn't associated
+                              through a `Spec.ProviderID` field.
+
+                              The duration set in this field is compared to the greatest of:
+                              - Cluster's infrastructure ready condition timestamp (if and when available)
+                              - Control Plane's initialized condition timestamp (if and when available)
+                              - Machine's infrastructure ready condition timestamp (if and when available)
+                              - Machine's metadata creation timestamp
+
+                              Defaults to 10 minutes.
+                              If you wish to disable this feature, set the value explicitly to 0.
+                            format: int32
+                            minimum: 0
+                            type: integer
+                          unhealthyMachineConditions:
+                            description: |-
+                              unhealthyMachineConditions contains a list of the machine conditions that determine
+                              whether a machine is considered unhealthy.  The conditions are combined in a
+                              logical OR, i.e. if any of the conditions is met, the machine is unhealthy.
+                            items:
+                              description: |-
+                                UnhealthyMachineCondition represents a Machine condition type and value with a timeout
+                                specified as a duration.  When the named condition has been in the given
+                                status for at least the timeout value, a machine is considered unhealthy.
+                              properties:
+                                status:
+                                  description: status of the condition, one of True,
+                                    False, Unknown.
+                                  enum:
+                                  - "True"
+                                  - "False"
+                                  - Unknown
+                                  type: string
+                                timeoutSeconds:
+                                  description: |-
+                                    timeoutSeconds is the duration that a machine must be in a given status for,
+                                    after which the machine is considered unhealthy.
+                                    For example, with a value of "3600", the machine must match the status
+                                    for at least 1 hour before being considered unhealthy.
+                                  format: int32
+                                  minimum: 0
+                                  type: integer
+                                type:
+                                  description: type of Machine condition
+                                  maxLength: 316
+                                  minLength: 1
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: 'type must not be one of: Ready, Available,
+                                      HealthCheckSucceeded, OwnerRemediated, ExternallyRemediated'
+                                    rule: '!(self in [''Ready'',''Available'',''HealthCheckSucceeded'',''OwnerRemediated'',''ExternallyRemediated''])'
+                              required:
+                              - status
+                              - timeoutSeconds
+                              - type
+                              type: object
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          unhealthyNodeConditions:
+                            description: |-
+                              unhealthyNodeConditions contains a list of conditions that determine
+                              whether a node is considered unhealthy. The conditions are combined in a
+                              logical OR, i.e. if any of the conditions is met, the node is unhealthy.
+                            items:
+                              description: |-
+                                UnhealthyNodeCondition represents a Node condition type and value with a timeout
+                                specified as a duration.  When the named condition has been in the given
+                                status for at least the timeout value, a node is considered unhealthy.
+                              properties:
+                                status:
+                                  description: status of the condition, one of True,
+                                    False, Unknown.
+                                  minLength: 1
+                                  type: string
+                                timeoutSeconds:
+                                  description: |-
+                                    timeoutSeconds is the duration that a node must be in a given status for,
+                                    after which the node is considered unhealthy.
+                                    For example, with a value of "3600", the node must match the status
+                                    for at least 1 hour before being considered unhealthy.
+                                  format: int32
+                                  minimum: 0
+                                  type: integer
+                                type:
+                                  description: type of Node condition
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - status
+                              - timeoutSeconds
+                              - type
+                              type: object
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      remediation:
+                        description: remediation says when and how an unhealthy machine
+                          is replaced.
+                        minProperties: 1
+                        properties:
+                          templateRef:
+                            description: |-
+                              templateRef is a reference to a remediation template
+                              provided by an infrastructure provider.
+
+                              This field is completely optional, when filled, the MachineHealthCheck controller
+                              creates a new object from the template referenced and hands off remediation of the machine to
+                              a controller that lives outside of Cluster API.
+                            properties:
+                              apiVersion:
+                                description: |-
+                                  apiVersion of the remediation template.
+                                  apiVersion must be fully qualified domain name followed by / and a version.
+                                  NOTE: This field must be kept in sync with the APIVersion of the remediation template.
+                                maxLength: 317
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/[a-z]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              kind:
+                                description: |-
+                                  kind of the remediation template.
+                                  kind must consist of alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character.
+                                maxLength: 63
+                                minLength: 1
+                                pattern: ^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$
+                                type: string
+                              name:
+                                description: |-
+                                  name of the remediation template.
+                                  name must consist of lower case alphanumeric characters, '-' or '.', and must start and end with an alphanumeric character.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - apiVersion
+                            - kind
+                            - name
+                            type: object
+                          triggerIf:
+                            description: |-
+                              triggerIf configures if remediations are triggered.
+                              If this field is not set, remediations are always triggered.
+                            minProperties: 1
+                            properties:
+                              unhealthyInRange:
+                                description: |-
+                                  unhealthyInRange specifies that remediations are only triggered if the number of
+                                  unhealthy Machines is in the configured range.
+                                  Takes precedence over unhealthyLessThanOrEqualTo.
+                                  Eg. "[3-5]" - This means that remediation will be allowed only when:
+                                  (a) there are at least 3 unhealthy Machines (and)
+                                  (b) there are at most 5 unhealthy Machines
+                                maxLength: 32
+                                minLength: 1
+                                pattern: ^\[[0-9]+-[0-9]+\]$
+                                type: string
+                              unhealthyLessThanOrEqualTo:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: |-
+                                  unhealthyLessThanOrEqualTo specifies that remediations are only triggered if the number of
+                                  unhealthy Machines is less than or equal to the configured value.
+                                  unhealthyInRange takes precedence if set.
+                                x-kubernetes-int-or-string: true
+                            type: object
+                        type: object
+                    type: object
+                  initialReplicas:
+                    description: initialReplicas is where a new cluster starts if
+                      its tenant sets no replicas. Others may scale it from there.
+                    format: int32
+                    maximum: 99
+                    minimum: 1
+                    type: integer
                   machineType:
                     description: |-
                       machineType names the machine type of a control plane that runs on machines.
-                      For KubeadmControlPlane it defaults to the first.
+                      For KubeadmControlPlane it defaults to the first that a control plane may use.
                     maxLength: 63
                     minLength: 1
                     type: string
@@ -1686,8 +1929,8 @@ spec:
                 - template
                 type: object
               healthCheck:
-                description: healthCheck becomes one MachineHealthCheck for each pool.
-                  Omitted, none is built.
+                description: healthCheck becomes one MachineHealthCheck for each pool
+                  whose machine type has none. Omitted, none is built.
                 properties:
                   checks:
                     description: checks say when a machine is unhealthy.
@@ -1937,11 +2180,72 @@ spec:
                     type: integer
                 type: object
               machineTypes:
-                description: machineTypes are the machines on offer. The first is
-                  the default.
+                description: machineTypes are the machines on offer. The first that
+                  workers may use is the default.
                 items:
                   description: MachineType is one kind of machine on offer.
                   properties:
+                    architecture:
+                      description: architecture is the one that cluster-autoscaler
+                        is told of a pool at zero. Omitted, it is amd64.
+                      enum:
+                      - amd64
+                      - arm64
+                      - ppc64le
+                      - s390x
+                      type: string
+                    bootstrap:
+                      description: bootstrap is the bootstrap config template of this
+                        type's pools, in place of the profile's.
+                      properties:
+                        template:
+                          description: template is the object to build.
+                          properties:
+                            apiVersion:
+                              description: apiVersion is the provider's group and
+                                version.
+                              maxLength: 317
+                              pattern: ^[a-z0-9]([-a-z0-9]*\.)+[-a-z0-9]+/[a-z][a-z0-9]*$
+                              type: string
+                            kind:
+                              description: kind is the provider's kind.
+                              maxLength: 63
+                              pattern: ^[A-Z][A-Za-z0-9]*$
+                              type: string
+                            metadata:
+                              description: metadata goes on the built object.
+                              properties:
+                                annotations:
+                                  additionalProperties:
+                                    description: MetadataValue is the value of a label
+                                      or an annotation. It may hold placeholders.
+                                    maxLength: 16384
+                                    type: string
+                                  description: annotations go on the built object.
+                                  maxProperties: 64
+                                  type: object
+                                labels:
+                                  additionalProperties:
+                                    description: MetadataValue is the value of a label
+                                      or an annotation. It may hold placeholders.
+                                    maxLength: 16384
+                                    type: string
+                                  description: labels go on the built object.
+                                  maxProperties: 64
+                                  type: object
+                              type: object
+                            spec:
+                              description: spec is the built object's spec, of at
+                                most 256 KiB.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                          - apiVersion
+                          - kind
+                          type: object
+                      required:
+                      - template
+                      type: object
                     capacity:
                       additionalProperties:
                         anyOf:
@@ -1954,11 +2258,462 @@ spec:
                         GPU.'
                       maxProperties: 16
                       type: object
+                    healthCheck:
+                      description: healthCheck is that of this type's pools, in place
+                        of the profile's.
+                      properties:
+                        checks:
+                          description: checks say when a machine is unhealthy.
+                          minProperties: 1
+                          properties:
+                            nodeStartupTimeoutSeconds:
+                              description: |-
+                                nodeStartupTimeoutSeconds allows to set the maximum time for MachineHealthCheck
+                                to consider a Machine unhealthy if a corresponding Node isn't associated
+                                through a `Spec.ProviderID` field.
+
+                                The duration set in this field is compared to the greatest of:
+                                - Cluster's infrastructure ready condition timestamp (if and when available)
+                                - Control Plane's initialized condition timestamp (if and when available)
+                                - Machine's infrastructure ready condition timestamp (if and when available)
+                                - Machine's metadata creation timestamp
+
+                                Defaults to 10 minutes.
+                                If you wish to disable this feature, set the value explicitly to 0.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            unhealthyMachineConditions:
+                              description: |-
+                                unhealthyMachineConditions contains a list of the machine conditions that determine
+                                whether a machine is considered unhealthy.  The conditions are combined in a
+                                logical OR, i.e. if any of the conditions is met, the machine is unhealthy.
+                              items:
+                                description: |-
+                                  UnhealthyMachineCondition represents a Machine condition type and value with a timeout
+                                  specified as a duration.  When the named condition has been in the given
+                                  status for at least the timeout value, a machine is considered unhealthy.
+                                properties:
+                                  status:
+                                    description: status of the condition, one of True,
+                                      False, Unknown.
+                                    enum:
+                                    - "True"
+                                    - "False"
+                                    - Unknown
+                                    type: string
+                                  timeoutSeconds:
+                                    description: |-
+                                      timeoutSeconds is the duration that a machine must be in a given status for,
+                                      after which the machine is considered unhealthy.
+                                      For example, with a value of "3600", the machine must match the status
+                                      for at least 1 hour before being considered unhealthy.
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
+                                  type:
+                                    description: type of Machine condition
+                                    maxLength: 316
+                                    minLength: 1
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: 'type must not be one of: Ready, Available,
+                                        HealthCheckSucceeded, OwnerRemediated, ExternallyRemediated'
+                                      rule: '!(self in [''Ready'',''Available'',''HealthCheckSucceeded'',''OwnerRemediated'',''ExternallyRemediated''])'
+                                required:
+                                - status
+                                - timeoutSeconds
+                                - type
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            unhealthyNodeConditions:
+                              description: |-
+                                unhealthyNodeConditions contains a list of conditions that determine
+                                whether a node is considered unhealthy. The conditions are combined in a
+                                logical OR, i.e. if any of the conditions is met, the node is unhealthy.
+                              items:
+                                description: |-
+                                  UnhealthyNodeCondition represents a Node condition type and value with a timeout
+                                  specified as a duration.  When the named condition has been in the given
+                                  status for at least the timeout value, a node is considered unhealthy.
+                                properties:
+                                  status:
+                                    description: status of the condition, one of True,
+                                      False, Unknown.
+                                    minLength: 1
+                                    type: string
+                                  timeoutSeconds:
+                                    description: |-
+                                      timeoutSeconds is the duration that a node must be in a given status for,
+                                      after which the node is considered unhealthy.
+                                      For example, with a value of "3600", the node must match the status
+                                      for at least 1 hour before being considered unhealthy.
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
+                                  type:
+                                    description: type of Node condition
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - status
+                                - timeoutSeconds
+                                - type
+                                type: object
+                              maxItems: 100
+                              minItems: 1
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        remediation:
+                          description: remediation says when and how an unhealthy
+                            machine is replaced.
+                          minProperties: 1
+                          properties:
+                            templateRef:
+                              description: |-
+                                templateRef is a reference to a remediation template
+                                provided by an infrastructure provider.
+
+                                This field is completely optional, when filled, the MachineHealthCheck controller
+                                creates a new object from the template referenced and hands off remediation of the machine to
+                                a controller that lives outside of Cluster API.
+                              properties:
+                                apiVersion:
+                                  description: |-
+                                    apiVersion of the remediation template.
+                                    apiVersion must be fully qualified domain name followed by / and a version.
+                                    NOTE: This field must be kept in sync with the APIVersion of the remediation template.
+                                  maxLength: 317
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/[a-z]([-a-z0-9]*[a-z0-9])?$
+                                  type: string
+                                kind:
+                                  description: |-
+                                    kind of the remediation template.
+                                    kind must consist of alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character.
+                                  maxLength: 63
+                                  minLength: 1
+                                  pattern: ^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$
+                                  type: string
+                                name:
+                                  description: |-
+                                    name of the remediation template.
+                                    name must consist of lower case alphanumeric characters, '-' or '.', and must start and end with an alphanumeric character.
+                                  maxLength: 253
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                  type: string
+                              required:
+                              - apiVersion
+                              - kind
+                              - name
+                              type: object
+                            triggerIf:
+                              description: |-
+                                triggerIf configures if remediations are triggered.
+                                If this field is not set, remediations are always triggered.
+                              minProperties: 1
+                              properties:
+                                unhealthyInRange:
+                                  description: |-
+                                    unhealthyInRange specifies that remediations are only triggered if the number of
+                                    unhealthy Machines is in the configured range.
+                                    Takes precedence over unhealthyLessThanOrEqualTo.
+                                    Eg. "[3-5]" - This means that remediation will be allowed only when:
+                                    (a) there are at least 3 unhealthy Machines (and)
+                                    (b) there are at most 5 unhealthy Machines
+                                  maxLength: 32
+                                  minLength: 1
+                                  pattern: ^\[[0-9]+-[0-9]+\]$
+                                  type: string
+                                unhealthyLessThanOrEqualTo:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: |-
+                                    unhealthyLessThanOrEqualTo specifies that remediations are only triggered if the number of
+                                    unhealthy Machines is less than or equal to the configured value.
+                                    unhealthyInRange takes precedence if set.
+                                  x-kubernetes-int-or-string: true
+                              type: object
+                          type: object
+                      type: object
+                    labels:
+                      additionalProperties:
+                        description: LabelValue is the value of a Kubernetes label.
+                        maxLength: 63
+                        type: string
+                      description: labels reach the Nodes of this type's pools. A
+                        pool cannot change them.
+                      maxProperties: 64
+                      type: object
                     name:
                       description: name is what a pool calls it.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
+                    os:
+                      description: os is the operating system that cluster-autoscaler
+                        is told of a pool at zero. Omitted, it is linux.
+                      enum:
+                      - linux
+                      - windows
+                      type: string
+                    poolDefaults:
+                      description: poolDefaults apply, field by field, where a pool
+                        of this type sets no value. They come before the profile's.
+                      properties:
+                        deletion:
+                          description: deletion tunes how machines are removed.
+                          properties:
+                            nodeDeletionTimeoutSeconds:
+                              description: nodeDeletionTimeoutSeconds is how long
+                                Cluster API tries to delete the Node. Omitted, it
+                                is 10; 0 has no end.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            nodeDrainTimeoutSeconds:
+                              description: nodeDrainTimeoutSeconds is how long a Node
+                                may take to drain. Omitted or 0, there is no end to
+                                it.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            nodeVolumeDetachTimeoutSeconds:
+                              description: nodeVolumeDetachTimeoutSeconds is how long
+                                volumes may take to detach. Omitted or 0, there is
+                                no end to it.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            order:
+                              description: order says which machines are removed first
+                                when the pool shrinks. Omitted, it is Random.
+                              enum:
+                              - Random
+                              - Newest
+                              - Oldest
+                              type: string
+                          type: object
+                        machineTaints:
+                          description: machineTaints are taints that Cluster API puts
+                            on the Nodes in place. They need its feature gate MachineTaintPropagation.
+                          items:
+                            description: MachineTaint defines a taint equivalent to
+                              corev1.Taint, but additionally having a propagation
+                              field.
+                            properties:
+                              effect:
+                                description: effect is the effect for the taint. Valid
+                                  values are NoSchedule, PreferNoSchedule and NoExecute.
+                                enum:
+                                - NoSchedule
+                                - PreferNoSchedule
+                                - NoExecute
+                                type: string
+                              key:
+                                description: |-
+                                  key is the taint key to be applied to a node.
+                                  Must be a valid qualified name of maximum size 63 characters
+                                  with an optional subdomain prefix of maximum size 253 characters,
+                                  separated by a `/`.
+                                maxLength: 317
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$
+                                type: string
+                              propagation:
+                                description: |-
+                                  propagation defines how this taint should be propagated to nodes.
+                                  Valid values are 'Always' and 'OnInitialization'.
+                                  Always: The taint will be continuously reconciled. If it is not set for a node, it will be added during reconciliation.
+                                  OnInitialization: The taint will be added during node initialization. If it gets removed from the node later on it will not get added again.
+                                enum:
+                                - Always
+                                - OnInitialization
+                                type: string
+                              value:
+                                description: |-
+                                  value is the taint value corresponding to the taint key.
+                                  It must be a valid label value of maximum size 63 characters.
+                                maxLength: 63
+                                minLength: 1
+                                pattern: ^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$
+                                type: string
+                            required:
+                            - effect
+                            - key
+                            - propagation
+                            type: object
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - key
+                          - effect
+                          x-kubernetes-list-type: map
+                        metadata:
+                          description: metadata goes on the MachineDeployments and
+                            their Machines. A machine type's is merged over the profile's,
+                            by key.
+                          properties:
+                            annotations:
+                              additionalProperties:
+                                description: MetadataValue is the value of a label
+                                  or an annotation. It may hold placeholders.
+                                maxLength: 16384
+                                type: string
+                              description: annotations go on the built object.
+                              maxProperties: 64
+                              type: object
+                            labels:
+                              additionalProperties:
+                                description: MetadataValue is the value of a label
+                                  or an annotation. It may hold placeholders.
+                                maxLength: 16384
+                                type: string
+                              description: labels go on the built object.
+                              maxProperties: 64
+                              type: object
+                          type: object
+                        minReadySeconds:
+                          description: minReadySeconds is how long a machine must
+                            be Ready before it counts as available.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        readinessGates:
+                          description: readinessGates are more conditions that a Machine
+                            needs to be Ready.
+                          items:
+                            description: MachineReadinessGate contains the type of
+                              a Machine condition to be used as a readiness gate.
+                            properties:
+                              conditionType:
+                                description: |-
+                                  conditionType refers to a condition with matching type in the Machine's condition list.
+                                  If the conditions doesn't exist, it will be treated as unknown.
+                                  Note: Both Cluster API conditions or conditions added by 3rd party controllers can be used as readiness gates.
+                                maxLength: 316
+                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                                type: string
+                              polarity:
+                                description: |-
+                                  polarity of the conditionType specified in this readinessGate.
+                                  Valid values are Positive, Negative and omitted.
+                                  When omitted, the default behaviour will be Positive.
+                                  A positive polarity means that the condition should report a true status under normal conditions.
+                                  A negative polarity means that the condition should report a false status under normal conditions.
+                                enum:
+                                - Positive
+                                - Negative
+                                type: string
+                            required:
+                            - conditionType
+                            type: object
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - conditionType
+                          x-kubernetes-list-type: map
+                        remediation:
+                          description: remediation says how many unhealthy machines
+                            of a MachineDeployment are replaced at a time.
+                          minProperties: 1
+                          properties:
+                            maxInFlight:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: |-
+                                maxInFlight determines how many in flight remediations should happen at the same time.
+
+                                Remediation only happens on the MachineSet with the most current revision, while
+                                older MachineSets (usually present during rollout operations) aren't allowed to remediate.
+
+                                Note: In general (independent of remediations), unhealthy machines are always
+                                prioritized during scale down operations over healthy ones.
+
+                                MaxInFlight can be set to a fixed number or a percentage.
+                                Example: when this is set to 20%, the MachineSet controller deletes at most 20% of
+                                the desired replicas.
+
+                                If not set, remediation is limited to all machines (bounded by replicas)
+                                under the active MachineSet's management.
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        rollout:
+                          description: rollout paces the replacement of machines,
+                            in each MachineDeployment.
+                          properties:
+                            maxSurge:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: maxSurge is how many machines may exist
+                                above the count, as a number or a percentage. Cluster
+                                API's default is 1.
+                              maxLength: 4
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 up, or a percentage
+                                  from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
+                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                            maxUnavailable:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: maxUnavailable is how many machines may
+                                be missing, as a number or a percentage. Cluster API's
+                                default is 0.
+                              maxLength: 4
+                              x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: must be a number from 0 up, or a percentage
+                                  from 0% to 100%
+                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
+                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                          type: object
+                      type: object
+                    taints:
+                      description: taints reach the Nodes of this type's pools. A
+                        pool cannot change them.
+                      items:
+                        description: Taint is a taint of a pool's Nodes.
+                        properties:
+                          effect:
+                            description: effect is what happens to pods that do not
+                              tolerate the taint.
+                            enum:
+                            - NoSchedule
+                            - PreferNoSchedule
+                            - NoExecute
+                            type: string
+                          key:
+                            description: key is the taint's key.
+                            maxLength: 317
+                            minLength: 1
+                            type: string
+                          value:
+                            description: value is the taint's value.
+                            maxLength: 63
+                            type: string
+                        required:
+                        - effect
+                        - key
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - key
+                      - effect
+                      x-kubernetes-list-type: map
                     template:
                       description: template is the infrastructure machine template
                         to build.
@@ -2004,6 +2759,13 @@ spec:
                       - apiVersion
                       - kind
                       type: object
+                    use:
+                      description: use restricts the type to Workers or to the ControlPlane.
+                        Omitted, both may use it.
+                      enum:
+                      - Workers
+                      - ControlPlane
+                      type: string
                   required:
                   - name
                   - template
@@ -2064,12 +2826,18 @@ spec:
               params:
                 description: params declare the values that templates take.
                 items:
-                  description: Param declares a value that templates take as $(params.NAME).
+                  description: Param declares a value that templates take as $(params.NAME),
+                    and patches as .NAME.
                   properties:
                     default:
                       description: default is the value where nobody gives one. A
-                        param with no default is required.
+                        param with no default is required, unless it is optional.
                       x-kubernetes-preserve-unknown-fields: true
+                    description:
+                      description: description tells a tenant what the param is for.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
                     enum:
                       description: enum lists the values that are allowed.
                       items:
@@ -2086,36 +2854,479 @@ spec:
                       maxLength: 63
                       pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                       type: string
+                    optional:
+                      description: optional lets the param stay unset. A placeholder
+                        that is a whole value then removes its key or list item.
+                      type: boolean
                     pattern:
                       description: pattern is an RE2 expression that the whole of
                         a string must match.
                       maxLength: 512
                       minLength: 1
                       type: string
+                    perPool:
+                      description: perPool lets a pool and the control plane override
+                        the cluster's value.
+                      type: boolean
+                    schema:
+                      description: |-
+                        schema holds OpenAPI keywords, defaults and CEL rules for the value, as the openAPIV3Schema of a ClusterClass's
+                        variable does. It is at most 64 KiB. An array or an object needs one.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     setBy:
                       description: |-
                         setBy is Platform for a param that only a NamespacedTenantProfile, a version or the default may set.
-                        Omitted, it is Tenant, and then a string needs enum or pattern.
+                        Omitted, it is Tenant, and then every string in the value needs enum, pattern or format.
                       enum:
                       - Tenant
                       - Platform
                       type: string
                     type:
-                      description: type is the type of the value.
+                      description: |-
+                        type is the type of the value. It is required, unless the schema sets x-kubernetes-int-or-string
+                        or x-kubernetes-preserve-unknown-fields.
                       enum:
                       - string
                       - integer
                       - boolean
+                      - number
+                      - array
+                      - object
                       type: string
+                    unique:
+                      description: unique refuses a value that another cluster of
+                        the profile has.
+                      type: boolean
                   required:
                   - name
-                  - type
                   type: object
                   x-kubernetes-validations:
                   - fieldPath: .pattern
                     message: only a string can have a pattern
-                    rule: '!has(self.pattern) || self.type == ''string'''
-                maxItems: 64
+                    rule: '!has(self.pattern) || (has(self.type) && self.type == ''string'')'
+                  - fieldPath: .type
+                    message: give the value's type
+                    reason: FieldValueRequired
+                    rule: has(self.type) || has(self.schema)
+                maxItems: 256
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              patches:
+                description: patches change the templates, in order, after placeholders
+                  and before a tenant's overrides.
+                items:
+                  description: Patch changes a profile's templates for each cluster,
+                    as an inline patch of a ClusterClass does.
+                  properties:
+                    definitions:
+                      description: definitions are applied in order.
+                      items:
+                        description: PatchDefinition is a list of JSON patches for
+                          one target.
+                        properties:
+                          jsonPatches:
+                            description: jsonPatches are applied in order. As in a
+                              ClusterClass, every target's spec is at /spec/template/spec.
+                            items:
+                              description: JSONPatch defines a JSON patch.
+                              properties:
+                                op:
+                                  description: |-
+                                    op defines the operation of the patch.
+                                    Note: Only `add`, `replace` and `remove` are supported.
+                                  enum:
+                                  - add
+                                  - replace
+                                  - remove
+                                  type: string
+                                path:
+                                  description: |-
+                                    path defines the path of the patch.
+                                    Note: Only the spec of a template can be patched, thus the path has to start with /spec/.
+                                    Note: For now the only allowed array modifications are `append` and `prepend`, i.e.:
+                                    * for op: `add`: only index 0 (prepend) and - (append) are allowed
+                                    * for op: `replace` or `remove`: no indexes are allowed
+                                  maxLength: 512
+                                  minLength: 1
+                                  type: string
+                                value:
+                                  description: |-
+                                    value defines the value of the patch.
+                                    Note: Either Value or ValueFrom is required for add and replace
+                                    operations. Only one of them is allowed to be set at the same time.
+                                    Note: We have to use apiextensionsv1.JSON instead of our JSON type,
+                                    because controller-tools has a hard-coded schema for apiextensionsv1.JSON
+                                    which cannot be produced by another type (unset type field).
+                                    Ref: https://github.com/kubernetes-sigs/controller-tools/blob/d0e03a142d0ecdd5491593e941ee1d6b5d91dba6/pkg/crd/known_types.go#L106-L111
+                                  x-kubernetes-preserve-unknown-fields: true
+                                valueFrom:
+                                  description: |-
+                                    valueFrom defines the value of the patch.
+                                    Note: Either Value or ValueFrom is required for add and replace
+                                    operations. Only one of them is allowed to be set at the same time.
+                                  properties:
+                                    template:
+                                      description: |-
+                                        template is the Go template to be used to calculate the value.
+                                        A template can reference variables defined in .spec.variables and builtin variables.
+                                        Note: The template must evaluate to a valid YAML or JSON value.
+                                      maxLength: 10240
+                                      minLength: 1
+                                      type: string
+                                    variable:
+                                      description: |-
+                                        variable is the variable to be used as value.
+                                        Variable can be one of the variables defined in .spec.variables or a builtin variable.
+                                      maxLength: 256
+                                      minLength: 1
+                                      type: string
+                                  type: object
+                              required:
+                              - op
+                              - path
+                              type: object
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          machineTypes:
+                            description: |-
+                              machineTypes restricts the definition to machines of these types. A name may start or end with *.
+                              Omitted, it applies to all.
+                            items:
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            maxItems: 64
+                            minItems: 1
+                            type: array
+                            x-kubernetes-list-type: set
+                          target:
+                            description: target is the template to change. Machine
+                              and Bootstrap are those of the pools.
+                            enum:
+                            - Infrastructure
+                            - ControlPlane
+                            - ControlPlaneMachine
+                            - Machine
+                            - Bootstrap
+                            type: string
+                        required:
+                        - jsonPatches
+                        - target
+                        type: object
+                      maxItems: 100
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    description:
+                      description: description says what the patch is for.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    enabledIf:
+                      description: |-
+                        enabledIf is a Go template over the params and builtin variables of each target.
+                        Unless it gives true, the patch is skipped for that target.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    name:
+                      description: name is unique in the profile. Errors give it.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                  required:
+                  - definitions
+                  - name
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              poolDefaults:
+                description: poolDefaults apply, field by field, where neither a pool
+                  nor its machine type sets a value.
+                properties:
+                  deletion:
+                    description: deletion tunes how machines are removed.
+                    properties:
+                      nodeDeletionTimeoutSeconds:
+                        description: nodeDeletionTimeoutSeconds is how long Cluster
+                          API tries to delete the Node. Omitted, it is 10; 0 has no
+                          end.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      nodeDrainTimeoutSeconds:
+                        description: nodeDrainTimeoutSeconds is how long a Node may
+                          take to drain. Omitted or 0, there is no end to it.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      nodeVolumeDetachTimeoutSeconds:
+                        description: nodeVolumeDetachTimeoutSeconds is how long volumes
+                          may take to detach. Omitted or 0, there is no end to it.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      order:
+                        description: order says which machines are removed first when
+                          the pool shrinks. Omitted, it is Random.
+                        enum:
+                        - Random
+                        - Newest
+                        - Oldest
+                        type: string
+                    type: object
+                  machineTaints:
+                    description: machineTaints are taints that Cluster API puts on
+                      the Nodes in place. They need its feature gate MachineTaintPropagation.
+                    items:
+                      description: MachineTaint defines a taint equivalent to corev1.Taint,
+                        but additionally having a propagation field.
+                      properties:
+                        effect:
+                          description: effect is the effect for the taint. Valid values
+                            are NoSchedule, PreferNoSchedule and NoExecute.
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                          type: string
+                        key:
+                          description: |-
+                            key is the taint key to be applied to a node.
+                            Must be a valid qualified name of maximum size 63 characters
+                            with an optional subdomain prefix of maximum size 253 characters,
+                            separated by a `/`.
+                          maxLength: 317
+                          minLength: 1
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]$
+                          type: string
+                        propagation:
+                          description: |-
+                            propagation defines how this taint should be propagated to nodes.
+                            Valid values are 'Always' and 'OnInitialization'.
+                            Always: The taint will be continuously reconciled. If it is not set for a node, it will be added during reconciliation.
+                            OnInitialization: The taint will be added during node initialization. If it gets removed from the node later on it will not get added again.
+                          enum:
+                          - Always
+                          - OnInitialization
+                          type: string
+                        value:
+                          description: |-
+                            value is the taint value corresponding to the taint key.
+                            It must be a valid label value of maximum size 63 characters.
+                          maxLength: 63
+                          minLength: 1
+                          pattern: ^(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?$
+                          type: string
+                      required:
+                      - effect
+                      - key
+                      - propagation
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - key
+                    - effect
+                    x-kubernetes-list-type: map
+                  metadata:
+                    description: metadata goes on the MachineDeployments and their
+                      Machines. A machine type's is merged over the profile's, by
+                      key.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          description: MetadataValue is the value of a label or an
+                            annotation. It may hold placeholders.
+                          maxLength: 16384
+                          type: string
+                        description: annotations go on the built object.
+                        maxProperties: 64
+                        type: object
+                      labels:
+                        additionalProperties:
+                          description: MetadataValue is the value of a label or an
+                            annotation. It may hold placeholders.
+                          maxLength: 16384
+                          type: string
+                        description: labels go on the built object.
+                        maxProperties: 64
+                        type: object
+                    type: object
+                  minReadySeconds:
+                    description: minReadySeconds is how long a machine must be Ready
+                      before it counts as available.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  readinessGates:
+                    description: readinessGates are more conditions that a Machine
+                      needs to be Ready.
+                    items:
+                      description: MachineReadinessGate contains the type of a Machine
+                        condition to be used as a readiness gate.
+                      properties:
+                        conditionType:
+                          description: |-
+                            conditionType refers to a condition with matching type in the Machine's condition list.
+                            If the conditions doesn't exist, it will be treated as unknown.
+                            Note: Both Cluster API conditions or conditions added by 3rd party controllers can be used as readiness gates.
+                          maxLength: 316
+                          minLength: 1
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                          type: string
+                        polarity:
+                          description: |-
+                            polarity of the conditionType specified in this readinessGate.
+                            Valid values are Positive, Negative and omitted.
+                            When omitted, the default behaviour will be Positive.
+                            A positive polarity means that the condition should report a true status under normal conditions.
+                            A negative polarity means that the condition should report a false status under normal conditions.
+                          enum:
+                          - Positive
+                          - Negative
+                          type: string
+                      required:
+                      - conditionType
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - conditionType
+                    x-kubernetes-list-type: map
+                  remediation:
+                    description: remediation says how many unhealthy machines of a
+                      MachineDeployment are replaced at a time.
+                    minProperties: 1
+                    properties:
+                      maxInFlight:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: |-
+                          maxInFlight determines how many in flight remediations should happen at the same time.
+
+                          Remediation only happens on the MachineSet with the most current revision, while
+                          older MachineSets (usually present during rollout operations) aren't allowed to remediate.
+
+                          Note: In general (independent of remediations), unhealthy machines are always
+                          prioritized during scale down operations over healthy ones.
+
+                          MaxInFlight can be set to a fixed number or a percentage.
+                          Example: when this is set to 20%, the MachineSet controller deletes at most 20% of
+                          the desired replicas.
+
+                          If not set, remediation is limited to all machines (bounded by replicas)
+                          under the active MachineSet's management.
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  rollout:
+                    description: rollout paces the replacement of machines, in each
+                      MachineDeployment.
+                    properties:
+                      maxSurge:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: maxSurge is how many machines may exist above
+                          the count, as a number or a percentage. Cluster API's default
+                          is 1.
+                        maxLength: 4
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be a number from 0 up, or a percentage from
+                            0% to 100%
+                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
+                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                      maxUnavailable:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: maxUnavailable is how many machines may be missing,
+                          as a number or a percentage. Cluster API's default is 0.
+                        maxLength: 4
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be a number from 0 up, or a percentage from
+                            0% to 100%
+                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
+                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                    type: object
+                type: object
+              resources:
+                description: resources are more objects for each cluster, in its namespace
+                  of the management cluster.
+                items:
+                  description: ProfileResource is an object that is built for each
+                    cluster, in the cluster's namespace.
+                  properties:
+                    copyOf:
+                      description: copyOf names an object to copy. The copy follows
+                        its source at once.
+                      properties:
+                        secret:
+                          description: secret names a Secret. Its type and data are
+                            copied into each tenant's namespace.
+                          properties:
+                            name:
+                              description: name is the object's name.
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$
+                              type: string
+                            namespace:
+                              description: namespace is the object's namespace.
+                              maxLength: 63
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          type: object
+                      required:
+                      - secret
+                      type: object
+                    enabledIf:
+                      description: enabledIf is a Go template over the params and
+                        builtin.cluster. Unless it gives true, the resource is not
+                        built.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    name:
+                      description: name is what the profile and the status call the
+                        resource.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    object:
+                      description: |-
+                        object is a namespaced object of any kind but Secret, with placeholders and without a name or a namespace.
+                        It is at most 256 KiB.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    objectName:
+                      description: objectName is the built object's name, with placeholders.
+                        Omitted, it is $(cluster.name)-NAME.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    waitForReady:
+                      description: waitForReady keeps the cluster from being Ready
+                        until the object is, by kstatus and its Ready condition.
+                      type: boolean
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set object or copyOf, but not both
+                    rule: has(self.object) != has(self.copyOf)
+                maxItems: 32
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -2125,7 +3336,7 @@ spec:
                 properties:
                   maxConcurrentClusters:
                     description: maxConcurrentClusters is how many clusters replace
-                      machines at a time. Omitted, it is 1; 0 holds the rollout.
+                      machines at a time. Omitted, it is 1; 0 pauses the rollout.
                     format: int32
                     maximum: 1000
                     minimum: 0
@@ -2146,7 +3357,7 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       description: params are values that go with the version, such
                         as a machine image. They need no declaration.
-                      maxProperties: 64
+                      maxProperties: 256
                       type: object
                     version:
                       description: version is the Kubernetes version.
