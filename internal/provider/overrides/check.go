@@ -17,7 +17,7 @@ import (
 func Check(path *field.Path, o v1alpha1.ComponentOverrides, allowed []v1alpha1.AllowedOverride) field.ErrorList {
 	var errs field.ErrorList
 	requireAllowed := func(at *field.Path, what string) {
-		if !allows(allowed, what) {
+		if !Allows(allowed, what) {
 			errs = append(errs, field.Forbidden(at, notAllowed(what, allowed)))
 		}
 	}
@@ -103,7 +103,8 @@ func checkQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList
 	return errs
 }
 
-func allows(allowed []v1alpha1.AllowedOverride, what string) bool {
+// Allows reports whether a profile allows an override such as labels or args.NAME.
+func Allows(allowed []v1alpha1.AllowedOverride, what string) bool {
 	group, _, _ := strings.Cut(what, ".")
 	return slices.ContainsFunc(allowed, func(a v1alpha1.AllowedOverride) bool {
 		prefix, wildcard := strings.CutSuffix(string(a), "*")
