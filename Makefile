@@ -8,6 +8,8 @@ PROCS ?= 4
 GINKGO = cd test && go tool ginkgo --vet=off --timeout=30m $(GINKGO_ARGS)
 # Builds the named programs of test/tools into the user's cache folder, once, and links them into bin/.
 PINNED = go -C test run ./cmd/programs
+# What a local management cluster with in-memory machines runs.
+CLUSTER_PROGRAMS = etcd kube-apiserver kube-controller-manager kubectl capi cabpk kcp capd
 GENERATED = api config/crd config/rbac config/webhook docs/autoscaler.md docs/api.md
 
 VERSION ?= v0.1.0
@@ -29,7 +31,7 @@ build: ## Build the manager and the command line into bin/.
 
 .PHONY: tools
 tools: ## Build the programs of the local management cluster, and link them into bin/.
-	@$(PINNED) etcd kube-apiserver kube-controller-manager kube-scheduler kubectl capi cabpk kcp capd clusterctl
+	@$(PINNED) $(CLUSTER_PROGRAMS) kube-scheduler clusterctl
 
 .PHONY: generate
 generate: ## Generate deep copies, CRDs, RBAC, the webhook configuration and the API reference.
@@ -62,12 +64,12 @@ lint: ## Run go vet and golangci-lint on every module.
 	cd hack && ../bin/golangci-lint run
 
 .PHONY: test
-test: test-unit test-integration test-e2e test-release ## Run every test that needs nothing outside the repository.
+test: test-unit test-integration test-e2e test-upgrade test-release ## Run every test that needs nothing outside the repository.
 
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server.
 	go test -vet=off ./...
-	go -C test test -vet=off ./soak
+	go -C test test -vet=off ./programs ./soak
 
 .PHONY: test-integration
 test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.
@@ -77,6 +79,10 @@ test-integration: tools ## Test the manager against a real API server. GINKGO_AR
 .PHONY: test-e2e
 test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory machines.
 	$(GINKGO) --procs=$(PROCS) ./e2e
+
+.PHONY: test-upgrade
+test-upgrade: tools ## Test the upgrade from the last release, and check the CRDs, flags and Go API against it.
+	$(GINKGO) --procs=2 ./upgrade
 
 .PHONY: test-release
 test-release: tools ## Test the manual's links, and a release for this machine with the real clusterctl.
@@ -103,7 +109,8 @@ conformance: tools ## Test against other providers' real CRDs, from the folder C
 	export CONFORMANCE_DATA="$$(cd "$(CONFORMANCE_DATA)" && pwd)" && $(GINKGO) --procs=$(PROCS) ./conformance
 
 .PHONY: up
-up: tools build ## Start the local management cluster, or those of its processes that are not running.
+up: build ## Start the local management cluster, or update a running one to this checkout.
+	@$(PINNED) $(CLUSTER_PROGRAMS) clusterctl
 	@go -C test run ./cmd/localcluster up
 
 .PHONY: down
@@ -111,7 +118,8 @@ down: ## Stop the local management cluster and remove its files.
 	@go -C test run ./cmd/localcluster down
 
 .PHONY: demo
-demo: tools build ## Run the main job on a management cluster of its own, and check each step.
+demo: ## Run the main job on a management cluster of its own, and check each step.
+	@$(PINNED) $(CLUSTER_PROGRAMS)
 	@go -C test run ./demo
 
 .PHONY: bench

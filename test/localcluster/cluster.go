@@ -23,7 +23,8 @@ import (
 type Options struct {
 	// Dir holds the kubeconfig, a pid file and a log for each process, and the cluster's state. Empty, it is temporary.
 	Dir string
-	// Detach lets the processes outlive this one. A later Start in the same Dir starts those that are not running.
+	// Detach lets the processes outlive this one. A later Start in the same Dir, by this commit or a newer one, starts
+	// those that are not running, installs its own manifests, and restarts the manager if its program has changed.
 	Detach bool
 	// Progress is told what is being started.
 	Progress io.Writer
@@ -46,6 +47,8 @@ type Options struct {
 
 	// Tenantry installs config/default and runs the manager.
 	Tenantry bool
+	// Source is the source tree whose config/default is installed. Empty, it is this clone.
+	Source string
 	// ManagerArgs are added to the manager's.
 	ManagerArgs []string
 	// ManagerPath is the manager to run. Empty, it is built from this clone.

@@ -35,7 +35,7 @@ var _ = Describe("A detached cluster", Ordered, func() {
 		Expect(err).NotTo(HaveOccurred())
 	})
 
-	It("holds a ServiceAccount to its roles, and logs its requests", func(ctx context.Context) {
+	It("limits a ServiceAccount to its roles, and logs its requests", func(ctx context.Context) {
 		config, err := cluster.ServiceAccountConfig(ctx, "kube-system", "nobody")
 		Expect(err).NotTo(HaveOccurred())
 		nobody, err := NewClient(config)
@@ -85,5 +85,6 @@ var _ = It("says how to build a missing program", func(ctx context.Context) {
 	empty := GinkgoT().TempDir()
 	GinkgoT().Setenv("XDG_CACHE_HOME", empty)
 	GinkgoT().Setenv("HOME", empty)
+	GinkgoT().Setenv("KUBEBUILDER_ASSETS", "")
 	Expect(Start(ctx, Options{})).Error().To(MatchError(ContainSubstring("etcd is not built: run `make tools`")))
 })

@@ -1,9 +1,14 @@
 package localcluster
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -41,7 +46,7 @@ func (c *Cluster) installTenantry(ctx context.Context) error {
 		return nil
 	}
 	fmt.Fprintln(c.options.Progress, "Installing config/default")
-	text, err := programs.Kustomize(ctx, filepath.Join(programs.Root(), "config", "default"))
+	text, err := programs.Kustomize(ctx, filepath.Join(cmp.Or(c.options.Source, programs.Root()), "config", "default"))
 	if err != nil {
 		return err
 	}
@@ -72,8 +77,32 @@ func (c *Cluster) startFirstManager(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := c.stopOutdatedManager(); err != nil {
+		return fmt.Errorf("replacing the running manager: %w", err)
+	}
 	c.Manager, err = c.startManager(ctx, ManagerName, c.options.ManagerArgs)
 	return err
+}
+
+// stopOutdatedManager stops a manager that an earlier Start ran from another build, and records the present one.
+// The path says nothing, since every commit builds to bin/manager.
+func (c *Cluster) stopOutdatedManager() error {
+	program, err := os.ReadFile(c.options.ManagerPath)
+	if err != nil {
+		return err
+	}
+	checksum, record := fmt.Appendf(nil, "%x\n", sha256.Sum256(program)), c.state("manager.sha256")
+	recorded, err := os.ReadFile(record)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if bytes.Equal(recorded, checksum) {
+		return nil
+	}
+	if err := c.newProcess(ManagerName).Stop(); err != nil {
+		return err
+	}
+	return os.WriteFile(record, checksum, 0o600)
 }
 
 // AddManager starts one more manager behind the same webhook address.

@@ -29,8 +29,8 @@ func (m *Manager) Profile(ctx context.Context, name string) ([]byte, error) {
 func (m Metrics) Sum(name string, labels ...string) (float64, error) {
 	sum, found := 0.0, false
 	for line := range strings.Lines(string(m)) {
-		if !strings.HasPrefix(line, name+" ") && !strings.HasPrefix(line, name+"{") ||
-			slices.ContainsFunc(labels, func(label string) bool { return !strings.Contains(line, label) }) {
+		named := strings.HasPrefix(line, name+" ") || strings.HasPrefix(line, name+"{")
+		if !named || slices.ContainsFunc(labels, func(label string) bool { return !strings.Contains(line, label) }) {
 			continue
 		}
 		value, err := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)

@@ -37,5 +37,6 @@ func commandLine(pid int) string {
 // ended says whether a process has let go of its ports. In a container nothing may reap it, so a zombie counts.
 func ended(pid int) bool {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return err != nil || strings.Contains(string(status), "\nState:\tZ") && strings.Contains(string(status), "\nThreads:\t1\n")
+	zombie := strings.Contains(string(status), "\nState:\tZ") && strings.Contains(string(status), "\nThreads:\t1\n")
+	return err != nil || zombie
 }

@@ -16,9 +16,14 @@ import (
 )
 
 // Manager builds Tenantry's manager from this clone and returns its path.
-func Manager(ctx context.Context) (string, error) {
-	path := filepath.Join(Root(), "bin", "manager")
-	_, err := run(ctx, Root(), nil, "go", "build", "-ldflags", "-s -w", "-o", path, ".")
+func Manager(ctx context.Context) (string, error) { return buildOwn(ctx, "manager", ".") }
+
+// CLI builds Tenantry's command line from this clone and returns its path.
+func CLI(ctx context.Context) (string, error) { return buildOwn(ctx, "tenantry", "./cmd/tenantry") }
+
+func buildOwn(ctx context.Context, name, pkg string) (string, error) {
+	path := filepath.Join(Root(), "bin", name)
+	_, err := run(ctx, Root(), nil, "go", "build", "-ldflags", "-s -w", "-o", path, pkg)
 	return path, err
 }
 
@@ -31,19 +36,12 @@ func Kustomize(ctx context.Context, dir string) ([]byte, error) {
 	return run(ctx, dir, nil, kubectl, "kustomize", ".")
 }
 
-// Build builds the program unless the cache has it, and links it into bin/. It tells progress of a long build.
+// Build builds the program unless KUBEBUILDER_ASSETS or the cache has it, and links it into bin/. A long build is reported to progress.
 func (p Program) Build(ctx context.Context, progress io.Writer) error {
 	if packages[p] == "" {
 		return fmt.Errorf("%q is not a pinned program: name one of %v", p, slices.Sorted(maps.Keys(packages)))
 	}
-	path, err := p.cachePath()
-	if err != nil {
-		return err
-	}
-	err = fill(path, func(draft string) error {
-		fmt.Fprintf(progress, "Building %s into %s. This happens once, and can take some minutes.\n", p, filepath.Dir(path))
-		return p.compile(ctx, draft)
-	})
+	path, err := p.ensure(ctx, progress)
 	if err != nil {
 		return err
 	}
@@ -58,7 +56,26 @@ func (p Program) Build(ctx context.Context, progress io.Writer) error {
 	return link(path, filepath.Join(Root(), "bin", string(p)))
 }
 
-// fill has write make a missing file elsewhere, so that an interrupted build leaves no half of one.
+// ensure returns the program's path, after compiling it if there is none to use.
+func (p Program) ensure(ctx context.Context, progress io.Writer) (string, error) {
+	asset, unsuitable := p.asset()
+	if asset != "" {
+		return asset, nil
+	}
+	path, err := p.cachePath()
+	if err != nil {
+		return "", err
+	}
+	return path, fill(path, func(draft string) error {
+		if unsuitable != nil {
+			fmt.Fprintf(progress, "Not using %s from %s: %v.\n", p, assetsVariable, unsuitable)
+		}
+		fmt.Fprintf(progress, "Building %s into %s. This happens once, and can take some minutes.\n", p, filepath.Dir(path))
+		return p.compile(ctx, draft)
+	})
+}
+
+// fill creates a missing file or folder. write writes to a temporary path, so that an interrupted build leaves nothing partial.
 func fill(path string, write func(draft string) error) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -1,5 +1,6 @@
-// Package programs builds and finds the programs that the tests run: the pinned ones of test/tools, in a cache
-// outside the clone, and Tenantry's own, in bin/. It imports only the standard library, so make can run it at once.
+// Package programs builds and finds the programs that the tests run: the pinned ones of test/tools and Tenantry's last
+// release, in a cache outside the clone, and this clone's own, in bin/. It imports only the standard library, so make
+// can run it at once.
 package programs
 
 import (
@@ -54,7 +55,13 @@ func Root() string {
 }
 
 // Path is where the built program is. If it is not built, the error says how to build it.
-func (p Program) Path() (string, error) { return p.find("") }
+func (p Program) Path() (string, error) {
+	// Build reports an unsuitable asset, and compiles the pinned program in its place.
+	if asset, _ := p.asset(); asset != "" {
+		return asset, nil
+	}
+	return p.find("")
+}
 
 // Manifest is the file that holds a Cluster API provider's config/default, rendered.
 func (p Program) Manifest() (string, error) { return p.find(".yaml") }

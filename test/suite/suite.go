@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 )
 
 // Share starts a cluster before the suite, hands it to use in every process, and stops it afterwards.
@@ -18,11 +19,17 @@ import (
 //
 // Ginkgo runs Serial specs alone, in the process that started the cluster. Only they may control its processes,
 // and what they did to them is undone after each. If TENANTRY_TEST_LOGS names a folder, the logs are kept there.
+// If TENANTRY_TEST_RELEASED is set, the last release runs in place of this clone, to show that a spec finds its bug.
 func Share(options localcluster.Options, timeout time.Duration, use func(*localcluster.Cluster)) bool {
 	var cluster *localcluster.Cluster
 	SynchronizedBeforeSuite(func(ctx context.Context) []byte {
 		var err error
 		options.Progress = GinkgoWriter
+		if os.Getenv("TENANTRY_TEST_RELEASED") != "" {
+			release, err := programs.BuildRelease(ctx, GinkgoWriter)
+			Expect(err).NotTo(HaveOccurred())
+			options.Source, options.ManagerPath = release.Source, release.Manager
+		}
 		cluster, err = localcluster.Start(ctx, options)
 		Expect(err).NotTo(HaveOccurred())
 		return []byte(cluster.Dir)

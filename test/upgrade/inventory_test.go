@@ -1,0 +1,62 @@
+package upgrade
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+)
+
+// stored is what an upgrade must not change of an object. Labels, annotations and status may change.
+type stored struct {
+	UID         types.UID
+	Terminating bool
+	Spec, Data  any
+}
+
+// inventory has Tenantry's objects, all that it built, and all that Cluster API made of those, by NAMESPACE/KIND/NAME.
+// A ClusterResourceSetBinding's spec has the hash and the time of each add-on's last delivery.
+type inventory map[string]stored
+
+func takeInventory(ctx context.Context, c client.Client) inventory {
+	GinkgoHelper()
+	kinds, err := fixtures.ClusterKinds(ctx, c)
+	Expect(err).NotTo(HaveOccurred())
+	objects := inventory{}
+	for _, kind := range append(kinds, tenancyv1.GroupVersion.WithKind("TenantProfile"), tenancyv1.GroupVersion.WithKind("TenantProfileRevision")) {
+		list := &unstructured.UnstructuredList{}
+		list.SetGroupVersionKind(kind)
+		Expect(c.List(ctx, list)).To(Succeed())
+		for _, object := range list.Items {
+			if kind.Kind == "Secret" && object.GetLabels()[tenancyv1.BuiltForLabel] == "" {
+				continue
+			}
+			key := fmt.Sprintf("%s/%s/%s", object.GetNamespace(), kind.Kind, object.GetName())
+			objects[key] = stored{object.GetUID(), object.GetDeletionTimestamp() != nil, object.Object["spec"], object.Object["data"]}
+		}
+	}
+	return objects
+}
+
+// only keeps the objects whose key contains one of the parts.
+func (i inventory) only(parts ...string) inventory {
+	kept := maps.Clone(i)
+	maps.DeleteFunc(kept, func(key string, _ stored) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(key, part) })
+	})
+	return kept
+}
+
+// changesSince is a diff, which is empty if nothing has changed.
+func (i inventory) changesSince(before inventory) string { return cmp.Diff(before, i) }

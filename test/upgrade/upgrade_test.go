@@ -1,0 +1,304 @@
+package upgrade
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/format"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
+)
+
+const (
+	platformFile = "testdata/platform.yaml"
+	clustersFile = "testdata/clusters.yaml"
+	// drainHook keeps a Machine from being deleted, and so stops a rollout half-way.
+	drainHook = clusterv1.PreDrainDeleteHookAnnotationPrefix + "/upgrade-test"
+)
+
+// firstVersion gives the manifests as they were first applied. The edit to what they say now leaves one pool above
+// its autoscaling bounds, sets a surge with which Cluster API could not have created a pool, and starts a rollout.
+var firstVersion = strings.NewReplacer(
+	"autoscaling: {min: 0, max: 1}", "replicas: 2",
+	"maxSurge: 2147483647", "maxSurge: 1",
+	"startupDuration: 200ms", "startupDuration: 150ms",
+)
+
+var _ = Describe("A management cluster that is upgraded from the release", Ordered, func() {
+	var (
+		management *localcluster.Cluster
+		admin      client.Client
+		options    localcluster.Options
+		before     inventory
+
+		fleet   = &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "fleet"}}
+		store   = fixtures.Tenant("team-a", "store", "fleet").Build()
+		lab     = fixtures.Tenant("team-a", "lab", "lab").Build()
+		rolling = fixtures.Tenant("team-3", "shop-124", "fleet").Build()
+		waiting = fixtures.Tenant("team-46", "shop-667", "fleet").Build()
+	)
+	kubectl := func(ctx context.Context, args ...string) string {
+		GinkgoHelper()
+		out, err := management.Kubectl(ctx, args...)
+		Expect(err).NotTo(HaveOccurred())
+		return out
+	}
+	tenantry := func(ctx context.Context, program string, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Env = []string{"KUBECONFIG=" + management.Kubeconfig, "HOME=" + GinkgoT().TempDir()}
+		return cmd
+	}
+	pools := func(ctx context.Context, tenant *tenancyv1.TenantCluster, pool string) func() ([]clusterv1.MachineDeployment, error) {
+		return func() ([]clusterv1.MachineDeployment, error) {
+			list := &clusterv1.MachineDeploymentList{}
+			err := admin.List(ctx, list, client.InNamespace(tenant.Namespace), client.MatchingLabels{tenancyv1.PoolLabel: pool})
+			return list.Items, err
+		}
+	}
+	workers := func(ctx context.Context, tenant *tenancyv1.TenantCluster) func() ([]clusterv1.Machine, error) {
+		return func() ([]clusterv1.Machine, error) {
+			list := &clusterv1.MachineList{}
+			err := admin.List(ctx, list, client.InNamespace(tenant.Namespace), client.HasLabels{tenancyv1.PoolLabel})
+			return list.Items, err
+		}
+	}
+	editWorkers := func(ctx context.Context, tenant *tenancyv1.TenantCluster, edit func(*clusterv1.Machine)) {
+		GinkgoHelper()
+		machines, err := workers(ctx, tenant)()
+		Expect(err).NotTo(HaveOccurred())
+		for _, machine := range machines {
+			Expect(fixtures.Edit(ctx, admin, &machine, edit)).To(Succeed())
+		}
+	}
+	changes := func(ctx context.Context) func() string {
+		return func() string { return takeInventory(ctx, admin).changesSince(before) }
+	}
+	readyWith := func(nodes int) OmegaMatcher {
+		return And(fixtures.BeReady(), HaveField("Status.Nodes", HaveValue(HaveField("Ready", BeEquivalentTo(nodes)))))
+	}
+	expectMidRollout := func(ctx context.Context) {
+		GinkgoHelper()
+		Eventually(fixtures.Live(ctx, admin, store)).Should(And(readyWith(8), HaveField("Status.Rollout.State", tenancyv1.RolloutUpToDate)))
+		Eventually(fixtures.Live(ctx, admin, rolling)).Should(HaveField("Status.Rollout.State", tenancyv1.RolloutRolling))
+		Eventually(fixtures.Live(ctx, admin, waiting)).Should(And(readyWith(2), HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting)))
+	}
+
+	BeforeAll(func(ctx context.Context) {
+		format.MaxLength = 20_000
+		options = localcluster.FullStack()
+		options.Progress, options.DirectWebhook = GinkgoWriter, true
+		options.Source, options.ManagerPath = released.Source, released.Manager
+		var err error
+		management, err = localcluster.Start(ctx, options)
+		Expect(err).NotTo(HaveOccurred())
+		admin = management.Client
+		DeferCleanup(func() {
+			if dir := os.Getenv("TENANTRY_TEST_LOGS"); dir != "" {
+				Expect(management.CopyLogs(dir)).To(Succeed())
+			}
+			Expect(management.Stop()).To(Succeed())
+		})
+	})
+
+	JustAfterEach(func() {
+		if CurrentSpecReport().Failed() && management != nil {
+			GinkgoWriter.Printf("The manager's log ends:\n%s\n", management.LogTail(localcluster.ManagerName, 30))
+		}
+	})
+
+	It("has clusters that the release built, one in the middle of its turn and one waiting", func(ctx context.Context) {
+		kubectl(ctx, "apply", "-f", filepath.Join(released.Source, "templates", "profile-dev.yaml"))
+		for _, file := range []string{platformFile, clustersFile} {
+			kubectl(ctx, "apply", "-f", suite.Write([]byte(firstVersion.Replace(string(suite.Read(file)))), GinkgoT().TempDir(), "first.yaml"))
+		}
+
+		By("scaling the pools that have no replicas, as an autoscaler would")
+		for pool, replicas := range map[string]int32{"free": 2, "elastic": 1} {
+			var found []clusterv1.MachineDeployment
+			Eventually(func() (_ []clusterv1.MachineDeployment, err error) {
+				found, err = pools(ctx, store, pool)()
+				return found, err
+			}).ShouldNot(BeEmpty())
+			Expect(fixtures.Scale(ctx, admin, &found[0], replicas)).To(Succeed())
+		}
+		for tenant, nodes := range map[*tenancyv1.TenantCluster]int{store: 8, rolling: 3, waiting: 2} {
+			Eventually(fixtures.Live(ctx, admin, tenant)).Should(readyWith(nodes))
+		}
+		Eventually(fixtures.MachineUIDs(ctx, admin, lab)).Should(HaveLen(1))
+
+		By("starting a rollout whose first old Machine cannot drain")
+		editWorkers(ctx, rolling, func(machine *clusterv1.Machine) { metav1.SetMetaDataAnnotation(&machine.ObjectMeta, drainHook, "") })
+		kubectl(ctx, "apply", "-f", platformFile, "-f", clustersFile)
+		Eventually(workers(ctx, rolling)).Should(And(HaveLen(3), ContainElement(HaveField("DeletionTimestamp", Not(BeNil())))))
+		expectMidRollout(ctx)
+		Expect(fixtures.Pool(ctx, admin, store, "outside")()).To(And(
+			fixtures.HaveReplicas(2), HaveField("Annotations", HaveKeyWithValue(clusterv1.AutoscalerMaxSizeAnnotation, "1"))))
+
+		By("waiting until nothing changes")
+		Eventually(func() string {
+			previous := before
+			before = takeInventory(ctx, admin)
+			return before.changesSince(previous)
+		}).MustPassRepeatedly(3).Should(BeEmpty())
+		Expect(before.only("/Machine/")).To(HaveLen(15))
+		Expect(before.only("team-a/Secret/lab-addon-database")).To(HaveLen(4))
+		Expect(before.only("/ClusterResourceSetBinding/store", "/ClusterResourceSetBinding/shop")).To(HaveLen(3))
+	})
+
+	It("is taken over as by make up: today's manifests are installed, and only the manager restarts", func(ctx context.Context) {
+		old, apiServer := management.Manager.PID(), management.APIServer.PID()
+		options.Dir, options.Source, options.ManagerPath = management.Dir, "", current.Manager
+		upgraded, err := localcluster.Start(ctx, options)
+		Expect(err).NotTo(HaveOccurred())
+		management = upgraded
+		Expect(management.Manager.PID()).NotTo(BeElementOf(0, old))
+		Expect(management.APIServer.PID()).To(Equal(apiServer))
+	})
+
+	It("keeps every Machine, count, name, spec and turn, and delivers no add-on again", func(ctx context.Context) {
+		By("waiting until the new manager has reconciled all four clusters and is idle")
+		Eventually(func(g Gomega) {
+			metrics, err := management.Manager.Metrics(ctx)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(metrics.Sum("controller_runtime_reconcile_total", `controller="tenantcluster"`)).To(BeNumerically(">=", 4))
+			g.Expect(metrics.Sum("controller_runtime_active_workers")).To(BeZero())
+		}).MustPassRepeatedly(2).Should(Succeed())
+		Consistently(changes(ctx)).Should(BeEmpty())
+		expectMidRollout(ctx)
+	})
+
+	It("repairs drift in every pool, whatever values it has stored, and changes nothing else", func(ctx context.Context) {
+		list := &clusterv1.MachineDeploymentList{}
+		Expect(admin.List(ctx, list)).To(Succeed())
+		Expect(list.Items).To(HaveLen(9))
+		for _, md := range list.Items {
+			Expect(fixtures.Edit(ctx, admin, &md, func(md *clusterv1.MachineDeployment) { delete(md.Spec.Template.Labels, tenancyv1.ShapeLabel) })).To(Succeed())
+		}
+		Eventually(changes(ctx)).Should(BeEmpty())
+		expectMidRollout(ctx)
+	})
+
+	It("takes the old manifests again, client-side and server-side, and changes nothing", func(ctx context.Context) {
+		for _, side := range []string{"--server-side=false", "--server-side=true"} {
+			kubectl(ctx, "apply", side, "-f", platformFile, "-f", clustersFile, "-f", filepath.Join(released.Source, "templates", "profile-dev.yaml"))
+		}
+		Consistently(changes(ctx)).Should(BeEmpty())
+	})
+
+	It("admits every profile that the release shipped", func(ctx context.Context) {
+		files, err := filepath.Glob(filepath.Join(released.Source, "templates", "profile-*.yaml"))
+		Expect(files, err).NotTo(BeEmpty())
+		kubectl(ctx, "apply", "--dry-run=server", "-f", strings.Join(files, ","))
+	})
+
+	It("finishes the rollout in order, and replaces only the Machines that were outdated", func(ctx context.Context) {
+		outdated := sets.New[string]()
+		for _, tenant := range []*tenancyv1.TenantCluster{rolling, waiting} {
+			machines, err := workers(ctx, tenant)()
+			Expect(err).NotTo(HaveOccurred())
+			for _, machine := range machines {
+				if _, hooked := machine.Annotations[drainHook]; hooked || tenant == waiting {
+					outdated.Insert(machine.Namespace + "/Machine/" + machine.Name)
+				}
+			}
+		}
+		Expect(outdated).To(HaveLen(3))
+
+		editWorkers(ctx, rolling, func(machine *clusterv1.Machine) { delete(machine.Annotations, drainHook) })
+		Eventually(fixtures.Live(ctx, admin, waiting)).ShouldNot(HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting))
+		Expect(workers(ctx, rolling)()).To(HaveLen(2), "the second turn began before the first had ended")
+		Eventually(fixtures.Live(ctx, admin, fleet)).Should(HaveField("Status.Clusters", &tenancyv1.ClusterCounts{Total: 3, UpToDate: 3}))
+		Eventually(fixtures.Live(ctx, admin, rolling)).Should(readyWith(3))
+		Eventually(fixtures.Live(ctx, admin, waiting)).Should(readyWith(2))
+
+		after := takeInventory(ctx, admin)
+		Expect(sets.KeySet(before.only("/Machine/")).Difference(sets.KeySet(after))).To(Equal(outdated))
+		Expect(after.only("/Machine/")).To(HaveLen(14))
+		untouched := []string{"team-a/", "/Secret/", "/ClusterResourceSet", "/KubeadmControlPlane/"}
+		Expect(after.only(untouched...).changesSince(before.only(untouched...))).To(BeEmpty())
+	})
+
+	DescribeTable("runs the release's commands, with its command line and with today's",
+		func(ctx context.Context, command, want string) {
+			var outputs []string
+			for _, program := range []string{released.CLI, current.CLI} {
+				outputs = append(outputs, suite.Output(tenantry(ctx, program, strings.Fields(command)...)))
+			}
+			Expect(outputs).To(HaveEach(ContainSubstring(want)))
+			if strings.HasSuffix(command, "-o json") {
+				Expect(sets.List(jsonKeys(outputs[0]).Difference(jsonKeys(outputs[1])))).To(BeEmpty(), "today's JSON lacks keys")
+			}
+		},
+		func(command, _ string) string { return command },
+		Entry(nil, "describe store -n team-a", "NamespacedTenantProfile team-a/fleet"),
+		Entry(nil, "describe store -n team-a -o json", `"outside"`),
+		Entry(nil, "autoscaler manifest store -n team-a --image registry.example.com/autoscaler:1", "--max-nodes-total=9"),
+	)
+
+	It("plans no change for the old manifests", func(ctx context.Context) {
+		plan := []string{"plan", "-f", platformFile, "-f", clustersFile, "-o", "json"}
+		suite.Output(tenantry(ctx, current.CLI, plan...))
+
+		By("asking the release, which exits with 1 if it would remove an annotation that it does not know")
+		cmd := tenantry(ctx, released.CLI, plan...)
+		cmd.Stderr = GinkgoWriter
+		out, err := cmd.Output()
+		Expect(cmd.ProcessState.ExitCode()).To(BeElementOf(0, 1), "%v", err)
+		Expect(jsonKeys(string(out))).NotTo(HaveKey(".clusters.changes.machines"))
+	})
+
+	It("admits edits of clusters whose stored values are now refused, and a new cluster from the release's manifests", func(ctx context.Context) {
+		machines := takeInventory(ctx, admin).only("/Machine/")
+		for _, tenant := range []*tenancyv1.TenantCluster{store, rolling, waiting} {
+			Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) {
+				t.Spec.Workers = append([]tenancyv1.Pool{{Name: "added", Replicas: new(int32(0))}}, t.Spec.Workers...)
+			})).To(Succeed())
+		}
+		demo := filepath.Join(released.Source, "test", "demo")
+		kubectl(ctx, "apply", "-f", filepath.Join(demo, "team-limit.yaml"), "-f", filepath.Join(demo, "shop.yaml"))
+
+		Eventually(fixtures.Pool(ctx, admin, fixtures.Tenant("team-a", "shop", "dev").Build(), "web")).Should(fixtures.HaveReplicas(2))
+		for _, tenant := range []*tenancyv1.TenantCluster{store, rolling, waiting} {
+			Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.BeReady())
+			Expect(pools(ctx, tenant, "added")()).To(HaveLen(1))
+		}
+		Expect(takeInventory(ctx, admin).only(sets.List(sets.KeySet(machines))...).changesSince(machines)).To(BeEmpty())
+	})
+})
+
+// jsonKeys are the paths of all keys in a JSON document. The items of a list share its path.
+func jsonKeys(text string) sets.Set[string] {
+	GinkgoHelper()
+	var document any
+	Expect(json.Unmarshal([]byte(text), &document)).To(Succeed())
+	keys := sets.New[string]()
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		keys.Insert(path)
+		switch value := value.(type) {
+		case map[string]any:
+			for key, item := range value {
+				walk(path+"."+key, item)
+			}
+		case []any:
+			for _, item := range value {
+				walk(path, item)
+			}
+		}
+	}
+	walk("", document)
+	return keys
+}
