@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -39,14 +40,12 @@ func measureDrift(ctx context.Context) (rows []row) {
 		pools := map[string][]clusterv1.MachineDeployment{}
 		for _, s := range []side{ours, theirs} {
 			census.build(ctx, 1, s.clusters(0, driftClusters)...)
-			list := &clusterv1.MachineDeploymentList{}
-			script.Check(cluster.Client.List(ctx, list, client.InNamespace(s.namespace)))
-			pools[s.name] = list.Items
-			for i := range list.Items {
-				script.Check(cluster.Client.Patch(ctx, &list.Items[i], watchedAndPaused))
+			pools[s.name] = poolsOf(ctx, cluster.Client, s)
+			for i := range pools[s.name] {
+				script.Check(cluster.Client.Patch(ctx, &pools[s.name][i], watchedAndPaused))
 			}
 		}
-		changes := watchCounts(ctx, census)
+		changes := watchReplicas(ctx, census, ours.namespace, theirs.namespace)
 		pause(ctx, 10*time.Second)
 
 		say("drift: %d clusters a side are built", driftClusters)
@@ -54,21 +53,11 @@ func measureDrift(ctx context.Context) (rows []row) {
 		profiled(ctx, cluster, "drift", func() {
 			for i := range *drifts {
 				for _, s := range alternate(i, ours, theirs) {
-					to := int32(poolSize + 1 - 2*((i/2+i/driftClusters)%2))
-					script.Check(fixtures.Scale(ctx, cluster.Client, &pools[s.name][i%driftClusters], to))
-					var drifted, repaired countChange
-					Eventually(ctx, changes).WithPolling(10 * time.Millisecond).Should(Receive(&drifted))
-					Eventually(ctx, changes).WithPolling(10 * time.Millisecond).Should(Receive(&repaired))
-					Expect([]int32{drifted.Replicas, repaired.Replicas}).To(Equal([]int32{to, poolSize}))
-					samples[s.name] = append(samples[s.name], milliseconds(repaired.Seen.Sub(drifted.Seen)))
-					pause(ctx, driftGap)
+					samples[s.name] = append(samples[s.name], timeRepair(ctx, cluster.Client, pools[s.name], i, changes))
 				}
 			}
 		})
-		for _, q := range []struct {
-			name string
-			at   float64
-		}{{"median", 0.5}, {"99th percentile", 0.99}} {
+		for _, q := range driftQuantiles {
 			rows = append(rows, relative(fmt.Sprint("Drift repaired, ", q.name), "ms", quantile(q.at, samples[ours.name]...), peer, quantile(q.at, samples[peer]...), 0.5))
 		}
 		say("drift: %d repairs a side", *drifts)
@@ -77,17 +66,41 @@ func measureDrift(ctx context.Context) (rows []row) {
 	return rows
 }
 
-type countChange struct {
+var driftQuantiles = []struct {
+	name string
+	at   float64
+}{{"median", 0.5}, {"99th percentile", 0.99}}
+
+func poolsOf(ctx context.Context, c client.Client, s side) []clusterv1.MachineDeployment {
+	list := &clusterv1.MachineDeploymentList{}
+	script.Check(c.List(ctx, list, client.InNamespace(s.namespace)))
+	return list.Items
+}
+
+// timeRepair scales the round's pool up or down, and returns the milliseconds until its replicas are restored.
+func timeRepair(ctx context.Context, c client.Client, pools []clusterv1.MachineDeployment, round int, changes <-chan replicasChange) float64 {
+	to := int32(poolSize + 1 - 2*((round/2+round/len(pools))%2))
+	script.Check(fixtures.Scale(ctx, c, &pools[round%len(pools)], to))
+	var drifted, repaired replicasChange
+	Eventually(ctx, changes).WithPolling(10 * time.Millisecond).Should(Receive(&drifted))
+	Eventually(ctx, changes).WithPolling(10*time.Millisecond).Should(Receive(&repaired), "the drift was not repaired")
+	Expect([]int32{drifted.Replicas, repaired.Replicas}).To(Equal([]int32{to, poolSize}))
+	pause(ctx, driftGap)
+	return milliseconds(repaired.Seen.Sub(drifted.Seen))
+}
+
+type replicasChange struct {
 	Replicas int32
 	Seen     time.Time
 }
 
-func watchCounts(ctx context.Context, census *census) <-chan countChange {
-	changes := make(chan countChange, 16)
+func watchReplicas(ctx context.Context, census *census, namespaces ...string) <-chan replicasChange {
+	changes := make(chan replicasChange, 16)
 	informer := script.Must(census.cache.GetInformer(ctx, &clusterv1.MachineDeployment{}))
 	script.Must(informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
-		if now := *after.(*clusterv1.MachineDeployment).Spec.Replicas; now != *before.(*clusterv1.MachineDeployment).Spec.Replicas {
-			changes <- countChange{now, time.Now()}
+		was, now := before.(*clusterv1.MachineDeployment), after.(*clusterv1.MachineDeployment)
+		if slices.Contains(namespaces, now.Namespace) && *now.Spec.Replicas != *was.Spec.Replicas {
+			changes <- replicasChange{*now.Spec.Replicas, time.Now()}
 		}
 	}}))
 	return changes

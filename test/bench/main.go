@@ -1,5 +1,5 @@
 // Command bench is `make bench`: it builds the same clusters with Tenantry and with ClusterClass, Cluster API's own
-// topology controller, and holds what it measures against Tenantry's targets. Requests are counted in the API
+// topology controller, and compares what it measures with Tenantry's targets. Requests are counted in the API
 // server's audit log. It exits with 0 whether or not the targets are met.
 package main
 
@@ -21,21 +21,22 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "burst", "fleet"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet"}
 
-	measures     = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
-	repeats      = flag.Int("repeats", 5, "how often requests, the burst and the limit change are measured")
-	idle         = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
-	drifts       = flag.Int("drifts", 200, "the number of drifts that each side repairs")
-	burstSize    = flag.Int("burst", 200, "the number of clusters in a burst")
-	smallFleet   = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
-	mediumFleet  = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
-	largeFleet   = flag.Int("large", 2000, "the number of clusters in the large fleet")
-	perNamespace = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace")
-	scales       = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
-	concurrency  = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
-	profiles     = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles of drift, burst and fleet")
-	output       = flag.String("json", filepath.Join(programs.Root(), ".local", "bench.json"), "the file for the results")
+	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
+	repeats       = flag.Int("repeats", 5, "how often requests, the burst and the limit change are measured")
+	idle          = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
+	drifts        = flag.Int("drifts", 200, "the number of drifts that each side repairs")
+	neighbourTime = flag.Duration("neighbour-time", 2*time.Minute, "how long at most drift is timed while another namespace's wide clusters are built")
+	burstSize     = flag.Int("burst", 200, "the number of clusters in a burst")
+	smallFleet    = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
+	mediumFleet   = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
+	largeFleet    = flag.Int("large", 2000, "the number of clusters in the large fleet")
+	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace")
+	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
+	concurrency   = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
+	profiles      = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles of drift, neighbour, burst and fleet")
+	output        = flag.String("json", filepath.Join(programs.Root(), ".local", "bench.json"), "the file for the results")
 )
 
 var began = time.Now()
@@ -57,6 +58,9 @@ func checkFlags() error {
 	}
 	if min(*repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
 		return fmt.Errorf("every count must be at least 1")
+	}
+	if *neighbourTime < time.Second {
+		return fmt.Errorf("-neighbour-time must be at least 1s, but is %s", *neighbourTime)
 	}
 	if *smallFleet >= *mediumFleet || *mediumFleet >= *largeFleet {
 		return fmt.Errorf("-small, -medium and -large must rise, but are %d, %d and %d", *smallFleet, *mediumFleet, *largeFleet)
@@ -85,6 +89,7 @@ func run(ctx context.Context) {
 		return script.Try(func() {
 			results.Rows = take(bothCtx, "requests", measureRequests)
 			results.Rows = append(results.Rows, take(bothCtx, "drift", measureDrift)...)
+			results.Rows = append(results.Rows, take(bothCtx, "neighbour", measureNeighbour)...)
 			results.Rows = append(results.Rows, take(bothCtx, "burst", measureBurst)...)
 			results.Rows = append(results.Rows, take(bothCtx, "fleet", measureFleet)...)
 		})
