@@ -14,7 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -26,9 +26,13 @@ type Inputs struct {
 	Revision string
 	// NamespaceParams are those of the NamespacedTenantProfile.
 	NamespaceParams v1.Params
-	Limit           limits.Limit
-	// Turn is the target of the rollout turn that the cluster holds, or empty.
+	// NamespaceMachineTypes are those that the NamespacedTenantProfile allows, or none for all. Only ValidateChange reads them.
+	NamespaceMachineTypes []string
+	Limit                 limits.Limit
+	// Turn is the target of the rollout turn that the cluster has, or empty.
 	Turn string
+	// TurnChecks is what must be seen before that turn ends, as the Cluster records it, or empty.
+	TurnChecks string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
 	Sources map[addons.SourceKey]*addons.Source
 	// Assigned is empty until the Cluster exists. Nothing that is hashed into a name may depend on it.
@@ -52,47 +56,61 @@ type Blueprint struct {
 	Pools []Pool
 	// Values are the placeholders of the cluster's own templates.
 	Values placeholders.Values
+	// Addons are the enabled add-ons, each with its enabled sources and their names resolved.
+	Addons []v1.Addon
+
+	scope   scope
+	patches patches.Set
 }
 
-// Pool is a pool with its machine type and version filled in, and its failure domains in name order.
+// Pool is a pool with its version and its defaults filled in, and its failure domains in name order.
 type Pool struct {
 	v1.Pool
 	Type *v1.MachineType
 	// HealthCheck is nil if the pool has none.
 	HealthCheck *v1.HealthCheck
+	// Defaults are the machine type's over the profile's. Read here only what a v1.Pool has no field for.
+	Defaults v1.PoolDefaults
 }
 
-var specPath = field.NewPath("spec")
+var (
+	specPath         = field.NewPath("spec")
+	paramsPath       = specPath.Child("params")
+	controlPlanePath = specPath.Child("controlPlane")
+	workersPath      = specPath.Child("workers")
+)
 
-// Resolve returns the blueprint, or what is wrong with the TenantCluster. It does not judge limits, nor a change from
+// Resolve returns the blueprint, or what is wrong with the TenantCluster. It does not check limits, nor a change from
 // an earlier spec: a cluster that breaks those must still be repaired and scaled down.
 func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
-	bp := &Blueprint{Inputs: in, Version: in.version()}
+	bp := &Blueprint{Inputs: in, Version: in.version(), patches: patches.NewSet(in.Profile.Patches)}
 	errs := validateName(in.Tenant.Name)
 	errs = append(errs, offered(specPath.Child("version"), in.Profile, bp.Version)...)
 
-	var paramErrs field.ErrorList
-	bp.Values, paramErrs = in.ValuesAt(bp.Version)
+	resolved := in.paramsAt(bp.Version, nil)
+	bp.scope = in.newScope(bp.Version, resolved)
+	bp.Values = bp.scope.values
 	if len(errs) == 0 {
-		// Under an unknown version, the params that hang on it would only add noise.
-		errs = paramErrs
+		// Under an unknown version, the params that depend on it would only add noise.
+		errs = in.validateParams(resolved)
 	}
 
-	if controlplane.OnMachines(in.Profile.ControlPlane) {
-		var typeErrs field.ErrorList
-		bp.ControlPlaneMachineType, typeErrs = machineType(specPath.Child("profile"), in.Profile, in.Profile.ControlPlane.MachineType)
-		errs = append(errs, typeErrs...)
-	}
+	var typeErrs field.ErrorList
+	bp.ControlPlaneMachineType, typeErrs = controlPlaneMachineType(in.Profile, in.Tenant)
+	errs = slices.Concat(errs, typeErrs, validateOverrides(controlPlanePath.Child("params"), in.Profile, in.Tenant.Spec.ControlPlane.Params))
 	for i := range in.Tenant.Spec.Workers {
-		pool, poolErrs := bp.resolvePool(specPath.Child("workers").Index(i), in.Tenant.Spec.Workers[i])
+		pool, poolErrs := bp.resolvePool(workersPath.Index(i), in.Tenant.Spec.Workers[i])
 		bp.Pools = append(bp.Pools, pool)
 		errs = append(errs, poolErrs...)
 	}
 	slices.SortFunc(bp.Pools, func(a, b Pool) int { return cmp.Compare(a.Name, b.Name) })
 
 	errs = append(errs, addons.ValidateTenant(addons.Input{Addons: in.Profile.Addons, Overrides: in.Tenant.Spec.Addons})...)
-	if len(errs) == 0 {
-		errs = bp.validateControlPlane()
+	// These steps build from the values, so each needs all before it to have passed.
+	for _, step := range []func() field.ErrorList{bp.validateControlPlane, bp.resolveAddons, bp.trialBuild} {
+		if len(errs) == 0 {
+			errs = step()
+		}
 	}
 	if len(errs) > 0 {
 		return nil, errs
@@ -100,25 +118,12 @@ func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
 	return bp, nil
 }
 
-func (bp *Blueprint) validateControlPlane() field.ErrorList {
-	input, err := bp.ControlPlaneInput()
-	if err != nil {
-		return field.ErrorList{field.Invalid(specPath.Child("profile"), bp.Tenant.Spec.Profile, "controlPlane.template: "+err.Error())}
+func (bp *Blueprint) resolveAddons() field.ErrorList {
+	var err error
+	if bp.Addons, err = bp.scope.enabledAddons(bp.Profile.Addons); err != nil {
+		return bp.buildError("the add-ons", err, nil, nil)
 	}
-	return controlplane.Validate(input)
-}
-
-// ControlPlaneInput is what the control plane is built from, but for its machines.
-func (bp *Blueprint) ControlPlaneInput() (controlplane.Input, error) {
-	spec, err := ExpandSpec(bp.Profile.ControlPlane.Template, bp.Values)
-	return controlplane.Input{
-		Profile:   bp.Profile.ControlPlane,
-		Spec:      spec,
-		Name:      bp.Tenant.Name,
-		Namespace: bp.Tenant.Namespace,
-		Version:   bp.Version,
-		Tenant:    bp.Tenant.Spec.ControlPlane,
-	}, err
+	return nil
 }
 
 // Offer returns the profile's entry for a version, or nil.
@@ -150,17 +155,6 @@ func CurrentVersions(profile *v1.TenantProfileSpec) []string {
 		}
 	}
 	return out
-}
-
-func machineType(path *field.Path, profile *v1.TenantProfileSpec, name string) (*v1.MachineType, field.ErrorList) {
-	var names []string
-	for i := range profile.MachineTypes {
-		if name == "" || profile.MachineTypes[i].Name == name {
-			return &profile.MachineTypes[i], nil
-		}
-		names = append(names, profile.MachineTypes[i].Name)
-	}
-	return nil, field.ErrorList{field.NotSupported(path, name, names)}
 }
 
 // Describe joins errors into one message.

@@ -1,8 +1,9 @@
 package blueprint
 
 import (
+	"errors"
 	"fmt"
-	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,8 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/encoding/digest"
-	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
 	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
@@ -27,35 +27,68 @@ type Templates struct {
 // Infrastructure builds the infrastructure cluster. Like every object built here, it belongs to the caller, and lacks
 // the namespace and Tenantry's own labels.
 func (bp *Blueprint) Infrastructure() (*unstructured.Unstructured, error) {
-	template := bp.Profile.Infrastructure.Template
-	spec, err := ExpandSpec(template, bp.Values)
+	built, err := bp.build(bp.Profile.Infrastructure.Template, patches.Target{Kind: v1.PatchTargetInfrastructure}, bp.scopeAt(bp.Version, nil))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", template.Kind, err)
+		return nil, err
 	}
-	return fromTemplate(template, bp.Tenant.Name, spec, bp.Values)
+	return built.named(bp.Tenant.Name), nil
 }
 
 // ControlPlane builds the control plane, without replicas, and its machine template.
 func (bp *Blueprint) ControlPlane() (*unstructured.Unstructured, Templates, error) {
-	var templates Templates
-	input, err := bp.ControlPlaneInput()
+	built, machine, err := bp.controlPlaneContent()
 	if err != nil {
-		return nil, templates, err
+		return nil, Templates{}, err
 	}
-	if machines := bp.ControlPlaneMachineType; machines != nil {
-		template, err := machineTemplate(machines, ControlPlaneTemplatePrefix(bp.Tenant.Name), ForPool(bp.Values, ControlPlanePool, ""))
+	input := bp.controlPlaneInput(built.spec)
+	if machine != nil {
+		input.MachineLabels = bp.MachineLabels()
+		input.MachineTemplate = &corev1.ObjectReference{APIVersion: machine.GetAPIVersion(), Kind: machine.GetKind(), Name: machine.GetName()}
+	}
+	if built.spec, err = controlplane.Spec(input); err != nil {
+		return nil, Templates{}, err
+	}
+	return built.named(bp.Tenant.Name), Templates{Machine: machine}, nil
+}
+
+// ControlPlaneInput is what the control plane is built from, but for its machines.
+func (bp *Blueprint) ControlPlaneInput() (controlplane.Input, error) {
+	built, _, err := bp.controlPlaneContent()
+	return bp.controlPlaneInput(built.spec), err
+}
+
+func (bp *Blueprint) controlPlaneInput(spec map[string]any) controlplane.Input {
+	return controlplane.Input{
+		Profile:   bp.Profile.ControlPlane,
+		Spec:      spec,
+		Name:      bp.Tenant.Name,
+		Namespace: bp.Tenant.Namespace,
+		Version:   bp.Version,
+		Tenant:    bp.Tenant.Spec.ControlPlane,
+	}
+}
+
+// controlPlaneContent is the control plane before the tenant's overrides, and its machine template if it has one.
+func (bp *Blueprint) controlPlaneContent() (content, *unstructured.Unstructured, error) {
+	s := bp.scopeAt(bp.Version, bp.Tenant.Spec.ControlPlane.Params)
+	s.variables.Builtins.ControlPlane = true
+	target := patches.Target{Kind: v1.PatchTargetControlPlane}
+
+	var machine *unstructured.Unstructured
+	if machineType := bp.ControlPlaneMachineType; machineType != nil {
+		s, target.MachineType = s.forMachines(ControlPlanePool, "", machineType.Name), machineType.Name
+		built, err := bp.build(machineType.Template, patches.Target{Kind: v1.PatchTargetControlPlaneMachine, MachineType: machineType.Name}, s)
 		if err != nil {
-			return nil, templates, err
+			return content{}, nil, fmt.Errorf("machine type %s: %w", machineType.Name, err)
 		}
-		templates.Machine, input.MachineLabels = template, bp.MachineLabels()
-		input.MachineTemplate = &corev1.ObjectReference{APIVersion: template.GetAPIVersion(), Kind: template.GetKind(), Name: template.GetName()}
+		machine = built.hashed(ControlPlaneTemplatePrefix(bp.Tenant.Name))
+		s = s.withMachineTemplate(machine.GetName())
 	}
-	spec, err := controlplane.Spec(input)
-	if err != nil {
-		return nil, templates, err
+	built, err := bp.build(bp.Profile.ControlPlane.Template, target, s)
+	if _, hasReplicas := built.spec["replicas"]; hasReplicas && bp.patches.Selects(target) {
+		err = errors.New("a patch sets the control plane's replicas, which each TenantCluster gives: use controlPlane.initialReplicas")
 	}
-	object, err := fromTemplate(bp.Profile.ControlPlane.Template, bp.Tenant.Name, spec, bp.Values)
-	return object, templates, err
+	return built, machine, err
 }
 
 // ControlPlaneTemplatePrefix is the name of a control plane's machine template, without its hash.
@@ -63,25 +96,38 @@ func ControlPlaneTemplatePrefix(cluster string) string { return cluster + "-" + 
 
 // PoolTemplates builds the templates of one of a pool's MachineDeployments, at a version.
 func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, machineDeployment, version string) (Templates, error) {
-	values := bp.Values
-	if version != bp.Version {
-		values, _ = bp.ValuesAt(version) // A param that is missing there fails below, if a template uses it.
-	}
-	values = ForPool(values, pool.Name, failureDomain)
-	machines, err := machineTemplate(pool.Type, machineDeployment, values)
+	s := bp.scopeAt(version, pool.Params).forMachines(pool.Name, failureDomain, pool.Type.Name)
+	builtins := &s.variables.Builtins
+	builtins.Pool, builtins.MachineDeployment, builtins.MachineType = pool.Name, machineDeployment, pool.Type.Name
+
+	built, err := bp.build(pool.Type.Template, patches.Target{Kind: v1.PatchTargetMachine, MachineType: pool.Type.Name}, s)
 	if err != nil {
+		return Templates{}, fmt.Errorf("machine type %s: %w", pool.Type.Name, err)
+	}
+	machine := built.hashed(machineDeployment)
+
+	target := patches.Target{Kind: v1.PatchTargetBootstrap, MachineType: pool.Type.Name}
+	if built, err = bp.build(BootstrapOf(bp.Profile, pool.Type), target, s.withMachineTemplate(machine.GetName())); err != nil {
 		return Templates{}, err
 	}
-	template := bp.Profile.Bootstrap.Template
-	spec, err := ExpandSpec(template, values)
-	if err == nil {
-		spec, err = bootstrap.Spec(template.GroupVersionKind().GroupKind(), spec, pool.Labels, pool.Taints)
+	if built.spec, err = bootstrap.Spec(built.kind.GroupKind(), built.spec, pool.Labels, pool.Taints); err != nil {
+		return Templates{}, fmt.Errorf("%s: %w", built.kind.Kind, err)
 	}
+	return Templates{Machine: machine, Bootstrap: built.hashed(machineDeployment)}, nil
+}
+
+// PoolMetadata builds the labels and annotations that the profile puts on a MachineDeployment and its Machines.
+func (bp *Blueprint) PoolMetadata(pool Pool, failureDomain string) (clusterv1.ObjectMeta, error) {
+	metadata := pool.Defaults.Metadata
+	if len(metadata.Labels)+len(metadata.Annotations) == 0 {
+		return clusterv1.ObjectMeta{}, nil
+	}
+	s := bp.scopeAt(string(pool.Version), pool.Params).forMachines(pool.Name, failureDomain, pool.Type.Name)
+	labels, annotations, err := expandMetadata(metadata, s.values)
 	if err != nil {
-		return Templates{}, fmt.Errorf("%s: %w", template.Kind, err)
+		return clusterv1.ObjectMeta{}, fmt.Errorf("poolDefaults.metadata: %w", err)
 	}
-	config, err := hashedTemplate(template, machineDeployment, spec, values)
-	return Templates{Machine: machines, Bootstrap: config}, err
+	return clusterv1.ObjectMeta{Labels: labels, Annotations: annotations}, nil
 }
 
 // MachineLabels are on every built object and on the Machines too, for Cluster API's own --watch-filter.
@@ -93,7 +139,7 @@ func (bp *Blueprint) MachineLabels() map[string]string {
 	return labels
 }
 
-// Cluster builds what the profile says of the Cluster: its metadata and its network.
+// Cluster builds what the profile says of the Cluster: its metadata, its network and its availability gates.
 func (bp *Blueprint) Cluster() (*clusterv1.Cluster, error) {
 	labels, annotations, err := expandMetadata(bp.Profile.ClusterMetadata, bp.Values)
 	if err != nil {
@@ -105,48 +151,6 @@ func (bp *Blueprint) Cluster() (*clusterv1.Cluster, error) {
 	}
 	return &clusterv1.Cluster{
 		ObjectMeta: metav1.ObjectMeta{Name: bp.Tenant.Name, Labels: labels, Annotations: annotations},
-		Spec:       clusterv1.ClusterSpec{ClusterNetwork: network},
+		Spec:       clusterv1.ClusterSpec{ClusterNetwork: network, AvailabilityGates: slices.Clone(bp.Profile.AvailabilityGates)},
 	}, nil
-}
-
-// fromTemplate returns a provider's object with the given spec and the template's metadata.
-func fromTemplate(template v1.Template, name string, spec map[string]any, values placeholders.Values) (*unstructured.Unstructured, error) {
-	labels, annotations, err := expandMetadata(template.Metadata, values)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", template.Kind, err)
-	}
-	object := &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
-	object.SetGroupVersionKind(template.GroupVersionKind())
-	object.SetName(name)
-	object.SetLabels(labels)
-	object.SetAnnotations(annotations)
-	return object, nil
-}
-
-func machineTemplate(machines *v1.MachineType, prefix string, values placeholders.Values) (*unstructured.Unstructured, error) {
-	spec, err := ExpandSpec(machines.Template, values)
-	if err != nil {
-		return nil, fmt.Errorf("machine type %s: %w", machines.Name, err)
-	}
-	return hashedTemplate(machines.Template, prefix, spec, values)
-}
-
-// hashedTemplate returns a machine or bootstrap template whose name changes when, and only when, machines must be replaced.
-func hashedTemplate(template v1.Template, prefix string, spec map[string]any, values placeholders.Values) (*unstructured.Unstructured, error) {
-	hashed := spec
-	if inner, ok := spec["template"].(map[string]any); ok {
-		hashed, inner = maps.Clone(spec), maps.Clone(inner)
-		delete(inner, "metadata")
-		hashed["template"] = inner
-	}
-	kind := template.GroupVersionKind()
-	return fromTemplate(template, prefix+"-"+digest.Of(kind.Group, kind.Kind, hashed), spec, values)
-}
-
-func expandMetadata(metadata v1.Metadata, values placeholders.Values) (labels, annotations map[string]string, err error) {
-	if labels, err = ExpandMetadata(metadata.Labels, values); err != nil {
-		return nil, nil, err
-	}
-	annotations, err = ExpandMetadata(metadata.Annotations, values)
-	return labels, annotations, err
 }

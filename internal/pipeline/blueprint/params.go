@@ -3,23 +3,18 @@ package blueprint
 import (
 	"fmt"
 	"maps"
-	"regexp"
+	"reflect"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/encoding/digest"
-	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
 )
 
-const (
-	maxParamLength = 4096
-	// originPlatformParam marks the error for a param that only the platform team can supply.
-	originPlatformParam = "platformParam"
-)
+// originPlatformParam marks the error for a param that only the platform team can supply.
+const originPlatformParam = "platformParam"
 
 // WaitsForPlatform reports whether nothing is wrong but that the platform team has not set a param yet.
 func WaitsForPlatform(errs field.ErrorList) bool {
@@ -29,72 +24,110 @@ func WaitsForPlatform(errs field.ErrorList) bool {
 // IsPlatformParam reports whether the error is for a param that the platform team has not set yet.
 func IsPlatformParam(err *field.Error) bool { return err.Origin == originPlatformParam }
 
-// ValuesAt returns the cluster's placeholders at a version. A param's value is the first of: the namespace's,
-// the tenant's, the version's, the default. With errors, the values that could be found are still returned.
-func (in Inputs) ValuesAt(normalized string) (placeholders.Values, field.ErrorList) {
-	values := placeholders.Values{
-		"cluster.name":      in.Tenant.Name,
-		"cluster.namespace": in.Tenant.Namespace,
-		"cluster.id":        digest.Of(in.Tenant.Namespace, in.Tenant.Name),
-		"cluster.version":   normalized,
-	}
+// paramValues are the params of a cluster, a pool or a control plane.
+type paramValues struct {
+	// values lacks the params that are unset.
+	values map[string]any
+	// fromTenant are the params whose strings the tenant chose freely.
+	fromTenant map[string]bool
+}
+
+// paramsAt returns the params at a version. A value is the first of: the namespace's, that of the pool or the control
+// plane, the cluster's, the version's, the default. validateParams reports those that are not valid.
+func (in Inputs) paramsAt(normalized string, overrides v1.Params) paramValues {
+	out := paramValues{values: map[string]any{}, fromTenant: map[string]bool{}}
 	var ofVersion v1.Params
 	if offer := Offer(in.Profile, normalized); offer != nil {
 		ofVersion = offer.Params
 	}
 	for name, raw := range ofVersion {
-		values["params."+name], _ = scalar(raw) // The profile was validated.
+		if value := params.Decode(raw); value != nil {
+			out.values[name] = value
+		}
 	}
-
-	path := specPath.Child("params")
-	errs := validateParams(path, in.Profile, in.Tenant.Spec.Params, v1.SetByTenant)
-	namespacedPath := field.NewPath(fmt.Sprintf("NamespacedTenantProfile %s/%s: spec", in.Tenant.Namespace, in.Tenant.Spec.Profile), "params")
-	errs = append(errs, ValidateNamespaceParams(namespacedPath, in.Profile, in.NamespaceParams)...)
-
 	for _, param := range in.Profile.Params {
-		raw := param.Default
-		for _, layer := range []v1.Params{ofVersion, in.Tenant.Spec.Params, in.NamespaceParams} {
-			if value, set := layer[param.Name]; set {
-				raw = &value
+		declared := params.Compile(param)
+		raw, byTenant := declared.Default(), false
+		for _, layer := range []struct {
+			params   v1.Params
+			byTenant bool
+		}{{ofVersion, false}, {in.Tenant.Spec.Params, true}, {overrides, true}, {in.NamespaceParams, false}} {
+			if value := layer.params[param.Name]; isSet(value) {
+				raw, byTenant = &value, layer.byTenant
 			}
 		}
-		switch {
-		case raw != nil:
-			values["params."+param.Name], _ = scalar(*raw)
-		case param.SetBy == v1.SetByPlatform:
-			errs = append(errs, field.Required(path.Key(param.Name), fmt.Sprintf(
-				"the platform team sets it, in NamespacedTenantProfile %s/%s", in.Tenant.Namespace, in.Tenant.Spec.Profile)).WithOrigin(originPlatformParam))
-		default:
-			errs = append(errs, field.Required(path.Key(param.Name), "give "+expected(param)))
+		if raw == nil {
+			continue
+		}
+		out.values[param.Name], _ = declared.Check(paramsPath, *raw)
+		// A value that the profile itself spells out is not the tenant's own.
+		if byTenant && !declared.HasEnum() && (declared.Default() == nil || !SameValue(*declared.Default(), *raw)) {
+			out.fromTenant[param.Name] = true
 		}
 	}
-	return values, errs
+	return out
+}
+
+// isSet treats null as omitted, as the API server does.
+func isSet(value apiextensionsv1.JSON) bool { return len(value.Raw) > 0 && string(value.Raw) != "null" }
+
+// validateParams reports the cluster's and the namespace's params that are not valid, and the required ones that lack a value.
+func (in Inputs) validateParams(resolved paramValues) field.ErrorList {
+	errs := validateGiven(paramsPath, in.Profile, in.Tenant.Spec.Params, v1.SetByTenant)
+	namespaced := fmt.Sprintf("NamespacedTenantProfile %s/%s", in.Tenant.Namespace, in.Tenant.Spec.Profile)
+	errs = append(errs, ValidateNamespaceParams(field.NewPath(namespaced+": spec", "params"), in.Profile, in.NamespaceParams)...)
+	for _, param := range in.Profile.Params {
+		switch _, set := resolved.values[param.Name]; {
+		case set, param.Optional:
+		case param.SetBy == v1.SetByPlatform:
+			errs = append(errs, field.Required(paramsPath.Key(param.Name), "the platform team sets it, in "+namespaced).WithOrigin(originPlatformParam))
+		default:
+			errs = append(errs, field.Required(paramsPath.Key(param.Name), "give "+params.Compile(param).Expected()))
+		}
+	}
+	return errs
 }
 
 // ValidateNamespaceParams checks a NamespacedTenantProfile's params against its parent.
-func ValidateNamespaceParams(path *field.Path, profile *v1.TenantProfileSpec, params v1.Params) field.ErrorList {
-	return validateParams(path, profile, params, v1.SetByPlatform)
+func ValidateNamespaceParams(path *field.Path, profile *v1.TenantProfileSpec, given v1.Params) field.ErrorList {
+	return validateGiven(path, profile, given, v1.SetByPlatform)
 }
 
-func validateParams(path *field.Path, profile *v1.TenantProfileSpec, given v1.Params, by v1.ParamSetter) field.ErrorList {
+// validateOverrides checks the params of a pool or of the control plane.
+func validateOverrides(path *field.Path, profile *v1.TenantProfileSpec, given v1.Params) field.ErrorList {
 	var errs field.ErrorList
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		param := declaration(profile, name)
-		switch {
+		if param := declaration(profile, name); param != nil && !param.PerPool && param.SetBy != v1.SetByPlatform {
+			errs = append(errs, field.Forbidden(path.Key(name), "the profile does not mark this param perPool: set it in spec.params"))
+		} else {
+			errs = append(errs, validateGiven(path, profile, v1.Params{name: given[name]}, v1.SetByTenant)...)
+		}
+	}
+	return errs
+}
+
+func validateGiven(path *field.Path, profile *v1.TenantProfileSpec, given v1.Params, by v1.ParamSetter) field.ErrorList {
+	var errs field.ErrorList
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch param := declaration(profile, name); {
+		case !isSet(given[name]):
 		case param == nil:
 			errs = append(errs, unknownParam(path.Key(name), profile, name, by))
 		case param.SetBy == v1.SetByPlatform && by == v1.SetByTenant:
 			errs = append(errs, field.Forbidden(path.Key(name), "the platform team sets this param: leave it out"))
 		default:
-			errs = append(errs, validateValue(path.Key(name), *param, given[name])...)
+			_, invalid := params.Compile(*param).Check(path.Key(name), given[name])
+			errs = append(errs, invalid...)
 		}
 	}
 	return errs
 }
 
 func declaration(profile *v1.TenantProfileSpec, name string) *v1.Param {
-	if i := slices.IndexFunc(profile.Params, func(p v1.Param) bool { return p.Name == name }); i >= 0 {
-		return &profile.Params[i]
+	for i := range profile.Params {
+		if profile.Params[i].Name == name {
+			return &profile.Params[i]
+		}
 	}
 	return nil
 }
@@ -112,82 +145,77 @@ func unknownParam(path *field.Path, profile *v1.TenantProfileSpec, name string, 
 	return field.NotSupported(path, name, names)
 }
 
-func validateValue(path *field.Path, param v1.Param, raw apiextensionsv1.JSON) field.ErrorList {
-	value, kind := scalar(raw)
-	text, _ := value.(string)
-	if len(text) > maxParamLength {
-		return field.ErrorList{field.TooLong(path, "", maxParamLength)}
-	}
-	inEnum := slices.ContainsFunc(param.Enum, func(allowed apiextensionsv1.JSON) bool { return SameValue(allowed, raw) })
-	if kind == param.Type && (inEnum || len(param.Enum) == 0) && matches(param.Pattern, text) {
-		return nil
-	}
-	if value == nil {
-		value = field.OmitValueType{}
-	}
-	return field.ErrorList{field.Invalid(path, value, "must be "+expected(param))}
-}
-
-// matches anchors the pattern: an author who forgets to would let any text through around the match.
-func matches(pattern, text string) bool {
-	if pattern == "" {
-		return true
-	}
-	matched, err := regexp.MatchString(`\A(?:`+pattern+`)\z`, text)
-	return err == nil && matched
-}
-
-func expected(param v1.Param) string {
-	text := map[v1.ParamType]string{v1.ParamTypeString: "a string", v1.ParamTypeInteger: "an integer", v1.ParamTypeBoolean: "true or false"}[param.Type]
-	if param.Pattern != "" {
-		text += " that matches " + param.Pattern
-	}
-	separator := ", one of "
-	for _, allowed := range param.Enum {
-		text, separator = text+separator+string(allowed.Raw), ", "
-	}
-	return text
-}
-
 // SameValue reports whether two param values are equal, however their JSON is spelt.
 func SameValue(a, b apiextensionsv1.JSON) bool {
-	left, _ := scalar(a)
-	right, _ := scalar(b)
-	return left == right
+	return reflect.DeepEqual(params.Decode(a), params.Decode(b))
 }
 
-// scalar returns a param's value and type, or nil for anything that a param cannot be.
-func scalar(raw apiextensionsv1.JSON) (any, v1.ParamType) {
-	var value any
-	if err := json.Unmarshal(raw.Raw, &value); err != nil {
-		return nil, ""
-	}
-	switch value.(type) {
-	case string:
-		return value, v1.ParamTypeString
-	case int64:
-		return value, v1.ParamTypeInteger
-	case bool:
-		return value, v1.ParamTypeBoolean
-	}
-	return nil, ""
-}
-
-// ChangedImmutables are the immutable params to which two sets of inputs give different values.
+// ChangedImmutables are the immutable params to which two sets of inputs give different values: for the cluster,
+// its control plane, or a pool that both have.
 func ChangedImmutables(before, after Inputs) []string {
+	if !slices.ContainsFunc(before.Profile.Params, func(param v1.Param) bool { return param.Immutable }) {
+		return nil
+	}
+	pairs := paramPairs(before, after)
 	var changed []string
-	var was, now placeholders.Values
 	for _, param := range before.Profile.Params {
-		if !param.Immutable {
-			continue
-		}
-		if was == nil {
-			was, _ = before.ValuesAt(before.version())
-			now, _ = after.ValuesAt(after.version())
-		}
-		if old := was["params."+param.Name]; old != nil && old != now["params."+param.Name] {
+		if param.Immutable && slices.ContainsFunc(pairs, func(pair paramPair) bool {
+			// A required param with no value has not been built with yet, so it may still get one.
+			old := pair.before[param.Name]
+			return (old != nil || param.Optional) && !reflect.DeepEqual(old, pair.after[param.Name])
+		}) {
 			changed = append(changed, param.Name)
 		}
 	}
 	return changed
+}
+
+// paramPair are the params of one part of a cluster, before and after a change.
+type paramPair struct {
+	// path is where the part's params are after the change.
+	path          *field.Path
+	before, after map[string]any
+	// overridden are the params that the part sets itself, before or after. It is nil for the cluster.
+	overridden v1.Params
+}
+
+// paramPairs has the cluster first, and then the parts that override a param.
+func paramPairs(before, after Inputs) []paramPair {
+	var pairs []paramPair
+	add := func(path *field.Path, was, now v1.Params) {
+		pair := paramPair{path: path}
+		if len(pairs) > 0 {
+			if len(was)+len(now) == 0 {
+				return
+			}
+			pair.overridden = v1.Params{}
+			maps.Copy(pair.overridden, was)
+			maps.Copy(pair.overridden, now)
+		}
+		pair.before, pair.after = before.paramsAt(before.version(), was).values, after.paramsAt(after.version(), now).values
+		pairs = append(pairs, pair)
+	}
+	add(paramsPath, nil, nil)
+	add(controlPlanePath.Child("params"), before.Tenant.Spec.ControlPlane.Params, after.Tenant.Spec.ControlPlane.Params)
+	for i, pool := range after.Tenant.Spec.Workers {
+		if old := poolNamed(before.Tenant, pool.Name); old != nil {
+			add(workersPath.Index(i).Child("params"), old.Params, pool.Params)
+		}
+	}
+	return pairs
+}
+
+// UniqueValues are the cluster's values of the params that are marked unique, by name, as canonical JSON.
+// It needs no blueprint, so a cluster that does not resolve still keeps its values.
+func (in Inputs) UniqueValues() map[string]string {
+	if !slices.ContainsFunc(in.Profile.Params, func(param v1.Param) bool { return param.Unique }) {
+		return nil
+	}
+	unique, values := map[string]string{}, in.paramsAt(in.version(), nil).values
+	for _, param := range in.Profile.Params {
+		if value := values[param.Name]; param.Unique && value != nil {
+			unique[param.Name] = params.Canonical(value)
+		}
+	}
+	return unique
 }

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -22,28 +20,36 @@ var failureDomainPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/-]*$`)
 const MaxSkew = 3
 
 func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, field.ErrorList) {
-	pool := Pool{Pool: declared, HealthCheck: bp.Profile.HealthCheck}
+	pool := Pool{Pool: WithDefaults(bp.Profile, declared), HealthCheck: bp.Profile.HealthCheck}
 	pool.FailureDomains = slices.Sorted(slices.Values(declared.FailureDomains))
 	pool.Version = v1.Version(PoolVersion(&bp.Tenant.Spec, &declared))
 
 	var errs field.ErrorList
-	if pool.Type, errs = machineType(path.Child("machineType"), bp.Profile, declared.MachineType); pool.Type != nil {
-		pool.MachineType = pool.Type.Name
+	pool.Type, errs = machineType(path.Child("machineType"), bp.Profile, declared.MachineType, v1.MachineTypeUseWorkers)
+	pool.Defaults = defaultsOf(bp.Profile, pool.Type)
+	if pool.Type != nil && pool.Type.HealthCheck != nil {
+		pool.HealthCheck = pool.Type.HealthCheck
 	}
-	if held := string(pool.Version); held != bp.Version {
-		errs = append(errs, bp.validateHeldVersion(path.Child("version"), held)...)
+	if pinned := string(pool.Version); pinned != bp.Version {
+		errs = append(errs, bp.validatePinnedVersion(path.Child("version"), pinned)...)
 	}
+	errs = append(errs, validateOverrides(path.Child("params"), bp.Profile, declared.Params)...)
 	for i, domain := range declared.FailureDomains {
 		// It is put into the profile's templates, which may hand it to a shell.
 		if !failureDomainPattern.MatchString(domain) {
 			errs = append(errs, field.Invalid(path.Child("failureDomains").Index(i), domain, "must be letters, digits and . _ : / -, and start with a letter or a digit"))
 		}
 	}
-	rollout := declared.Rollout
-	if limits.Surge(rollout.MaxSurge, 100) == 0 && (rollout.MaxUnavailable == nil || limits.Surge(rollout.MaxUnavailable, 100) == 0) {
-		errs = append(errs, field.Invalid(path.Child("rollout", "maxSurge"), rollout.MaxSurge.String(), "no machine could ever be replaced: set maxSurge or maxUnavailable above 0"))
+	errs = append(errs, validateRollout(path.Child("rollout"), pool.Rollout)...)
+	return pool, append(errs, bootstrap.Validate(path, BootstrapOf(bp.Profile, pool.Type).GroupVersionKind().GroupKind(), declared.Labels, declared.Taints)...)
+}
+
+func validateRollout(path *field.Path, rollout v1.PoolRollout) field.ErrorList {
+	allowsUnavailable := rollout.MaxUnavailable != nil && limits.Surge(rollout.MaxUnavailable, 100) > 0
+	if limits.Surge(rollout.MaxSurge, 100) == 0 && !allowsUnavailable {
+		return field.ErrorList{field.Invalid(path.Child("maxSurge"), rollout.MaxSurge.String(), "no machine could ever be replaced: set maxSurge or maxUnavailable above 0")}
 	}
-	return pool, append(errs, bootstrap.Validate(path, bp.Profile.Bootstrap.Template.GroupVersionKind().GroupKind(), declared.Labels, declared.Taints)...)
+	return nil
 }
 
 // PoolVersion is the version that a pool is to end up on, with its v.
@@ -54,31 +60,31 @@ func PoolVersion(spec *v1.TenantClusterSpec, pool *v1.Pool) string {
 	return version.Normalize(spec.Version)
 }
 
-func (bp *Blueprint) validateHeldVersion(path *field.Path, held string) field.ErrorList {
-	if errs := offered(path, bp.Profile, held); len(errs) > 0 {
+func (bp *Blueprint) validatePinnedVersion(path *field.Path, pinned string) field.ErrorList {
+	if errs := offered(path, bp.Profile, pinned); len(errs) > 0 {
 		return errs
 	}
-	if version.Compare(held, bp.Version) > 0 {
-		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool cannot be newer than its control plane: use %s or older", bp.Version))}
+	if version.Compare(pinned, bp.Version) > 0 {
+		return field.ErrorList{field.Invalid(path, pinned, fmt.Sprintf("a pool cannot be newer than its control plane: use %s or older", bp.Version))}
 	}
-	if version.Minor(bp.Version)-version.Minor(held) > MaxSkew {
-		return field.ErrorList{field.Invalid(path, held, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, MaxSkew))}
+	if version.Minor(bp.Version)-version.Minor(pinned) > MaxSkew {
+		return field.ErrorList{field.Invalid(path, pinned, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, MaxSkew))}
 	}
 	if _, errs := bp.ValuesAt(bp.Version); len(errs) > 0 {
 		return nil // They are reported once, for the cluster.
 	}
-	_, errs := bp.ValuesAt(held)
+	_, errs := bp.ValuesAt(pinned)
 	return errs
 }
 
 func validateVersion(path *field.Path, normalized string) field.ErrorList {
-	if _, err := semver.Parse(strings.TrimPrefix(normalized, "v")); err != nil {
+	if err := version.Validate(normalized); err != nil {
 		return field.ErrorList{field.Invalid(path, normalized, "must be a semantic version such as v1.35.0: "+err.Error())}
 	}
 	return nil
 }
 
-// validateName holds the name to what labels, host names and Services derived from it can carry.
+// validateName restricts the name to what labels, host names and Services derived from it can carry.
 func validateName(name string) field.ErrorList {
 	if len(validation.IsDNS1123Label(name)) > 0 {
 		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), name,

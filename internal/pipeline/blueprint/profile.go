@@ -1,10 +1,10 @@
 package blueprint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,16 +14,14 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
-	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 const maxTemplateBytes = 256 << 10
 
-// ValidateProfile returns what is wrong with a profile by itself, its add-ons aside.
+// ValidateProfile returns what is wrong with a profile by itself, its add-ons' manifests aside.
 func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	spec := &profile.Spec
 	var errs field.ErrorList
@@ -32,7 +30,7 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	}
 	errs = append(errs, metav1validation.ValidateLabelSelector(spec.NamespaceSelector, metav1validation.LabelSelectorValidationOptions{}, specPath.Child("namespaceSelector"))...)
 	for i, param := range spec.Params {
-		errs = append(errs, validateDeclaration(specPath.Child("params").Index(i), param)...)
+		errs = append(errs, params.Validate(paramsPath.Index(i), param)...)
 	}
 	errs = append(errs, validateVersions(spec)...)
 	for i, label := range spec.Autoscaler.BalancingIgnoreLabels {
@@ -40,55 +38,24 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	}
 
 	values := SampleValues(spec)
-	poolValues := ForPool(values, "a", "a")
 	errs = append(errs, validateMetadata(specPath.Child("clusterMetadata"), spec.ClusterMetadata, values)...)
-	if _, err := ExpandNetwork(spec.ClusterNetwork, values); err != nil {
+	beforeNetwork := maps.Clone(values)
+	delete(beforeNetwork, "cluster.podCIDR")
+	if _, err := ExpandNetwork(spec.ClusterNetwork, beforeNetwork); err != nil {
 		errs = append(errs, expandError(specPath.Child("clusterNetwork"), err))
 	}
 	errs = append(errs, validateTemplate(specPath.Child("infrastructure", "template"), spec.Infrastructure.Template, values, false)...)
-	errs = append(errs, validateTemplate(specPath.Child("controlPlane", "template"), spec.ControlPlane.Template, values, false)...)
-	errs = append(errs, controlplane.ValidateProfile(specPath.Child("controlPlane"), spec.ControlPlane)...)
-	_, typeErrs := machineType(specPath.Child("controlPlane", "machineType"), spec, spec.ControlPlane.MachineType)
-	errs = append(errs, typeErrs...)
-	errs = append(errs, validateTemplate(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template, poolValues, true)...)
-	errs = append(errs, bootstrap.ValidateProfile(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template)...)
-	for i, machines := range spec.MachineTypes {
-		path := specPath.Child("machineTypes").Index(i)
-		errs = append(errs, validateTemplate(path.Child("template"), machines.Template, poolValues, true)...)
-		errs = append(errs, autoscaler.ValidateCapacity(path.Child("capacity"), machines.Capacity)...)
-	}
-	return errs
-}
 
-// SampleValues gives a value to every placeholder that all of a profile's clusters have.
-func SampleValues(spec *v1.TenantProfileSpec) placeholders.Values {
-	values := placeholders.Values{"cluster.name": "a", "cluster.namespace": "a", "cluster.id": "a", "cluster.version": "a"}
-	for _, param := range spec.Params {
-		values["params."+param.Name] = "a"
+	machines := scope{values: values}.forMachines("a", "a", "a")
+	afterMachines := machines.withMachineTemplate("a").values
+	errs = append(errs, validateProfileControlPlane(spec, values, afterMachines)...)
+	errs = append(errs, validateBootstrap(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template, afterMachines)...)
+	errs = append(errs, validatePoolDefaults(specPath.Child("poolDefaults"), spec.PoolDefaults, spec.PoolDefaults, machines.values)...)
+	for i := range spec.MachineTypes {
+		errs = append(errs, validateMachineType(specPath.Child("machineTypes").Index(i), spec, &spec.MachineTypes[i], machines)...)
 	}
-	for _, offer := range spec.Versions {
-		for name := range offer.Params {
-			values["params."+name] = "a"
-		}
-	}
-	return values
-}
-
-func validateDeclaration(path *field.Path, param v1.Param) field.ErrorList {
-	if _, err := regexp.Compile(param.Pattern); err != nil {
-		return field.ErrorList{field.Invalid(path.Child("pattern"), param.Pattern, err.Error())}
-	}
-	var errs field.ErrorList
-	if param.Type == v1.ParamTypeString && param.SetBy != v1.SetByPlatform && param.Pattern == "" && len(param.Enum) == 0 {
-		errs = append(errs, field.Required(path.Child("pattern"), "a tenant's string goes into templates: give enum or pattern, or set setBy to Platform"))
-	}
-	for i, allowed := range param.Enum {
-		errs = append(errs, validateValue(path.Child("enum").Index(i), v1.Param{Type: param.Type, Pattern: param.Pattern}, allowed)...)
-	}
-	if param.Default != nil {
-		errs = append(errs, validateValue(path.Child("default"), param, *param.Default)...)
-	}
-	return errs
+	ofPatches, _ := validatePatches(spec)
+	return slices.Concat(errs, ofPatches, validateAddons(spec, values), validateResources(spec, values))
 }
 
 func validateVersions(spec *v1.TenantProfileSpec) field.ErrorList {
@@ -108,17 +75,13 @@ func validateVersions(spec *v1.TenantProfileSpec) field.ErrorList {
 		}
 		for _, name := range slices.Sorted(maps.Keys(undeclared)) {
 			raw, set := offer.Params[name]
-			_, kind := scalar(raw)
 			switch paramPath := path.Child("params").Key(name); {
 			case !set && undeclared[name]:
 				errs = append(errs, field.Required(paramPath, "another version sets it: set it here too, or declare it in spec.params with a default"))
 			case !set:
-			case !undeclared[name]:
-				errs = append(errs, validateValue(paramPath, *declaration(spec, name), raw)...)
-			case kind == "":
-				errs = append(errs, field.Invalid(paramPath, field.OmitValueType{}, "must be a string, an integer or a boolean"))
 			default:
-				errs = append(errs, validateValue(paramPath, v1.Param{Type: kind}, raw)...)
+				_, invalid := params.Compile(*cmp.Or(declaration(spec, name), &v1.Param{})).Check(paramPath, raw)
+				errs = append(errs, invalid...)
 			}
 		}
 	}
@@ -153,18 +116,22 @@ func validateMetadata(path *field.Path, metadata v1.Metadata, values placeholder
 			errs = append(errs, expandError(path.Child(part.name), err))
 		}
 		for _, key := range slices.Sorted(maps.Keys(expanded)) {
-			keyPath := path.Child(part.name).Key(key)
-			if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == clusterv1.ClusterNameLabel || key == clusterv1.PausedAnnotation {
-				errs = append(errs, field.Forbidden(keyPath, "this key steers Tenantry itself: leave it out"))
-			}
-			if part.name == "labels" {
-				errs = append(errs, metav1validation.ValidateLabels(map[string]string{key: expanded[key]}, keyPath)...)
-			} else {
-				errs = append(errs, metav1validation.ValidateLabelName(strings.ToLower(key), keyPath)...)
-			}
+			errs = append(errs, validateEntry(path.Child(part.name).Key(key), part.name, key, expanded[key])...)
 		}
 	}
 	return errs
+}
+
+// validateEntry checks one entry of the part "labels" or "annotations".
+func validateEntry(path *field.Path, part, key, value string) field.ErrorList {
+	var errs field.ErrorList
+	if strings.HasPrefix(key, v1.GroupVersion.Group+"/") || key == clusterv1.ClusterNameLabel || key == clusterv1.PausedAnnotation {
+		errs = append(errs, field.Forbidden(path, "this key controls Tenantry itself: leave it out"))
+	}
+	if part == "labels" {
+		return append(errs, metav1validation.ValidateLabels(map[string]string{key: value}, path)...)
+	}
+	return append(errs, metav1validation.ValidateLabelName(strings.ToLower(key), path)...)
 }
 
 func expandError(path *field.Path, err error) *field.Error {

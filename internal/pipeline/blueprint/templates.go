@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -31,11 +33,24 @@ func ExpandSpec(template v1.Template, values placeholders.Values) (map[string]an
 			return nil, err
 		}
 	}
-	return expand(spec, values)
+	expanded, err := expand(spec, values)
+	if err != nil || !strings.HasSuffix(template.Kind, clusterv1.TemplateSuffix) {
+		return expanded, err
+	}
+	// Providers require template.spec, so it stays even if unset params leave it empty.
+	_, had, _ := unstructured.NestedFieldNoCopy(spec, "template", "spec")
+	if _, has, _ := unstructured.NestedFieldNoCopy(expanded, "template", "spec"); had && !has {
+		err = unstructured.SetNestedMap(expanded, map[string]any{}, "template", "spec")
+	}
+	return expanded, err
 }
 
 // ExpandNetwork returns a cluster network with its placeholders replaced.
 func ExpandNetwork(network clusterv1.ClusterNetwork, values placeholders.Values) (clusterv1.ClusterNetwork, error) {
+	texts := slices.Concat(network.Pods.CIDRBlocks, network.Services.CIDRBlocks, []string{network.ServiceDomain})
+	if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "$(") }) {
+		return *network.DeepCopy(), nil
+	}
 	var out clusterv1.ClusterNetwork
 	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&network)
 	if err == nil {
@@ -52,13 +67,19 @@ func expand(tree map[string]any, values placeholders.Values) (map[string]any, er
 	if err != nil {
 		return nil, err
 	}
-	return out.(map[string]any), nil
+	if object, isSet := out.(map[string]any); isSet {
+		return object, nil
+	}
+	return map[string]any{}, nil
 }
 
 // ExpandMetadata returns labels or annotations with their placeholders replaced.
 func ExpandMetadata(metadata map[string]v1.MetadataValue, values placeholders.Values) (map[string]string, error) {
 	out := make(map[string]string, len(metadata))
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		if values.IsUnset(string(metadata[key])) {
+			continue
+		}
 		name, err := values.Text(key)
 		if err == nil {
 			out[name], err = values.Text(string(metadata[key]))
@@ -68,4 +89,12 @@ func ExpandMetadata(metadata map[string]v1.MetadataValue, values placeholders.Va
 		}
 	}
 	return out, nil
+}
+
+func expandMetadata(metadata v1.Metadata, values placeholders.Values) (labels, annotations map[string]string, err error) {
+	if labels, err = ExpandMetadata(metadata.Labels, values); err != nil {
+		return nil, nil, err
+	}
+	annotations, err = ExpandMetadata(metadata.Annotations, values)
+	return labels, annotations, err
 }

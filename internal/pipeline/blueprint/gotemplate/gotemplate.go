@@ -1,0 +1,157 @@
+// Package gotemplate renders the Go templates of patches and conditions as Cluster API does, with three additions:
+// the output depends on the data alone, the work is bounded, and a tenant's string cannot add a key or an item.
+// It is pure, and of Tenantry it imports only cache.
+package gotemplate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"text/template"
+	"text/template/parse"
+
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/cache"
+)
+
+const rootName = "template"
+
+// Template is a compiled template. It is safe for concurrent use.
+type Template struct {
+	trees map[string]*parse.Tree
+	// functions are the names of the allowed functions that it calls.
+	functions  map[string]bool
+	references [][]string
+}
+
+// Data is what a template reads. Rendering does not modify it.
+type Data struct {
+	// Values are JSON values by variable name.
+	Values map[string]any
+	// Untrusted are the names of the variables whose strings a tenant chose.
+	Untrusted map[string]bool
+}
+
+type compiled struct {
+	template *Template
+	err      error
+}
+
+var templates = cache.New[compiled](8 << 20)
+
+// Compile parses a template, or takes it from the cache.
+func Compile(text string) (*Template, error) {
+	result := templates.Get(cache.KeyOf([]byte(text)), func() (compiled, int) {
+		t, err := compile(text)
+		// A parse tree has a node of about 80 bytes for each token of an action.
+		return compiled{t, err}, 1024 + 40*len(text)
+	})
+	return result.template, result.err
+}
+
+func compile(text string) (*Template, error) {
+	t := &Template{trees: map[string]*parse.Tree{}, functions: map[string]bool{}}
+	root := parse.New(rootName)
+	root.Mode = parse.SkipFuncCheck
+	if _, err := root.Parse(text, "", "", t.trees); err != nil {
+		return nil, err
+	}
+	t.references = findReferences(t.trees[rootName].Root)
+	for _, tree := range t.trees {
+		t.instrumentBody(tree.Root, costOfTemplateCall)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.functions)) {
+		if _, allowed := functions[name]; !allowed {
+			return nil, fmt.Errorf("function %q is not available: a template may use only functions whose result depends on their arguments alone", name)
+		}
+	}
+	return t, nil
+}
+
+// References are the paths into the data that the template reads. An empty path stands for all of the data.
+func (t *Template) References() [][]string { return t.references }
+
+// Reads reports whether the template may read the variable.
+func (t *Template) Reads(variable string) bool {
+	return slices.ContainsFunc(t.references, func(path []string) bool { return len(path) == 0 || path[0] == variable })
+}
+
+// IsTrue reports whether the template's output, read as YAML, is true.
+func (t *Template) IsTrue(data Data, budget *Budget) (bool, error) {
+	output, err := t.execute(data, &execution{budget: budget})
+	if err != nil {
+		return false, err
+	}
+	value, err := yamlToJSON(output, budget)
+	return string(value) == "true", err
+}
+
+// JSON returns the template's output, read as YAML. If a tenant's string changes its structure, the error is a *ShapeError.
+func (t *Template) JSON(data Data, budget *Budget) ([]byte, error) {
+	output, err := t.execute(data, &execution{budget: budget})
+	if err != nil {
+		return nil, err
+	}
+	value, err := yamlToJSON(output, budget)
+	if err != nil {
+		return nil, err
+	}
+	return value, t.checkShape(data, budget, output, value)
+}
+
+func (t *Template) execute(data Data, e *execution) ([]byte, error) {
+	// Each run has its own copy, since functions such as set modify their argument.
+	values := map[string]any{}
+	for name, value := range data.Values {
+		if !t.Reads(name) {
+			continue
+		}
+		if err := e.budget.spendOnInput(value); err != nil {
+			return nil, err
+		}
+		values[name] = templateValue(value, e.masked && data.Untrusted[name])
+	}
+
+	bound := template.FuncMap{stepHook: e.step, printHook: e.print, measureHook: e.measure, compareHook: e.compare}
+	for name := range t.functions {
+		bound[name] = e.bind(functions[name])
+	}
+	runnable := template.New(rootName).Funcs(bound)
+	for name, tree := range t.trees {
+		if _, err := runnable.AddParseTree(name, tree); err != nil {
+			return nil, err
+		}
+	}
+	err := runnable.Execute(e, values)
+	if e.budget.exceeded != nil {
+		return nil, e.budget.exceeded
+	}
+	return e.output, err
+}
+
+// templateValue copies a JSON value. Every number becomes a float64, which is what Cluster API gives a template.
+func templateValue(value any, masked bool) any {
+	switch value := value.(type) {
+	case int64:
+		return float64(value)
+	case string:
+		if masked {
+			return mask(value)
+		}
+	case []any:
+		out := make([]any, len(value))
+		for i, item := range value {
+			out[i] = templateValue(item, masked)
+		}
+		return out
+	case map[string]any:
+		out := make(map[string]any, len(value))
+		for key, item := range value {
+			if masked {
+				key = maskKey(key)
+			}
+			out[key] = templateValue(item, masked)
+		}
+		return out
+	}
+	return value
+}

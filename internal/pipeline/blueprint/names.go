@@ -1,0 +1,19 @@
+package blueprint
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
+)
+
+// maxStem leaves room, in a host name of 63, for the hash and the two suffixes that Cluster API adds.
+const maxStem = 42
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// DerivedName joins the parts and ends in their hash, so that a-b with c and a with b-c get different names.
+func DerivedName(parts ...string) string {
+	stem := notInName.ReplaceAllString(strings.ToLower(strings.Join(parts, "-")), "-")
+	return strings.TrimRight(stem[:min(len(stem), maxStem)], "-") + "-" + digest.Of(parts)
+}
