@@ -80,7 +80,8 @@ func poolsOf(ctx context.Context, c client.Client, s side) []clusterv1.MachineDe
 // timeRepair scales the round's pool up or down, and returns the milliseconds until its replicas are restored.
 func timeRepair(ctx context.Context, c client.Client, pools []clusterv1.MachineDeployment, round int, changes <-chan replicasChange) float64 {
 	to := int32(poolSize + 1 - 2*((round/2+round/len(pools))%2))
-	script.Check(fixtures.Scale(ctx, c, &pools[round%len(pools)], to))
+	// Repairs back off when one field manager keeps undoing them, so each drift has its own.
+	script.Check(fixtures.Scale(ctx, c, &pools[round%len(pools)], to, client.FieldOwner(fmt.Sprint("drift-", time.Now().UnixNano()))))
 	var drifted, repaired replicasChange
 	Eventually(ctx, changes).WithPolling(10 * time.Millisecond).Should(Receive(&drifted))
 	Eventually(ctx, changes).WithPolling(10*time.Millisecond).Should(Receive(&repaired), "the drift was not repaired")
