@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -20,9 +21,21 @@ type (
 	jsonSchema = apiextensionsv1.JSONSchemaProps
 )
 
-// reviewedChanges are findings that break nobody, each with the reason. No program can tell whether a new CEL rule
-// or pattern still accepts every released object, so each one is reported until it is listed here.
-var reviewedChanges = []string{}
+// reviewedChanges are the ends of findings that break nobody. The comparison cannot tell whether a new CEL rule or
+// pattern still accepts every released object, so it reports each one until it is listed here with the reason.
+var reviewedChanges = []string{
+	// The release required type.
+	`.params[]: new rule has(self.type) || has(self.schema)`,
+	`.params[]: new rule !has(self.pattern) || (has(self.type) && self.type == 'string')`,
+	// Each of these only gains an alternative.
+	`.namespace: new pattern ^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$`,
+	`.name: new pattern ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$`,
+	`.allowedOverrides[]: new pattern ^(scheduling|labels|resources|replicas|machineType|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$`,
+}
+
+func isReviewed(finding string) bool {
+	return slices.ContainsFunc(reviewedChanges, func(change string) bool { return strings.HasSuffix(finding, change) })
+}
 
 var _ = Describe("The CRDs", Label("static"), func() {
 	It("accept and keep all that the release's did", func() {
@@ -35,7 +48,7 @@ var _ = Describe("The CRDs", Label("static"), func() {
 			Expect(yaml.UnmarshalStrict(suite.Read(current.Source, "config", "crd", "bases", filepath.Base(file)), after)).To(Succeed())
 			breaks = append(breaks, crdBreaks(before, after)...)
 		}
-		Expect(breaks).To(ConsistOf(reviewedChanges))
+		Expect(slices.DeleteFunc(breaks, isReviewed)).To(BeEmpty(), "if a change breaks nobody, add it to reviewedChanges")
 	})
 
 	DescribeTable("are compared field by field",
@@ -57,6 +70,7 @@ var _ = Describe("The CRDs", Label("static"), func() {
 		Entry("tighter bounds", `{maxItems: 2}`, `{maxItems: 1, minLength: 1}`, "x: MaxItems changed", "x: MinLength changed"),
 		Entry("a new default", `{}`, `{default: 1}`, "x: Default changed"),
 		Entry("another list type", `{x-kubernetes-list-type: set}`, `{x-kubernetes-list-type: atomic}`, "x: XListType changed"),
+		Entry("another pattern", `{pattern: a}`, `{pattern: b}`, "x: new pattern b"),
 		Entry("a new rule", `{}`, `{x-kubernetes-validations: [{rule: self > 0}]}`, "x: new rule self > 0"),
 	)
 })
@@ -116,6 +130,9 @@ func (f *findings) compareSchemas(path string, was, now jsonSchema) {
 	}
 	missing(f, path+": new required field", now.Required, was.Required, itself)
 	missing(f, path+": new rule", now.XValidations, was.XValidations, func(rule apiextensionsv1.ValidationRule) string { return rule.Rule })
+	if now.Pattern != "" && now.Pattern != was.Pattern {
+		f.addf("%s: new pattern %s", path, now.Pattern)
+	}
 	if len(now.Enum) > 0 {
 		missing(f, path+": lost the enum value", was.Enum, now.Enum, func(value apiextensionsv1.JSON) string { return string(value.Raw) })
 	}
@@ -130,7 +147,7 @@ func (f *findings) compareSchemas(path string, was, now jsonSchema) {
 	// These keywords were compared above, or may differ.
 	settled := map[string]bool{
 		"Properties": true, "Required": true, "XValidations": true, "Enum": len(was.Enum) > 0, "Items": hasItems, "AdditionalProperties": hasValues,
-		"Description": true, "Pattern": now.Pattern == "", "Nullable": now.Nullable,
+		"Description": true, "Pattern": true, "Nullable": now.Nullable,
 		"Maximum": raised(was.Maximum, now.Maximum), "Minimum": lowered(was.Minimum, now.Minimum),
 		"MaxLength": raised(was.MaxLength, now.MaxLength), "MinLength": lowered(was.MinLength, now.MinLength),
 		"MaxItems": raised(was.MaxItems, now.MaxItems), "MinItems": lowered(was.MinItems, now.MinItems),
