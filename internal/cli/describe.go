@@ -13,27 +13,32 @@ import (
 
 func newDescribe(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "describe NAME",
-		Short:             "Show one cluster's limit, its pools, who owns each count, and what blocks it",
-		Example:           `  tenantry describe shop -n team-a`,
+		Use:   "describe NAME",
+		Short: "Show one cluster's limit, its pools, who owns each count, and what blocks it",
+		Example: `  tenantry describe shop -n team-a
+  tenantry describe profile dev -n team-a`,
 		Args:              oneName,
 		ValidArgsFunction: connection.completeTenants,
 	}
 	output := addOutput(cmd, formatText, formatJSON, formatYAML)
-
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, tenant, err := connection.openTenant(cmd, args[0])
-		if err != nil {
-			return err
-		}
-		f, err := pipeline.Observe(cmd.Context(), s, tenant)
-		if err != nil {
-			return err
-		}
-		description := describe.Cluster(f.Inputs, f.Observed)
-		return output.report(cmd.OutOrStdout(), description, func(p *page) { printDescription(p, description) })
+		return describeCluster(cmd, connection, output, args[0])
 	}
+	cmd.AddCommand(newDescribeProfile(connection))
 	return cmd
+}
+
+func describeCluster(cmd *cobra.Command, connection *connection, output *output, name string) error {
+	s, tenant, err := connection.openTenant(cmd, name)
+	if err != nil {
+		return err
+	}
+	f, err := pipeline.Observe(cmd.Context(), s, tenant)
+	if err != nil {
+		return err
+	}
+	description := describe.Cluster(f.Inputs, f.Observed)
+	return output.report(cmd.OutOrStdout(), description, func(p *page) { printDescription(p, description) })
 }
 
 func printDescription(p *page, d describe.Description) {

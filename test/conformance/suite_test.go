@@ -1,6 +1,7 @@
 // Package conformance tests Tenantry's manager against other projects' real CRDs and manifests, which are read from
 // the folder CONFORMANCE_DATA. Cluster API's core controllers run, and so do the kubeadm providers' webhooks.
-// No other provider's controller does, and the manager starts before any of those CRDs is there.
+// The kubeadm controllers reconcile only objects with the watch filter's label. No other provider's controller runs,
+// and the manager starts before any of those CRDs is there.
 package conformance
 
 import (
@@ -28,8 +29,9 @@ var (
 
 // needed are the files that CONFORMANCE_DATA must hold.
 var needed = []string{
-	"crds/aws.yaml", "crds/k0smotron.yaml", "crds/kamaji.yaml", "crds/kubevirt.yaml", "crds/openstack.yaml",
+	"crds/aws.yaml", "crds/eks.yaml", "crds/k0smotron.yaml", "crds/kamaji.yaml", "crds/kubevirt.yaml", "crds/openstack.yaml",
 	"crds/steward.yaml", "crds/vsphere.yaml", "addons/cert-manager.yaml", "autoscaler/verdicts.jsonl",
+	"classes/clusters.yaml", "classes/crds.yaml", "classes/openstack.yaml", "classes/vsphere.yaml",
 }
 
 func TestConformance(t *testing.T) {

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/cli/describe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+)
+
+func newDescribeProfile(connection *connection) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "profile NAME",
+		Short: "Show what a profile offers to a namespace: versions, machine types, params and overrides",
+		Long: `Show what a TenantProfile offers to a namespace: versions, machine types, params and overrides.
+
+Without NAME, this describes the TenantCluster that is called profile.`,
+		Example: `  tenantry describe profile dev -n team-a`,
+		Args:    cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return connection.completeNames(cmd, &v1.TenantProfileList{})
+		},
+	}
+	output := addOutput(cmd, formatText, formatJSON, formatYAML)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return describeCluster(cmd, connection, output, cmd.Name())
+		}
+		if args[0] == "" {
+			return fmt.Errorf("name one TenantProfile: %s", cmd.UseLine())
+		}
+		s, err := connection.open()
+		if err != nil {
+			return err
+		}
+		profile, err := observe.Get[v1.TenantProfile](cmd.Context(), s, "", args[0])
+		if err != nil {
+			return s.explain(err)
+		}
+		if profile == nil {
+			return fmt.Errorf("there is no TenantProfile %s: kubectl get tenantprofiles lists them", args[0])
+		}
+		namespaced, err := observe.Get[v1.NamespacedTenantProfile](cmd.Context(), s, s.namespace, profile.Name)
+		if apierrors.IsForbidden(err) {
+			warn(cmd, "you may not read NamespacedTenantProfiles in namespace %s, so a team's own limit, params and machine types are not shown: pass -n", s.namespace)
+		} else if err != nil {
+			return err
+		}
+		offer := describe.Offer(profile, s.namespace, namespaced)
+		return output.report(cmd.OutOrStdout(), offer, func(p *page) { printOffer(p, offer) })
+	}
+	return cmd
+}
+
+func printOffer(p *page, d describe.Profile) {
+	p.line("Profile:         %s, in namespace %s", d.Name, d.Namespace)
+	if d.NamespaceSelector != "" {
+		p.line("Namespaces:      only those with %s", d.NamespaceSelector)
+	}
+	p.line("Infrastructure:  %s", d.Infrastructure)
+	controlPlane := d.ControlPlane.Kind
+	if d.ControlPlane.MachineType != "" {
+		controlPlane += ", on machine type " + d.ControlPlane.MachineType
+	}
+	if replicas := d.ControlPlane.InitialReplicas; replicas != nil {
+		controlPlane += ", starting with " + count(*replicas, "replica")
+	}
+	p.line("Control plane:   %s", controlPlane)
+	if d.Limits.Nodes == nil {
+		p.line("Nodes:           no limit")
+	} else {
+		p.line("Nodes:           at most %d in a cluster, set by %s", *d.Limits.Nodes, d.Limits.Source)
+	}
+	if d.Limits.Surge != nil {
+		p.line("Surge:           at most %d in a MachineDeployment", *d.Limits.Surge)
+	}
+	var versions []string
+	for _, offer := range d.Versions {
+		if offer.Deprecated {
+			offer.Version += " (deprecated)"
+		}
+		versions = append(versions, offer.Version)
+	}
+	p.line("Versions:        %s", cmp.Or(strings.Join(versions, ", "), "any"))
+
+	printMachineTypes(p, d.MachineTypes)
+	p.gap()
+	if len(d.Params) == 0 {
+		p.line("Params: none")
+	} else {
+		p.line("Params:")
+	}
+	for _, param := range d.Params {
+		printParam(p, param, d.Versions)
+	}
+
+	p.gap()
+	p.line("Overrides:")
+	p.line("  control plane: %s", overrideList(d.ControlPlane.AllowedOverrides))
+	for _, addon := range d.Addons {
+		p.line("  add-on %s: %s", addon.Name, overrideList(addon.AllowedOverrides))
+	}
+}
+
+func printMachineTypes(p *page, types []describe.MachineType) {
+	p.gap()
+	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "MACHINE TYPE\tFOR\tCAPACITY\tLABELS\tTAINTS")
+	for _, t := range types {
+		if t.Default {
+			t.Name += " (default)"
+		}
+		var capacity, taints []string
+		for _, name := range slices.Sorted(maps.Keys(t.Capacity)) {
+			capacity = append(capacity, string(name)+"="+new(t.Capacity[name]).String())
+		}
+		for _, taint := range t.Taints {
+			taints = append(taints, (&corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect}).ToString())
+		}
+		fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s\t%s\t%s\t%s", t.Name, cmp.Or(string(t.Use), "Any"),
+			cmp.Or(strings.Join(capacity, ","), "-"), cmp.Or(labels.Set(t.Labels.Strings()).String(), "-"), cmp.Or(strings.Join(taints, ","), "-"))))
+	}
+	_ = table.Flush() // A page takes every write.
+}
+
+func overrideList(allowed []v1.AllowedOverride) string {
+	names := make([]string, len(allowed))
+	for i, override := range allowed {
+		names[i] = string(override)
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
+}
