@@ -1,7 +1,11 @@
 # Settings of crd-ref-docs, which writes docs/api.md.
 processor:
   ignoreTypes:
-  - List$
+  # Only our own Lists: a field whose type is ignored, such as a ResourceList, would be left out too.
+  - /v1alpha1\.\w+List$
+  ignoreFields:
+  # The renderer writes rows for apiVersion and kind itself.
+  - \.TypeMeta$
 render:
   kubernetesVersion: "1.36"
   knownTypes:
