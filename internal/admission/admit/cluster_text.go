@@ -15,32 +15,57 @@ import (
 // unsafeText returns an error for each of the tenant's strings that would not stay text on its way from the cluster's
 // rendered objects to a machine or a pod. It is for admission only: a stored value must go on rendering.
 func unsafeText(tenant *v1.TenantCluster, objects []*unstructured.Unstructured) field.ErrorList {
+	placeholders := placeholderStrings(tenant)
+	values := make([]string, len(placeholders))
+	for i, s := range placeholders {
+		values[i] = s.value
+	}
+	rendered := injection.Scan(objects, values)
+	overrides := tenant.Spec.ControlPlane
+	overrides.Params = nil
+	return slices.Concat(
+		checkStrings(placeholders, rendered.CheckPlaceholder),
+		checkStrings(stringsIn(specPath.Child("controlPlane"), jsonTree(overrides)), rendered.CheckControlPlaneOverride),
+		checkStrings(stringsIn(specPath.Child("addons"), jsonTree(tenant.Spec.Addons)), injection.CheckCharacters),
+	)
+}
+
+// tenantString is one string of a TenantCluster.
+type tenantString struct {
+	path  *field.Path
+	value string
+}
+
+func checkStrings(all []tenantString, check func(value string) error) field.ErrorList {
 	var errs field.ErrorList
-	checkWith := func(check func(value string) error) func(*field.Path, string) {
-		return func(path *field.Path, value string) {
-			if err := check(value); err != nil {
-				errs = append(errs, field.Invalid(path, value, err.Error()))
-			}
+	for _, s := range all {
+		if err := check(s.value); err != nil {
+			errs = append(errs, field.Invalid(s.path, s.value, err.Error()))
 		}
 	}
-	rendered := injection.Scan(objects)
+	return errs
+}
 
-	// Labels, taints and machine types are left out: their syntax is already narrower than any rule here.
-	placeholder := checkWith(rendered.CheckPlaceholder)
-	placeholder(field.NewPath("metadata", "name"), tenant.Name)
-	for _, name := range slices.Sorted(maps.Keys(tenant.Spec.Params)) {
-		visitStrings(specPath.Child("params").Key(name), jsonTree(tenant.Spec.Params[name]), placeholder)
+// placeholderStrings are the strings that a profile can put anywhere in its templates. A pool's labels and taints go only
+// into fields that Tenantry chooses, and their syntax is already narrow enough for those.
+func placeholderStrings(tenant *v1.TenantCluster) []tenantString {
+	all := []tenantString{{field.NewPath("metadata", "name"), tenant.Name}}
+	addParams := func(parent *field.Path, params v1.Params) {
+		for _, name := range slices.Sorted(maps.Keys(params)) {
+			all = append(all, stringsIn(parent.Child("params").Key(name), jsonTree(params[name]))...)
+		}
 	}
+	addParams(specPath, tenant.Spec.Params)
+	addParams(specPath.Child("controlPlane"), tenant.Spec.ControlPlane.Params)
 	for i, pool := range tenant.Spec.Workers {
 		path := specPath.Child("workers").Index(i)
-		placeholder(path.Child("name"), pool.Name)
+		all = append(all, tenantString{path.Child("name"), pool.Name})
+		addParams(path, pool.Params)
 		for _, domain := range pool.FailureDomains {
-			placeholder(path.Child("failureDomains"), domain)
+			all = append(all, tenantString{path.Child("failureDomains"), domain})
 		}
 	}
-	visitStrings(specPath.Child("controlPlane"), jsonTree(tenant.Spec.ControlPlane), checkWith(rendered.CheckControlPlaneOverride))
-	visitStrings(specPath.Child("addons"), jsonTree(tenant.Spec.Addons), checkWith(injection.CheckCharacters))
-	return errs
+	return all
 }
 
 // withoutEnumParams returns a copy of the tenant without the params that have an enum. The profile's author wrote those
@@ -48,8 +73,14 @@ func unsafeText(tenant *v1.TenantCluster, objects []*unstructured.Unstructured) 
 func withoutEnumParams(tenant *v1.TenantCluster, profile *v1.TenantProfileSpec) *v1.TenantCluster {
 	tenant = tenant.DeepCopy()
 	for _, param := range profile.Params {
-		if len(param.Enum) > 0 {
-			delete(tenant.Spec.Params, param.Name)
+		schema, _ := jsonTree(param.Schema).(map[string]any)
+		if len(param.Enum) == 0 && schema["enum"] == nil {
+			continue
+		}
+		delete(tenant.Spec.Params, param.Name)
+		delete(tenant.Spec.ControlPlane.Params, param.Name)
+		for _, pool := range tenant.Spec.Workers {
+			delete(pool.Params, param.Name)
 		}
 	}
 	return tenant
@@ -63,12 +94,13 @@ func jsonTree(part any) (tree any) {
 	return tree
 }
 
-// visitStrings calls visit for every string and map key of a tree, in a stable order. A list item that has a name is
+// stringsIn returns every string and map key of a tree, in a stable order. A list item that has a name is
 // addressed by it, so that its path survives a reordering of the list.
-func visitStrings(path *field.Path, tree any, visit func(*field.Path, string)) {
+func stringsIn(path *field.Path, tree any) []tenantString {
+	var all []tenantString
 	switch node := tree.(type) {
 	case string:
-		visit(path, node)
+		all = append(all, tenantString{path, node})
 	case []any:
 		for i, item := range node {
 			itemPath := path.Index(i)
@@ -77,12 +109,13 @@ func visitStrings(path *field.Path, tree any, visit func(*field.Path, string)) {
 					itemPath = path.Key(name)
 				}
 			}
-			visitStrings(itemPath, item, visit)
+			all = append(all, stringsIn(itemPath, item)...)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(node)) {
-			visit(path, key)
-			visitStrings(path.Child(key), node[key], visit)
+			all = append(all, tenantString{path, key})
+			all = append(all, stringsIn(path.Child(key), node[key])...)
 		}
 	}
+	return all
 }

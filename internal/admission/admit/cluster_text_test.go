@@ -21,12 +21,14 @@ var _ = Describe("A tenant's unsafe text", func() {
 		Entry("a param", `params: {a: "no"}`, "spec.params[a]", "no"),
 		Entry("a string within a param", `params: {a: {b: [c, "a:"]}}`, "spec.params[a].b[1]", "a:"),
 		Entry("a key within a param", `params: {a: {"a:": 1}}`, "spec.params[a]", "a:"),
+		Entry("a pool's param", `workers: [{name: a, params: {b: "no"}}]`, "spec.workers[0].params[b]", "no"),
+		Entry("the control plane's param", `controlPlane: {params: {b: "\0"}}`, "spec.controlPlane.params[b]", "\x00"),
 		Entry("a pool's name", `workers: [{name: "no"}]`, "spec.workers[0].name", "no"),
 		Entry("a failure domain", `workers: [{name: a, failureDomains: ["a:"]}]`, "spec.workers[0].failureDomains", "a:"),
 	)
 
 	It("does not include a value from the profile's own enum", func() {
-		profile := blueprinttest.Profile(`params: [{name: a, type: string, enum: ["no"]}]`)
-		Expect(unsafeText(withoutEnumParams(blueprinttest.Tenant(`params: {a: "no"}`), &profile.Spec), objects)).To(BeEmpty())
+		profile := blueprinttest.Profile(`params: [{name: a, type: string, enum: ["no"]}, {name: b, type: string, schema: {enum: ["no"]}}]`)
+		Expect(unsafeText(withoutEnumParams(blueprinttest.Tenant(`{params: {a: "no"}, workers: [{name: a, params: {b: "no"}}]}`), &profile.Spec), objects)).To(BeEmpty())
 	})
 })

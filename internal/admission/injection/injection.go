@@ -2,7 +2,7 @@
 // Ignition, a shell script or a flag. It is pure, and imports no other package of this module.
 //
 // Rendering does not record where it put a value, so a value is checked wherever its text occurs in the rendered objects.
-// That can refuse punctuation which the profile happens to contain too, but it never misses a place.
+// That can refuse punctuation which the profile happens to contain too. It does not follow a value that a patch takes apart.
 package injection
 
 import (
@@ -27,9 +27,11 @@ var unprintable = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x{9f}\x{2
 // Rendered holds the distinct string fields of a cluster's rendered objects.
 type Rendered struct {
 	fields []stringField
+	// punctuated are the placeholders' values that are not words, longest first.
+	punctuated []string
 }
 
-// stringField is one string in the spec of a rendered object.
+// stringField is one string of a rendered object.
 type stringField struct {
 	kind string
 	// path has no list indices, as in spec.template.spec.users.name.
@@ -39,15 +41,21 @@ type stringField struct {
 	isUserData bool
 }
 
-// Scan collects the strings of the objects' specs.
-func Scan(objects []*unstructured.Unstructured) Rendered {
+// Scan collects the strings of the objects, but for their metadata. The values are those of all the placeholders that will be checked.
+func Scan(objects []*unstructured.Unstructured, values []string) Rendered {
 	found := sets.New[stringField]()
 	for _, object := range objects {
 		_, hasMachines, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "machineTemplate")
 		isBootstrap := object.GroupVersionKind().Group == bootstrapv1.GroupVersion.Group
-		collect(found, stringField{kind: object.GetKind(), path: "spec", isUserData: isBootstrap || hasMachines}, object.Object["spec"])
+		for key, tree := range object.Object {
+			if key != "metadata" {
+				collect(found, stringField{kind: object.GetKind(), path: key, isUserData: isBootstrap || hasMachines}, tree)
+			}
+		}
 	}
-	return Rendered{fields: slices.SortedFunc(maps.Keys(found), func(a, b stringField) int {
+	punctuated := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" || word.MatchString(value) })
+	slices.SortFunc(punctuated, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return Rendered{punctuated: punctuated, fields: slices.SortedFunc(maps.Keys(found), func(a, b stringField) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.path, b.path), cmp.Compare(a.text, b.text))
 	})}
 }
@@ -94,19 +102,57 @@ func (r Rendered) CheckPlaceholder(value string) error {
 	if err := CheckCharacters(value); err != nil || value == "" {
 		return err
 	}
-	isWord := word.MatchString(value)
-	for _, f := range r.fields {
+	// Ignition splits a list of groups into plain scalars, and would lose one that is null.
+	if word.MatchString(value) && !strings.EqualFold(value, "null") {
 		// A word is harmless within a longer text, and a short one occurs in many by chance.
-		if !strings.Contains(f.text, value) || (isWord && f.text != value) {
+		return r.check(spelling{text: value}, func(text, value string) bool { return text == value })
+	}
+	for _, s := range spellings(value) {
+		if err := r.check(s, strings.Contains); err != nil {
+			return err
+		}
+	}
+	// Look for the opening of a tag by itself too: it would run, whatever a patch has done to the rest.
+	for _, f := range r.fields {
+		if isTemplate(f) && slices.ContainsFunc(tagOpenings, func(tag string) bool { return strings.Contains(value, tag) && strings.Contains(f.text, tag) }) {
+			return f.refusal(templateAdvice)
+		}
+	}
+	return nil
+}
+
+func (r Rendered) check(s spelling, occursIn func(text, value string) bool) error {
+	for _, f := range r.fields {
+		if !occursIn(f.text, s.text) {
 			continue
 		}
 		for _, rule := range rules {
-			if rule.appliesTo(f) && rule.isBroken(f.text, value) {
-				return fmt.Errorf("the profile puts it into %s of a %s, which %s", f.path, f.kind, rule.advice)
+			if !rule.appliesTo(f) || (s.isEscaped && rule.trustsEscaping) {
+				continue
+			}
+			if rule.isBroken(f.text, s.text) || (rule.alsoAlone && rule.isBroken(r.withOnly(s.text, f.text), s.text)) {
+				return f.refusal(rule.advice)
 			}
 		}
 	}
 	return nil
+}
+
+func (f stringField) refusal(advice string) error {
+	return fmt.Errorf("the profile puts it into %s of a %s, which %s", f.path, f.kind, advice)
+}
+
+// withOnly returns the text with a harmless word in place of every other value.
+func (r Rendered) withOnly(value, text string) string {
+	var pairs []string
+	for _, other := range r.punctuated {
+		if other == value {
+			pairs = append(pairs, value, value)
+		} else {
+			pairs = append(pairs, other, "other")
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 // anyOccurrence reports whether test holds for some occurrence text[start:end] of the value. Occurrences may overlap.

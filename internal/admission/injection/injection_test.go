@@ -27,12 +27,12 @@ func file(content string) string { return kubeadm(`files: [{path: /a, content: `
 func command(text string) string { return kubeadm(`preKubeadmCommands: [` + text + `]`) }
 
 // render puts the value where the template has VALUE.
-func render(template, value string) injection.Rendered {
+func render(template, value string, others ...string) injection.Rendered {
 	GinkgoHelper()
 	parsed := blueprinttest.Parse[map[string]any](strings.ReplaceAll(template, "VALUE", "$(params.x)"))
 	tree, err := placeholders.Values{"params.x": value}.Replace(parsed)
 	Expect(err).NotTo(HaveOccurred())
-	return injection.Scan([]*unstructured.Unstructured{{Object: tree.(map[string]any)}})
+	return injection.Scan([]*unstructured.Unstructured{{Object: tree.(map[string]any)}}, append(others, value))
 }
 
 var _ = DescribeTable("A placeholder's value",
@@ -57,6 +57,7 @@ var _ = DescribeTable("A placeholder's value",
 	Entry("between the profile's quotes", kubeadm(`users: [{gecos: "'VALUE'"}]`), "a b", "a'b", "leave out quotes"),
 	Entry("as a time server's options", kubeadm(`ntp: {servers: [VALUE]}`), "10.0.0.1", "a prefer", "configuration files"),
 	Entry("as one more group", kubeadm(`users: [{groups: "users, VALUE"}]`), "dev", "dev,wheel", "split into names"),
+	Entry("as a group that is null", kubeadm(`users: [{groups: "users, VALUE"}]`), "no", "null", "split into names"),
 	Entry("as permissions", kubeadm(`files: [{permissions: VALUE}]`), "0644", "0'", "split into names"),
 	Entry("as a kubelet's flag", kubeadm(`joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{value: VALUE}]}}`), "a=b,c=d", "a --b", "command line"),
 	Entry("in a list of labels", kubeadm(`joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{value: team=VALUE}]}}`), "a", "a,b=c", "commas"),
@@ -72,10 +73,28 @@ var _ = DescribeTable("A placeholder's value",
 	Entry("in a YAML file", file(`"a: {b: VALUE}\n"`), "c d", "c, d: e", "holds YAML"),
 	Entry("in a JSON file", file(`'{"a": "VALUE"}'`), "c, d: e", `b", "c": "d`, "holds YAML"),
 	Entry("in another provider's YAML", object("infrastructure", "CloudMachineTemplate", `{userData: "a: b\nc: VALUE"}`), "d e", "d\ne: f", "holds YAML"),
+	Entry("in a Helm chart's values", object("addons", "HelmChartProxy", `{valuesTemplate: "a: 'VALUE'"}`), "b: c", "{{ .Cluster }}", "Go template"),
+	Entry("in a ConfigMap's YAML", `{apiVersion: v1, kind: ConfigMap, data: {a: "b: VALUE\n"}}`, "c d", "c\nd: e", "holds YAML"),
 	Entry("in a TOML file", file(`"[a]\nb = \"VALUE\"\n"`), "c 'd'", `c" #`, "within a line"),
 	Entry("in a systemd unit", file(`"[Service]\nEnvironment=A=VALUE\n"`), "b:c", "b\nExecStartPre=id", "within a line"),
 	Entry("on lines of its own", file(`"# Our CA\nVALUE\n"`), certificate, "a\x00", "U+0000"),
 	Entry("in a field that no provider parses", object("infrastructure", "CloudCluster", `{a: VALUE, b: "Team: VALUE"}`), "{{ a: 'b", "\u0085", "U+0085"),
+)
+
+var _ = It("refuses a value that breaks a YAML file which another value breaks too", func() {
+	Expect(render(file(`"a: VALUE\nb: d: e\n"`), "c: ", "d: e").CheckPlaceholder("c: ")).To(MatchError(ContainSubstring("holds YAML")))
+})
+
+var _ = DescribeTable("A value that a patch has rewritten",
+	func(rendered, value string, verdict OmegaMatcher) {
+		Expect(render(rendered, value).CheckPlaceholder(value)).To(verdict)
+	},
+	Entry("quoted for YAML", file(`'a: "b\"\nc"'`), "b\"\nc", Succeed()),
+	Entry("indented for YAML", file(`"a: |\n  b:\n  c"`), "b:\nc\n", Succeed()),
+	Entry("quoted for a shell that still expands it", command(`'echo "$(id)\"a"'`), `$(id)"a`, MatchError(ContainSubstring("a shell runs"))),
+	Entry("indented, with a carriage return", file(`"a: |\n  b\n  c\rd"`), "b\nc\rd", MatchError(ContainSubstring("carriage return"))),
+	Entry("in lower case", command(`echo a;id`), "A;id", MatchError(ContainSubstring("a shell runs"))),
+	Entry("in any other way, with a tag", file(`"b {{ 1 }}"`), "a {{ 1 }}", MatchError(ContainSubstring("Jinja"))),
 )
 
 var _ = It("passes a word that the profile's own text happens to contain", func() {

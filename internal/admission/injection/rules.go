@@ -10,12 +10,17 @@ import (
 type rule struct {
 	appliesTo func(stringField) bool
 	isBroken  func(text, value string) bool
+	// alsoAlone repeats the check without the other values, where two bad ones could hide each other.
+	alsoAlone bool
+	// trustsEscaping skips the rule for a value that a patch has quoted or indented.
+	trustsEscaping bool
 	// advice continues the sentence "the profile puts it into FIELD, which ...".
 	advice string
 }
 
 const (
 	wordPattern             = `[A-Za-z0-9][\w./-]*`
+	templateAdvice          = "is run as a Jinja or Go template: leave out {{, {% and {#, and all punctuation within the profile's own tags"
 	trailingBlankLineAdvice = "cannot keep blank lines at the end of a value: remove them"
 
 	// kubeadmSpec is the path to a KubeadmConfigSpec, in a control plane or a bootstrap template.
@@ -34,20 +39,21 @@ var (
 	// notAString matches the plain scalars that YAML 1.1 reads as null, a boolean, a number, a date or a special key.
 	notAString = regexp.MustCompile(`(?i)^(~|null|y|n|yes|no|on|off|true|false|=|<<|[-+]?(\.inf|\.nan|0[box][0-9a-f_]+|` +
 		`[._]*\d[\d_]*(:[0-5]?\d)*(\.[\d_]*)?(e[-+]?[\d_]+)?)|\d{4}-\d\d?-\d\d?([t ].*)?)$`)
-	decimal = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+	tagOpenings = []string{"{{", "{%", "{#"}
+	decimal     = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
 
 	isNumericField = in(kubeadmSpec + `(mounts|diskSetup\.filesystems\.partition|diskSetup\.partitions\.diskLayout\..*|users\.primaryGroup)$`)
 	isUnquoted     = in(unquotedFields)
 	isFileContent  = in(`\.files\.content$`)
 	isShellField   = in(shellFields)
-	isDocument     = in(`\.(content|additionalConfig)$`)
+	isDocument     = in(`\.(content|additionalConfig|valuesTemplate)$`)
 )
 
 var rules = []rule{
 	{
-		appliesTo: func(f stringField) bool { return f.isUserData },
+		appliesTo: isTemplate,
 		isBroken:  changesTemplate,
-		advice:    "cloud-init runs as a Jinja template: leave out {{, {% and {#, and all punctuation within the profile's own",
+		advice:    templateAdvice,
 	},
 	{
 		appliesTo: in(kubeadmSpec + `(files\.content|\w+Commands)$`),
@@ -94,7 +100,7 @@ var rules = []rule{
 	{
 		// kubeadm joins the kubelet's flags into one variable of an environment file, which systemd splits again.
 		appliesTo: in(kubeadmSpec + `\w+Configuration\.nodeRegistration\.(name|criSocket|kubeletExtraArgs\.\w+)$`),
-		isBroken:  overlaps(`[\s'"\\$` + "`]"),
+		isBroken:  overlaps(`[\s\pZ'"\\$` + "`]"),
 		advice:    "becomes part of the kubelet's command line: leave out white space, quotes, backslashes and $",
 	},
 	{
@@ -122,13 +128,16 @@ var rules = []rule{
 			looksLikeDocument := strings.Contains(f.text, "\n") || strings.IndexAny(f.text, "{[") == 0
 			return !isShell(f) && (isDocument(f) || looksLikeDocument)
 		},
-		isBroken: embedded(changesYAML),
-		advice:   "holds YAML or JSON that the value would change: leave out line breaks, quotes and YAML's punctuation",
+		isBroken:       embedded(changesYAML),
+		alsoAlone:      true,
+		trustsEscaping: true,
+		advice:         "holds YAML or JSON that the value would change: leave out line breaks, quotes and YAML's punctuation",
 	},
 	{
-		appliesTo: func(f stringField) bool { return isFileContent(f) && !isShell(f) },
-		isBroken:  embedded(leavesLineOrQuotes),
-		advice:    "has it within a line of a file: leave out line breaks, and between quotes also that quote and backslashes",
+		appliesTo:      func(f stringField) bool { return isFileContent(f) && !isShell(f) },
+		isBroken:       embedded(leavesLineOrQuotes),
+		trustsEscaping: true,
+		advice:         "has it within a line of a file: leave out line breaks, and between quotes also that quote and backslashes",
 	},
 }
 
@@ -136,6 +145,11 @@ var rules = []rule{
 func in(pattern string) func(stringField) bool {
 	re := regexp.MustCompile(pattern)
 	return func(f stringField) bool { return re.MatchString(f.kind + " " + f.path) }
+}
+
+// isTemplate is true of bootstrap data, which cloud-init runs through Jinja, and of a field such as valuesTemplate.
+func isTemplate(f stringField) bool {
+	return f.isUserData || strings.HasSuffix(f.path, "Template")
 }
 
 func isShell(f stringField) bool {

@@ -1,0 +1,44 @@
+package injection
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxIndent is the deepest indentation by a patch that is looked for.
+const maxIndent = 16
+
+// spelling is a form in which a value may appear in a rendered object.
+type spelling struct {
+	text string
+	// isEscaped is true where the profile's author has quoted or indented the value for the text around it.
+	isEscaped bool
+}
+
+// spellings returns the value, and what a patch makes of it with trim, lower, upper, quote, toJson and indent.
+func spellings(value string) []spelling {
+	var all []spelling
+	add := func(text string, isEscaped bool) {
+		if text != "" && !slices.ContainsFunc(all, func(s spelling) bool { return s.text == text }) {
+			all = append(all, spelling{text, isEscaped})
+		}
+	}
+	bases := []string{value, strings.TrimSpace(value)}
+	for _, base := range bases {
+		add(base, false)
+		add(strings.ToLower(base), false)
+		add(strings.ToUpper(base), false)
+	}
+	for _, base := range bases {
+		asJSON, _ := json.Marshal(base) // A string always marshals.
+		for _, quoted := range []string{strconv.Quote(base), string(asJSON)} {
+			add(quoted[1:len(quoted)-1], true)
+		}
+		for indent := 1; indent <= maxIndent && strings.Contains(base, "\n"); indent++ {
+			add(strings.ReplaceAll(base, "\n", "\n"+strings.Repeat(" ", indent)), true)
+		}
+	}
+	return all
+}
