@@ -16,7 +16,7 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [machinedeployments/scale]
   verbs: [update, patch]
-# Another kind might run on machines, and its growth would not be held to the limit.
+# Another kind might run on machines, and the limit's webhook would not see it grow.
 - apiGroups: [controlplane.cluster.x-k8s.io]
   resources: [kubeadmcontrolplanes/scale, kamajicontrolplanes/scale, stewardcontrolplanes/scale, k0smotroncontrolplanes/scale]
   verbs: [update, patch]
@@ -36,7 +36,7 @@ rules:
   resources: [events]
   verbs: [get, list, watch]
 ---
-# For the platform team. Revisions are Tenantry's to write.
+# For the platform team. Only Tenantry's manager writes revisions.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -54,6 +54,14 @@ rules:
 - apiGroups: [tenancy.cluster.x-k8s.io, cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io]
   resources: ["*"]
   verbs: [get, list, watch]
+# To pause a Cluster, and to give it a rollout turn.
+- apiGroups: [cluster.x-k8s.io]
+  resources: [clusters]
+  verbs: [update, patch]
+# To have a broken Machine replaced.
+- apiGroups: [cluster.x-k8s.io]
+  resources: [machines]
+  verbs: [delete]
 # For tenantry plan.
 - apiGroups: [infrastructure.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io]
   resources: ["*"]
@@ -68,7 +76,7 @@ rules:
   resources: [events]
   verbs: [get, list, watch]
 ---
-# Profiles are cluster-scoped, so no binding in a team's namespace can let it read them.
+# These are cluster-scoped, so no binding in a team's namespace can let it read them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -77,6 +85,10 @@ rules:
 - apiGroups: [tenancy.cluster.x-k8s.io]
   resources: [tenantprofiles, tenantprofilerevisions]
   verbs: [get, list, watch]
+# clusterctl reads the CRDs of Clusters and of control planes, of any provider, to learn their contract version.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
