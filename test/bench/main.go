@@ -35,6 +35,7 @@ var (
 	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace")
 	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
 	concurrency   = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
+	released      = flag.Bool("released", false, "measure the last release in place of this clone")
 	profiles      = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles of drift, neighbour, burst and fleet")
 	output        = flag.String("json", filepath.Join(programs.Root(), ".local", "bench.json"), "the file for the results")
 )
@@ -69,7 +70,11 @@ func checkFlags() error {
 }
 
 func run(ctx context.Context) {
-	manager = script.Must(programs.Manager(ctx))
+	if *released {
+		measured = script.Must(programs.BuildRelease(ctx, os.Stderr))
+	} else {
+		measured = programs.Release{Source: programs.Root(), Manager: script.Must(programs.Manager(ctx))}
+	}
 	var results report
 	// What was measured is worth having even if a later measure fails.
 	defer func() { script.Check(results.publish(os.Stdout, *output)) }()
@@ -99,12 +104,12 @@ func run(ctx context.Context) {
 	script.Check(err)
 }
 
-// manager is built once, so that no build runs beside a timing.
-var manager string
+// measured is built once, so that no build runs beside a timing.
+var measured programs.Release
 
 // withCluster runs a measure on a fresh management cluster.
 func withCluster(ctx context.Context, options localcluster.Options, measure func(*localcluster.Cluster)) {
-	options.DirectWebhook, options.ManagerPath = true, manager
+	options.DirectWebhook, options.Source, options.ManagerPath = true, measured.Source, measured.Manager
 	script.WithCluster(ctx, options, measure)
 }
 
