@@ -41,8 +41,8 @@ func run(ctx context.Context) {
 			run   func(context.Context)
 		}{
 			{"A TenantCluster becomes a running cluster", d.create},
-			{"A count that the tenant left out is free for others to scale", d.scaleControlPlane},
-			{"A count that the tenant gave is put back", d.repairDrift},
+			{"Replicas that the tenant omitted are free for others to scale", d.scaleControlPlane},
+			{"Replicas that the tenant set are restored", d.repairDrift},
 			{"Growth past the profile's limit is refused", d.passProfileLimit},
 			{"One namespace gets a stricter limit", d.limitNamespace},
 			{"The flags for cluster-autoscaler are ready to paste", d.showAutoscalerFlags},
@@ -52,7 +52,7 @@ func run(ctx context.Context) {
 			step.run(ctx)
 		}
 	})
-	fmt.Printf("\nEvery step held, in %s. The management cluster is gone; `make up` starts one that stays.\n", time.Since(began).Round(time.Second))
+	fmt.Printf("\nEvery step passed, in %s. The management cluster is deleted; `make up` starts one that stays.\n", time.Since(began).Round(time.Second))
 }
 
 // kubectl shows a command and its output.
@@ -70,4 +70,4 @@ func (d demo) apply(ctx context.Context, name string) {
 	script.Must(d.kubectl(ctx, "apply", "-f", path))
 }
 
-func held(format string, args ...any) { fmt.Printf("ok: "+format+"\n", args...) }
+func passed(format string, args ...any) { fmt.Printf("ok: "+format+"\n", args...) }

@@ -56,16 +56,16 @@ func (d demo) create(ctx context.Context) {
 	for _, machine := range machines.Items {
 		Expect(nodes.Items).To(ContainElement(HaveField("Name", machine.Status.NodeRef.Name)))
 	}
-	held("Ready, with %d Machines Running; the kubeconfig in the Secret %s shows their %d Nodes", len(machines.Items), ref.Name, len(nodes.Items))
+	passed("Ready, with %d Machines Running; the kubeconfig in the Secret %s shows their %d Nodes", len(machines.Items), ref.Name, len(nodes.Items))
 }
 
 func (d demo) scaleControlPlane(ctx context.Context) {
 	Expect(d.controlPlane(ctx)()).To(fixtures.HaveReplicas(1))
-	held("the control plane has its provider's default, 1")
+	passed("the control plane has its provider's default, 1")
 	script.Must(d.kubectl(ctx, "scale", "kubeadmcontrolplane", d.shop.Name, "--replicas=3"))
 	Eventually(ctx, d.tenant(ctx)).Should(HaveField("Status.Nodes.Desired", BeEquivalentTo(5)))
 	Consistently(ctx, d.controlPlane(ctx)).WithTimeout(3 * time.Second).Should(fixtures.HaveReplicas(3))
-	held("Tenantry has counted the new nodes, and left the control plane at 3")
+	passed("Tenantry has counted the new nodes, and left the control plane at 3")
 }
 
 func (d demo) repairDrift(ctx context.Context) {
@@ -75,7 +75,7 @@ func (d demo) repairDrift(ctx context.Context) {
 	Eventually(ctx, func() (string, error) { return d.Kubectl(ctx, append(events, "--namespace", namespace)...) }).
 		WithTimeout(time.Minute).Should(And(ContainSubstring("spec.replicas"), ContainSubstring("kubectl")))
 	script.Must(d.kubectl(ctx, events...))
-	held("the pool web is at 2 again, and the event says who changed what")
+	passed("the pool web is at 2 again, and the event says who changed what")
 }
 
 func (d demo) passProfileLimit(ctx context.Context) {
@@ -83,7 +83,7 @@ func (d demo) passProfileLimit(ctx context.Context) {
 	Expect(err).To(HaveOccurred(), "21 nodes were admitted under a limit of 20")
 	Expect(refusal).To(And(ContainSubstring("TenantProfile dev"), ContainSubstring("20")))
 	Expect(d.pool(ctx, "batch")()).To(fixtures.HaveReplicas(0))
-	held("21 nodes were refused, and the pool batch is still at 0")
+	passed("21 nodes were refused, and the pool batch is still at 0")
 }
 
 func (d demo) limitNamespace(ctx context.Context) {
@@ -94,11 +94,11 @@ func (d demo) limitNamespace(ctx context.Context) {
 	Expect(err).To(HaveOccurred(), "7 nodes were admitted under a limit of 6")
 	Expect(refusal).To(ContainSubstring("NamespacedTenantProfile team-a/dev"))
 	script.Must(d.scalePool(ctx, "batch", 1))
-	held("7 nodes were refused and 6 admitted; waiting for them to come up")
+	passed("7 nodes were refused and 6 admitted; waiting for them to come up")
 	Eventually(ctx, d.tenant(ctx)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(6))))
 	script.Must(d.kubectl(ctx, "get", "tenantclusters"))
 	Expect(d.controlPlane(ctx)()).To(fixtures.HaveReplicas(3))
-	held("Ready at the limit, with the control plane still at 3")
+	passed("Ready at the limit, with the control plane still at 3")
 }
 
 func (d demo) showAutoscalerFlags(ctx context.Context) {
@@ -110,7 +110,7 @@ func (d demo) showAutoscalerFlags(ctx context.Context) {
 		HavePrefix("--balance-similar-node-groups"),
 		"--balancing-ignore-label=example.com/rack",
 	))
-	held("they name this cluster, the limit in force and the profile's ignored label")
+	passed("they name this cluster, the limit in force and the profile's ignored label")
 }
 
 func (d demo) delete(ctx context.Context) {
@@ -120,5 +120,5 @@ func (d demo) delete(ctx context.Context) {
 	script.Must(d.kubectl(ctx, "delete", "tenantcluster", d.shop.Name, "--timeout=5m"))
 	Eventually(ctx, objects).Should(ConsistOf("NamespacedTenantProfile/dev"))
 	Expect(fixtures.Reservations(ctx, d.Client)).To(BeEmpty())
-	held("all %d objects of the cluster are gone, and its reservations too", len(before)-1)
+	passed("all %d objects of the cluster are deleted, and its reservations too", len(before)-1)
 }

@@ -51,7 +51,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
 		// An Endpoint cannot hold a loopback address.
 		"--advertise-address="+loopback, "--endpoint-reconciler-type=none",
-		// Otherwise open watches hold a stop up for a minute.
+		// Otherwise open watches delay a stop for a minute.
 		"--shutdown-watch-termination-grace-period=1s", "--shutdown-send-retry-after",
 	)
 	if c.options.Audit {

@@ -28,7 +28,7 @@ const (
 )
 
 // Manager is a process of Tenantry's manager, under the ServiceAccount and the roles of config/default.
-// It takes part in leader election unless its Args hold --leader-elect=false.
+// It takes part in leader election unless its Args include --leader-elect=false.
 type Manager struct {
 	*Process
 	// MetricsURL and ProfilerURL serve /metrics and /debug/pprof, with no authentication.

@@ -175,7 +175,7 @@ func (p *Process) pidFile() string { return filepath.Join(p.cluster.Dir, p.Name+
 // LogFile is the path of the process's output, over all its starts.
 func (p *Process) LogFile() string { return filepath.Join(p.cluster.Dir, p.Name+".log") }
 
-// LogTail is the end of a process's log. With words, it keeps only the lines that hold one of them.
+// LogTail is the end of a process's log. With words, it keeps only the lines that contain one of them.
 func (c *Cluster) LogTail(name string, lines int, words ...string) string {
 	log, err := os.ReadFile(c.newProcess(name).LogFile())
 	if err != nil {

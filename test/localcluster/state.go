@@ -68,7 +68,7 @@ func (c *Cluster) writeKeys() error {
 	)
 }
 
-// claims hold the UDP twin of each port until this process ends. So two clusters, of whichever processes, never pick
+// claims keep the UDP twin of each port until this process ends. So two clusters, of whichever processes, never pick
 // a port that neither has bound yet.
 var claims sync.Map
 

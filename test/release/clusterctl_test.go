@@ -172,7 +172,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(target.Client.Create(ctx, addonSource("red"))).To(Succeed())
 
-		By("holding the clusters on an older revision than the profile's")
+		By("keeping the clusters on an older revision than the profile's")
 		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
 			p.Spec.Rollout.MaxConcurrentClusters = new(int32(0))
 			p.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["true"]}}}`)
