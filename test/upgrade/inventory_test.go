@@ -39,14 +39,19 @@ func takeInventory(ctx context.Context, c client.Client) inventory {
 		list.SetGroupVersionKind(kind)
 		Expect(c.List(ctx, list)).To(Succeed())
 		for _, object := range list.Items {
-			if kind.Kind == "Secret" && object.GetLabels()[tenancyv1.BuiltForLabel] == "" {
-				continue
+			if kind.Kind != "Secret" || object.GetLabels()[tenancyv1.BuiltForLabel] != "" {
+				objects.add(object)
 			}
-			key := fmt.Sprintf("%s/%s/%s", object.GetNamespace(), kind.Kind, object.GetName())
-			objects[key] = stored{object.GetUID(), object.GetDeletionTimestamp() != nil, object.Object["spec"], object.Object["data"]}
 		}
 	}
 	return objects
+}
+
+func (i inventory) add(objects ...unstructured.Unstructured) {
+	for _, object := range objects {
+		key := fmt.Sprintf("%s/%s/%s", object.GetNamespace(), object.GetKind(), object.GetName())
+		i[key] = stored{object.GetUID(), object.GetDeletionTimestamp() != nil, object.Object["spec"], object.Object["data"]}
+	}
 }
 
 // only keeps the objects whose key contains one of the parts.
