@@ -58,7 +58,9 @@ func (w *workload) checkHostNetwork() error {
 	isNetwork := func(s corev1.Sysctl) bool {
 		return strings.HasPrefix(s.Name, "net.") || strings.HasPrefix(s.Name, "net/")
 	}
-	if pod.HostUsers != nil && !*pod.HostUsers || pod.SecurityContext != nil && slices.ContainsFunc(pod.SecurityContext.Sysctls, isNetwork) {
+	hasUserNamespace := pod.HostUsers != nil && !*pod.HostUsers
+	hasNetworkSysctls := pod.SecurityContext != nil && slices.ContainsFunc(pod.SecurityContext.Sysctls, isNetwork)
+	if hasUserNamespace || hasNetworkSysctls {
 		return fmt.Errorf("%s cannot use the host network, which rules out hostUsers: false and net.* sysctls: "+
 			"remove them, or turn beforePodNetwork off", w)
 	}

@@ -86,7 +86,7 @@ var _ = Describe("Bootstrap mode", func() {
 		Expect(c.build()).To(HaveExactElements(HaveField("Waiting", ContainSubstring("endpoint")), HaveField("Chunks", HaveLen(1))))
 	})
 
-	It("holds its other add-ons while one cannot be read, so that no port shifts", func() {
+	It("makes its other add-ons wait while one cannot be read, so that no port shifts", func() {
 		c := newCluster().bootstrapping().with("a", movable(80), listening("w", 80)).with("b", early).with("c", "", deployment("v", ""))
 		Expect(c.build()).To(HaveExactElements(
 			And(HaveField("Waiting", ContainSubstring("add-on b")), HaveField("Chunks", BeEmpty())),
@@ -121,6 +121,24 @@ var _ = Describe("Bootstrap mode", func() {
 				workload("Deployment", "w", "", "containers: [{name: w}, {name: side, ports: [{containerPort: 2379}]}]"))
 			Expect(c.deployment("w").Template.Spec.Containers).To(HaveExactElements(HaveField("Args", BeEmpty()), HaveField("Args", HaveLen(1))))
 		})
+
+		DescribeTable("in the sidecar that listens on it, although another container declares it",
+			func(how, written, delivered string) {
+				const containers = `containers: [{name: w, ports: [{containerPort: %d}], env: [%s]},
+					{name: other, args: ["--port=:102500"], env: [%[2]s]}, {name: side, %s}]`
+				c := newCluster().bootstrapping().with("x", "{"+early+", components: [{name: w, ports: [{port: 10250, "+how+"}]}]}",
+					workload("Deployment", "w", "", fmt.Sprintf(containers, 10250, "", written)))
+				port := c.port("w")
+				Expect(port).To(beMoved())
+				want := workload("Deployment", "w", "", fmt.Sprintf(containers, port, endpointEnv, fmt.Sprintf(delivered, port, endpointEnv)))
+				Expect(c.deployment("w").Template.Spec.Containers).To(Equal(parse[appsv1.Deployment](want).Spec.Template.Spec.Containers))
+			},
+			Entry("by a flag", `arg: "--port=$(port)"`, "args: [--port=10250]", "args: [--port=%d], env: [%s]"),
+			Entry("by a flag in two words", `arg: "--port=:$(port)"`, `args: [--port, ":10250"]`, `args: ["--port=:%d"], env: [%s]`),
+			Entry("by a flag that reads a variable", `arg: "--port=$(port)"`, `args: [--port=$(P)], env: [{name: P, value: "10250"}]`,
+				`args: [--port=%d], env: [%s, {name: P, value: "10250"}]`),
+			Entry("by a variable", "env: PORT", `env: [{name: PORT, value: "10250"}]`, `env: [%[2]s, {name: PORT, value: "%[1]d"}]`),
+		)
 
 		It("that only the profile knows of", func() {
 			c := newCluster().bootstrapping().with("x", movable(10257), deployment("w", ""))

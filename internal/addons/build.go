@@ -1,6 +1,6 @@
 // Package addons turns an add-on's manifests into what a ClusterResourceSet delivers to one cluster: placeholders
 // replaced, then the profile's overrides, the tenant's, and bootstrap mode. No message that it returns for a status or
-// a warning quotes from a Secret. It is pure, and of Tenantry it imports the API, documents, overrides and
+// a warning quotes from a Secret. It is pure, and of Tenantry it imports the API, digest, documents, overrides and
 // placeholders.
 package addons
 
@@ -39,9 +39,9 @@ type Result struct {
 	Name string
 	// Chunks are to be applied in order.
 	Chunks []Chunk
-	// Waiting says what will come by itself.
+	// Waiting says what is missing that needs no action.
 	Waiting string
-	// Blocked says what someone must mend.
+	// Blocked says what someone must fix.
 	Blocked string
 }
 

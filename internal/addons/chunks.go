@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 )
 
 const (
@@ -74,7 +76,21 @@ func chunk(objects []object) ([]Chunk, error) {
 			}
 			count, size = count+1, size+len(o.json)+1
 		}
-		chunks, objects = append(chunks, pack(objects[:count], size)), objects[count:]
+		next := pack(objects[:count], size)
+		if stageOf(objects[0]) == claims {
+			next.claimsID = idOf(objects[:count])
+		}
+		chunks, objects = append(chunks, next), objects[count:]
 	}
 	return chunks, nil
+}
+
+// idOf hashes the kinds and names of objects, in any order.
+func idOf(objects []object) string {
+	names := make([]string, len(objects))
+	for i, o := range objects {
+		names[i] = o.Kind + "/" + o.namespace + "/" + o.name
+	}
+	slices.Sort(names)
+	return digest.Of(names)
 }

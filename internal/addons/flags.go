@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,7 @@ var (
 	shells = []string{"sh", "ash", "bash", "dash", "zsh"}
 	// scriptFlag is -c, alone or among other short flags.
 	scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
+	digits     = regexp.MustCompile(`\d+`)
 	passesArgs = regexp.MustCompile(`\$\{?[@*]`)
 )
 
@@ -45,7 +47,7 @@ func setFlag(c *corev1.Container, arg v1alpha1.Arg) {
 
 // setWholeFlag is setFlag for the platform's own "--name=value", which keeps its dashes and may use $(POD_IP).
 func setWholeFlag(c *corev1.Container, flag string) {
-	const marker = "\x00" // No real arg can hold it.
+	const marker = "\x00" // No real arg can contain it.
 	setFlag(c, v1alpha1.Arg{Name: flagName(flag), Value: marker})
 	for _, words := range [][]string{c.Command, c.Args} {
 		for i, word := range words {
@@ -54,6 +56,33 @@ func setWholeFlag(c *corev1.Container, flag string) {
 			}
 		}
 	}
+}
+
+// setsPort reports whether the container already has the port's flag or variable, with the port's number in its value.
+func setsPort(c *corev1.Container, how v1alpha1.MovablePort) bool {
+	hasNumber := func(value string) bool {
+		return slices.Contains(digits.FindAllString(value, -1), strconv.Itoa(int(how.Port)))
+	}
+	if how.Arg == "" {
+		return slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == how.Env && hasNumber(v.Value) })
+	}
+	words := slices.Concat(c.Command, c.Args)
+	for i, word := range words {
+		if !strings.HasPrefix(word, "-") || flagName(word) != flagName(how.Arg) {
+			continue
+		}
+		_, value, hasValue := strings.Cut(word, "=")
+		if !hasValue && i+1 < len(words) {
+			value = words[i+1]
+		}
+		for _, variable := range c.Env {
+			value = strings.ReplaceAll(value, "$("+variable.Name+")", variable.Value)
+		}
+		if hasNumber(value) {
+			return true
+		}
+	}
+	return false
 }
 
 func flagName(flag string) string {

@@ -58,7 +58,16 @@ func (w *workload) listeners() listeners {
 		if all.index(how.Port) < 0 {
 			all.add(how.Port, corev1.ProtocolTCP, w.main())
 		}
-		if j := all.index(how.Port); j >= 0 && (how.Arg == "" || !runsScript(all[j].container)) {
+		j := all.index(how.Port)
+		if j < 0 {
+			continue
+		}
+		// A sidecar may listen on a port that another container declares, as a CSI driver's liveness probe does.
+		candidates := append([]*corev1.Container{all[j].container}, w.containers()...)
+		if k := slices.IndexFunc(candidates, func(c *corev1.Container) bool { return setsPort(c, how) }); k >= 0 {
+			all[j].container = candidates[k]
+		}
+		if how.Arg == "" || !runsScript(all[j].container) {
 			all[j].how = &w.movable[i]
 		}
 	}

@@ -19,6 +19,8 @@ type manifest struct {
 	err error
 	// read is whether the workloads are all known, and with them the ports.
 	read bool
+	// mayBeDisabled is set where a profile is checked without a cluster. Two such add-ons may never run together.
+	mayBeDisabled bool
 }
 
 // load gathers an add-on's objects. With no substitution, placeholders stay, and an object that cannot be decoded
@@ -47,7 +49,7 @@ func (m *manifest) gather(sources map[SourceKey]*Source, values *substitution) e
 			if m.addon.Substitute && o.hasPlaceholders && values != nil {
 				var err error
 				if o, err = values.apply(o); errors.As(err, &waitingError{}) {
-					// Go on: a fault that someone must mend should not hide behind a wait.
+					// Continue: an error that needs action should not hide behind a wait.
 					waiting = first(waiting, err)
 					continue
 				} else if err != nil {

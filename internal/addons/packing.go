@@ -10,10 +10,17 @@ import (
 
 // Chunk is a JSON list of objects that fits one Secret.
 type Chunk struct {
-	// Base64 is the list as a Secret's data holds it.
+	// Base64 is the list, encoded for a Secret's data.
 	Base64 string
 	// Hash is what a ClusterResourceSetBinding records of the list.
 	Hash string
+	// Set and Secret name the ClusterResourceSet and the Secret that deliver the chunk. Result.Place fills them in.
+	Set, Secret string
+	// ApplyOnce is true if Set only creates objects, and never patches them.
+	ApplyOnce bool
+
+	// claimsID is set for the stage of volumes, claims and Pods. It changes only when such an object is added or removed.
+	claimsID string
 }
 
 const (

@@ -27,8 +27,8 @@ type claim struct {
 	workload *workload
 }
 
-// turn lets those choose first that have no choice.
-func (c claim) turn() int {
+// priority puts the ports that cannot move first.
+func (c claim) priority() int {
 	switch {
 	case c.how != nil:
 		return 2
@@ -38,10 +38,13 @@ func (c claim) turn() int {
 	return 0
 }
 
-// meets reports whether two claims of one number could clash on some node.
-func (c claim) meets(other claim) bool {
+// overlaps reports whether two claims of one number could clash on some node.
+func (c claim) overlaps(other claim) bool {
 	if !c.manifest.addon.BeforePodNetwork && !other.manifest.addon.BeforePodNetwork {
 		return false // Neither is where it is because of bootstrap mode.
+	}
+	if c.manifest != other.manifest && c.manifest.mayBeDisabled && other.manifest.mayBeDisabled {
+		return false
 	}
 	for key, value := range c.workload.pod.Spec.NodeSelector {
 		if theirs, ok := other.workload.pod.Spec.NodeSelector[key]; ok && theirs != value && c.how == nil {
@@ -59,10 +62,10 @@ func movePorts(all []*manifest, endpointPort int32) {
 	for _, c := range claims {
 		used[c.port] = true
 	}
-	holders := map[int32][]claim{}
+	owners := map[int32][]claim{}
 	moved := map[*workload]map[int32]int32{}
 	for _, c := range claims {
-		err := clash(c, holders[c.port])
+		err := clash(c, owners[c.port])
 		switch {
 		// The endpoint may be a load balancer elsewhere, so its port is given up but never refused.
 		case c.how != nil && (err != nil || c.port == endpointPort):
@@ -75,7 +78,7 @@ func movePorts(all []*manifest, endpointPort int32) {
 		case err != nil:
 			c.manifest.fail(err)
 		default:
-			holders[c.port] = append(holders[c.port], c)
+			owners[c.port] = append(owners[c.port], c)
 		}
 	}
 	for _, m := range all {
@@ -92,7 +95,7 @@ func claimsOf(all []*manifest) []claim {
 	var claims []claim
 	for _, m := range all {
 		for _, w := range m.workloads {
-			if !m.read || w.replicas != nil && *w.replicas != nil && **w.replicas == 0 {
+			if isScaledToZero := w.replicas != nil && *w.replicas != nil && **w.replicas == 0; !m.read || isScaledToZero {
 				continue
 			}
 			listeners := w.hostListeners()
@@ -105,24 +108,24 @@ func claimsOf(all []*manifest) []claim {
 		}
 	}
 	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(a.turn(), b.turn()), cmp.Compare(a.manifest.addon.Name, b.manifest.addon.Name),
+		return cmp.Or(cmp.Compare(a.priority(), b.priority()), cmp.Compare(a.manifest.addon.Name, b.manifest.addon.Name),
 			cmp.Compare(a.workload.qualifiedName(), b.workload.qualifiedName()), cmp.Compare(a.port, b.port))
 	})
 	return claims
 }
 
-func clash(c claim, holders []claim) error {
-	port, holder, secret := fmt.Sprintf("port %d", c.port), "", c.workload.at.source.Secret
+func clash(c claim, owners []claim) error {
+	port, owner, secret := fmt.Sprintf("port %d", c.port), "", c.workload.at.source.Secret
 	if c.manifest.addon.BeforePodNetwork && slices.Contains(c.protocols, corev1.ProtocolTCP) {
-		holder = nodePorts[c.port]
+		owner = nodePorts[c.port]
 	}
-	if i := slices.IndexFunc(holders, c.meets); holder == "" && i >= 0 {
-		holder = fmt.Sprintf("%s (add-on %s)", holders[i].workload, holders[i].manifest.addon.Name)
-		secret = secret || holders[i].workload.at.source.Secret
-	} else if holder == "" {
+	if i := slices.IndexFunc(owners, c.overlaps); owner == "" && i >= 0 {
+		owner = fmt.Sprintf("%s (add-on %s)", owners[i].workload, owners[i].manifest.addon.Name)
+		secret = secret || owners[i].workload.at.source.Secret
+	} else if owner == "" {
 		return nil
 	} else if secret {
-		holder = "one of the node's own programs" // Naming it would give the number away.
+		owner = "one of the node's own programs" // Naming it would give the number away.
 	}
 	if secret {
 		port = "a port"
@@ -131,7 +134,7 @@ func clash(c claim, holders []claim) error {
 	if !c.manifest.addon.BeforePodNetwork {
 		wayOut = "say in the profile's components[].ports how that add-on's port can be moved"
 	}
-	return fmt.Errorf("in bootstrap mode %s needs %s on the host, and so does %s: %s", c.workload, port, holder, wayOut)
+	return fmt.Errorf("in bootstrap mode %s needs %s on the host, and so does %s: %s", c.workload, port, owner, wayOut)
 }
 
 func freePort(c claim, used map[int32]bool) (int32, error) {

@@ -24,14 +24,7 @@ type substitution struct {
 }
 
 func newSubstitution(values placeholders.Values) substitution {
-	s := substitution{typed: values, text: maps.Clone(values), literal: maps.Clone(values)}
-	for name, value := range values {
-		if value != nil {
-			s.text[name] = fmt.Sprint(value)
-			s.literal[name] = overrides.Literal(fmt.Sprint(value))
-		}
-	}
-	return s
+	return substitution{typed: values, text: values.AsText(nil), literal: values.AsText(overrides.Literal)}
 }
 
 func (s substitution) apply(o object) (object, error) {
@@ -52,18 +45,30 @@ func (s substitution) apply(o object) (object, error) {
 	return out, err
 }
 
+// in returns Unset for an unset value, and for a map or a list in which nothing else is left.
 func (s substitution) in(tree any, parent string, values placeholders.Values) (any, error) {
 	switch v := tree.(type) {
 	case map[string]any:
-		return s.inMap(v, parent, values)
+		out, err := s.inMap(v, parent, values)
+		if err == nil && len(out) == 0 && len(v) > 0 {
+			return placeholders.Unset{}, nil
+		}
+		return out, err
 	case []any:
-		for i := range v {
-			var err error
-			if v[i], err = s.in(v[i], parent, values); err != nil {
+		out := make([]any, 0, len(v))
+		for _, item := range v {
+			value, err := s.in(item, parent, values)
+			if err != nil {
 				return nil, err
 			}
+			if value != (placeholders.Unset{}) {
+				out = append(out, value)
+			}
 		}
-		return v, nil
+		if len(out) == 0 && len(v) > 0 {
+			return placeholders.Unset{}, nil
+		}
+		return out, nil
 	}
 	return values.Replace(tree)
 }
@@ -76,8 +81,12 @@ func (s substitution) inMap(tree map[string]any, parent string, values placehold
 		if err != nil {
 			return nil, err
 		}
-		if out[name], err = s.in(tree[key], key, s.valuesFor(parent, key, values)); err != nil {
+		value, err := s.in(tree[key], key, s.valuesFor(parent, key, values))
+		if err != nil {
 			return nil, err
+		}
+		if value != (placeholders.Unset{}) {
+			out[name] = value
 		}
 	}
 	return out, nil
@@ -104,6 +113,9 @@ func placeholderError(o object, err error) error {
 	}
 	if missing.Pending {
 		return waitingError{fmt.Errorf("%s uses %s, whose value is not known yet", o, name)}
+	}
+	if missing.NotText {
+		return fmt.Errorf("%s uses %s inside a text, but it is unset, a list or an object: give it a value, or make it a whole value", o, name)
 	}
 	return fmt.Errorf("%s uses %s, which the profile does not have: correct the name, or add the param", o, name)
 }

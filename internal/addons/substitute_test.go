@@ -20,6 +20,10 @@ var _ = Describe("Placeholders in a manifest", func() {
 		Entry("by text in env and args",
 			deployment("d", "args: [$(params.count)], env: [{name: P, value: $(cluster.endpoint.port)}]"),
 			deployment("d", `args: ["3"], env: [{name: P, value: "7443"}]`)),
+		Entry("by a list, whose items are text in args", deployment("d", "args: $(params.list)"), deployment("d", `args: [$$(HOME), "1"]`)),
+		Entry("by nothing if they are unset, as is what that leaves empty",
+			deployment("d", "args: [a, $(params.unset)], command: [$(params.unset)], resources: {limits: {cpu: $(params.unset)}}, securityContext: {}"),
+			deployment("d", "args: [a], securityContext: {}")),
 		Entry("once, and so that the kubelet expands nothing in a value",
 			deployment("d", `args: ["--a=$(params.text) $(POD)"]`), deployment("d", `args: ["--a=$$(HOME) $$(cluster.name) $(POD)"]`)),
 	)
@@ -51,6 +55,7 @@ var _ = Describe("Placeholders in a manifest", func() {
 			Expect(result.Blocked).To(ContainSubstring(message))
 		},
 		Entry("with an unknown name", configMap("d", "a: $(params.nope)"), "$(params.nope), which the profile does not have"),
+		Entry("with a list inside a text", configMap("d", "a: x$(params.list)"), "$(params.list) inside a text"),
 		Entry("with a value that would be rounded", workload("Job", "j", "activeDeadlineSeconds: $(params.huge)", ""), "beyond 2^53"),
 	)
 })

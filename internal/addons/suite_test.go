@@ -34,6 +34,7 @@ func newCluster() *cluster {
 		Values: placeholders.Values{
 			"cluster.name": "shop", "cluster.endpoint.port": int64(7443), "cluster.podCIDR": nil,
 			"params.count": int64(3), "params.text": "$(HOME) $(cluster.name)", "params.huge": int64(1) << 60,
+			"params.unset": placeholders.Unset{}, "params.list": []any{"$(HOME)", int64(1)},
 		},
 	}}
 }

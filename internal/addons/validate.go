@@ -8,11 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 // ValidateProfile refuses overrides that the manifests cannot take, and what could not run in bootstrap mode.
-// A source that is missing or bad is a warning, since it can come, or be mended, after the profile.
+// A source that is missing or bad is a warning, since it can come, or be fixed, after the profile.
 // With nil sources it checks only what needs no manifest.
 func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[SourceKey]*Source) (errs field.ErrorList, warnings []string) {
 	var judged []*manifest
@@ -23,7 +24,7 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		for j, c := range addon.Components {
 			own = append(own, overrides.Validate(at.Child("components").Index(j), c.ComponentOverrides)...)
 		}
-		if errs = append(errs, own...); len(own) > 0 || sources == nil {
+		if errs = append(errs, own...); len(own) > 0 || sources == nil || slices.ContainsFunc(addon.Manifests, variesByCluster) {
 			continue
 		}
 		m := load(addon, sources, nil)
@@ -37,6 +38,7 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		}
 		// A workload that only its placeholders' values can make whole is judged for each cluster instead.
 		m.workloads = slices.DeleteFunc(m.workloads, func(w *workload) bool { return w.original == nil })
+		m.mayBeDisabled = addon.EnabledIf != ""
 		judged, paths[m] = append(judged, m), at
 	}
 
@@ -52,6 +54,11 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		}
 	}
 	return errs, warnings
+}
+
+// variesByCluster reports whether a source's name, or whether it is read at all, is known only for a given cluster.
+func variesByCluster(source v1alpha1.ManifestSource) bool {
+	return source.EnabledIf != "" || placeholders.Contains([]byte(KeyOf(source).String()))
 }
 
 // ValidateTenant refuses overrides that the profile does not allow and, for add-ons whose sources can be read,
@@ -86,7 +93,7 @@ func checkAgainstManifest(in Input, addon v1alpha1.Addon) field.ErrorList {
 	if !m.read {
 		return nil
 	}
-	// The tenant's overrides come on top of the profile's, whose faults are not the tenant's to mend.
+	// The tenant's overrides come on top of the profile's, whose faults are not the tenant's to fix.
 	m.applyProfile(addonsPath, forStatus)
 	return m.applyTenant(in.Overrides, forRefusal)
 }
