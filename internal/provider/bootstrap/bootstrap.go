@@ -24,9 +24,10 @@ var kubeadmKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTem
 var registrars = map[schema.GroupKind]func(spec map[string]any, labels []string, taints []corev1.Taint) error{
 	kubeadmKind: registerKubeadm,
 	{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}: registerK0s,
+	{Group: providerGroup, Kind: "NodeadmConfigTemplate"}:   registerNodeadm,
 }
 
-// IsKubeadm reports whether machines of this kind join by kubeadm, so that a pool held back a minor cannot add any.
+// IsKubeadm reports whether machines of this kind join by kubeadm, so that a pool pinned to an older minor cannot add any.
 func IsKubeadm(kind schema.GroupKind) bool {
 	return kind == kubeadmKind
 }

@@ -17,6 +17,7 @@ import (
 var (
 	kubeadm = schema.GroupKind{Group: "bootstrap.cluster.x-k8s.io", Kind: "KubeadmConfigTemplate"}
 	k0s     = schema.GroupKind{Group: "bootstrap.cluster.x-k8s.io", Kind: "K0sWorkerConfigTemplate"}
+	nodeadm = schema.GroupKind{Group: "bootstrap.cluster.x-k8s.io", Kind: "NodeadmConfigTemplate"}
 	other   = schema.GroupKind{Group: "bootstrap.cluster.x-k8s.io", Kind: "OtherConfigTemplate"}
 )
 
@@ -55,6 +56,14 @@ var _ = Describe("a pool's labels and taints", func() {
 		Entry("of k0s, after the profile's flags", k0s, `template: {spec: {args: [--debug, "--taints=ba:NoSchedule"]}}`,
 			`{labels: {b: c, a: b}, taints: [{key: g, value: x, effect: NoExecute}, {key: a, effect: NoSchedule}]}`,
 			`template: {spec: {args: [--debug, "--taints=ba:NoSchedule", "--labels=a=b,b=c", "--taints=a:NoSchedule,g=x:NoExecute"]}}`),
+		Entry("of nodeadm, in a template with no spec", nodeadm, `template: {}`, `{labels: {b: c, a: b}, taints: [{key: g, value: x, effect: NoExecute}]}`,
+			`template: {spec: {kubelet: {flags: ["--node-labels=a=b,b=c", "--register-with-taints=g=x:NoExecute"]}}}`),
+		Entry("of nodeadm, with the taints of the profile's flag", nodeadm,
+			`template: {spec: {kubelet: {flags: ["--register-with-taints=a=old:NoSchedule,b:NoSchedule"]}}}`, `taints: [{key: a, value: new, effect: NoSchedule}]`,
+			`template: {spec: {kubelet: {flags: ["--register-with-taints=a=old:NoSchedule,b:NoSchedule", "--register-with-taints=b:NoSchedule,a=new:NoSchedule"]}}}`),
+		Entry("of nodeadm, with the taints of the profile's kubelet config", nodeadm,
+			`template: {spec: {kubelet: {config: {registerWithTaints: [{key: b, effect: NoExecute}]}}}}`, `taints: [{key: a, effect: NoSchedule}]`,
+			`template: {spec: {kubelet: {config: {registerWithTaints: [{key: b, effect: NoExecute}]}, flags: ["--register-with-taints=b:NoExecute,a:NoSchedule"]}}}`),
 	)
 
 	It("change in place where Cluster API syncs them", func() {

@@ -74,7 +74,8 @@ func refuseLabel(kind schema.GroupKind, key string, byKubelet bool) string {
 }
 
 func kubeletMaySet(key string) bool {
-	return !overrides.InDomain(key, "kubernetes.io") && !overrides.InDomain(key, "k8s.io") || slices.Contains(kubeletLabels, key) ||
+	isRestricted := overrides.InDomain(key, "kubernetes.io") || overrides.InDomain(key, "k8s.io")
+	return !isRestricted || slices.Contains(kubeletLabels, key) ||
 		overrides.InDomain(key, corev1.LabelNamespaceSuffixKubelet) || overrides.InDomain(key, corev1.LabelNamespaceSuffixNode)
 }
 

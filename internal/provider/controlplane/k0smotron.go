@@ -98,7 +98,7 @@ func overrideK0smotron(spec map[string]any, in Input) error {
 			errs = append(errs, jsontree.Set(spec, arg.Value, "k0sConfig", "spec", k0sSections[c.name], "extraArgs", arg.Name))
 		}
 	}
-	respell[corev1.ResourceRequirements](spec, "resources")
+	normalize[corev1.ResourceRequirements](spec, "resources")
 	return errors.Join(errs...)
 }
 

@@ -21,6 +21,7 @@ var kamaji = kind{
 	override:       overrideKamaji,
 	overrideFields: kamajiOverrideFields,
 	refuseNewArg:   refuseKamajiArg,
+	droppedIfFalse: []string{"spec.addons.konnectivity.agent.hostNetwork"},
 	causes:         kamajiCauses,
 }
 
@@ -64,7 +65,7 @@ func overrideKamaji(spec map[string]any, in Input) error {
 		}
 		errs = append(errs, addResources(spec, c.Resources, c.name, "resources"))
 	}
-	respellKamaji(spec)
+	normalizeKamaji(spec)
 	return errors.Join(errs...)
 }
 
@@ -86,20 +87,20 @@ func scheduleKamaji(spec map[string]any, s v1alpha1.Scheduling) error {
 	return errors.Join(errs...)
 }
 
-// respellKamaji spells the profile's values as Kamaji will. It writes the whole object back from its Go types on
+// normalizeKamaji writes the profile's values as Kamaji will. It writes the whole object back from its Go types on
 // every reconcile, and whatever came out differently would be drift, for ever.
-func respellKamaji(spec map[string]any) {
+func normalizeKamaji(spec map[string]any) {
 	for _, name := range []string{"apiServer", "controllerManager", "scheduler", "kine"} {
-		respell[corev1.ResourceRequirements](spec, name, "resources")
-		respell[[]corev1.VolumeMount](spec, name, "extraVolumeMounts")
-		respell[[]string](spec, name, "extraArgs")
+		normalize[corev1.ResourceRequirements](spec, name, "resources")
+		normalize[[]corev1.VolumeMount](spec, name, "extraVolumeMounts")
+		normalize[[]string](spec, name, "extraArgs")
 	}
-	respell[corev1.ResourceRequirements](spec, "addons", "konnectivity", "server", "resources")
-	respell[map[string]string](spec, "deployment", "nodeSelector")
-	respell[[]corev1.Toleration](spec, "deployment", "tolerations")
-	respell[*corev1.Affinity](spec, "deployment", "affinity")
-	respell[[]corev1.TopologySpreadConstraint](spec, "deployment", "topologySpreadConstraints")
-	respell[[]corev1.Container](spec, "deployment", "extraContainers")
-	respell[[]corev1.Container](spec, "deployment", "extraInitContainers")
-	respell[[]corev1.Volume](spec, "deployment", "extraVolumes")
+	normalize[corev1.ResourceRequirements](spec, "addons", "konnectivity", "server", "resources")
+	normalize[map[string]string](spec, "deployment", "nodeSelector")
+	normalize[[]corev1.Toleration](spec, "deployment", "tolerations")
+	normalize[*corev1.Affinity](spec, "deployment", "affinity")
+	normalize[[]corev1.TopologySpreadConstraint](spec, "deployment", "topologySpreadConstraints")
+	normalize[[]corev1.Container](spec, "deployment", "extraContainers")
+	normalize[[]corev1.Container](spec, "deployment", "extraInitContainers")
+	normalize[[]corev1.Volume](spec, "deployment", "extraVolumes")
 }

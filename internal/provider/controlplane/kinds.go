@@ -1,9 +1,10 @@
-// Package controlplane holds what differs by control-plane kind, one file each: where a tenant's overrides go,
+// Package controlplane contains what differs by control-plane kind, one file each: where a tenant's overrides go,
 // which of them the kind cannot honour, and how to read its status. It is pure, and of Tenantry it imports the API,
 // jsontree, overrides and version.
 package controlplane
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,6 +52,8 @@ type kind struct {
 	overrideFields []string
 	// refuseNewArg says why a tenant may not set or change an arg, or returns "". It is nil if any arg will do.
 	refuseNewArg func(c component, arg v1alpha1.Arg) string
+	// droppedIfFalse are the booleans that the provider removes from its spec when they are false, as dotted paths.
+	droppedIfFalse []string
 	// causes are the conditions that can explain a control plane that is not rolled out, the deepest first.
 	causes []string
 }
@@ -82,6 +85,11 @@ func OverrideFields(gvk schema.GroupVersionKind) [][]string {
 // clusterctl move would leave the data behind.
 func KeepsDataInManagementCluster(gvk schema.GroupVersionKind) bool {
 	return kindOf(gvk).hosted
+}
+
+// DropsFalse reports whether the provider removes the field at a path from the object's root when it is false.
+func DropsFalse(gvk schema.GroupVersionKind, path []string) bool {
+	return slices.Contains(kindOf(gvk).droppedIfFalse, strings.Join(path, "."))
 }
 
 // component is one of the three programs that a tenant can tune.

@@ -45,8 +45,8 @@ func setSpread(spec map[string]any, s v1alpha1.Scheduling, path ...string) error
 	return jsontree.Set(spec, s.TopologySpreadConstraints, path...)
 }
 
-// respell writes a field as T spells it: quantities in canonical form, zero values left out.
+// normalize writes a field as T encodes it: quantities in canonical form, zero values left out.
 // What T cannot read stays as written, for the provider's schema to judge.
-func respell[T any](spec map[string]any, path ...string) {
+func normalize[T any](spec map[string]any, path ...string) {
 	_ = jsontree.Edit(spec, func(value T) T { return value }, path...)
 }

@@ -1,4 +1,4 @@
-// Package version compares Kubernetes versions as providers spell them. It is pure, and of Tenantry it imports
+// Package version compares Kubernetes versions as providers report them. It is pure, and of Tenantry it imports
 // only the API.
 package version
 

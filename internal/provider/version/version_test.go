@@ -28,7 +28,7 @@ var _ = Describe("versions", func() {
 		}
 	})
 
-	It("are equal however they are spelled", func() {
+	It("are equal however they are written", func() {
 		Expect(version.Compare("1.35.0-k0s.0", "v1.35.0+k0s.0")).To(BeZero())
 	})
 
@@ -42,7 +42,7 @@ var _ = Describe("versions", func() {
 		Entry("without the v", "1.35.0", "v1.35.0", true),
 		Entry("when the report adds a suffix", "v1.35.0+k0s.0", "v1.35.0", true),
 		Entry("when the report drops the suffix", "v1.35.0", "v1.35.0+k0s.1", true),
-		Entry("when the report respells the suffix", "v1.35.0-k0s.1", "v1.35.0+k0s.1", true),
+		Entry("when the report reformats the suffix", "v1.35.0-k0s.1", "v1.35.0+k0s.1", true),
 		Entry("not by another build", "v1.35.0+k0s.0", "v1.35.0+k0s.1", false),
 		Entry("not by another patch", "v1.35.1", "v1.35.0", false),
 		Entry("not by a pre-release", "v1.35.0-rc.1", "v1.35.0", false),
