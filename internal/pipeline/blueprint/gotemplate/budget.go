@@ -22,6 +22,7 @@ const (
 	costOfSourceByte   = 16
 	costOfOutputByte   = 16
 	costOfDataByte     = 2
+	costOfMapEntry     = 128
 	costOfIteration    = 256
 	costOfTemplateCall = 4096
 	// bytesPerElement is the size of a list item or a map entry, besides its content.
@@ -88,11 +89,11 @@ func (b *Budget) spendWithin(value any, limit int) (int, error) {
 	if err := s.add(reflect.ValueOf(value), 0); err != nil {
 		return 0, b.fail(err)
 	}
-	return s.bytes, b.Spend(costOfDataByte * s.bytes)
+	return s.bytes, b.Spend(costOfDataByte*s.bytes + costOfMapEntry*s.entries)
 }
 
 // sizer counts a part that is shared as often as it appears, as printing it would, and stops at its limit.
-type sizer struct{ bytes, limit int }
+type sizer struct{ bytes, entries, limit int }
 
 func (s *sizer) add(value reflect.Value, depth int) error {
 	if value.Kind() == reflect.Interface {
@@ -119,6 +120,7 @@ func (s *sizer) add(value reflect.Value, depth int) error {
 	case reflect.Map:
 		// In key order, so that a value that breaks two limits always gets the same error.
 		keys := value.MapKeys()
+		s.entries += len(keys)
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
 			s.bytes += bytesPerElement + key.Len()

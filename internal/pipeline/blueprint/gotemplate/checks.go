@@ -2,6 +2,7 @@ package gotemplate
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"regexp"
@@ -14,7 +15,12 @@ const (
 	// costOfParsedByte is for regular expressions and version constraints, which are slow to parse.
 	costOfParsedByte  = 256
 	costOfInstruction = 64
+	// costOfUnicodeClass is for \p, which copies a table.
+	costOfUnicodeClass = 32 << 10
+	// costOfFoldedRange is for a range beyond ASCII that ignores case, which is expanded character by character.
+	costOfFoldedRange = 2 << 20
 	maxRegexpBytes    = 1024
+	maxVersionBytes   = 256
 )
 
 // arguments are those of one call. text/template has checked their types.
@@ -59,10 +65,12 @@ func checkOf(name string) func(*Budget, arguments) error {
 	case "without", "mustWithout":
 		return func(b *Budget, a arguments) error { return b.spend(float64(len(a.values)) * a.bytes) }
 	case "semver", "semverCompare":
-		return func(b *Budget, a arguments) error { return b.spend(costOfParsedByte * a.bytes) }
+		return checkVersion
 	case "addf", "add1f", "subf", "mulf", "divf":
 		// Sprig computes these in decimals of unbounded length.
-		return func(b *Budget, a arguments) error { return b.spend(64 * a.bytes * float64(len(a.values))) }
+		return func(b *Budget, a arguments) error {
+			return b.spend(costOfParsedByte * a.bytes * float64(len(a.values)))
+		}
 	case "until", "untilStep", "seq":
 		return func(b *Budget, a arguments) error { return checkSequence(name, b, a) }
 	case "printf":
@@ -98,8 +106,10 @@ func checkSequence(name string, b *Budget, a arguments) error {
 }
 
 var (
-	formatVerb = regexp.MustCompile(`(?s)%[-+# 0-9.*\[\]]*.?`)
-	digits     = regexp.MustCompile(`[0-9]+`)
+	formatVerb  = regexp.MustCompile(`(?s)%[-+# 0-9.*\[\]]*.?`)
+	digits      = regexp.MustCompile(`[0-9]+`)
+	ignoresCase = regexp.MustCompile(`\(\?[a-zA-Z-]*i`)
+	wideRange   = regexp.MustCompile(`-(?:\\x\{|[^\x00-\x7f])`)
 )
 
 // checkFormat bounds what printf prints. A width applies to each item of a list, and an index repeats an argument.
@@ -137,12 +147,28 @@ func largestInteger(values []any) (largest float64) {
 	return largest
 }
 
+// checkVersion also bounds the work of the methods of a version, which is not counted.
+func checkVersion(b *Budget, a arguments) error {
+	if a.length(len(a.values)-1) > maxVersionBytes {
+		return fmt.Errorf("a version may be at most %d bytes long", maxVersionBytes)
+	}
+	return b.spend(costOfParsedByte * a.bytes)
+}
+
+func costOfParsing(expression string) float64 {
+	cost := costOfParsedByte*float64(len(expression)) + costOfUnicodeClass*count(strings.ToLower(expression), `\p`)
+	if ignoresCase.MatchString(expression) {
+		cost += costOfFoldedRange * float64(len(wideRange.FindAllStringIndex(expression, -1)))
+	}
+	return cost
+}
+
 // checkSearch counts the work of one search of the second argument for the first, and returns it.
 func checkSearch(b *Budget, a arguments) (float64, error) {
 	if a.length(0) > maxRegexpBytes {
-		return 0, errors.New("a regular expression may be at most " + strconv.Itoa(maxRegexpBytes) + " bytes long")
+		return 0, fmt.Errorf("a regular expression may be at most %d bytes long", maxRegexpBytes)
 	}
-	if err := b.spend(costOfParsedByte * a.length(0)); err != nil {
+	if err := b.spend(costOfParsing(a.text(0))); err != nil {
 		return 0, err
 	}
 	parsed, err := syntax.Parse(a.text(0), syntax.Perl)

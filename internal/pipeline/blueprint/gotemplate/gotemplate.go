@@ -61,7 +61,7 @@ func compile(text string) (*Template, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.functions)) {
 		if _, allowed := functions[name]; !allowed {
-			return nil, fmt.Errorf("function %q is not available: a template may use only functions whose result depends on their arguments alone", name)
+			return nil, fmt.Errorf("function %q is not available: a template may use only listed functions, whose result is always the same and whose work is bounded", name)
 		}
 	}
 	return t, nil

@@ -22,6 +22,8 @@ var (
 	comparisons = []string{"eq", "ne", "lt", "le", "gt", "ge"}
 	// constantTime are the built-in functions whose work does not depend on the size of the data.
 	constantTime = []string{"and", "or", "not", "len", "index"}
+	// versionComparisons are the only methods that may be called with an argument. The others parse it, and are not counted.
+	versionComparisons = []string{"Compare", "Equal", "LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual"}
 )
 
 // instrumentBody charges each run of a body by the length of its source, which bounds the work of interpreting it.
@@ -77,6 +79,10 @@ func (t *Template) instrumentPipe(node *parse.PipeNode) {
 	var commands []*parse.CommandNode
 	for i, command := range node.Cmds {
 		t.instrumentAll(command.Args...)
+		hasArguments := i > 0 || len(command.Args) > 1
+		if method := methodOf(command); hasArguments && method != "" && !slices.Contains(versionComparisons, method) {
+			t.functions["."+method] = true // It is not on the list, so it is refused.
+		}
 		var hook string
 		var operands []parse.Node
 		switch name := functionOf(command); {
@@ -105,6 +111,23 @@ func functionOf(command *parse.CommandNode) string {
 		return identifier.Ident
 	}
 	return ""
+}
+
+// methodOf is the last field of a command's first word, or empty.
+func methodOf(command *parse.CommandNode) string {
+	var fields []string
+	switch node := command.Args[0].(type) {
+	case *parse.FieldNode:
+		fields = node.Ident
+	case *parse.VariableNode:
+		fields = node.Ident[1:]
+	case *parse.ChainNode:
+		fields = node.Field
+	}
+	if len(fields) == 0 {
+		return ""
+	}
+	return fields[len(fields)-1]
 }
 
 func call(function string, at parse.Pos, args ...parse.Node) *parse.CommandNode {
