@@ -19,7 +19,7 @@ linters:
           files:
           - "**/api/**"
           - "**/internal/{addons,autoscaler,encoding,provider}/**"
-          - "**/internal/admission/admit/**"
+          - "**/internal/admission/{admit,injection}/**"
           - "**/internal/limits/*.go"
           - "**/internal/pipeline/{blueprint,pace,plan,render,snapshot,stall,status,turns}/**"
           - "!$test"

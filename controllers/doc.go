@@ -6,7 +6,7 @@ package controllers
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters/status;tenantprofiles/status;namespacedtenantprofiles/status,verbs=update
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantprofilerevisions,verbs=get;list;watch;create;patch;delete
 
-// Only a holder of this verb may take the finalizer off a TenantCluster that is being deleted.
+// Only a user with this verb may remove the finalizer from a TenantCluster that is being deleted.
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters,verbs=manage-machines
 
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=clusters;machinedeployments;machinehealthchecks,verbs=get;list;watch;create;patch;delete
@@ -29,6 +29,6 @@ package controllers
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// The webhooks ask who holds a verb, and the diagnostics endpoint asks who is calling.
+// The webhooks ask who has a verb, and the diagnostics endpoint asks who is calling.
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create

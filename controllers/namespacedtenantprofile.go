@@ -20,6 +20,8 @@ import (
 type NamespacedTenantProfile struct {
 	Clients
 	Scope Scope
+
+	retries retries
 }
 
 // Setup adds the controller to a manager.
@@ -65,5 +67,5 @@ func (r *NamespacedTenantProfile) Reconcile(ctx context.Context, req ctrl.Reques
 			ObservedGeneration: namespaced.Generation, Limits: v1.NodeLimits{MaxNodesTotal: limit.Nodes},
 		})
 	}
-	return finish(ctrl.Result{}, err)
+	return r.retries.finish(ctx, req, ctrl.Result{}, err)
 }

@@ -2,8 +2,6 @@ package controllers
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -15,20 +13,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/limits/reservations"
-	"github.com/tenantry-io/tenantry/internal/manager/metrics"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
-	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 )
-
-// retryRefused is how often a cluster is tried again when what stalls it, such as a quota or another's webhook,
-// cannot be watched.
-const retryRefused = 2 * time.Minute
 
 // TenantCluster builds clusters and keeps them as declared.
 type TenantCluster struct {
@@ -40,81 +31,83 @@ type TenantCluster struct {
 	events events.EventRecorder
 	// firstBuilds keeps two new clusters of one name from each finding the name free.
 	firstBuilds keymutex.KeyMutex
+	wide        *wideClusters
+	retries     retries
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	tenant := &v1.TenantCluster{}
 	if err := r.Cache.Get(ctx, req.NamespacedName, tenant); err != nil || !r.Scope.Includes(tenant) {
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		return r.retries.finish(ctx, req, ctrl.Result{}, client.IgnoreNotFound(err))
 	}
 	if tenant.DeletionTimestamp != nil {
-		return finish(ctrl.Result{}, r.finalize(ctx, tenant))
+		return r.retries.finish(ctx, req, ctrl.Result{}, r.reconcileDelete(ctx, tenant))
 	}
+	release, mayRun := r.wide.enter(tenant)
+	if !mayRun {
+		return ctrl.Result{}, nil
+	}
+	defer release()
 	if tenant.Status.Revision == "" {
 		r.firstBuilds.LockKey(tenant.Name)
 		defer r.firstBuilds.UnlockKey(tenant.Name) //nolint:errcheck // A hashed mutex returns no error.
 	}
-	return finish(r.converge(ctx, tenant))
+	result, err := r.reconcileNormal(ctx, tenant)
+	return r.retries.finish(ctx, req, result, err)
 }
 
-func (r *TenantCluster) converge(ctx context.Context, tenant *v1.TenantCluster) (ctrl.Result, error) {
-	namespace, err := observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace)
-	if err != nil || namespace != nil && namespace.DeletionTimestamp != nil {
-		return ctrl.Result{}, err // What goes with its namespace is not drift, and the TenantCluster is about to follow.
+func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCluster) (result ctrl.Result, err error) {
+	var o outcome
+	defer func() { result, err = r.report(ctx, tenant, o, err) }()
+
+	if o.namespace, err = observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace); err != nil || o.namespaceIsTerminating() {
+		return result, err
 	}
-	f, err := r.forecast(ctx, tenant)
-	if err != nil {
-		return ctrl.Result{}, err
+	if o.forecast, err = r.forecast(ctx, tenant); err != nil || !mayWrite(o.forecast) {
+		return result, err
 	}
-	var result apply.Result
-	if mayWrite(f) {
-		if result, err = apply.Run(ctx, r.Client, r.Cache, f.Observed, f.Plan.Steps); err != nil {
-			return ctrl.Result{}, err
-		}
-		r.announce(tenant, result.Done)
+	if o.applied, err = apply.Run(ctx, r.Client, r.Cache, o.forecast.Observed.Cluster, o.forecast.Plan.Steps); err != nil {
+		return result, err
 	}
-	// In a burst of new clusters, the first status of each waits behind the objects of the others.
-	if result.Stale || len(result.Done) > 0 && len(result.Failures) == 0 && f.Observed.Cluster == nil {
-		return ctrl.Result{}, errStale
+	r.recordEvents(tenant, o.applied.Done)
+	if o.leavesStatusForLater() {
+		return result, errStale
 	}
-	if len(result.Done) > 0 {
-		if f, err = r.forecast(ctx, tenant); err != nil {
-			return ctrl.Result{}, err
-		}
+	if len(o.applied.Done) > 0 && !o.applied.Yielded {
+		o.forecast, err = r.forecast(ctx, tenant)
 	}
-	if err := r.report(ctx, tenant, namespace, f, result.Failures); err != nil {
-		return ctrl.Result{}, err
-	}
-	return retry(f.Stall, result.Failures)
+	return result, err
 }
 
-// forecast also records on the TenantCluster what must be there before anything is built from the forecast.
+// forecast takes the cluster from its reads to a plan. In between it records on the TenantCluster what must be there
+// before anything is built.
 func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) (*pipeline.Forecast, error) {
-	f, err := pipeline.Observe(ctx, r.Cache, tenant)
+	state, err := observe.ReadState(ctx, r.Cache, tenant, r.now())
 	if err != nil {
 		return nil, err
 	}
-	// clusterctl takes finalizers and annotations off an object that it is about to delete.
-	if !snapshot.Moving(tenant) {
-		if err := r.editMetadata(ctx, tenant, func() { mark(tenant, f.Observed) }); err != nil {
-			return nil, err
+	// clusterctl removes finalizers and annotations from an object that it is about to delete.
+	if !snapshot.IsMoving(tenant) {
+		if err := r.editMetadata(ctx, tenant, func() { setLifecycleMetadata(tenant, state.Observed) }); err != nil {
+			return nil, writeError{err}
 		}
 	}
-	return f, f.Decide(ctx, r.Cache, r.Sources.For)
+	f := &pipeline.Forecast{State: state}
+	return f, f.Decide(ctx, r.Cache, r.Sources.For, pace.Next)
 }
 
-// mark records what must outlast a move or a restore.
-func mark(tenant *v1.TenantCluster, observed *snapshot.Observed) {
+// setLifecycleMetadata records what must outlast a move or a restore.
+func setLifecycleMetadata(tenant *v1.TenantCluster, observed *snapshot.Observed) {
 	controllerutil.AddFinalizer(tenant, v1.Finalizer)
 	cluster := observed.Cluster
 	if cluster == nil && !snapshot.WasInitialized(tenant) && tenant.Status.Revision != "" {
 		delete(tenant.Annotations, v1.BootstrappedAnnotation) // A rebuilt cluster starts with no pod network.
 	}
-	if cluster == nil || cluster.DeletionTimestamp != nil || !snapshot.Built(cluster, tenant.Name) {
+	if cluster == nil || cluster.DeletionTimestamp != nil || !snapshot.IsManaged(cluster, tenant.Name) {
 		return
 	}
-	// After a refusal to rebuild, someone may have taken the mark off to ask for it.
+	// After a refusal to rebuild, someone may have removed the annotation to ask for it.
 	if observed.Initialized() && observed.ControlPlane != nil && !isReason(tenant, v1.ReasonRebuildRefused) {
 		metav1.SetMetaDataAnnotation(&tenant.ObjectMeta, v1.InitializedAnnotation, "true")
 	}
@@ -131,33 +124,5 @@ func isReason(tenant *v1.TenantCluster, reason string) bool {
 
 func mayWrite(f *pipeline.Forecast) bool {
 	cluster := f.Observed.Cluster
-	return f.Plan != nil && snapshot.Pause(f.Inputs.Tenant, cluster) == "" && (cluster == nil || cluster.DeletionTimestamp == nil)
-}
-
-func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, namespace *corev1.Namespace, f *pipeline.Forecast, failures []*stall.Error) error {
-	now, isNew := time.Now(), status.Provisioning(tenant)
-	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
-		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Desired: f.Desired, Plan: f.Plan, Stall: f.Stall,
-		Failures: failures, Exempt: admit.IsExempt(namespace),
-	}, now)); err != nil {
-		return err
-	}
-	if isNew && !tenant.Status.Provisioning {
-		metrics.FirstReady(tenant.Spec.Profile, now.Sub(tenant.CreationTimestamp.Time))
-	}
-	return nil
-}
-
-// retry backs off from a failure that may pass.
-func retry(stalled *stall.Error, failures []*stall.Error) (ctrl.Result, error) {
-	var passing error
-	for _, failure := range failures {
-		if failure.Waiting {
-			passing = errors.Join(passing, failure)
-		}
-	}
-	if len(failures) > 0 || stalled != nil && (stalled.Reason == v1.ReasonProviderNotInstalled || stalled.Reason == v1.ReasonNameConflict) {
-		return ctrl.Result{RequeueAfter: retryRefused}, passing
-	}
-	return ctrl.Result{}, nil
+	return f.Plan != nil && snapshot.PauseReason(f.Inputs.Tenant, cluster) == "" && (cluster == nil || cluster.DeletionTimestamp == nil)
 }

@@ -2,13 +2,13 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
@@ -16,43 +16,46 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 )
 
-// finalize deletes the Cluster, or lets go of it. Cluster API does the rest, in its own order.
-func (r *TenantCluster) finalize(ctx context.Context, tenant *v1.TenantCluster) error {
-	if controllerutil.ContainsFinalizer(tenant, v1.Finalizer) && !snapshot.Moving(tenant) {
-		// Nothing can be mended once the finalizer has gone, so the cache alone may not say that all is done.
+// reconcileDelete deletes the Cluster, or orphans it. Cluster API does the rest, in its own order.
+func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCluster) error {
+	if controllerutil.ContainsFinalizer(tenant, v1.Finalizer) && !snapshot.IsMoving(tenant) {
+		// Nothing can be fixed once the finalizer is removed, so the cache alone may not say that all is done.
 		for _, reader := range []client.Reader{r.Cache, r.Client} {
-			waitsFor, err := r.dismantle(ctx, reader, tenant)
-			if err != nil {
+			waitsFor, err := r.deleteCluster(ctx, reader, tenant)
+			if errors.Is(err, errStale) {
 				return err
+			} else if err != nil {
+				waitsFor = "the deletion is tried again: " + err.Error()
 			}
 			if waitsFor != "" {
-				return setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Deleting(tenant, waitsFor, time.Now()))
+				return errors.Join(err, setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Deleting(tenant, waitsFor, r.now())))
 			}
 		}
 	}
 	if err := r.Book.Forget(ctx, client.ObjectKeyFromObject(tenant)); err != nil {
-		return err
+		return fmt.Errorf("deleting the cluster's reservations: %w", err)
 	}
 	return r.editMetadata(ctx, tenant, func() { controllerutil.RemoveFinalizer(tenant, v1.Finalizer) })
 }
 
-// dismantle takes the next step, and returns what the deletion still waits for.
-func (r *TenantCluster) dismantle(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) (string, error) {
-	cluster, err := observe.Get[clusterv1.Cluster](ctx, reader, tenant.Namespace, tenant.Name)
+// deleteCluster takes the next step, and returns what the deletion still waits for.
+func (r *TenantCluster) deleteCluster(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) (string, error) {
+	cluster, err := observe.Cluster(ctx, reader, tenant.Namespace, tenant.Name)
 	orphan := tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan
 	switch {
-	case err != nil, cluster == nil && orphan, cluster != nil && !snapshot.Built(cluster, tenant.Name):
+	case err != nil, cluster == nil && orphan, cluster != nil && !snapshot.IsManaged(cluster, tenant.Name):
 		return "", err
 	case cluster == nil:
 		return r.deleteLeftovers(ctx, reader, tenant)
-	case snapshot.Pause(tenant, cluster) != "":
-		return "the deletion waits because " + snapshot.Pause(tenant, cluster), nil
+	case snapshot.PauseReason(tenant, cluster) != "":
+		return "the deletion waits because " + snapshot.PauseReason(tenant, cluster), nil
 	case cluster.DeletionTimestamp != nil:
-		return status.Going(cluster), r.releaseStranded(ctx, cluster)
+		return status.WaitingForDeletion(cluster), r.releaseStranded(ctx, cluster)
 	case orphan:
+		log.FromContext(ctx).Info("Orphaning the Cluster, as spec.deletionPolicy asks")
 		return "", r.editMetadata(ctx, cluster, func() { metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.OrphanedAnnotation, "true") })
 	}
-	return status.Going(cluster), r.delete(ctx, cluster)
+	return status.WaitingForDeletion(cluster), r.delete(ctx, cluster, "its TenantCluster is being deleted")
 }
 
 // deleteLeftovers deletes what was built before a Cluster that never came, or that Cluster API never gave it.
@@ -66,14 +69,14 @@ func (r *TenantCluster) deleteLeftovers(ctx context.Context, reader client.Reade
 		if observe.IgnoreNotInstalled(err) != nil {
 			return "", err
 		}
-		if object == nil || !snapshot.Built(object, tenant.Name) {
+		if object == nil || !snapshot.IsManaged(object, tenant.Name) {
 			continue
 		}
-		if pause := snapshot.Pause(tenant, nil); pause != "" {
+		if pause := snapshot.PauseReason(tenant, nil); pause != "" {
 			return "the deletion waits because " + pause, nil
 		}
 		if object.GetDeletionTimestamp() == nil {
-			err = r.delete(ctx, object)
+			err = r.delete(ctx, object, "its TenantCluster is being deleted, and has no Cluster")
 		}
 		return fmt.Sprintf("waiting for %s to be deleted", snapshot.KeyOf(object)), err
 	}

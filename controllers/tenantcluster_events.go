@@ -7,13 +7,14 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// announce gives an event for each repair, and for each write that costs machines.
-func (r *TenantCluster) announce(tenant *v1.TenantCluster, done []plan.Step) {
+// recordEvents gives an event for each repair, and for each write that costs machines.
+func (r *TenantCluster) recordEvents(tenant *v1.TenantCluster, done []plan.Step) {
 	for _, step := range done {
 		// Events are told apart by their related object and its version, not by their text.
 		related := step.Live
@@ -28,9 +29,9 @@ func (r *TenantCluster) announce(tenant *v1.TenantCluster, done []plan.Step) {
 		case step.Repair != nil:
 			metrics.Repaired(step.Object.GetKind())
 			record(corev1.EventTypeWarning, "DriftRepaired", describeRepair(step))
-		case step.Action == plan.Delete && step.Role == render.RolePool:
+		case step.Action == plan.Delete && step.Policy == render.WorkersPolicy:
 			record(corev1.EventTypeNormal, "PoolRemoved", "Deleted "+step.Key().String()+", whose pool is no longer declared")
-		case step.ReplacesMachines:
+		case step.Effect == pace.Replaces:
 			record(corev1.EventTypeNormal, "RolloutStarted", "The machines of "+step.Key().String()+" are replaced, for a change of "+stall.FirstFew(step.Fields, ", "))
 		}
 	}

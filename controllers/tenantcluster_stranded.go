@@ -22,7 +22,7 @@ func (r *TenantCluster) releaseStranded(ctx context.Context, cluster *clusterv1.
 		return err
 	}
 	// A finalizer cannot be put back, so the cache may not decide this.
-	left, err := observe.Scalables(ctx, r.Client, cluster.Namespace, cluster.Name)
+	left, err := observe.ReadMachines(ctx, r.Client, cluster.Namespace, cluster.Name)
 	if err != nil {
 		return err
 	}

@@ -3,21 +3,25 @@ package controllers
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -31,11 +35,13 @@ type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 // Setup adds the controller to a manager.
 func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 	r.events, r.firstBuilds = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024)
+	r.wide = &wideClusters{max: max(1, concurrency/2), running: sets.New[string]()}
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1.TenantCluster{}).
+		For(&v1.TenantCluster{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: changesMoreThanMessages})).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: concurrency,
+			NewQueue:                newFairQueue,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, 30*time.Second),
 		}).
 		Watches(&v1.TenantCluster{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
@@ -50,7 +56,20 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 		Complete(r)
 }
 
-// onChange calls a function with both versions of an object, or with nil for the old one if it came or went.
+// changesMoreThanMessages keeps a failure that is worded anew on each try from causing the next try by its own report.
+func changesMoreThanMessages(e event.UpdateEvent) bool {
+	withoutMessages := func(object client.Object) *v1.TenantCluster {
+		tenant := *object.(*v1.TenantCluster)
+		tenant.ResourceVersion, tenant.Status.Conditions = "", slices.Clone(tenant.Status.Conditions)
+		for i := range tenant.Status.Conditions {
+			tenant.Status.Conditions[i].Message = ""
+		}
+		return &tenant
+	}
+	return !reflect.DeepEqual(withoutMessages(e.ObjectOld), withoutMessages(e.ObjectNew))
+}
+
+// onChange calls a function with both versions of an object, or with nil for the old one if it was created or deleted.
 // What was there at the start is left out: every TenantCluster is reconciled then anyway.
 func onChange(changed func(ctx context.Context, q queue, was, now client.Object)) handler.EventHandler {
 	return handler.Funcs{
@@ -116,7 +135,7 @@ func (r *TenantCluster) namespaceChanged(ctx context.Context, q queue, was, now 
 	}
 }
 
-// crdChanged tries the clusters that a new kind or schema may mend, or a removed kind may strand in their deletion,
+// crdChanged tries the clusters that a new kind or schema may fix, or a removed kind may strand in their deletion,
 // once discovery has had time to follow. They are picked only then, since one may stall in between.
 func (r *TenantCluster) crdChanged(ctx context.Context, q queue, _, _ client.Object) {
 	time.AfterFunc(2*time.Second, func() {
@@ -132,6 +151,7 @@ func (r *TenantCluster) wakeNamesakes(ctx context.Context, q queue, name string)
 
 // subscribe connects the built objects and the add-ons' sources.
 func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
+	r.wide.requeue = func(key client.ObjectKey) { add(q, key.Namespace, key.Name, 0) }
 	r.Cache.Subscribe(func(change store.Change) {
 		priority := 0
 		if change.Initial {

@@ -5,11 +5,14 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -25,10 +28,15 @@ const gather = 500 * time.Millisecond
 // whole fleet: each write is guarded by a resourceVersion, and they all come to the same result.
 type TenantProfile struct {
 	Clients
+
+	retries retries
+	// silences are by profile. The controller has one worker.
+	silences map[string]*turns.Silence
 }
 
 // Setup adds the controller to a manager.
 func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
+	r.silences = map[string]*turns.Silence{}
 	profileNamed := func(name string) ctrl.Request { return ctrl.Request{NamespacedName: client.ObjectKey{Name: name}} }
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("tenantprofile").
@@ -54,44 +62,78 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 		Complete(r)
 }
 
-// Reconcile implements reconcile.Reconciler. It also runs for a profile that has gone, to clear its revisions.
+// Reconcile implements reconcile.Reconciler. It also runs for a deleted profile, to clear its revisions.
 func (r *TenantProfile) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	tenants, err := observe.Tenants(ctx, r.Cache, req.Name, "")
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	var current string
-	profile := &v1.TenantProfile{}
-	if err = r.Cache.Get(ctx, req.NamespacedName, profile); err == nil {
-		current, err = r.publish(ctx, profile, tenants)
-	}
-	if client.IgnoreNotFound(err) != nil {
-		return finish(ctrl.Result{}, err)
-	}
-	return finish(r.clearRevisions(ctx, req.Name, current, tenants))
+	recheck, err := r.reconcile(ctx, req.Name)
+	return r.retries.finish(ctx, req, r.requeueAt(recheck), err)
 }
 
-// publish stores the profile's present revision, whose name it returns, and says how far it has come.
-func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (string, error) {
+// reconcile returns when time alone calls for the next reconcile, or the zero time.
+func (r *TenantProfile) reconcile(ctx context.Context, name string) (time.Time, error) {
+	tenants, err := observe.Tenants(ctx, r.Cache, name, "")
+	if err != nil {
+		return time.Time{}, err
+	}
+	var current string
+	var recheck time.Time
+	profile := &v1.TenantProfile{}
+	if err = r.Cache.Get(ctx, client.ObjectKey{Name: name}, profile); err == nil {
+		current, recheck, err = r.publish(ctx, profile, tenants)
+	} else if apierrors.IsNotFound(err) {
+		delete(r.silences, name)
+		err = nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	expiry, err := r.clearRevisions(ctx, name, current, tenants)
+	return earliest(recheck, expiry), err
+}
+
+// earliest takes the zero time as never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
+}
+
+// publish stores the profile's present revision, whose name it returns, and hands out the turns.
+func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (string, time.Time, error) {
 	// A new cluster waits for the revision, so the finalizer comes first.
 	if err := r.protect(ctx, profile, tenants); err != nil {
-		return "", err
+		return "", time.Time{}, err
 	}
 	revision := turns.Revision(profile)
 	if err := r.storeRevision(ctx, revision); err != nil {
-		return "", err
+		return "", time.Time{}, err
 	}
 
 	namespaced := &v1.NamespacedTenantProfileList{}
 	if err := r.Cache.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
-		return "", err
+		return "", time.Time{}, err
 	}
 	params := map[string]v1.Params{}
 	for i := range namespaced.Items {
 		params[namespaced.Items[i].Namespace] = namespaced.Items[i].Spec.Params
 	}
-	fleet := turns.Grant(profile, revision.Name, tenants, params)
-	return revision.Name, setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, time.Now()))
+	if r.silences[profile.Name] == nil {
+		r.silences[profile.Name] = &turns.Silence{}
+	}
+	fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: revision.Name, Tenants: tenants, Params: params, Silence: r.silences[profile.Name], Now: r.now()})
+	before := profile.Status.Turns
+	if err := setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, r.now())); err != nil {
+		return "", time.Time{}, err
+	}
+	logTurns(ctx, "Ended a turn", before, fleet.Turns)
+	logTurns(ctx, "Gave a turn", fleet.Turns, before)
+	return revision.Name, fleet.Recheck, nil
+}
+
+func logTurns(ctx context.Context, message string, all, except []v1.Turn) {
+	for turn := range sets.New(all...).Delete(except...) {
+		log.FromContext(ctx).Info(message, "cluster", turn.Namespace+"/"+turn.Name, "target", turn.Target)
+	}
 }
 
 // protect keeps the finalizer on a profile until it is deleted and its last cluster has gone. An unused profile has it

@@ -2,13 +2,14 @@ package controllers
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
@@ -23,33 +24,35 @@ func (r *TenantProfile) storeRevision(ctx context.Context, revision *v1.TenantPr
 		return err
 	}
 	if err := r.Client.Create(ctx, revision.DeepCopy()); client.IgnoreAlreadyExists(err) != nil {
-		return err
+		return fmt.Errorf("creating TenantProfileRevision %s: %w", revision.Name, err)
 	}
+	log.FromContext(ctx).Info("Stored a revision", "revision", revision.Name)
 	r.Cache.AwaitChange(ctx, revision)
 	return nil
 }
 
 // clearRevisions marks the revisions that nothing uses, and deletes those that have been marked for long enough.
-func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current string, tenants []*v1.TenantCluster) (ctrl.Result, error) {
+// It returns when the next one expires.
+func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current string, tenants []*v1.TenantCluster) (time.Time, error) {
 	revisions := &v1.TenantProfileRevisionList{}
 	if err := r.Cache.List(ctx, revisions, client.MatchingLabels{v1.ProfileLabel: profile}); err != nil {
-		return ctrl.Result{}, err
+		return time.Time{}, err
 	}
 	used := map[string]bool{current: true}
 	for _, tenant := range tenants {
 		used[tenant.Status.Revision] = true
 	}
-	var result ctrl.Result
+	var next time.Time
 	for i := range revisions.Items {
 		left, err := r.age(ctx, &revisions.Items[i], used[revisions.Items[i].Name])
 		if err != nil {
-			return ctrl.Result{}, err
+			return time.Time{}, err
 		}
-		if left > 0 && (result.RequeueAfter == 0 || left < result.RequeueAfter) {
-			result.RequeueAfter = left
+		if left > 0 {
+			next = earliest(next, r.now().Add(left))
 		}
 	}
-	return result, nil
+	return next, nil
 }
 
 // age returns how long an unused revision is still kept.
@@ -58,7 +61,7 @@ func (r *TenantProfile) age(ctx context.Context, revision *v1.TenantProfileRevis
 		return 0, r.editMetadata(ctx, revision, func() { delete(revision.Annotations, v1.UnusedSinceAnnotation) })
 	}
 	if since, err := time.Parse(time.RFC3339, revision.Annotations[v1.UnusedSinceAnnotation]); err == nil {
-		if left := time.Until(since.Add(keepUnused)); left > 0 {
+		if left := since.Add(keepUnused).Sub(r.now()); left > 0 {
 			return left, nil
 		}
 		// A status can be lost or lag. What a Cluster records decides.
@@ -67,11 +70,11 @@ func (r *TenantProfile) age(ctx context.Context, revision *v1.TenantProfileRevis
 			return 0, err
 		}
 		if !recorded {
-			return 0, r.delete(ctx, revision)
+			return 0, r.delete(ctx, revision, "no cluster has used it for a day")
 		}
 	}
 	return keepUnused, r.editMetadata(ctx, revision, func() {
-		metav1.SetMetaDataAnnotation(&revision.ObjectMeta, v1.UnusedSinceAnnotation, time.Now().UTC().Format(time.RFC3339))
+		metav1.SetMetaDataAnnotation(&revision.ObjectMeta, v1.UnusedSinceAnnotation, r.now().UTC().Format(time.RFC3339))
 	})
 }
 

@@ -1,16 +1,20 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/tenantry-io/tenantry/internal/store"
 )
@@ -20,20 +24,23 @@ type Clients struct {
 	// Client is not cached.
 	Client client.Client
 	Cache  *store.Store
+	// Clock tells the time. Nil, it is the real one.
+	Clock clock.PassiveClock
 }
 
-// errStale ends a reconcile whose reads were overtaken, by its own writes or another's. It is no failure.
-var errStale = errors.New("an object has changed since it was read")
+func (c Clients) now() time.Time {
+	if c.Clock == nil {
+		return time.Now()
+	}
+	return c.Clock.Now()
+}
 
-// finish turns errStale into another reconcile.
-func finish(result ctrl.Result, err error) (ctrl.Result, error) {
-	if errors.Is(err, errStale) {
-		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
+// requeueAt waits for a time with one requeue. The zero time asks for none.
+func (c Clients) requeueAt(at time.Time) ctrl.Result {
+	if at.IsZero() {
+		return ctrl.Result{}
 	}
-	if err != nil {
-		return ctrl.Result{}, err
-	}
-	return result, nil
+	return ctrl.Result{RequeueAfter: max(time.Millisecond, at.Sub(c.now()))}
 }
 
 // editMetadata patches the object, which must not be the cache's own, if the edit changes its annotations or finalizers.
@@ -47,7 +54,10 @@ func (c Clients) editMetadata(ctx context.Context, object client.Object, edit fu
 	before.SetAnnotations(annotations)
 	before.SetFinalizers(finalizers)
 	err := c.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-	return c.settle(ctx, before, err)
+	if err == nil && len(object.GetFinalizers()) < len(finalizers) {
+		log.FromContext(ctx).Info("Removed a finalizer", "object", describe(object), "before", finalizers)
+	}
+	return c.settle(ctx, "patching the metadata of", before, err)
 }
 
 // setStatus writes the status, through the pointer into the object, if it differs.
@@ -57,24 +67,32 @@ func setStatus[T any](ctx context.Context, c Clients, object client.Object, stat
 	}
 	before := object.DeepCopyObject().(client.Object)
 	*status = to
-	return c.settle(ctx, before, c.Client.Status().Update(ctx, object))
+	return c.settle(ctx, "updating the status of", before, c.Client.Status().Update(ctx, object))
 }
 
 // delete carries the version, so that a pause or a move that the cache has not seen yet stops it.
-func (c Clients) delete(ctx context.Context, object client.Object) error {
+func (c Clients) delete(ctx context.Context, object client.Object, reason string) error {
 	err := c.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())})
-	return c.settle(ctx, object, err)
+	if err == nil {
+		log.FromContext(ctx).Info("Deleted an object", "object", describe(object), "reason", reason)
+	}
+	return c.settle(ctx, "deleting", object, err)
 }
 
 // settle waits for the cache to get past the version that a write was based on. The write was guarded by that
 // version, so the next one is the write itself, or whatever came between.
-func (c Clients) settle(ctx context.Context, based client.Object, err error) error {
-	stale := apierrors.IsConflict(err) || apierrors.IsNotFound(err)
-	if err == nil || stale {
+// A conflict that no change of the object explains, such as a webhook's, is an error like any other.
+func (c Clients) settle(ctx context.Context, doing string, based client.Object, err error) error {
+	if err == nil {
 		c.Cache.AwaitChange(ctx, based)
+		return nil
 	}
-	if stale {
+	if (apierrors.IsConflict(err) || apierrors.IsNotFound(err)) && c.Cache.AwaitChange(ctx, based) {
 		return errStale
 	}
-	return err
+	return fmt.Errorf("%s %s: %w", doing, describe(based), err)
+}
+
+func describe(object client.Object) string {
+	return cmp.Or(object.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(object).Elem().Name()) + " " + object.GetName()
 }

@@ -31,6 +31,7 @@ const (
 	ReasonWaitingForParam        = "WaitingForParam"
 	ReasonWaitingForProfile      = "WaitingForProfile"
 	ReasonApplying               = "Applying"
+	ReasonReadFailed             = "ReadFailed"
 	ReasonApplyFailed            = "ApplyFailed"
 	ReasonWaitingForControlPlane = "WaitingForControlPlane"
 	ReasonWaitingForWorkers      = "WaitingForWorkers"

@@ -5,9 +5,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
-// TenantClusterStatus is how a cluster stands.
+// TenantClusterStatus is the observed state of a cluster.
 type TenantClusterStatus struct {
-	// observedGeneration is the generation that the conditions speak of.
+	// observedGeneration is the most recent generation observed by the controller.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
@@ -23,12 +23,12 @@ type TenantClusterStatus struct {
 	// +optional
 	Provisioning bool `json:"provisioning,omitempty"`
 
-	// revision is the TenantProfileRevision that the conditions speak of.
+	// revision is the TenantProfileRevision that the cluster is built from.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Revision string `json:"revision,omitempty"`
 
-	// namespaceParams are the NamespacedTenantProfile's params that the conditions speak of.
+	// namespaceParams are the NamespacedTenantProfile's params that the cluster is built from.
 	// +optional
 	NamespaceParams Params `json:"namespaceParams,omitempty"`
 
@@ -103,7 +103,7 @@ type NodesStatus struct {
 	// +optional
 	Limit *int32 `json:"limit,omitempty"`
 
-	// desired is the sum that the limit is held against.
+	// desired is the sum that is compared with the limit.
 	// +required
 	Desired int64 `json:"desired"`
 

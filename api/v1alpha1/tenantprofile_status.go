@@ -4,11 +4,11 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // TenantProfileStatus is how far a profile has reached its clusters.
 type TenantProfileStatus struct {
-	// observedGeneration is the generation that the status speaks of.
+	// observedGeneration is the most recent generation observed by the controller.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions hold UpToDate, which names the clusters that are rolling or were passed over.
+	// conditions has UpToDate, which names the clusters that are rolling or were passed over.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -40,11 +40,11 @@ type ClusterCounts struct {
 	// +required
 	Total int32 `json:"total"`
 
-	// upToDate is the number that are on the present revision and hold no turn.
+	// upToDate is the number that are on the present revision and have no turn.
 	// +required
 	UpToDate int32 `json:"upToDate"`
 
-	// rolling is the number that hold a turn.
+	// rolling is the number that have a turn.
 	// +required
 	Rolling int32 `json:"rolling"`
 

@@ -29,9 +29,19 @@ const (
 	RevisionAnnotation = "tenancy.cluster.x-k8s.io/revision"
 	// NamespaceParamsAnnotation on a Cluster holds, as JSON, the namespaced params that it is built from.
 	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
-	// TurnAnnotation is on a Cluster while it holds a turn of its profile's rollout.
+	// TurnAnnotation is on a Cluster while it has a turn in its profile's rollout.
 	TurnAnnotation = "tenancy.cluster.x-k8s.io/turn"
-	// OrphanedAnnotation on a Cluster records that Tenantry has let go of it.
+	// TurnChecksAnnotation is beside TurnAnnotation. It holds, as JSON, what must be seen to work before the turn ends.
+	TurnChecksAnnotation = "tenancy.cluster.x-k8s.io/turn-checks"
+	// BuiltKindsAnnotation on a Cluster lists the providers' kinds that were built for it, so that they are pruned
+	// even after they have left the profile.
+	BuiltKindsAnnotation = "tenancy.cluster.x-k8s.io/built-kinds"
+	// ReplacesPoolAnnotation on a MachineDeployment names the removed pool whose place it takes, while that exists.
+	ReplacesPoolAnnotation = "tenancy.cluster.x-k8s.io/replaces-pool"
+	// InheritedReplicasAnnotation is beside ReplacesPoolAnnotation while the node limit keeps the MachineDeployment
+	// below the replicas that it inherits.
+	InheritedReplicasAnnotation = "tenancy.cluster.x-k8s.io/inherited-replicas"
+	// OrphanedAnnotation on a Cluster records that Tenantry no longer manages it.
 	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
 	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
 	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
@@ -49,7 +59,7 @@ const Finalizer = "tenancy.cluster.x-k8s.io/finalizer"
 const (
 	// FieldManager owns the fields that Tenantry declares.
 	FieldManager = "tenantry"
-	// HandOverFieldManager holds a count that Tenantry does not declare, so that no apply resets it.
+	// HandOverFieldManager owns the replicas that Tenantry does not declare, so that no apply resets them.
 	HandOverFieldManager = "tenantry-handover"
 )
 

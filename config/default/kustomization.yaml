@@ -24,9 +24,15 @@ replacements:
   - select: {kind: ValidatingWebhookConfiguration}
     fieldPaths: ["metadata.annotations.[cert-manager.io/inject-ca-from]"]
     options: {create: true, delimiter: /, index: 0}
+  - select: {kind: MutatingWebhookConfiguration}
+    fieldPaths: ["metadata.annotations.[cert-manager.io/inject-ca-from]"]
+    options: {create: true, delimiter: /, index: 0}
 - source: {kind: Certificate, name: serving-cert, fieldPath: metadata.name}
   targets:
   - select: {kind: ValidatingWebhookConfiguration}
+    fieldPaths: ["metadata.annotations.[cert-manager.io/inject-ca-from]"]
+    options: {create: true, delimiter: /, index: 1}
+  - select: {kind: MutatingWebhookConfiguration}
     fieldPaths: ["metadata.annotations.[cert-manager.io/inject-ca-from]"]
     options: {create: true, delimiter: /, index: 1}
 - source: {kind: Service, name: webhook-service, fieldPath: metadata.name}

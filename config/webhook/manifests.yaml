@@ -1,5 +1,35 @@
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: mutating-webhook-configuration
+webhooks:
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /drop-nulls
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: nulls.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - tenancy.cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - tenantclusters
+    - tenantprofiles
+    - namespacedtenantprofiles
+  sideEffects: None
+  timeoutSeconds: 10
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: validating-webhook-configuration

@@ -77,3 +77,13 @@ webhooks:
   matchConditions:
   - name: is-the-infrastructure-cluster
     expression: oldObject.metadata.name == oldObject.metadata.labels['tenancy.cluster.x-k8s.io/built-for']
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: mutating-webhook-configuration
+webhooks:
+- name: nulls.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: spec-changes
+    expression: oldObject == null || object.?spec != oldObject.?spec

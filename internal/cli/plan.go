@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -107,25 +108,31 @@ func printChange(p *page, indent string, change preview.Change) {
 		if field.From == nil && field.To == nil {
 			p.line("%s    %s", indent, field.Path)
 		} else {
-			p.line("%s    %s: %s -> %s", indent, field.Path, brief(field.From), brief(field.To))
+			p.line("%s    %s: %s -> %s", indent, field.Path, jsonText(field.From), jsonText(field.To))
 		}
 	}
-	if len(change.Machines) > 0 {
-		p.line("%s    %s %s", indent, p.bad(fmt.Sprintf("%s %s:", verb, count(len(change.Machines), "machine"))), stall.FirstFew(change.Machines, ", "))
-	} else if change.ReplacesMachines {
+	replaced := slices.DeleteFunc(slices.Clone(change.Machines), func(machine string) bool { return slices.Contains(change.RemovedMachines, machine) })
+	printMachines(p, indent, "replaces", replaced)
+	printMachines(p, indent, "removes", change.RemovedMachines)
+	if change.ReplacesMachines && len(change.Machines) == 0 {
 		p.line("%s    %s its machines, of which it has none now", indent, verb)
+	}
+	if change.MayReplaceMachines {
+		p.line("%s    %s any machine that is unhealthy by it, or due for renewal", indent, p.notice("may replace"))
 	}
 }
 
-// brief fits a value on a line. -o json has all of it.
-func brief(value any) string {
-	const longest = 100
+func printMachines(p *page, indent, verb string, machines []string) {
+	if len(machines) > 0 {
+		p.line("%s    %s %s", indent, p.bad(fmt.Sprintf("%s %s:", verb, count(len(machines), "machine"))), stall.FirstFew(machines, ", "))
+	}
+}
+
+// jsonText is a value in full: the part that was cut off could be the one that matters, such as an image.
+func jsonText(value any) string {
 	if value == nil {
 		return "(none)"
 	}
 	text, _ := json.Marshal(value) // It was decoded from JSON.
-	if runes := []rune(string(text)); len(runes) > longest {
-		return string(runes[:longest]) + "..."
-	}
 	return string(text)
 }

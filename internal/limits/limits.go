@@ -119,3 +119,8 @@ func PoolSurge(pool *v1.Pool, limit Limit) int64 {
 	}
 	return Surge(pool.Rollout.MaxSurge, largest)
 }
+
+// Overflows reports whether Cluster API's sum of replicas and surge passes an int32, so that no rollout would start.
+func Overflows(maxSurge *intstr.IntOrString, replicas int64) bool {
+	return replicas+Surge(maxSurge, int32(replicas)) > math.MaxInt32
+}

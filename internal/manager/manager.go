@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	logsv1 "k8s.io/component-base/logs/api/v1"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -123,10 +124,11 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	}
 	objects := store.New(lifetime, watcher, live, mgr.GetCache())
 	sources := observe.NewSources(lifetime, core.RESTClient())
-	book := reservations.NewBook(live, objects, namespace)
+	wallClock := clock.RealClock{}
+	book := reservations.NewBook(live, objects, namespace, wallClock)
 
-	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book})
-	clients := controllers.Clients{Client: writer, Cache: objects}
+	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book, Clock: wallClock})
+	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
 	return errors.Join(
 		(&controllers.TenantCluster{Clients: clients, Sources: sources, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),

@@ -1,13 +1,18 @@
-// Package pipeline takes one TenantCluster through resolve, render and plan, and writes nothing. The controller
-// applies the result, and tenantry plan prints it. It imports observe and the pure packages.
+// Package pipeline takes one TenantCluster through the stages in the packages below it, up to a plan, and writes
+// nothing. The controller applies the result, and tenantry plan prints it. It imports admit and every stage but apply and status.
 package pipeline
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -18,33 +23,31 @@ import (
 // Sources returns the manifests of some add-ons.
 type Sources func(context.Context, []v1.Addon) (observe.Manifests, error)
 
-// Forecast is how one cluster stands, and what is to be written.
+// Forecast is one cluster as it was read, and what is to be written.
 type Forecast struct {
-	// Inputs and Observed are set by Observe. A caller may change Inputs before Decide, to ask what an edit would do.
-	Inputs   turns.Inputs
-	Observed *snapshot.Observed
+	observe.State
 
 	// Decide sets these as far as it gets. It ends with either a Plan or a Stall.
 	Choice  turns.Choice
+	Step    *pace.Step
 	Desired *render.Desired
+	Live    *snapshot.Objects
 	Plan    *plan.Plan
 	Stall   *stall.Error
 }
 
-// Observe reads what the TenantCluster is built from, and all that counts toward its limit.
+// Observe reads a cluster's state as it is now, and decides nothing.
 func Observe(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (*Forecast, error) {
-	observed, err := observe.Scalables(ctx, reader, tenant.Namespace, tenant.Name)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := observe.InputsWith(ctx, reader, tenant, observed.Cluster)
-	inputs.MachineDeployments, inputs.Machines = observed.MachineDeployments, observed.Machines
-	return &Forecast{Inputs: inputs, Observed: observed}, err
+	state, err := observe.ReadState(ctx, reader, tenant, time.Now())
+	return &Forecast{State: state}, err
 }
 
+// Pacer is pace.Next, or pace.End to see where the cluster ends up.
+type Pacer func(*blueprint.Blueprint, snapshot.Groups) (*pace.Step, error)
+
 // Decide plans the cluster. It returns an error only if something could not be read.
-func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources Sources) error {
-	if err := f.decide(ctx, reader, sources); !errors.As(err, &f.Stall) {
+func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) error {
+	if err := f.decide(ctx, reader, sources, pacer); !errors.As(err, &f.Stall) {
 		return err
 	}
 	if f.Stall.Reason == v1.ReasonInvalidSpec && f.Inputs.Revision == "" {
@@ -54,46 +57,48 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
-func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources) (err error) {
+// decide reads twice more, where what to read follows from the stage before: the revision's sources, and the live
+// objects of the rendered names.
+func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (err error) {
 	if f.Choice, err = turns.Choose(f.Inputs); err != nil {
 		return err
 	}
-	if f.Observed.Cluster == nil {
-		if err := f.mayBuild(ctx, reader); err != nil {
-			return err
-		}
+	if err := f.checkPlacement(); err != nil {
+		return err
 	}
 	bp := f.Choice.Blueprint
-	if bp.Sources, err = sources(ctx, bp.Profile.Addons); err != nil {
-		return err
+	if bp.Sources, err = sources(ctx, bp.Addons); err != nil {
+		return fmt.Errorf("reading the add-ons' sources: %w", err)
 	}
-	if err := observe.Built(ctx, reader, f.Observed, bp); err != nil {
-		return err
+	if f.Step, err = pacer(bp, f.Inputs.Groups); err == nil {
+		f.Desired, err = render.Objects(bp, f.Step)
 	}
-	if f.Desired, err = render.Objects(bp, f.Observed); err != nil {
+	if err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
-	if err := observe.Declared(ctx, reader, f.Observed, f.Desired); err != nil {
+	if f.Live, err = observe.ReadObjects(ctx, reader, f.State, f.Desired.Unstructured()); err != nil {
 		return err
 	}
-	f.Plan, err = plan.Make(bp, f.Desired, f.Observed)
+	f.Plan, err = plan.Make(f.PlanInput())
 	return err
 }
 
-// mayBuild repeats what admission cannot check of a cluster that comes before its profile, or together with another.
-func (f *Forecast) mayBuild(ctx context.Context, reader observe.Reader) error {
+// PlanInput is what the plan is made from.
+func (f *Forecast) PlanInput() plan.Input {
+	return plan.Input{Blueprint: f.Choice.Blueprint, Step: f.Step, Desired: f.Desired, Observed: f.Observed, Live: f.Live}
+}
+
+// checkPlacement repeats what admission cannot check of a cluster that comes before its profile, or together with another.
+func (f *Forecast) checkPlacement() error {
+	if f.Placement == nil {
+		return nil
+	}
 	tenant, profile := f.Inputs.Tenant, f.Inputs.Profile
-	allowed, err := observe.NamespaceAllowed(ctx, reader, tenant.Namespace, profile)
-	if err != nil {
-		return err
+	if why := admit.NotSelected(f.Placement, profile); why != "" {
+		return stall.New(v1.ReasonNamespaceNotAllowed, "spec.profile: %s", why)
 	}
-	if !allowed {
-		return stall.New(v1.ReasonNamespaceNotAllowed, "spec.profile: the namespaceSelector of TenantProfile %s does not select the namespace %s: "+
-			"use another profile, or ask the platform team", profile.Name, tenant.Namespace)
+	if why := admit.NameTaken(f.Placement, tenant, profile); why != "" {
+		return stall.New(v1.ReasonNameConflict, "metadata.name: %s", why)
 	}
-	taken, err := observe.NameTaken(ctx, reader, tenant, profile)
-	if taken != "" {
-		return stall.New(v1.ReasonNameConflict, "metadata.name: %s", taken)
-	}
-	return err
+	return nil
 }

@@ -23,16 +23,15 @@ func (s *Store) Await(ctx context.Context, written client.Object) error {
 	})
 }
 
-// AwaitChange returns once reads show something other than this version of the object, or after a second. An object
-// with no resourceVersion stands for its absence. It follows a delete, and a write that was based on a stale read.
-func (s *Store) AwaitChange(ctx context.Context, stale client.Object) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+// AwaitChange reports whether reads come to show something other than this version of the object within two seconds.
+// An object with no resourceVersion stands for its absence. It follows a delete, and a write that met a conflict.
+func (s *Store) AwaitChange(ctx context.Context, stale client.Object) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	// The caller reads again either way, and meets any error there.
-	_ = poll(ctx, func(ctx context.Context) (bool, error) {
+	return poll(ctx, func(ctx context.Context) (bool, error) {
 		seen, err := s.version(ctx, stale)
 		return seen != stale.GetResourceVersion(), err
-	})
+	}) == nil
 }
 
 func (s *Store) version(ctx context.Context, of client.Object) (string, error) {

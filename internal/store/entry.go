@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -63,59 +62,4 @@ func (e *entry) unpack(into client.Object) error {
 
 func (e *entry) change(kind schema.GroupKind) Change {
 	return Change{Kind: kind, Namespace: e.Namespace, Name: e.Name, Cluster: e.cluster}
-}
-
-// trim takes out what Tenantry never reads, which is also most of what changes.
-func trim(object map[string]any, kind schema.GroupVersionKind) {
-	metadata, _ := object["metadata"].(map[string]any)
-	status, _ := object["status"].(map[string]any)
-	delete(metadata, "resourceVersion")
-	delete(status, "deprecated")
-	if managers, ok := metadata["managedFields"].([]any); ok {
-		metadata["managedFields"] = slices.DeleteFunc(managers, func(item any) bool {
-			manager, _ := item.(map[string]any)
-			return manager["subresource"] == "status"
-		})
-	}
-
-	switch {
-	case kind == secretKind:
-		// Drift in the data shows in the managed fields.
-		delete(object, "data")
-	case kind.Group != clusterv1.GroupVersion.Group:
-	case kind.Kind == "Machine":
-		keep(metadata, "namespace", "name", "uid", "labels", "ownerReferences", "deletionTimestamp")
-		keep(object["spec"], "clusterName", "version", "providerID")
-		keep(status, "conditions")
-		keepCondition(status, clusterv1.MachineNodeReadyCondition)
-	case kind.Kind == "MachineSet", kind.Kind == "MachinePool":
-		delete(metadata, "managedFields")
-		keep(status, "replicas", "readyReplicas")
-	case kind.Kind == "MachineDeployment":
-		delete(status, "conditions")
-	case kind.Kind == "MachineHealthCheck":
-		delete(object, "status")
-	case kind.Kind == clusterv1.ClusterKind:
-		keep(status, "initialization", "conditions", "observedGeneration")
-		keepCondition(status, clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition)
-	}
-}
-
-func keep(tree any, keys ...string) {
-	fields, _ := tree.(map[string]any)
-	for key := range fields {
-		if !slices.Contains(keys, key) {
-			delete(fields, key)
-		}
-	}
-}
-
-func keepCondition(status map[string]any, types ...string) {
-	if conditions, ok := status["conditions"].([]any); ok {
-		status["conditions"] = slices.DeleteFunc(conditions, func(item any) bool {
-			condition, _ := item.(map[string]any)
-			name, _ := condition["type"].(string)
-			return !slices.Contains(types, name)
-		})
-	}
 }

@@ -19,13 +19,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/utils/lru"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// Store is a client.Reader. The watch on a kind starts when it is first read. A list selects either one cluster, by
-// namespace and cluster-name label, or one metadata.name.
+// Store reads Tenantry's own kinds, Namespaces and the metadata of CRDs as a client.Reader does, and refuses other kinds
+// there. Those it serves trimmed, through GetTrimmed and ListTrimmed. The watch on a kind starts when it is first read.
 type Store struct {
 	// lifetime ends the watches, which outlast the reads that start them.
 	lifetime context.Context
@@ -40,7 +41,7 @@ type Store struct {
 	subscribers []func(Change)
 }
 
-// Change says that an object came, went, or changed in more than what the store trims away.
+// Change says that an object was created, deleted, or changed in more than what the store trims away.
 type Change struct {
 	Kind            schema.GroupKind
 	Namespace, Name string
@@ -93,12 +94,41 @@ func (s *Store) Watch(ctx context.Context, kind schema.GroupVersionKind) error {
 
 // Get implements client.Reader.
 func (s *Store) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	if err := s.requireOwn(into); err != nil {
+		return err
+	}
+	return s.own.Get(ctx, key, into, options...)
+}
+
+// List implements client.Reader.
+func (s *Store) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	if err := s.requireOwn(into); err != nil {
+		return err
+	}
+	return s.own.List(ctx, into, options...)
+}
+
+func (s *Store) requireOwn(object runtime.Object) error {
+	kind, err := s.kindOf(object)
+	if err == nil && !isOwn(kind) {
+		return fmt.Errorf("the store has only trimmed copies of the kind %s", kind.Kind)
+	}
+	return err
+}
+
+func (s *Store) kindOf(object runtime.Object) (schema.GroupVersionKind, error) {
+	kind, err := s.live.GroupVersionKindFor(object)
+	if _, isList := object.(client.ObjectList); isList {
+		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+	}
+	return kind, err
+}
+
+// GetTrimmed reads an object without the fields that trim removes.
+func (s *Store) GetTrimmed(ctx context.Context, key client.ObjectKey, into client.Object) error {
 	kind, err := s.live.GroupVersionKindFor(into)
 	if err != nil {
 		return err
-	}
-	if isOwn(kind) {
-		return s.own.Get(ctx, key, into, options...)
 	}
 	w, err := s.watch(ctx, kind)
 	if err != nil {
@@ -107,29 +137,34 @@ func (s *Store) Get(ctx context.Context, key client.ObjectKey, into client.Objec
 	switch found := w.get(key); {
 	case found != nil:
 		return found.unpack(into)
-	case kind == secretKind:
-		// Only labelled Secrets are watched, so another may have the name.
-		return s.live.Get(ctx, key, into, options...)
+	case onlyBuilt(kind):
+		return s.live.Get(ctx, key, into) // Another's object may have the name.
 	}
 	return apierrors.NewNotFound(w.resource.GroupResource(), key.Name)
 }
 
-// List implements client.Reader. The items are in order of namespace and name.
-func (s *Store) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
-	kind, err := s.live.GroupVersionKindFor(into)
+// ListTrimmed lists, in name order, the objects that belong to a cluster by their spec.clusterName or their labels.
+func (s *Store) ListTrimmed(ctx context.Context, cluster client.ObjectKey, into client.ObjectList) error {
+	return s.listIndexed(ctx, into, byCluster, cluster.String())
+}
+
+// ClustersNamed lists the trimmed Clusters of one name, in every namespace.
+func (s *Store) ClustersNamed(ctx context.Context, name string, into *clusterv1.ClusterList) error {
+	return s.listIndexed(ctx, into, byName, name)
+}
+
+func (s *Store) listIndexed(ctx context.Context, into client.ObjectList, index, value string) error {
+	kind, err := s.kindOf(into)
 	if err != nil {
 		return err
-	}
-	if kind.Kind = strings.TrimSuffix(kind.Kind, "List"); isOwn(kind) {
-		return s.own.List(ctx, into, options...)
 	}
 	w, err := s.watch(ctx, kind)
 	if err != nil {
 		return err
 	}
-	entries, err := w.list((&client.ListOptions{}).ApplyOptions(options))
+	entries, err := w.list(index, value)
 	if err != nil {
-		return fmt.Errorf("listing %s: %w", kind.Kind, err)
+		return err
 	}
 	items := make([]runtime.Object, len(entries))
 	for i, found := range entries {
@@ -138,7 +173,7 @@ func (s *Store) List(ctx context.Context, into client.ObjectList, options ...cli
 			err = found.unpack(item)
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("decoding %s: %w", found.Name, err)
 		}
 		items[i] = item
 	}

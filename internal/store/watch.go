@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
@@ -23,6 +25,12 @@ import (
 const (
 	byCluster = "cluster"
 	byName    = metav1.ObjectNameField
+
+	// listTimeout is how long after a watch's start its readers still wait for the first list.
+	listTimeout = 20 * time.Second
+	// maxFailures is how often in a row a watch may fail before its content is too old to serve. The first few
+	// failures are those of an API server that restarts.
+	maxFailures = 4
 )
 
 var (
@@ -47,7 +55,12 @@ type watch struct {
 	resource schema.GroupVersionResource
 	// running ends with the reason for which the watch was given up.
 	running context.Context
+	// slow ends when readers have waited long enough for the first list.
+	slow <-chan struct{}
 }
+
+// onlyBuilt is true of the kinds of which only Tenantry's own objects are cached: those that are not Cluster API's.
+func onlyBuilt(kind schema.GroupVersionKind) bool { return kind == secretKind }
 
 func (s *Store) watch(ctx context.Context, kind schema.GroupVersionKind) (*watch, error) {
 	s.mutex.RLock()
@@ -59,9 +72,14 @@ func (s *Store) watch(ctx context.Context, kind schema.GroupVersionKind) (*watch
 			return nil, err
 		}
 	}
+	if w.HasSynced() {
+		return w, context.Cause(w.running)
+	}
 	select {
 	case <-w.HasSyncedChecker().Done():
 		return w, context.Cause(w.running)
+	case <-w.slow:
+		return nil, fmt.Errorf("the API server has not listed it within %s", listTimeout)
 	case <-w.running.Done():
 		return nil, context.Cause(w.running)
 	case <-ctx.Done():
@@ -81,21 +99,32 @@ func (s *Store) start(kind schema.GroupVersionKind) (*watch, error) {
 	}
 
 	running, giveUp := context.WithCancelCause(s.lifetime)
-	w := &watch{resource: mapping.Resource, running: running}
+	slow := make(chan struct{})
+	time.AfterFunc(listTimeout, func() { close(slow) })
+	w := &watch{resource: mapping.Resource, running: running, slow: slow}
+	var failures int
+	var failedAt string
 	w.SharedIndexInformer = dynamicinformer.NewFilteredDynamicInformer(s.dynamic, w.resource, metav1.NamespaceAll, 0, indexers, func(options *metav1.ListOptions) {
-		if kind == secretKind {
+		if onlyBuilt(kind) {
 			options.LabelSelector = v1.BuiltForLabel
 		}
 	}).Informer()
 	_, err = w.AddEventHandler(s.handler(kind.GroupKind()))
 	err = errors.Join(err, w.SetTransform(pack), w.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+		if version := r.LastSyncResourceVersion(); version != failedAt {
+			failures, failedAt = 0, version
+		}
+		if _, isAnswer := errors.AsType[*apierrors.StatusError](err); isAnswer {
+			failures++
+		}
 		switch {
 		case apierrors.IsNotFound(err):
 			err = &meta.NoKindMatchError{GroupKind: kind.GroupKind(), SearchedVersions: []string{kind.Version}}
-		case w.HasSynced():
+		case w.HasSynced() && failures < maxFailures:
 			cache.DefaultWatchErrorHandler(ctx, r, err)
 			return
 		}
+		log.FromContext(ctx).Error(err, "Stopped watching a kind", "kind", kind.String())
 		s.drop(kind, w)
 		giveUp(err)
 	}))
@@ -154,17 +183,7 @@ func (w *watch) get(key client.ObjectKey) *entry {
 	return found
 }
 
-func (w *watch) list(options *client.ListOptions) ([]*entry, error) {
-	var index, value string
-	if options.LabelSelector != nil {
-		if cluster, ok := options.LabelSelector.RequiresExactMatch(clusterv1.ClusterNameLabel); ok {
-			index, value = byCluster, options.Namespace+"/"+cluster
-		}
-	} else if options.FieldSelector != nil {
-		if name, ok := options.FieldSelector.RequiresExactMatch(byName); ok {
-			index, value = byName, name
-		}
-	}
+func (w *watch) list(index, value string) ([]*entry, error) {
 	items, err := w.GetIndexer().ByIndex(index, value)
 	entries := make([]*entry, len(items))
 	for i, item := range items {

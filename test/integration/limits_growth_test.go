@@ -11,6 +11,7 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -172,11 +173,11 @@ var _ = Describe("Node limits: every way to grow", func() {
 		Expect(fixtures.Scale(ctx, admin, l.pools["a"], 2)).To(pastTheLimit())
 
 		By("nor where the cache has seen the pause, and not yet the MachineSet")
-		observed, err := observe.Scalables(ctx, admin, l.tenant.Namespace, l.tenant.Name)
+		observed, err := observe.ReadMachines(ctx, admin, l.tenant.Namespace, l.tenant.Name)
 		Expect(err).NotTo(HaveOccurred())
 		lagging := slices.DeleteFunc(observed.Scalables(), func(s limits.Scalable) bool { return s.Kind == limits.KindMachineSet })
 		limit := limits.Limit{Nodes: l.profile.Spec.Limits.MaxNodesTotal}
-		Expect(reservations.NewBook(admin, nil, l.tenant.Namespace).Reserve(ctx, reservations.Request{
+		Expect(reservations.NewBook(admin, nil, l.tenant.Namespace, clock.RealClock{}).Reserve(ctx, reservations.Request{
 			Cluster: client.ObjectKeyFromObject(l.tenant), Limit: limit, Cached: lagging, DryRun: true,
 			Object: limits.NewScalable(limits.KindMachineDeployment, l.pools["a"], new(int32(2))),
 		})).To(HaveField("Needs", BeEquivalentTo(*limit.Nodes+1)))

@@ -102,7 +102,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 			fixtures.WithMessage(s.namespace+"/broken, "+s.namespace+"/held, "+s.namespace+"/paused")))
 		Expect(s.live(tenants[0])()).To(behind(tenancyv1.ReasonPassedOver, "not Ready"))
 		Expect(s.live(tenants[1])()).To(behind(tenancyv1.ReasonPassedOver, "is paused"))
-		Expect(s.live(held)()).To(behind(tenancyv1.ReasonPassedOver, "pool web is held back"))
+		Expect(s.live(held)()).To(behind(tenancyv1.ReasonPassedOver, "pool web is pinned"))
 		Expect(s.pool(tenants[0], "web")()).To(unrolled(pools[0]))
 
 		By("rolling the broken one when someone asks for that")

@@ -3160,14 +3160,14 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: namespaceParams are the NamespacedTenantProfile's params
-                  that the conditions speak of.
+                  that the cluster is built from.
                 maxProperties: 256
                 type: object
               nodes:
                 description: nodes are the cluster's counts against its limit.
                 properties:
                   desired:
-                    description: desired is the sum that the limit is held against.
+                    description: desired is the sum that is compared with the limit.
                     format: int64
                     type: integer
                   limit:
@@ -3184,8 +3184,8 @@ spec:
                 - ready
                 type: object
               observedGeneration:
-                description: observedGeneration is the generation that the conditions
-                  speak of.
+                description: observedGeneration is the most recent generation observed
+                  by the controller.
                 format: int64
                 type: integer
               provisioning:
@@ -3193,8 +3193,8 @@ spec:
                   Ready.
                 type: boolean
               revision:
-                description: revision is the TenantProfileRevision that the conditions
-                  speak of.
+                description: revision is the TenantProfileRevision that the cluster
+                  is built from.
                 maxLength: 253
                 type: string
               rollout:

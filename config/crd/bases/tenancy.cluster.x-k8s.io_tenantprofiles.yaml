@@ -3408,7 +3408,7 @@ spec:
                     format: int32
                     type: integer
                   rolling:
-                    description: rolling is the number that hold a turn.
+                    description: rolling is the number that have a turn.
                     format: int32
                     type: integer
                   total:
@@ -3418,7 +3418,7 @@ spec:
                     type: integer
                   upToDate:
                     description: upToDate is the number that are on the present revision
-                      and hold no turn.
+                      and have no turn.
                     format: int32
                     type: integer
                   waiting:
@@ -3433,7 +3433,7 @@ spec:
                 - waiting
                 type: object
               conditions:
-                description: conditions hold UpToDate, which names the clusters that
+                description: conditions has UpToDate, which names the clusters that
                   are rolling or were passed over.
                 items:
                   description: Condition contains details for one aspect of the current
@@ -3495,8 +3495,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
-                description: observedGeneration is the generation that the status
-                  speaks of.
+                description: observedGeneration is the most recent generation observed
+                  by the controller.
                 format: int64
                 type: integer
               revision:

@@ -1,6 +1,6 @@
 // Package admit holds the admission rules of Tenantry's own kinds, for the webhooks and the command line alike.
-// In every request, what is left out is not judged, so the objects alone are enough offline.
-// It is pure, and imports turns and what that imports.
+// In every request, what is left out is not checked, so the objects alone are enough offline.
+// It is pure, and imports turns, render and what they import.
 package admit
 
 import (
@@ -33,12 +33,12 @@ func Reason(errs field.ErrorList) string {
 	return ReasonInvalid
 }
 
-// User answers whether whoever makes a request holds one of Tenantry's verbs. It is asked only when a rule needs the
-// answer. With a nil User, no verb is asked for and none is taken to be held.
+// User answers whether whoever makes a request has one of Tenantry's verbs. It is asked only when a rule needs the
+// answer. With a nil User, no verb is asked for and none is taken to be granted.
 type User func(verb string) bool
 
-func (u User) holds(verb string) bool { return u != nil && u(verb) }
-func (u User) lacks(verb string) bool { return u != nil && !u(verb) }
+func (u User) isAuthorized(verb string) bool { return u != nil && u(verb) }
+func (u User) isForbidden(verb string) bool  { return u != nil && !u(verb) }
 
 // verdict collects what the rules find.
 type verdict struct {

@@ -7,40 +7,25 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // ClusterRequest is a create or an update of a TenantCluster. Only Tenant is required.
 type ClusterRequest struct {
-	// Inputs hold the TenantCluster as requested, and what it is built from.
+	// Inputs are the TenantCluster as requested, what it is built from, and its live groups of machines.
 	turns.Inputs
 	// Old is nil for a create.
 	Old *v1.TenantCluster
-	// Observed is the control plane and the objects that ask for nodes. It is read only if the request NeedsObserved.
-	Observed *snapshot.Observed
 	// Sources are the manifests of the add-ons, of both the live profile and the recorded revision.
 	Sources map[addons.SourceKey]*addons.Source
 	User    User
-
-	// Exempt, NotSelected and NameTaken bear only on a create. NotSelected is true if the profile's namespaceSelector
-	// leaves the namespace out. NameTaken says who has the name, if the profile's clusterNames forbids sharing it.
-	Exempt, NotSelected bool
-	NameTaken           string
+	// Placement is needed only for a create.
+	Placement *snapshot.Placement
 }
 
-// NeedsObserved reports whether the request changes a version or hands a count to the autoscaler.
-func (req ClusterRequest) NeedsObserved() bool {
-	if req.Old == nil {
-		return false
-	}
-	return req.Old.Spec.Version != req.Tenant.Spec.Version || slices.ContainsFunc(req.Tenant.Spec.Workers, func(pool v1.Pool) bool {
-		old := req.oldPool(pool.Name)
-		return old == nil && pool.Version != "" || old != nil && (old.Version != pool.Version || old.Autoscaling == nil && pool.Autoscaling != nil)
-	})
-}
-
-type clusterJudge struct {
+type clusterValidator struct {
 	ClusterRequest
 	verdict
 }
@@ -53,58 +38,58 @@ var (
 	workersPath = specPath.Child("workers")
 )
 
-// Cluster judges a create or an update of a TenantCluster.
+// Cluster validates a create or an update of a TenantCluster.
 func Cluster(req ClusterRequest) (field.ErrorList, []string) {
-	j := &clusterJudge{ClusterRequest: req}
-	j.lettingGo()
-	if j.Tenant.DeletionTimestamp != nil {
-		return j.errs, j.warnings
+	c := &clusterValidator{ClusterRequest: req}
+	c.orphaning()
+	if c.Tenant.DeletionTimestamp != nil {
+		return c.errs, c.warnings
 	}
-	if j.Cluster != nil && !snapshot.Built(j.Cluster, j.Tenant.Name) {
-		j.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name", j.Cluster.Name)
-		j.Cluster, j.Recorded, j.Observed = nil, nil, nil
-	}
-	if j.Observed == nil {
-		j.Observed = &snapshot.Observed{Cluster: j.Cluster}
+	if c.Cluster != nil && !snapshot.IsManaged(c.Cluster, c.Tenant.Name) {
+		c.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name", c.Cluster.Name)
+		c.Cluster, c.Recorded, c.Groups, c.Machines = nil, nil, snapshot.Groups{}, nil
 	}
 
-	if j.Old == nil {
-		j.placement()
-	} else {
-		j.upgrade()
-		j.boundsAroundLiveCounts()
+	if c.Old == nil && c.Placement != nil {
+		c.placement()
 	}
-	if j.Profile == nil {
-		j.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", j.Tenant.Spec.Profile)
+	c.versions()
+	c.boundsAroundLiveReplicas()
+	if c.Profile == nil {
+		c.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", c.Tenant.Spec.Profile)
 	} else {
-		j.fit()
-		j.versionsOnOffer()
-		j.params()
-		j.nodeLimit()
-		j.surgeLimit()
+		c.fit()
+		c.versionsOnOffer()
+		c.params()
+		c.nodeLimit()
+		c.surgeLimit()
+	}
+	if c.Profile != nil && len(c.errs) == 0 {
+		before, after := c.chosen(c.Old), c.chosen(c.Tenant)
+		c.newValues(before, after)
+		c.machines(before, after)
 	}
 
 	// A move or a restore brings a cluster that already runs: refusing it would not make it go away.
-	if len(j.errs) > 0 && j.Old == nil && snapshot.WasInitialized(j.Tenant) && j.User.holds(v1.VerbManageMachines) {
-		j.tolerate(j.errs...)
-		j.errs = nil
+	if len(c.errs) > 0 && c.Old == nil && snapshot.WasInitialized(c.Tenant) && c.User.isAuthorized(v1.VerbManageMachines) {
+		c.tolerate(c.errs...)
+		c.errs = nil
 	}
-	return j.errs, j.warnings
+	return c.errs, c.warnings
 }
 
-func (j *clusterJudge) placement() {
-	namespacePath, namespace := field.NewPath("metadata", "namespace"), j.Tenant.Namespace
-	if j.Exempt {
-		j.refuse(ReasonLimit, namespacePath, "namespace %s is exempt from node limits, so it cannot hold a TenantCluster: "+
-			"use another, or take the label %s off it", namespace, v1.LimitsLabel)
+// chosen is the blueprint that the controller would build a TenantCluster from. It is nil if there is none.
+func (c *clusterValidator) chosen(tenant *v1.TenantCluster) *blueprint.Blueprint {
+	if tenant == nil {
+		return nil
 	}
-	if j.NotSelected {
-		j.refuse(ReasonInvalid, profilePath, "the namespaceSelector of TenantProfile %s does not select namespace %s: "+
-			"use another profile, or ask for the namespace to be labelled", j.Tenant.Spec.Profile, namespace)
+	in := c.Inputs
+	in.Tenant = tenant
+	if choice, err := turns.Choose(in); err == nil {
+		return choice.Blueprint
 	}
-	if j.NameTaken != "" {
-		j.errs = append(j.errs, field.Invalid(namePath, j.Tenant.Name, j.NameTaken))
-	}
+	bp, _ := blueprint.Resolve(in.Latest()) // Its revision may be yet to be stored.
+	return bp
 }
 
 // oldPool returns the pool of that name before the edit, or nil.
@@ -112,9 +97,12 @@ func (req ClusterRequest) oldPool(name string) *v1.Pool {
 	if req.Old == nil {
 		return nil
 	}
-	pools := req.Old.Spec.Workers
-	if i := slices.IndexFunc(pools, func(p v1.Pool) bool { return p.Name == name }); i >= 0 {
-		return &pools[i]
+	if i := poolIndex(req.Old, name); i >= 0 {
+		return &req.Old.Spec.Workers[i]
 	}
 	return nil
+}
+
+func poolIndex(tenant *v1.TenantCluster, name string) int {
+	return slices.IndexFunc(tenant.Spec.Workers, func(p v1.Pool) bool { return p.Name == name })
 }

@@ -17,21 +17,21 @@ var (
 
 const needsManageMachines = "would leave the cluster running with no node limit, so it needs the verb " + v1.VerbManageMachines + " on tenantclusters"
 
-// lettingGo guards each way in which a Cluster can outlive its TenantCluster, also while that is being deleted.
-func (j *clusterJudge) lettingGo() {
-	old := j.Old
+// orphaning guards each way in which a Cluster can outlive its TenantCluster, also while that is being deleted.
+func (c *clusterValidator) orphaning() {
+	old := c.Old
 	if old == nil {
 		old = &v1.TenantCluster{}
 	}
-	if isOrphan(j.Tenant) && !isOrphan(old) && j.User.lacks(v1.VerbManageMachines) {
-		j.refuse(ReasonVerb, policyPath, "Orphan %s: ask the platform team to set it", needsManageMachines)
+	if isOrphan(c.Tenant) && !isOrphan(old) && c.User.isForbidden(v1.VerbManageMachines) {
+		c.refuse(ReasonVerb, policyPath, "Orphan %s: ask the platform team to set it", needsManageMachines)
 	}
-	if snapshot.Moving(j.Tenant) && !snapshot.Moving(old) && j.User.lacks(v1.VerbManageMachines) {
-		j.refuse(ReasonVerb, field.NewPath("metadata", "annotations").Key(clusterctlv1.DeleteForMoveAnnotation),
+	if snapshot.IsMoving(c.Tenant) && !snapshot.IsMoving(old) && c.User.isForbidden(v1.VerbManageMachines) {
+		c.refuse(ReasonVerb, field.NewPath("metadata", "annotations").Key(clusterctlv1.DeleteForMoveAnnotation),
 			"a delete under this annotation %s: ask the platform team to move the cluster", needsManageMachines)
 	}
-	if old.DeletionTimestamp != nil && hasFinalizer(old) && !hasFinalizer(j.Tenant) && j.User.lacks(v1.VerbManageMachines) {
-		j.refuse(ReasonVerb, finalizersPath, "removing %s %s: wait for the deletion to end", v1.Finalizer, needsManageMachines)
+	if old.DeletionTimestamp != nil && hasFinalizer(old) && !hasFinalizer(c.Tenant) && c.User.isForbidden(v1.VerbManageMachines) {
+		c.refuse(ReasonVerb, finalizersPath, "removing %s %s: wait for the deletion to end", v1.Finalizer, needsManageMachines)
 	}
 }
 
@@ -53,22 +53,22 @@ type ClusterDeletion struct {
 	User                 User
 }
 
-// DeleteCluster judges a delete of a TenantCluster.
+// DeleteCluster validates a delete of a TenantCluster.
 func DeleteCluster(req ClusterDeletion) field.ErrorList {
 	var v verdict
 	switch tenant := req.Tenant; {
-	case req.NamespaceTerminating, tenant.DeletionTimestamp != nil, snapshot.Moving(tenant):
+	case req.NamespaceTerminating, tenant.DeletionTimestamp != nil, snapshot.IsMoving(tenant):
 	case tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect:
 		v.refuse(ReasonProtected, policyPath, "it is Protect: set it to Delete first")
 	case req.OrphansDependents && !isOrphan(tenant):
 		v.refuse(ReasonProtected, policyPath, "--cascade=orphan would not keep the cluster: set deletionPolicy to Orphan, then delete")
-	case !hasFinalizer(tenant) && req.User.lacks(v1.VerbManageMachines):
+	case !hasFinalizer(tenant) && req.User.isForbidden(v1.VerbManageMachines):
 		v.refuse(ReasonVerb, finalizersPath, "a delete before Tenantry has added its finalizer %s: try again in a moment", needsManageMachines)
 	}
 	return v.errs
 }
 
-// DeleteInfrastructure judges a delete of an infrastructure cluster in a namespace that is being deleted. Kubernetes
+// DeleteInfrastructure validates a delete of an infrastructure cluster in a namespace that is being deleted. Kubernetes
 // deletes all kinds at once there, and a provider cannot delete machines whose infrastructure cluster has gone.
 // The namespace's controller tries again after a refusal.
 func DeleteInfrastructure(observed *snapshot.Observed) field.ErrorList {

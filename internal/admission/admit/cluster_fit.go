@@ -12,66 +12,65 @@ import (
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// fit judges the spec under the revision that the cluster will be built from, as turns.Choose picks it.
-func (j *clusterJudge) fit() {
-	latest := j.misfits(j.Latest())
-	if !j.Behind() {
-		j.report(j.Latest(), latest)
+// fit validates the spec under the revision that the cluster will be built from, as turns.Choose picks it.
+func (c *clusterValidator) fit() {
+	latest := c.validationErrors(c.Latest())
+	if !c.Behind() {
+		c.report(c.Latest(), latest)
 		return
 	}
-	current := j.misfits(j.Current())
+	current := c.validationErrors(c.Current())
 	switch {
 	case len(current) == 0 && len(latest) > 0:
-		j.warn(profilePath, "the cluster does not fit the newer revision of its profile, and is passed over until it does: %s", blueprint.Describe(latest))
+		c.warn(profilePath, "the cluster does not fit the newer revision of its profile, and is passed over until it does: %s", blueprint.Describe(latest))
 	case len(current) == 0:
-	case len(blueprint.ChangedImmutables(j.Current(), j.Latest())) > 0:
-		j.report(j.Current(), current)
+	case len(blueprint.ChangedImmutables(c.Current(), c.Latest())) > 0:
+		c.report(c.Current(), current)
 	case len(latest) == 0:
-		j.warn(profilePath, "this needs the newer revision of TenantProfile %s, so the cluster takes it at once, which may replace machines", j.Profile.Name)
+		c.warn(profilePath, "this needs the newer revision of TenantProfile %s, so the cluster takes it at once, which may replace machines", c.Profile.Name)
 	default:
 		// The edit must leave one revision to build from, unless there was none before it either.
-		if j.Old != nil && len(j.misfits(withTenant(j.Current(), j.Old))) == 0 && len(j.misfits(withTenant(j.Latest(), j.Old))) > 0 {
-			j.report(j.Current(), current)
+		if c.Old != nil && len(c.validationErrors(withTenant(c.Current(), c.Old))) == 0 && len(c.validationErrors(withTenant(c.Latest(), c.Old))) > 0 {
+			c.report(c.Current(), current)
 		} else {
-			j.report(j.Latest(), latest)
+			c.report(c.Latest(), latest)
 		}
 	}
 }
 
-// misfits are the reasons for which a cluster could not be built from these inputs.
-func (j *clusterJudge) misfits(in blueprint.Inputs) field.ErrorList {
+// validationErrors are the reasons for which a cluster could not be built from these inputs.
+func (c *clusterValidator) validationErrors(in blueprint.Inputs) field.ErrorList {
 	bp, errs := blueprint.Resolve(in)
 	if len(errs) > 0 {
 		return errs
 	}
-	if j.Sources != nil {
-		input := render.AddonInput(bp, j.Observed)
-		input.Sources = j.Sources
+	if c.Sources != nil {
+		input := bp.AddonInput()
+		input.Sources = c.Sources
 		errs = addons.ValidateTenant(input)
 	}
-	// With no sources and nothing observed, rendering leaves out the add-ons and the upgrade, which are judged apart.
-	if _, err := render.Objects(bp, &snapshot.Observed{}); err != nil {
+	// With no sources and no live groups, rendering leaves out the add-ons and the upgrade, which are checked apart.
+	if _, err := render.NewCluster(bp); err != nil {
 		errs = append(errs, field.Invalid(specPath, field.OmitValueType{}, err.Error()))
 	}
 	return errs
 }
 
 // report refuses the errors that this edit brings. One that was there before must not block another edit.
-func (j *clusterJudge) report(in blueprint.Inputs, errs field.ErrorList) {
+func (c *clusterValidator) report(in blueprint.Inputs, errs field.ErrorList) {
 	var known []string
-	if j.Old != nil && len(errs) > 0 {
-		for _, err := range j.misfits(withTenant(in, j.Old)) {
-			known = append(known, identity(j.Old, err))
+	if c.Old != nil && len(errs) > 0 {
+		for _, err := range c.validationErrors(withTenant(in, c.Old)) {
+			known = append(known, identity(c.Old, err))
 		}
 	}
 	for _, err := range errs {
-		if blueprint.IsPlatformParam(err) || slices.Contains(known, identity(j.Tenant, err)) {
-			j.tolerate(err)
+		if blueprint.IsPlatformParam(err) || slices.Contains(known, identity(c.Tenant, err)) {
+			c.tolerate(err)
 		} else {
-			j.errs = append(j.errs, err)
+			c.errs = append(c.errs, err)
 		}
 	}
 }
@@ -91,47 +90,47 @@ func withTenant(in blueprint.Inputs, tenant *v1.TenantCluster) blueprint.Inputs 
 	return in
 }
 
-func (j *clusterJudge) params() {
-	ofNamespace := j.Latest().NamespaceParams
+func (c *clusterValidator) params() {
+	ofNamespace := c.Latest().NamespaceParams
 	var before v1.Params
-	if j.Old != nil {
-		before = j.Old.Spec.Params
+	if c.Old != nil {
+		before = c.Old.Spec.Params
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.Tenant.Spec.Params)) {
-		value := j.Tenant.Spec.Params[name]
+	for _, name := range slices.Sorted(maps.Keys(c.Tenant.Spec.Params)) {
+		value := c.Tenant.Spec.Params[name]
 		if theirs, set := ofNamespace[name]; !set || blueprint.SameValue(value, theirs) {
 			continue
 		}
 		err := field.Forbidden(paramsPath.Key(name), fmt.Sprintf(
-			"NamespacedTenantProfile %s/%s sets this param, and a cluster cannot override it: leave it out", j.Tenant.Namespace, j.Profile.Name))
+			"NamespacedTenantProfile %s/%s sets this param, and a cluster cannot override it: leave it out", c.Tenant.Namespace, c.Profile.Name))
 		if was, had := before[name]; had && blueprint.SameValue(value, was) {
-			j.tolerate(err)
+			c.tolerate(err)
 		} else {
-			j.errs = append(j.errs, err)
+			c.errs = append(c.errs, err)
 		}
 	}
-	if j.Old != nil {
-		j.immutableParams()
+	if c.Old != nil {
+		c.immutableParams()
 	}
 }
 
 // immutableParams heeds both revisions, so that a cluster that is behind gets round neither.
-func (j *clusterJudge) immutableParams() {
-	changed := blueprint.ChangedImmutables(withTenant(j.Latest(), j.Old), j.Latest())
-	if j.Behind() {
-		changed = append(changed, blueprint.ChangedImmutables(withTenant(j.Current(), j.Old), j.Current())...)
+func (c *clusterValidator) immutableParams() {
+	changed := blueprint.ChangedImmutables(withTenant(c.Latest(), c.Old), c.Latest())
+	if c.Behind() {
+		changed = append(changed, blueprint.ChangedImmutables(withTenant(c.Current(), c.Old), c.Current())...)
 	}
 	if len(changed) == 0 {
 		return
 	}
-	_, wrongBefore := blueprint.Resolve(withTenant(j.Latest(), j.Old))
+	_, wrongBefore := blueprint.Resolve(withTenant(c.Latest(), c.Old))
 	slices.Sort(changed)
 	for _, name := range slices.Compact(changed) {
 		path := paramsPath.Key(name)
-		// A value that came before its profile, and that nothing could be built with, must be mendable.
-		if j.Cluster == nil && slices.ContainsFunc(wrongBefore, func(err *field.Error) bool { return err.Field == path.String() }) {
+		// A value that came before its profile, and that nothing could be built with, must be correctable.
+		if c.Cluster == nil && slices.ContainsFunc(wrongBefore, func(err *field.Error) bool { return err.Field == path.String() }) {
 			continue
 		}
-		j.refuse(ReasonInvalid, path, "the param is immutable, and this would change its value: keep it, or create another TenantCluster")
+		c.refuse(ReasonInvalid, path, "the param is immutable, and this would change its value: keep it, or create another TenantCluster")
 	}
 }

@@ -4,11 +4,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -48,9 +51,13 @@ var _ = DescribeTable("A new TenantCluster", judgeCluster,
 	Entry("cannot override its namespace's param", inNamespace(`params: {region: eu}`, creating(tenant(`params: {region: us}`), profile(withRegion))),
 		refused("spec.params[region]", "NamespacedTenantProfile team/dev sets this param")),
 	Entry("may repeat its namespace's param", inNamespace(`params: {region: us}`, creating(tenant(`params: {region: us}`), profile(withRegion))), admitted()),
-	Entry("is refused in an exempt namespace, even before its profile", with(creating(tenant(), nil), func(r *admit.ClusterRequest) { r.Exempt = true }), refused("exempt")),
-	Entry("is refused where the profile does not select", with(creating(tenant(), profile()), func(r *admit.ClusterRequest) { r.NotSelected = true }), refused("namespaceSelector")),
-	Entry("is refused a name that is taken", with(creating(tenant(), profile()), func(r *admit.ClusterRequest) { r.NameTaken = "taken" }), refused("metadata.name", "taken")),
+	Entry("is refused in an exempt namespace, even before its profile", with(creating(tenant(), nil), func(r *admit.ClusterRequest) {
+		r.Placement = placedIn(map[string]string{v1.LimitsLabel: v1.LimitsExempt})
+	}), refused("exempt")),
+	Entry("is refused where the profile does not select", with(creating(tenant(), profile(`namespaceSelector: {matchLabels: {a: b}}`)), func(r *admit.ClusterRequest) { r.Placement = placedIn(nil) }), refused("namespaceSelector")),
+	Entry("is refused a name that is taken", with(creating(tenant(), profile(`clusterNames: Unique`)), rival("team", "shop", "other", "shop")), refused("metadata.name", "another namespace")),
+	Entry("is refused an id that is taken", with(creating(tenant(), profile(usesID)), rival("team-46", "shop-667", "team-3", "shop-124")), refused("metadata.name", "b692eec1")),
+	Entry("may share an id that its profile does not use", with(creating(tenant(), profile()), rival("team-46", "shop-667", "team-3", "shop-124")), admitted()),
 	Entry("is told of a Cluster in its way", with(creating(tenant(), profile()), func(r *admit.ClusterRequest) { r.Cluster = &clusterv1.Cluster{} }), warned("is not Tenantry's")),
 	Entry("gets warnings for refusals when it is restored", restored(creating(tenant(`workers: [{name: a, replicas: 30}]`), profile()), holding(v1.VerbManageMachines)),
 		warned("would need 31 nodes")),
@@ -103,3 +110,18 @@ var _ = It("asks for no verb where no rule needs one", func() {
 	errs, _ := admit.Cluster(req)
 	Expect(admit.Reason(errs)).To(Equal(admit.ReasonLimit))
 })
+
+const usesID = `clusterMetadata: {labels: {id: $(cluster.id)}}`
+
+func placedIn(labels map[string]string) *snapshot.Placement {
+	return &snapshot.Placement{Namespace: &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Labels: labels}}}
+}
+
+// rival names the requested cluster, and puts another of the same profile beside it.
+func rival(namespace, name, otherNamespace, otherName string) func(*admit.ClusterRequest) {
+	return func(r *admit.ClusterRequest) {
+		other := tenant()
+		r.Tenant.Namespace, r.Tenant.Name, other.Namespace, other.Name = namespace, name, otherNamespace, otherName
+		r.Placement = &snapshot.Placement{Rivals: []snapshot.Rival{{Tenant: other, Profile: r.Profile}}}
+	}
+}

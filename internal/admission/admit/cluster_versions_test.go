@@ -6,10 +6,12 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
-	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
@@ -19,25 +21,28 @@ type live struct {
 	// controlPlane is in its spec, and is what it reports unless reported says otherwise.
 	controlPlane, reported string
 	machine, pool          string
+	hosted                 bool
 }
 
-// running gives a request its live objects only if it asks for them, as the webhook does.
+// running gives a request its live groups. machine is the version of a control-plane Machine that has no Node.
 func running(req admit.ClusterRequest, l live) admit.ClusterRequest {
-	if !req.NeedsObserved() {
-		return req
-	}
 	state := controlplane.State{Version: l.controlPlane, Running: strings.Fields(cmp.Or(l.reported, l.controlPlane))}
-	req.Observed = &snapshot.Observed{ControlPlane: &snapshot.ControlPlane{State: state}}
+	observed := &snapshot.Observed{ControlPlane: &snapshot.ControlPlane{State: state, Object: &unstructured.Unstructured{}, OnMachines: !l.hosted}}
+	member := map[string]string{clusterv1.MachineControlPlaneLabel: ""}
 	if l.machine != "" {
-		req.Observed.Machines = []clusterv1.Machine{{
-			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{clusterv1.MachineControlPlaneLabel: ""}}, Spec: clusterv1.MachineSpec{Version: l.machine},
-		}}
+		observed.Machines = []clusterv1.Machine{pacetest.Machine("old", l.reported, member), pacetest.Machine("new", l.machine, member)}
+		observed.Machines[1].Status = clusterv1.MachineStatus{}
 	}
 	if l.pool != "" {
-		md := clusterv1.MachineDeployment{ObjectMeta: metav1.ObjectMeta{Name: render.MachineDeploymentName("shop", "p0", "")}}
+		md := clusterv1.MachineDeployment{ObjectMeta: metav1.ObjectMeta{
+			Name: snapshot.GroupID{Pool: "p0"}.NewName("shop"), Labels: map[string]string{v1.BuiltForLabel: "shop", v1.PoolLabel: "p0"},
+		}}
 		md.Spec.Replicas, md.Spec.Template.Spec.Version = new(int32(3)), l.pool
-		req.Observed.MachineDeployments = append(req.Observed.MachineDeployments, md)
+		observed.MachineDeployments = append(observed.MachineDeployments, md)
 	}
+	hasRun := req.Tenant.DeepCopy()
+	hasRun.Annotations = map[string]string{v1.InitializedAnnotation: "true"}
+	req.Groups = observed.Groups(hasRun)
 	return req
 }
 
@@ -59,7 +64,12 @@ var _ = DescribeTable("A change of version", judgeCluster,
 	Entry("is free while nothing is built", updating(tenant(`version: v1.36.0`), tenant(`version: v1.34.0`), profile()), admitted()),
 	Entry("may go back while the upgrade has not begun", change("v1.36.0", "v1.35.0", live{controlPlane: "v1.36.0", reported: "v1.35.0", pool: "v1.35.0"}), admitted()),
 	Entry("may not go back once a replica runs it", change("v1.36.0", "v1.35.0", live{controlPlane: "v1.36.0", reported: "v1.35.0 v1.36.0"}), refused("downgrade")),
-	Entry("may not go back once a Machine has it", change("v1.36.0", "v1.35.0", live{controlPlane: "v1.36.0", reported: "v1.35.0", machine: "v1.36.0"}), refused("downgrade")),
+	Entry("may go back while the new Machine has no Node", change("v1.36.0", "v1.35.0", live{controlPlane: "v1.36.0", reported: "v1.35.0", machine: "v1.36.0"}),
+		onlyWarned("spec.controlPlane: this replaces 1 machine of the control plane")),
+	Entry("may not go back once a hosted control plane has been given the minor", change("v1.36.0", "v1.35.0", live{controlPlane: "v1.36.0", reported: "v1.35.0", hosted: true}),
+		refused("its provider refuses a downgrade")),
+	Entry("may not drop a suffix", change("v1.35.1+k0s.9", "v1.35.1", live{controlPlane: "v1.35.1+k0s.9"}), refused("downgrade")),
+	Entry("is checked against a restored Cluster", running(creating(tenant(`version: v1.36.0`), profile()), live{controlPlane: "v1.34.0"}), refused("skip a minor")),
 	Entry("waits for the control plane to end the last minor", change("v1.35.0", "v1.36.0", live{controlPlane: "v1.35.0", reported: "v1.34.0 v1.35.0"}), refused("under way")),
 	Entry("waits for the pools to end it", change("v1.35.0", "v1.36.0", live{controlPlane: "v1.35.0", pool: "v1.34.0"}), refused("under way", "pool p0")),
 	Entry("may go up a patch meanwhile", change("v1.35.0", "v1.35.1", live{controlPlane: "v1.35.0", reported: "v1.34.0 v1.35.0", pool: "v1.34.0"}), admitted()),
@@ -71,11 +81,16 @@ var _ = DescribeTable("A change of version", judgeCluster,
 	Entry("may not go down a suffix that the report leaves out", change("v1.35.0+k0s.1", "v1.35.0+k0s.0", live{controlPlane: "v1.35.0+k0s.1", reported: "v1.35.0"}), refused("downgrade")),
 )
 
+const allButNewest = `versions: [{version: v1.34.0, deprecated: true}, {version: v1.35.0, deprecated: true}, {version: v1.36.0}]`
+
 const deprecated = `versions: [{version: v1.34.0, deprecated: true}, {version: v1.35.0}]`
 
 var _ = DescribeTable("A deprecated version", judgeCluster,
 	Entry("is refused for a new cluster", creating(tenant(`version: v1.34.0`), profile(deprecated)), refused("deprecated", "use one of v1.35.0")),
 	Entry("is refused for a new pool", updating(tenant(), tenant(`workers: [{name: a, version: v1.34.0}]`), profile(deprecated)), refused("spec.workers[0].version", "deprecated")),
+	Entry("may be passed through", updating(tenant(`version: v1.34.0`), tenant(), profile(allButNewest)), warned("go on to a newer minor")),
+	Entry("but not where its minor has a current patch", updating(tenant(`version: v1.34.0`), tenant(), profile(strings.Replace(allButNewest, "v1.36.0", "v1.35.1", 1))),
+		refused("use one of v1.35.1")),
 	Entry("lets its clusters scale", updating(tenant(`version: v1.34.0`), tenant(`version: v1.34.0`, pools(1, 2)), profile(deprecated)), warned("deprecated")),
 	Entry("may hold a pool back in an upgrade", updating(tenant(`version: v1.34.0`), tenant(`workers: [{name: a, version: v1.34.0}]`), profile(deprecated)), warned("deprecated")),
 	Entry("may be gone back to", running(updating(tenant(), tenant(`version: v1.34.0`), profile(deprecated)), live{controlPlane: "v1.34.0"}), warned("deprecated")),

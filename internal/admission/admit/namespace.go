@@ -12,7 +12,7 @@ func IsExempt(namespace *corev1.Namespace) bool {
 	return namespace != nil && namespace.Labels[v1.LimitsLabel] == v1.LimitsExempt
 }
 
-// Namespace judges an update of a namespace that holds these clusters.
+// Namespace validates an update of a namespace that holds these clusters.
 func Namespace(namespace, old *corev1.Namespace, tenants []*v1.TenantCluster) field.ErrorList {
 	var v verdict
 	if IsExempt(namespace) && !IsExempt(old) && len(tenants) > 0 {

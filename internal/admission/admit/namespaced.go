@@ -18,10 +18,21 @@ type NamespacedRequest struct {
 	Parent *v1.TenantProfile
 	// Tenants are the namespace's clusters that name the profile.
 	Tenants []*v1.TenantCluster
-	User    User
+	// Groups are read only if the request ChangesParams.
+	Groups FleetGroups
+	User   User
 }
 
-// Namespaced judges a create or an update of a NamespacedTenantProfile.
+// ChangesParams reports whether the request changes what clusters are built from.
+func (req NamespacedRequest) ChangesParams() bool {
+	var was v1.Params
+	if req.Old != nil {
+		was = req.Old.Spec.Params
+	}
+	return !equality.Semantic.DeepEqual(was, req.Namespaced.Spec.Params)
+}
+
+// Namespaced validates a create or an update of a NamespacedTenantProfile.
 func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
 	var v verdict
 	req.Tenants = Living(req.Tenants)
@@ -38,9 +49,15 @@ func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
 	}
 	nodes.report(&v)
 
+	if req.Parent != nil && req.Old != nil {
+		v.errs = append(v.errs, blueprint.ValidateNamespaceMachineTypes(machineTypesPath, &req.Parent.Spec, req.Namespaced.Spec.MachineTypes, was.MachineTypes)...)
+	} else if req.Parent != nil {
+		// A move or a restore may bring a type that has left the profile since.
+		v.tolerate(blueprint.ValidateNamespaceMachineTypes(machineTypesPath, &req.Parent.Spec, req.Namespaced.Spec.MachineTypes, nil)...)
+	}
 	if req.Parent == nil {
 		v.warn(namePath, "there is no TenantProfile %s: this has no effect until it arrives", req.Namespaced.Name)
-	} else if !equality.Semantic.DeepEqual(was.Params, req.Namespaced.Spec.Params) {
+	} else if req.ChangesParams() {
 		req.params(&v, was.Params)
 	}
 	return v.errs, v.warnings
@@ -50,15 +67,15 @@ func (req NamespacedRequest) againstParent(v *verdict, was v1.NamespacedTenantPr
 	spec := req.Namespaced.Spec
 	own, ownBefore := spec.Limits.MaxNodesTotal, was.Limits.MaxNodesTotal
 	rises := own != nil && (ownBefore == nil || *own > *ownBefore)
-	const needsVerb = "needs the verb " + v1.VerbRaiseLimits + " on namespacedtenantprofiles: ask someone who holds it"
+	const needsVerb = "needs the verb " + v1.VerbRaiseLimits + " on namespacedtenantprofiles: ask someone who has it"
 
 	switch parent := limits.InForce(req.Parent, nil); {
 	case spec.ExceedParent && !was.ExceedParent:
-		if req.User.lacks(v1.VerbRaiseLimits) {
+		if req.User.isForbidden(v1.VerbRaiseLimits) {
 			v.refuse(ReasonVerb, specPath.Child("exceedParent"), "setting it %s", needsVerb)
 		}
 	case spec.ExceedParent:
-		if rises && req.User.lacks(v1.VerbRaiseLimits) {
+		if rises && req.User.isForbidden(v1.VerbRaiseLimits) {
 			v.refuse(ReasonVerb, nodeLimitPath, "raising it under exceedParent %s", needsVerb)
 		}
 	case own == nil || parent.Allows(int64(*own)):
@@ -88,11 +105,13 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 	}
 
 	refused, passedOver := objections{}, objections{}
+	cost := fleetCost{groups: req.Groups}
 	for _, tenant := range req.Tenants {
 		before := blueprint.Inputs{Tenant: tenant, Profile: &req.Parent.Spec, NamespaceParams: was}
 		after := before
 		after.NamespaceParams = params
-		for _, err := range newMisfits(before, after) {
+		cost.add(before, after)
+		for _, err := range newValidationErrors(before, after) {
 			passedOver.add(tenant, paramsPath, "some clusters will lack "+err.Field, "they keep the value that they were built with")
 		}
 		// The status has what the cluster was built with. One that has none may have been moved here just now.
@@ -105,4 +124,5 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 	}
 	v.errs = append(v.errs, refused.errors()...)
 	v.tolerate(passedOver.errors()...)
+	cost.report(v)
 }

@@ -24,20 +24,26 @@ type ProfileRequest struct {
 	Namespaced map[string]*v1.NamespacedTenantProfile
 	// Sources are the add-ons' manifests. They are read only if the request MakesRevision.
 	Sources map[addons.SourceKey]*addons.Source
+	// Namesake is the stored revision that has the name of the new one, if any. Like Groups, it is read only then too.
+	Namesake *v1.TenantProfileRevision
+	Groups   FleetGroups
 }
 
 // MakesRevision reports whether the request changes what clusters are built from, and not only their limits or pace.
 func (req ProfileRequest) MakesRevision() bool {
-	return req.Old == nil || turns.Revision(req.Old).Name != turns.Revision(req.Profile).Name
+	return req.Old == nil || !turns.SameSpec(&turns.Revision(req.Old).Spec, &turns.Revision(req.Profile).Spec)
 }
 
-// Profile judges a create or an update of a TenantProfile.
+// Profile validates a create or an update of a TenantProfile.
 func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	v := verdict{errs: blueprint.ValidateProfile(req.Profile)}
 	makesRevision := req.MakesRevision()
 	if makesRevision {
 		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)
-		v.errs, v.warnings = append(v.errs, errs...), warnings
+		v.errs, v.warnings = append(v.errs, errs...), append(warnings, blueprint.ProfileWarnings(req.Profile)...)
+	}
+	if req.Namesake != nil && !turns.SameSpec(&req.Namesake.Spec, &turns.Revision(req.Profile).Spec) {
+		v.refuse(ReasonInvalid, specPath, "its hash is that of another spec, in TenantProfileRevision %s: change anything in it, such as an annotation in clusterMetadata", req.Namesake.Name)
 	}
 	if len(v.errs) > 0 {
 		return v.errs, v.warnings
@@ -63,12 +69,12 @@ func (req ProfileRequest) lowerLimits(v *verdict) {
 		namespaced := req.Namespaced[tenant.Namespace]
 		before, after := limits.InForce(req.Old, namespaced), limits.InForce(req.Profile, namespaced)
 		nodes.add(tenant, before, after)
-		if after.Surge == nil || before.Surge != nil && *after.Surge >= *before.Surge {
-			continue
-		}
-		for i := range tenant.Spec.Workers {
-			if pool := &tenant.Spec.Workers[i]; limits.PoolSurge(pool, after) > int64(*after.Surge) {
-				surging = append(surging, fmt.Sprintf("%s asks for %d in pool %s", nameOf(tenant), limits.PoolSurge(pool, after), pool.Name))
+		for i := 0; after.Surge != nil && i < len(tenant.Spec.Workers); i++ {
+			pool := &tenant.Spec.Workers[i]
+			surge := poolSurge(req.Profile, pool, after)
+			wasAbove := before.Surge != nil && *after.Surge >= *before.Surge && surge <= poolSurge(req.Old, pool, after)
+			if surge > int64(*after.Surge) && !wasAbove {
+				surging = append(surging, fmt.Sprintf("%s asks for %d in pool %s", nameOf(tenant), surge, pool.Name))
 			}
 		}
 	}
@@ -79,7 +85,7 @@ func (req ProfileRequest) lowerLimits(v *verdict) {
 	}
 }
 
-// DeleteProfile judges a delete of a TenantProfile. Its finalizer keeps it for the clusters that are being deleted.
+// DeleteProfile validates a delete of a TenantProfile. Its finalizer keeps it for the clusters that are being deleted.
 func DeleteProfile(tenants []*v1.TenantCluster) field.ErrorList {
 	var v verdict
 	if living := Living(tenants); len(living) > 0 {

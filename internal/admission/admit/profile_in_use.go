@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,17 +19,19 @@ var machineTypesPath = specPath.Child("machineTypes")
 // leaves it behind.
 func (req ProfileRequest) protectClusters(v *verdict) {
 	refused, passedOver := objections{}, objections{}
+	cost := fleetCost{groups: req.Groups}
 	for _, tenant := range req.Tenants {
 		in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
 		before := in.Latest()
 		after := before
 		after.Profile = &req.Profile.Spec
 
+		cost.add(before, after)
 		refused.kinds(before, after)
 		refused.versions(before, after)
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
-		for _, err := range newMisfits(before, after) {
+		for _, err := range newValidationErrors(before, after) {
 			if _, param, isParam := strings.Cut(err.Field, paramsPath.String()); isParam && err.Type != field.ErrorTypeRequired {
 				refused.add(tenant, field.NewPath(paramsPath.String()+param), "the param has a value that this would no longer take, in clusters or their namespaces",
 					"change or remove the value there first")
@@ -42,11 +43,12 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 	v.errs = append(v.errs, refused.errors()...)
 	if len(v.errs) == 0 {
 		v.tolerate(passedOver.errors()...)
+		cost.report(v)
 	}
 }
 
-// newMisfits are the errors that a cluster has after an edit of its profile or namespace, and did not have before.
-func newMisfits(before, after blueprint.Inputs) field.ErrorList {
+// newValidationErrors are the errors that a cluster has after an edit of its profile or namespace, and did not have before.
+func newValidationErrors(before, after blueprint.Inputs) field.ErrorList {
 	_, errs := blueprint.Resolve(after)
 	if len(errs) == 0 {
 		return nil
@@ -85,25 +87,32 @@ func (o objections) versions(before, after blueprint.Inputs) {
 }
 
 func (o objections) machineTypes(before, after blueprint.Inputs) {
-	was, now := before.Profile.MachineTypes, after.Profile.MachineTypes
-	if was[0].Name != now[0].Name {
-		o.add(after.Tenant, machineTypesPath.Index(0), fmt.Sprintf("the default machine type cannot change from %s while the profile is in use", was[0].Name), "keep it first")
+	tenant, now := after.Tenant, after.Profile.MachineTypes
+	if was, is := blueprint.PoolMachineType(before.Profile, &v1.Pool{}), blueprint.PoolMachineType(after.Profile, &v1.Pool{}); was != nil && (is == nil || is.Name != was.Name) {
+		o.add(tenant, machineTypesPath.Index(0), fmt.Sprintf("the default machine type cannot change from %s while the profile is in use", was.Name), "keep it first")
 	}
-	var used []string
-	for _, pool := range after.Tenant.Spec.Workers {
-		used = append(used, cmp.Or(pool.MachineType, was[0].Name))
+	// stillOffered returns the type that takes the place of one in use, or nil.
+	stillOffered := func(old *v1.MachineType, use v1.MachineTypeUse) *v1.MachineType {
+		i := slices.IndexFunc(now, func(t v1.MachineType) bool { return t.Name == old.Name && (t.Use == "" || t.Use == use) })
+		if i < 0 {
+			o.add(tenant, machineTypesPath, fmt.Sprintf("machine type %s is in use", old.Name), "move those pools to another first")
+			return nil
+		}
+		o.kind(tenant, machineTypesPath.Index(i), old.Template, now[i].Template)
+		return &now[i]
 	}
-	if controlplane.OnMachines(after.Profile.ControlPlane) {
-		used = append(used, cmp.Or(after.Profile.ControlPlane.MachineType, was[0].Name))
-	}
-	for _, old := range was {
-		if !slices.Contains(used, old.Name) {
+	for i := range tenant.Spec.Workers {
+		old := blueprint.PoolMachineType(before.Profile, &tenant.Spec.Workers[i])
+		if old == nil {
 			continue
 		}
-		if i := slices.IndexFunc(now, func(t v1.MachineType) bool { return t.Name == old.Name }); i >= 0 {
-			o.kind(after.Tenant, machineTypesPath.Index(i), old.Template, now[i].Template)
-		} else {
-			o.add(after.Tenant, machineTypesPath, fmt.Sprintf("machine type %s is in use", old.Name), "move those pools to another first")
+		if is := stillOffered(old, v1.MachineTypeUseWorkers); is != nil && (old.Bootstrap != nil || is.Bootstrap != nil) {
+			o.kind(tenant, machineTypesPath.Key(old.Name).Child("bootstrap"), blueprint.BootstrapOf(before.Profile, old), blueprint.BootstrapOf(after.Profile, is))
 		}
+	}
+	// The profile may give the control plane another type, which replaces its machines in turns.
+	old, is := blueprint.ControlPlaneMachineType(before.Profile, tenant), blueprint.ControlPlaneMachineType(after.Profile, tenant)
+	if old != nil && controlplane.OnMachines(after.Profile.ControlPlane) && (is == nil || is.Name == old.Name) {
+		stillOffered(old, v1.MachineTypeUseControlPlane)
 	}
 }

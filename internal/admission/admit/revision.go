@@ -7,13 +7,13 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// Revision judges a create, where old is nil, or an update of a TenantProfileRevision.
+// Revision validates a create, where old is nil, or an update of a TenantProfileRevision.
 func Revision(revision, old *v1.TenantProfileRevision) field.ErrorList {
 	var v verdict
 	profile := revision.Labels[v1.ProfileLabel]
 	switch name := turns.RevisionName(profile, &revision.Spec); {
 	case old != nil:
-		if name != turns.RevisionName(profile, &old.Spec) {
+		if !turns.SameSpec(&revision.Spec, &old.Spec) {
 			v.refuse(ReasonInvalid, specPath, "a revision is immutable: edit the TenantProfile")
 		}
 	case profile == "":

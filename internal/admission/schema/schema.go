@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
@@ -43,17 +42,7 @@ var Kinds = sync.OnceValue(func() map[string]*Kind {
 	for _, file := range must(fs.Glob(crd.Bases, "bases/*.yaml")) {
 		var definition apiextensionsv1.CustomResourceDefinition
 		utilruntime.Must(yaml.Unmarshal(must(crd.Bases.ReadFile(file)), &definition))
-		var props apiextensions.JSONSchemaProps
-		utilruntime.Must(apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(
-			definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil))
-
-		structural := must(structuralschema.NewStructural(&props))
-		kinds[definition.Spec.Names.Kind] = &Kind{
-			Namespaced: definition.Spec.Scope == apiextensionsv1.NamespaceScoped,
-			structural: structural,
-			openAPI:    validation.NewSchemaValidatorFromOpenAPI(structural.ToKubeOpenAPI()),
-			rules:      sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, true, celconfig.PerCallLimit) }),
-		}
+		kinds[definition.Spec.Names.Kind] = must(New(definition.Spec.Scope, definition.Spec.Versions[0].Schema.OpenAPIV3Schema))
 	}
 	return kinds
 })
@@ -81,7 +70,7 @@ func (k *Kind) Admit(ctx context.Context, object map[string]any) field.ErrorList
 	for _, path := range unknown {
 		errs = append(errs, field.Forbidden(field.NewPath(path), "unknown field: check its spelling and indentation, or remove it"))
 	}
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, k.structural)
+	k.DropNulls(object)
 	defaulting.Default(object, k.structural)
 
 	invalid := validation.ValidateCustomResource(nil, object, k.openAPI)
@@ -91,6 +80,11 @@ func (k *Kind) Admit(ctx context.Context, object map[string]any) field.ErrorList
 		invalid = k.ValidateChange(ctx, object, nil)
 	}
 	return sorted(append(errs, invalid...))
+}
+
+// DropNulls removes the fields that have no value. It leaves alone what the schema does not describe, such as a template's spec.
+func (k *Kind) DropNulls(object map[string]any) {
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, k.structural)
 }
 
 // ValidateChange runs the CEL rules, with those on what may change if old is not nil. Admit must have passed the object.

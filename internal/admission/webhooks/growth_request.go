@@ -2,11 +2,11 @@ package webhooks
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/json"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -14,26 +14,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
-// sized is one version of an object that asks for nodes.
-type sized struct {
-	limits.Scalable
-	cluster string
-	// maxSurge is set for a MachineDeployment with a rolling update.
-	maxSurge *intstr.IntOrString
-}
-
-func (s sized) surge() int64 {
-	if s.maxSurge == nil || s.Replicas == 0 {
-		return 0
-	}
-	return limits.Surge(s.maxSurge, int32(s.Replicas))
-}
-
-// change reads the object as it would be and as it is. For a create, the latter is zero.
-func (d Deps) change(ctx context.Context, req admission.Request) (now, was sized, err error) {
+// change reads the object as it would be and as it is. For a create, the latter is zero. The object behind a Scale may
+// not be found.
+func (d Deps) change(ctx context.Context, req admission.Request) (now, was admit.Size, found bool, err error) {
 	if req.SubResource == "scale" {
 		return d.scaled(ctx, req)
 	}
@@ -41,21 +29,18 @@ func (d Deps) change(ctx context.Context, req admission.Request) (now, was sized
 		was, err = decodeSized(req.Resource.Resource, req.OldObject.Raw)
 	}
 	now.ResourceVersion = was.ResourceVersion
-	return now, was, err
+	return now, was, true, err
 }
 
 // scaled looks up the object behind a Scale, which names neither its cluster nor its owners.
-func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was sized, err error) {
+func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was admit.Size, found bool, err error) {
 	var asked, had autoscalingv1.Scale
-	if err = json.Unmarshal(req.Object.Raw, &asked); err == nil {
-		err = json.Unmarshal(req.OldObject.Raw, &had)
-	}
-	if err != nil {
-		return now, was, err
+	if err = errors.Join(json.Unmarshal(req.Object.Raw, &asked), json.Unmarshal(req.OldObject.Raw, &had)); err != nil {
+		return now, was, false, fmt.Errorf("decoding a Scale: %w", err)
 	}
 	for _, reader := range []client.Reader{d.Cache, d.Live} {
 		object := newSized(req.Resource.Resource)
-		if err = reader.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: req.Name}, object); err == nil {
+		if found, err = observe.Trimmed(ctx, reader, client.ObjectKey{Namespace: req.Namespace, Name: req.Name}, object); found {
 			if was = sizeOf(object); was.ResourceVersion == had.ResourceVersion {
 				break
 			}
@@ -64,13 +49,13 @@ func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was sized
 	was.UID, was.ResourceVersion, was.Replicas = had.UID, had.ResourceVersion, int64(had.Spec.Replicas)
 	now = was
 	now.Replicas = int64(asked.Spec.Replicas)
-	return now, was, err
+	return now, was, found, err
 }
 
-func decodeSized(resource string, raw []byte) (sized, error) {
+func decodeSized(resource string, raw []byte) (admit.Size, error) {
 	object := newSized(resource)
 	if err := json.Unmarshal(raw, object); err != nil {
-		return sized{}, fmt.Errorf("decoding %s: %w", resource, err)
+		return admit.Size{}, fmt.Errorf("decoding %s: %w", resource, err)
 	}
 	return sizeOf(object), nil
 }
@@ -89,22 +74,22 @@ func newSized(resource string) client.Object {
 	return &controlplanev1.KubeadmControlPlane{}
 }
 
-func sizeOf(object client.Object) sized {
+func sizeOf(object client.Object) admit.Size {
 	switch o := object.(type) {
 	case *clusterv1.MachineDeployment:
-		return sized{limits.NewScalable(limits.KindMachineDeployment, o, o.Spec.Replicas), o.Spec.ClusterName, o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge}
+		return admit.Size{Scalable: limits.NewScalable(limits.KindMachineDeployment, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName, MaxSurge: o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge}
 	case *clusterv1.MachinePool:
-		return sized{Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), cluster: o.Spec.ClusterName}
+		return admit.Size{Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName}
 	case *clusterv1.MachineSet:
-		return sized{Scalable: limits.NewScalable(limits.KindMachineSet, o, o.Spec.Replicas), cluster: o.Spec.ClusterName}
+		return admit.Size{Scalable: limits.NewScalable(limits.KindMachineSet, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName}
 	case *clusterv1.Machine:
-		return sized{Scalable: limits.NewScalable(limits.KindMachine, o, nil), cluster: o.Spec.ClusterName}
+		return admit.Size{Scalable: limits.NewScalable(limits.KindMachine, o, nil), Cluster: o.Spec.ClusterName}
 	}
 	replicas := object.(*controlplanev1.KubeadmControlPlane).Spec.Replicas
-	return sized{Scalable: limits.NewScalable(limits.KindControlPlane, object, replicas), cluster: clusterOfControlPlane(object)}
+	return admit.Size{Scalable: limits.NewScalable(limits.KindControlPlane, object, replicas), Cluster: clusterOfControlPlane(object)}
 }
 
-// clusterOfControlPlane trusts no label to take a control plane out of its cluster: Cluster API goes by the owner.
+// clusterOfControlPlane trusts no label to take a control plane out of its Cluster: Cluster API goes by the owner.
 func clusterOfControlPlane(object metav1.Object) string {
 	if _, built := object.GetLabels()[v1.BuiltForLabel]; !built {
 		for _, owner := range object.GetOwnerReferences() {

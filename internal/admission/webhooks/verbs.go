@@ -13,9 +13,9 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 )
 
-// holds asks whether the request's user has a verb on one of Tenantry's resources, in the request's namespace.
+// isAuthorized asks whether the request's user has a verb on one of Tenantry's resources, in the request's namespace.
 // It names no object, and neither do the match conditions, so both give the same answer.
-func holds(ctx context.Context, c client.Client, req admission.Request, verb, resource string) (bool, error) {
+func isAuthorized(ctx context.Context, c client.Client, req admission.Request, verb, resource string) (bool, error) {
 	user := req.UserInfo
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
@@ -25,7 +25,7 @@ func holds(ctx context.Context, c client.Client, req admission.Request, verb, re
 		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
 	}
 	if err := c.Create(ctx, review); err != nil {
-		return false, fmt.Errorf("asking who holds the verb %s: %w", verb, err)
+		return false, fmt.Errorf("asking who has the verb %s: %w", verb, err)
 	}
 	return review.Status.Allowed, nil
 }
@@ -39,8 +39,8 @@ type verbs struct {
 
 func (v *verbs) user(ctx context.Context) admit.User {
 	return func(verb string) bool {
-		held, err := holds(ctx, v.client, v.request, verb, v.request.Resource.Resource)
+		authorized, err := isAuthorized(ctx, v.client, v.request, verb, v.request.Resource.Resource)
 		v.err = errors.Join(v.err, err)
-		return held
+		return authorized
 	}
 }

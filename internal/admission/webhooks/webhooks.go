@@ -10,11 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/admission/review"
 	"github.com/tenantry-io/tenantry/internal/limits/reservations"
 	"github.com/tenantry-io/tenantry/internal/manager/metrics"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
@@ -28,6 +31,7 @@ type Deps struct {
 	Live    client.Client
 	Sources *observe.Sources
 	Book    *reservations.Book
+	Clock   clock.PassiveClock
 }
 
 // Register serves the webhooks.
@@ -37,6 +41,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantprofile":           handle(deps, deps.tenantProfile),
 		"/validate-namespacedtenantprofile": handle(deps, deps.namespacedProfile),
 		"/validate-tenantprofilerevision":   handle(deps, revision),
+		"/drop-nulls":                       admission.HandlerFunc(dropNulls),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),
 		"/validate-infrastructure":          handle(deps, deps.infrastructure),
@@ -52,15 +57,7 @@ type request[T any] struct {
 	user        admit.User
 }
 
-// verdict is what a function of package admit returns.
-type verdict struct {
-	errs     field.ErrorList
-	warnings []string
-}
-
-func verdictOf(errs field.ErrorList, warnings []string) verdict { return verdict{errs, warnings} }
-
-func handle[T any](deps Deps, judge func(context.Context, request[T]) (verdict, error)) admission.HandlerFunc {
+func handle[T any](deps Deps, validate func(context.Context, request[T]) (review.Verdict, error)) admission.HandlerFunc {
 	return func(ctx context.Context, raw admission.Request) admission.Response {
 		req := request[T]{Request: raw}
 		if err := errors.Join(decode(raw.Object.Raw, &req.object), decode(raw.OldObject.Raw, &req.old)); err != nil {
@@ -68,14 +65,14 @@ func handle[T any](deps Deps, judge func(context.Context, request[T]) (verdict, 
 		}
 		asked := &verbs{client: deps.Live, request: raw}
 		req.user = asked.user(ctx)
-		v, err := judge(ctx, req)
+		v, err := validate(ctx, req)
 		if err = errors.Join(err, asked.err); err != nil {
-			return admission.Errored(http.StatusInternalServerError, err)
+			return failure(ctx, err)
 		}
-		if len(v.errs) == 0 {
-			return admission.Allowed("").WithWarnings(v.warnings...)
+		if len(v.Errors) == 0 {
+			return admission.Allowed("").WithWarnings(v.Warnings...)
 		}
-		return refusal(raw, v.errs).WithWarnings(v.warnings...)
+		return refusal(ctx, raw, v.Errors).WithWarnings(v.Warnings...)
 	}
 }
 
@@ -87,13 +84,29 @@ func decode[T any](raw []byte, into **T) error {
 	return json.Unmarshal(raw, into)
 }
 
-func refusal(req admission.Request, errs field.ErrorList) admission.Response {
+func refusal(ctx context.Context, req admission.Request, errs field.ErrorList) admission.Response {
 	reason := admit.Reason(errs)
-	metrics.Refused(req.Kind.Kind, reason)
+	fields := make([]string, len(errs))
+	for i, err := range errs {
+		fields[i] = err.Field
+	}
+	recordRefusal(ctx, req, req.Kind.Kind, reason, fields...)
 	status := apierrors.NewInvalid(schema.GroupKind{Group: req.Kind.Group, Kind: req.Kind.Kind}, req.Name, errs).Status()
 	if req.Operation == admissionv1.Delete || reason == admit.ReasonVerb {
 		// Nothing is wrong with the object itself.
 		return admission.Denied(errs.ToAggregate().Error())
 	}
 	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status}}
+}
+
+// recordRefusal logs fields and not their values, which may be a tenant's secret. The logger names the object and the user.
+func recordRefusal(ctx context.Context, req admission.Request, kind, reason string, fields ...string) {
+	metrics.Refused(kind, reason)
+	log.FromContext(ctx).Info("Refused a request", "operation", req.Operation, "reason", reason, "fields", fields)
+}
+
+// failure refuses a request that could not be checked.
+func failure(ctx context.Context, err error) admission.Response {
+	log.FromContext(ctx).Error(err, "Cannot check a request, and so refuse it")
+	return admission.Errored(http.StatusInternalServerError, err)
 }

@@ -10,7 +10,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -48,11 +47,12 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 		c.Counted, c.Owner = c.Counted && cp.OnMachines, ownerOf(tenant.Spec.ControlPlane.Replicas)
 		out = append(out, c)
 	}
+	groups := observed.Groups(tenant)
 	for i := range observed.MachineDeployments {
 		md := &observed.MachineDeployments[i]
-		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, observed.RunningVersion(md))
+		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, md.Spec.Template.Spec.Version)
 		c.Pool = md.Labels[v1.PoolLabel]
-		c.findOwner(tenant)
+		c.describeGroup(tenant, groups)
 		out = append(out, c)
 	}
 	for _, pool := range observed.MachinePools {
@@ -89,18 +89,20 @@ func countOf(kind string, object metav1.Object, desired, ready *int32, version s
 	}
 }
 
-func (c *Count) findOwner(tenant *v1.TenantCluster) {
+func (c *Count) describeGroup(tenant *v1.TenantCluster, groups snapshot.Groups) {
 	for _, pool := range tenant.Spec.Workers {
-		domains := slices.Sorted(slices.Values(render.Domains(&pool)))
-		i := slices.IndexFunc(domains, func(domain string) bool {
-			return render.MachineDeploymentName(tenant.Name, pool.Name, domain) == c.Name
-		})
+		ids := snapshot.GroupIDs(&pool)
+		i := slices.IndexFunc(ids, func(id snapshot.GroupID) bool { return groups.Get(id) != nil && groups.Get(id).Key.Name == c.Name })
 		if i < 0 {
 			continue
 		}
-		c.Owner = ownerOf(pool.Replicas)
+		g := groups.Get(ids[i])
+		c.Owner, c.Version = ownerOf(pool.Replicas), g.OldestVersion()
 		if all := pool.Autoscaling; all != nil {
-			c.Owner, c.Bounds = OwnerAutoscaler, &v1.Autoscaling{Min: limits.Share(all.Min, i, len(domains)), Max: limits.Share(all.Max, i, len(domains))}
+			c.Owner, c.Bounds = OwnerAutoscaler, &v1.Autoscaling{Min: limits.Share(all.Min, i, len(ids)), Max: limits.Share(all.Max, i, len(ids))}
+		}
+		if c.Bounds != nil && g.Bounds != nil {
+			c.Bounds.Max = int32(g.Bounds.Max) // It may differ from an even share.
 		}
 	}
 }

@@ -31,7 +31,7 @@ type Preview struct {
 	edits []Change
 }
 
-// New judges the objects as the API server and the webhooks would. live is nil offline, and namespace is that of the
+// New checks the objects as the API server and the webhooks would. live is nil offline, and namespace is that of the
 // objects that name none.
 func New(ctx context.Context, live observe.Reader, objects []input.Object, namespace string) (*Preview, error) {
 	files, err := decode(ctx, objects, namespace)
@@ -95,10 +95,10 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 	}
 
 	verdict, err := p.world.admit(ctx, object, old)
-	if err != nil || len(verdict.errs) > 0 {
-		return verdict.errs, err
+	if err != nil || len(verdict.Errors) > 0 {
+		return verdict.Errors, err
 	}
-	p.warn(d.from, verdict.warnings...)
+	p.warn(d.from, verdict.Warnings...)
 	p.world.applied[keyOf(object)] = object
 	if profile, ok := object.(*v1.TenantProfile); ok {
 		revision := turns.Revision(profile)

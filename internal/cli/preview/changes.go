@@ -6,99 +6,121 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/labels/format"
+	"strings"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 // decide adds to the cluster the next reconcile's changes, and those that the manager paces over later ones.
-func (w *world) decide(ctx context.Context, f *pipeline.Forecast, c *Cluster, wait Wait) error {
-	if err := f.Decide(ctx, w, w.manifests); err != nil {
-		return err
-	}
-	if f.Desired != nil && len(w.hidden) > 0 {
-		if err := w.replan(ctx, f); err != nil {
-			return err
-		}
-	}
-	if f.Stall == nil {
-		c.add(f, wait)
-		if !w.hidden.HasAny("ConfigMap", "Secret") {
-			for _, why := range leftOut(f.Desired) {
-				c.note("%s", why)
-			}
-		}
-	}
-	if f.Stall == nil && len(f.Desired.Upgrading) > 0 {
-		// With no MachineDeployment in sight, no pool is held at the version that it has.
-		unpaced, upgraded := *f.Observed, *f
-		unpaced.MachineDeployments = nil
-		var err error
-		if upgraded.Desired, err = render.Objects(f.Choice.Blueprint, &unpaced); err != nil {
-			return err
-		}
-		if err := w.replan(ctx, &upgraded); err != nil {
-			return err
-		}
-		if upgraded.Stall == nil {
-			c.add(&upgraded, cmp.Or(wait, WaitsForUpgrade))
-		}
-	}
-	if f.Stall != nil && wait == "" {
+func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wait Wait) (*pipeline.Forecast, error) {
+	f, err := w.plan(ctx, state, pace.Next)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Stall != nil && wait == "":
 		c.Blocked = f.Stall.Message
-	} else if f.Stall != nil {
+		return f, nil
+	case f.Stall != nil:
 		c.note("it would stall when its turn comes: %s", f.Stall)
+		return f, nil
 	}
-	return nil
+
+	c.addSteps(f, wait)
+	if slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Wait == pace.WaitForUpgrade }) {
+		end, err := w.plan(ctx, state, pace.End)
+		if err != nil {
+			return nil, err
+		}
+		if end.Stall == nil {
+			c.addSteps(end, cmp.Or(wait, WaitsForUpgrade))
+		}
+	}
+	c.addRemovals(f.Step, wait)
+	c.addNotes(f)
+	if !w.hidden.HasAny("ConfigMap", "Secret") {
+		for _, why := range leftOut(f.Desired) {
+			c.note("%s", why)
+		}
+	}
+	return f, nil
 }
 
-// replan plans the objects that the user may read. The others would seem to be missing.
-func (w *world) replan(ctx context.Context, f *pipeline.Forecast) error {
+// plan leaves out the objects that the user may not read, which would seem to be missing.
+func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
+	f := &pipeline.Forecast{State: state}
+	if err := f.Decide(ctx, w, w.manifests, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 {
+		return f, err
+	}
+	f.Desired.Objects = slices.DeleteFunc(f.Desired.Objects, func(o render.Object) bool { return w.hidden.Has(o.GetKind()) })
+	var err error
 	f.Stall = nil
-	err := observe.Declared(ctx, w, f.Observed, f.Desired)
-	if err == nil {
-		f.Desired.Objects = slices.DeleteFunc(f.Desired.Objects, func(o render.Object) bool { return w.hidden.Has(o.GetKind()) })
-		f.Plan, err = plan.Make(f.Choice.Blueprint, f.Desired, f.Observed)
+	if f.Plan, err = plan.Make(f.PlanInput()); errors.As(err, &f.Stall) {
+		return f, nil
 	}
-	if errors.As(err, &f.Stall) {
-		return nil
-	}
-	return err
+	return f, err
 }
 
-func (c *Cluster) add(f *pipeline.Forecast, wait Wait) {
+// bookkeeping are the annotations that come and go by themselves.
+var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.BuiltKindsAnnotation}
+
+func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {
-		change := Change{Action: step.Action, Kind: step.Object.GetKind(), Name: step.Object.GetName(), WaitsFor: wait, ReplacesMachines: step.ReplacesMachines}
-		change.Fields = slices.DeleteFunc(step.Changes(), func(field plan.FieldChange) bool { return field.Path == "metadata.annotations."+v1.TurnAnnotation })
+		if step.Policy == render.WorkersPolicy && step.Group == nil {
+			continue // A removed pool is shown as a whole.
+		}
+		change := Change{Action: step.Action, Kind: step.Object.GetKind(), Name: step.Object.GetName(), WaitsFor: wait, MayReplaceMachines: step.Effect == pace.MayReplace}
+		change.Fields = slices.DeleteFunc(step.Changes(), func(field plan.FieldChange) bool {
+			return slices.Contains(bookkeeping, strings.TrimPrefix(field.Path, "metadata.annotations."))
+		})
 		if step.Action == plan.HandOver {
 			change.Action = plan.Update
 		}
-		if step.ReplacesMachines {
-			change.Machines = machinesOf(f.Observed, step.Role, change.Name)
+		if step.Group != nil && slices.Contains(step.Fields, "spec.replicas") {
+			change.RemovedMachines = step.Group.Removed().Names
+			change.Machines = slices.Clone(change.RemovedMachines)
 		}
+		if step.Effect == pace.Replaces {
+			change.ReplacesMachines, change.Machines = true, append(change.Machines, step.Group.Replaced().Names...)
+		}
+		slices.Sort(change.Machines)
 		c.addNew(change)
 	}
-	for _, name := range f.Plan.Removing {
-		if f.Observed.MachineDeployment(name).DeletionTimestamp == nil {
-			c.addNew(Change{
-				Action: plan.Delete, Kind: limits.KindMachineDeployment, Name: name, WaitsFor: cmp.Or(wait, WaitsForPools),
-				ReplacesMachines: true, Machines: machinesOf(f.Observed, render.RolePool, name),
-			})
+}
+
+func (c *Cluster) addRemovals(step *pace.Step, wait Wait) {
+	for _, r := range step.Removals {
+		if r.Group.Deleting {
+			continue
+		}
+		machines := slices.Sorted(slices.Values(pace.MachinesOf(r.Group).Names))
+		change := Change{Action: plan.Delete, Kind: r.Group.Key.Kind, Name: r.Group.Key.Name, WaitsFor: wait, ReplacesMachines: true, Machines: machines, RemovedMachines: machines}
+		if !r.Delete {
+			change.WaitsFor = cmp.Or(wait, WaitsForPools)
+		}
+		c.addNew(change)
+		if r.KeptByLimit {
+			c.note("pool %s keeps its machines until there is room for their successors", r.Group.ID.Pool)
 		}
 	}
-	for _, hold := range f.Plan.Held {
-		c.note("%s gets %d of %d machines until there is room: %s", hold.Object, hold.Granted, hold.Want, f.Choice.Blueprint.Limit)
+}
+
+func (c *Cluster) addNotes(f *pipeline.Forecast) {
+	for _, t := range f.Step.Targets {
+		if r := t.Replicas; r.CappedByLimit() {
+			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, f.Choice.Blueprint.Limit)
+		}
+		if t.Wait != "" && t.Wait != pace.WaitForUpgrade {
+			c.note("pool %s keeps its machines, which cannot be replaced at %s", t.ID.Pool, t.Pool.Version)
+		}
 	}
 	for _, taken := range f.Plan.Conflicts {
-		c.note("%s", plan.Conflict(taken))
+		c.note("%s", stall.NameConflict(taken))
 	}
 }
 
@@ -114,22 +136,10 @@ func (c *Cluster) addNew(change Change) {
 		if len(change.Fields) == 0 {
 			return
 		}
+		isRemoved := func(machine string) bool { return slices.Contains(earlier.RemovedMachines, machine) }
+		change.Machines, change.RemovedMachines = slices.DeleteFunc(change.Machines, isRemoved), slices.DeleteFunc(slices.Clone(change.RemovedMachines), isRemoved)
 	}
 	if change.Action != plan.Update || len(change.Fields) > 0 {
 		c.Changes = append(c.Changes, change)
 	}
-}
-
-func machinesOf(observed *snapshot.Observed, role render.Role, owner string) []string {
-	label := clusterv1.MachineDeploymentNameLabel
-	if role == render.RoleControlPlane {
-		label = clusterv1.MachineControlPlaneNameLabel
-	}
-	var names []string
-	for _, machine := range observed.Machines {
-		if machine.DeletionTimestamp == nil && machine.Labels[label] == format.MustFormatValue(owner) {
-			names = append(names, machine.Name)
-		}
-	}
-	return names
 }

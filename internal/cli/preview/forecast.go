@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
@@ -78,24 +78,25 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 
 func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster, error) {
 	c := Cluster{Namespace: tenant.Namespace, Name: tenant.Name, Changes: []Change{}}
-	f, err := w.observe(ctx, tenant)
+	state, err := observe.ReadState(ctx, w, tenant, time.Now())
 	if err != nil {
 		return c, err
 	}
-	if tenant.DeletionTimestamp != nil || f.Observed.Cluster != nil && f.Observed.Cluster.DeletionTimestamp != nil {
+	if cluster := state.Observed.Cluster; tenant.DeletionTimestamp != nil || (cluster != nil && cluster.DeletionTimestamp != nil) {
 		c.Blocked = "the cluster is being deleted"
 		return c, nil
 	}
-	if err := w.decide(ctx, f, &c, ""); err != nil || c.Blocked != "" {
+	f, err := w.decide(ctx, state, &c, "")
+	if err != nil || c.Blocked != "" {
 		return c, err
 	}
-	if pause := snapshot.Pause(tenant, f.Observed.Cluster); pause != "" {
+	if pause := snapshot.PauseReason(tenant, f.Observed.Cluster); pause != "" {
 		c.note("nothing is written for now: %s", pause)
 	}
 	switch c.Rollout = f.Choice.Rollout.State; {
 	case c.Rollout == v1.RolloutPassedOver:
 		c.note("the profile's rollout passes it over: %s", f.Choice.Why)
-	case c.Rollout == v1.RolloutWaiting && turns.OnHold(f.Inputs.Profile):
+	case c.Rollout == v1.RolloutWaiting && turns.IsPaused(f.Inputs.Profile):
 		c.note("it waits for its turn, and %s", f.Choice.Why)
 	case c.Rollout == v1.RolloutWaiting:
 		c.note("it waits for its turn in the rollout of TenantProfile %s", f.Inputs.Profile.Name)
@@ -103,23 +104,11 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		return c, nil
 	}
 
-	later := &pipeline.Forecast{Inputs: f.Inputs, Observed: f.Observed}
-	later.Inputs.Cluster = f.Inputs.Cluster.DeepCopy()
-	metav1.SetMetaDataAnnotation(&later.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, f.Choice.Rollout.Target)
-	return c, w.decide(ctx, later, &c, WaitsForTurn)
-}
-
-func (w *world) observe(ctx context.Context, tenant *v1.TenantCluster) (*pipeline.Forecast, error) {
-	f, err := pipeline.Observe(ctx, w, tenant)
-	if err != nil || f.Observed.Cluster != nil || f.Inputs.Profile == nil {
-		return f, err
-	}
-	// As in admission here, a namespace that cannot be seen is not held against the selector.
-	namespace, err := observe.Get[corev1.Namespace](ctx, w, "", tenant.Namespace)
-	if namespace == nil {
-		f.Inputs.Profile.Spec.NamespaceSelector = nil
-	}
-	return f, err
+	// Its turn does what a turn given by hand would.
+	state.Inputs.Cluster = state.Inputs.Cluster.DeepCopy()
+	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, "now")
+	_, err = w.decide(ctx, state, &c, WaitsForTurn)
+	return c, err
 }
 
 func (c *Cluster) note(format string, args ...any) {

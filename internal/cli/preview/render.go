@@ -13,7 +13,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Render returns the objects of each TenantCluster of the files, as they are first sent.
@@ -33,7 +32,7 @@ func (p *Preview) Render(ctx context.Context, showSecrets bool) ([]map[string]an
 }
 
 func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.TenantCluster, showSecrets bool) ([]map[string]any, error) {
-	in, err := observe.Inputs(ctx, p.world, tenant)
+	in, err := observe.ReadInputs(ctx, p.world, tenant, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -44,22 +43,22 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	if len(errs) > 0 {
 		return nil, d.refuse(errs)
 	}
-	if bp.Sources, err = p.world.manifests(ctx, bp.Profile.Addons); err != nil {
+	if bp.Sources, err = p.world.manifests(ctx, bp.Addons); err != nil {
 		return nil, err
 	}
-	desired, err := render.Objects(bp, &snapshot.Observed{})
+	desired, err := render.NewCluster(bp)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.from, err)
 	}
 	p.warn(d.from, leftOut(desired)...)
 
 	hidden := map[string]bool{}
-	for _, addon := range bp.Profile.Addons {
+	for _, addon := range bp.Addons {
 		hidden[addon.Name] = !showSecrets && slices.ContainsFunc(addon.Manifests, func(source v1.ManifestSource) bool { return source.Secret != nil })
 	}
 	var objects []map[string]any
 	for _, object := range desired.Objects {
-		if object.Role == render.RoleAddonSecret && hidden[object.GetLabels()[v1.AddonLabel]] {
+		if object.Policy == render.AddonSecretPolicy && hidden[object.GetLabels()[v1.AddonLabel]] {
 			// The hash would let a reader test guesses at the data.
 			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
 			unstructured.RemoveNestedField(object.Object, "data")

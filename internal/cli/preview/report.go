@@ -34,7 +34,7 @@ type Cluster struct {
 	Rollout v1.RolloutState `json:"rollout,omitempty"`
 	// Blocked says why nothing at all would be written.
 	Blocked string `json:"blocked,omitempty"`
-	// Notes say what would be held back, and why.
+	// Notes say what would be delayed, and why.
 	Notes   []string `json:"notes,omitempty"`
 	Changes []Change `json:"changes"`
 }
@@ -59,9 +59,13 @@ type Change struct {
 	Fields    []plan.FieldChange `json:"fields,omitempty"`
 	// WaitsFor is empty for a change that is made at once.
 	WaitsFor Wait `json:"waitsFor,omitempty"`
-	// ReplacesMachines is true if the object's machines are replaced, or go with it. Machines names those that it has now.
-	ReplacesMachines bool     `json:"replacesMachines,omitempty"`
-	Machines         []string `json:"machines,omitempty"`
+	// ReplacesMachines is true if the object's machines are replaced, or are deleted with it.
+	ReplacesMachines bool `json:"replacesMachines,omitempty"`
+	// MayReplaceMachines is true of a health check or a certificate renewal, which replaces those that it finds wanting.
+	MayReplaceMachines bool `json:"mayReplaceMachines,omitempty"`
+	// Machines are all that are replaced or removed, and RemovedMachines those of them that get no successor in the object.
+	Machines        []string `json:"machines,omitempty"`
+	RemovedMachines []string `json:"removedMachines,omitempty"`
 }
 
 // differences compares two JSON trees.
@@ -84,7 +88,7 @@ func differences(path string, before, after any) []plan.FieldChange {
 	return out
 }
 
-// parts are a map's fields, or the items of a list in which each has its own name. Any other value has none.
+// parts are a map's fields, or the items of a list in which each has its own name or version. Any other value has none.
 func parts(tree any) map[string]any {
 	out := map[string]any{}
 	switch tree := tree.(type) {
@@ -96,8 +100,11 @@ func parts(tree any) map[string]any {
 	case []any:
 		for _, item := range tree {
 			fields, _ := item.(map[string]any)
-			if name, named := fields["name"].(string); named {
-				out[fmt.Sprintf("[name=%q]", name)] = item
+			for _, key := range []string{"name", "version"} {
+				if value, isKeyed := fields[key].(string); isKeyed {
+					out[fmt.Sprintf("[%s=%q]", key, value)] = item
+					break
+				}
 			}
 		}
 		if len(out) == len(tree) {

@@ -59,7 +59,7 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 	selected := (&client.ListOptions{}).ApplyOptions(options)
 	if w.live != nil {
 		err := w.live.List(ctx, into, options...)
-		if apierrors.IsForbidden(err) && isSearchForName(into, selected) {
+		if apierrors.IsForbidden(err) && isSearchForRivals(into, selected) {
 			w.hidden.Insert("clusters of other namespaces")
 		} else if err != nil && !w.hides(err, into) {
 			return err
@@ -88,10 +88,10 @@ func selects(options *client.ListOptions, object client.Object) bool {
 	return (options.Namespace == "" || options.Namespace == object.GetNamespace()) && (options.FieldSelector == nil || options.FieldSelector.Matches(has))
 }
 
-func isSearchForName(list client.ObjectList, options *client.ListOptions) bool {
+func isSearchForRivals(list client.ObjectList, options *client.ListOptions) bool {
 	switch list.(type) {
 	case *clusterv1.ClusterList, *v1.TenantClusterList:
-		return options.FieldSelector != nil && strings.HasPrefix(options.FieldSelector.String(), metav1.ObjectNameField)
+		return options.Namespace == "" && (options.FieldSelector == nil || strings.HasPrefix(options.FieldSelector.String(), metav1.ObjectNameField))
 	}
 	return false
 }

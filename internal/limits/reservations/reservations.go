@@ -12,6 +12,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,18 +30,22 @@ const (
 	slack = 16
 )
 
+// conflictBackoff ends within the webhook's timeout.
+var conflictBackoff = wait.Backoff{Duration: time.Millisecond, Factor: 1.2, Jitter: 1, Steps: 36}
+
 // Book holds the ledgers of all clusters.
 type Book struct {
 	live      client.Client
 	cache     *store.Store
 	namespace string
-	// turns only saves the requests of one replica from conflicting with each other.
-	turns keymutex.KeyMutex
+	clock     clock.PassiveClock
+	// locks only saves the requests of one replica from conflicting with each other.
+	locks keymutex.KeyMutex
 }
 
 // NewBook keeps its Leases in the namespace.
-func NewBook(live client.Client, cache *store.Store, namespace string) *Book {
-	return &Book{live: live, cache: cache, namespace: namespace, turns: keymutex.NewHashed(1024)}
+func NewBook(live client.Client, cache *store.Store, namespace string, clock clock.PassiveClock) *Book {
+	return &Book{live: live, cache: cache, namespace: namespace, clock: clock, locks: keymutex.NewHashed(1024)}
 }
 
 // Request asks for room.
@@ -64,14 +70,19 @@ type Refusal struct {
 // Reserve records the growth, or returns why it does not fit.
 func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
 	name := leaseName(request.Cluster)
-	b.turns.LockKey(name)
-	defer b.turns.UnlockKey(name) //nolint:errcheck // A hashed mutex returns no error.
-	for {
-		refusal, err := b.try(ctx, name, request)
-		if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
-			return refusal, err
+	b.locks.LockKey(name)
+	defer b.locks.UnlockKey(name) //nolint:errcheck // A hashed mutex returns no error.
+	var refusal *Refusal
+	err := wait.ExponentialBackoffWithContext(ctx, conflictBackoff, func(ctx context.Context) (done bool, err error) {
+		if refusal, err = b.try(ctx, name, request); apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+			return false, nil
 		}
+		return true, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reserving room in the Lease %s/%s: %w", b.namespace, name, err)
 	}
+	return refusal, nil
 }
 
 func (b *Book) try(ctx context.Context, name string, request Request) (*Refusal, error) {
@@ -85,15 +96,15 @@ func (b *Book) try(ctx context.Context, name string, request Request) (*Refusal,
 			return nil, fmt.Errorf("the Lease %s/%s cannot be read, and may be deleted: %w", b.namespace, name, err)
 		}
 	}
-	now, object := time.Now(), request.Object
+	now, object := b.clock.Now(), request.Object
 	wanted := limits.Reservation{Ref: object.Ref, UID: object.UID, Base: object.ResourceVersion, Replicas: object.Replicas, Expires: now.Add(lifetime).UTC().Truncate(time.Second)}
 
 	// With the ledger, a stale view can only count too much, so the objects are listed only before a refusal. But a
 	// paused MachineDeployment counts its MachineSets, which are in no ledger.
 	paused := slices.ContainsFunc(request.Cached, func(s limits.Scalable) bool { return s.Paused })
-	fits := request.Force || !paused && request.Limit.Allows(ledger.With(wanted).Bound(request.Cached))
+	fits := request.Force || (!paused && request.Limit.Allows(ledger.With(wanted).Bound(request.Cached)))
 	if !fits || len(ledger) > len(request.Cached)+slack {
-		observed, err := observe.Scalables(ctx, b.live, request.Cluster.Namespace, request.Cluster.Name)
+		observed, err := observe.ReadMachines(ctx, b.live, request.Cluster.Namespace, request.Cluster.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -2,20 +2,33 @@
 package apply
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/store"
+)
+
+const (
+	// MaxWrites is how many steps one run takes before it yields to other clusters.
+	MaxWrites = 50
+	// maxFailures is how many objects of one kind may fail in one run before the rest of that kind are left for later.
+	maxFailures = 25
 )
 
 // Result is what became of a plan.
@@ -26,6 +39,8 @@ type Result struct {
 	Failures []*stall.Error
 	// Stale is true if the plan was given up, because an object had changed since it was read.
 	Stale bool
+	// Yielded is true if steps are left for the next run.
+	Yielded bool
 }
 
 type run struct {
@@ -34,92 +49,118 @@ type run struct {
 	cluster metav1.Object
 	// written are the API server's latest answers.
 	written map[snapshot.Key]*unstructured.Unstructured
+	// failed are the objects that failed or were skipped, and failures counts the former by kind.
+	failed   sets.Set[snapshot.Key]
+	failures map[schema.GroupKind]int
 }
 
-// Run takes the steps in order, and returns once the cache shows them. A failed step stops those that need it, and
-// every delete.
-func Run(ctx context.Context, c client.Client, cache *store.Store, observed *snapshot.Observed, steps []plan.Step) (Result, error) {
-	r := &run{client: c, written: map[snapshot.Key]*unstructured.Unstructured{}}
-	if observed.Cluster != nil {
-		r.cluster = observed.Cluster
+// Run takes the steps in order, and returns once the cache shows them. A failed step stops those that need it.
+// The Cluster is nil if it does not exist yet.
+func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clusterv1.Cluster, steps []plan.Step) (Result, error) {
+	r := &run{client: c, written: map[snapshot.Key]*unstructured.Unstructured{}, failed: sets.New[snapshot.Key](), failures: map[schema.GroupKind]int{}}
+	if cluster != nil {
+		r.cluster = cluster
 	}
 	var result Result
-	var failed []snapshot.Key
-	var outdated []*unstructured.Unstructured
+	var deleted []*unstructured.Unstructured
 	for _, step := range steps {
-		blocked := slices.ContainsFunc(failed, func(key snapshot.Key) bool { return key == step.Key() || slices.Contains(step.Needs, key) })
-		if blocked || step.Action == plan.Delete && len(failed) > 0 || r.cluster == nil && !step.Role.IsRoot() {
-			failed = append(failed, step.Key())
+		if result.Yielded = len(result.Done) >= MaxWrites; result.Yielded {
+			break
+		}
+		if r.isBlocked(step) {
+			r.failed.Insert(step.Key())
 			continue
 		}
 		based := r.latest(step)
 		err := r.take(ctx, step)
-		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-			result.Stale, outdated = true, append(outdated, based)
+		// A conflict that no change of the object explains, such as a webhook's, is a failure like any other.
+		if result.Stale = (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && cache.AwaitChange(ctx, based); result.Stale {
 			break
 		}
 		switch {
 		case err != nil:
-			failed, result.Failures = append(failed, step.Key()), append(result.Failures, explain(step, err))
+			r.failed.Insert(step.Key())
+			r.failures[step.Key().GroupKind]++
+			result.Failures = append(result.Failures, explain(step, err))
 		case step.Action == plan.Delete:
-			result.Done, outdated = append(result.Done, step), append(outdated, based)
+			result.Done, deleted = append(result.Done, step), append(deleted, based)
 		case r.latest(step).GetResourceVersion() != based.GetResourceVersion():
 			result.Done = append(result.Done, step)
 		}
 	}
 	for _, step := range result.Done {
-		log.FromContext(ctx).V(1).Info("Wrote an object", "action", step.Action, "object", step.Key().String(), "fields", step.Fields)
+		logStep(ctx, step)
 	}
-	for _, object := range outdated {
+	for _, object := range deleted {
 		cache.AwaitChange(ctx, object)
 	}
-	for _, object := range r.written {
+	for key, object := range r.written {
 		if err := cache.Await(ctx, object); err != nil {
-			return result, err
+			return result, fmt.Errorf("waiting for the cache to show %s: %w", key, err)
 		}
 	}
 	return result, nil
 }
 
+func (r *run) isBlocked(step plan.Step) bool {
+	lacksOwner := step.Owner == render.OwnedByCluster && r.cluster == nil
+	return lacksOwner || r.failed.Has(step.Key()) || r.failed.HasAny(step.Needs...) || (step.NeedsAll && len(r.failed) > 0) ||
+		r.failures[step.Key().GroupKind] >= maxFailures
+}
+
+// logStep names fields and never their values, which may be a Secret's.
+func logStep(ctx context.Context, step plan.Step) {
+	details := []any{"object", step.Key().String()}
+	if len(step.Fields) > 0 {
+		details = append(details, "fields", step.Fields)
+	}
+	switch {
+	case step.Repair != nil:
+		details = append(details, "reason", "drift", "changedBy", step.Repair.Managers)
+	case step.Action == plan.Delete:
+		details = append(details, "reason", "no longer declared")
+	case step.ResetManagedFields:
+		details = append(details, "reason", "restored from a backup")
+	default:
+		details = append(details, "reason", "declared", "replacesMachines", step.Effect == pace.Replaces)
+	}
+	log.FromContext(ctx).Info(map[plan.Action]string{
+		plan.Create: "Created an object", plan.Update: "Updated an object", plan.Delete: "Deleted an object", plan.HandOver: "Set replicas without owning them",
+	}[step.Action], details...)
+}
+
 // latest is the newest version known of the step's object. Before a Create it has no resourceVersion.
 func (r *run) latest(step plan.Step) *unstructured.Unstructured {
-	if written := r.written[step.Key()]; written != nil {
-		return written
-	}
-	if step.Live != nil {
-		return step.Live
-	}
-	return step.Object
+	return cmp.Or(r.written[step.Key()], step.Live, step.Object)
 }
 
 func (r *run) take(ctx context.Context, step plan.Step) error {
-	switch step.Action {
-	case plan.Delete:
+	switch {
+	case step.Action == plan.Delete:
 		return r.delete(ctx, step)
-	case plan.HandOver:
+	case step.Action == plan.HandOver:
 		return r.handOver(ctx, step)
-	}
-	if step.IsRescale() {
+	case step.IsRescale():
 		return r.rescale(ctx, step)
 	}
-	if step.Reclaim {
-		if err := r.reclaim(ctx, step); err != nil {
+	if len(step.Patch) > 0 {
+		if err := r.patch(ctx, step, slices.Clip(step.Patch)...); err != nil {
 			return err
 		}
 	}
-	if len(step.Corrections) > 0 {
-		if err := r.correct(ctx, step); err != nil {
+	if step.ResetManagedFields {
+		if err := r.resetManagedFields(ctx, step); err != nil {
 			return err
 		}
 	}
 	if err := r.declare(ctx, step); err != nil {
 		return err
 	}
-	if step.Role == render.RoleCluster {
+	if step.Policy == render.ClusterPolicy {
 		r.cluster = r.latest(step)
 	}
-	if step.Tidy {
-		return r.setManagers(ctx, step, slices.DeleteFunc(r.latest(step).GetManagedFields(), plan.IsCorrection))
+	if entries := r.latest(step).GetManagedFields(); slices.ContainsFunc(entries, plan.IsPatchManager) {
+		return r.setManagers(ctx, step, slices.DeleteFunc(entries, plan.IsPatchManager))
 	}
 	return nil
 }

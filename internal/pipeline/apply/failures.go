@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +16,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// explain tells a refusal, which someone must mend, from a failure that may pass.
+// explain tells a refusal, which someone must fix, from a failure that may pass.
 func explain(step plan.Step, err error) *stall.Error {
 	switch {
 	case apierrors.HasStatusCause(err, limits.RefusalCause):
@@ -23,9 +25,22 @@ func explain(step plan.Step, err error) *stall.Error {
 		return stall.NotInstalled(step.Object.GroupVersionKind())
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 	case apierrors.IsInvalid(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err),
-		// The API server reports a field that the schema lacks, or has another type for, as an error of its own.
-		strings.Contains(err.Error(), "failed to create typed patch object"):
-		return stall.New(v1.ReasonApplyRefused, "%s was refused: %s", step.Key(), err)
+		strings.Contains(err.Error(), stall.SchemaMismatch):
+		return stall.New(v1.ReasonApplyRefused, "%s was refused: %s", step.Key(), inStableOrder(err))
 	}
 	return stall.Wait(v1.ReasonApplyFailed, "%s could not be written, and is tried again: %s", step.Key(), err)
+}
+
+// inStableOrder sorts the causes of a validation error, which the API server lists in the order of a Go map.
+func inStableOrder(err error) string {
+	status, isStatus := errors.AsType[*apierrors.StatusError](err)
+	if !isStatus || !apierrors.IsInvalid(err) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) < 2 {
+		return err.Error()
+	}
+	var causes []string
+	for _, cause := range status.ErrStatus.Details.Causes {
+		causes = append(causes, cause.Field+": "+cause.Message)
+	}
+	slices.Sort(causes)
+	return "it is invalid: " + strings.Join(slices.Compact(causes), "; ")
 }

@@ -21,13 +21,9 @@ import (
 // conflict if there is one. So an object of the same name that the cache has not seen yet is never taken over.
 const noObjectsVersion = "1"
 
-func hasCount(step plan.Step) bool {
-	return step.Role == render.RolePool || step.Role == render.RoleControlPlane
-}
-
 func (r *run) declare(ctx context.Context, step plan.Step) error {
 	object := step.Object.DeepCopy()
-	if !step.Role.IsRoot() {
+	if step.Owner != render.NoOwner && r.cluster != nil {
 		object.SetOwnerReferences([]metav1.OwnerReference{plan.OwnerReference(r.cluster)})
 	}
 	return r.apply(ctx, step, object, v1.FieldManager)
@@ -37,7 +33,7 @@ func (r *run) handOver(ctx context.Context, step plan.Step) error {
 	return r.apply(ctx, step, step.Object.DeepCopy(), v1.HandOverFieldManager)
 }
 
-// rescale puts a pool's count back through /scale, which passes none of Cluster API's webhooks. An apply is so much
+// rescale puts a pool's replicas back through /scale, which passes none of Cluster API's webhooks. An apply is so much
 // slower that it loses the race against the status write that follows a scale. The next plan takes the field back.
 func (r *run) rescale(ctx context.Context, step plan.Step) error {
 	replicas, _, _ := unstructured.NestedInt64(step.Object.Object, "spec", "replicas")
@@ -54,14 +50,13 @@ func (r *run) rescale(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
-// apply sends the UID, so that it never brings a deleted object back. It sends the version where a stale read could
-// reset a count, or take a Cluster back to an earlier revision or past a pause.
+// apply sends the UID, so that it never brings a deleted object back.
 func (r *run) apply(ctx context.Context, step plan.Step, object *unstructured.Unstructured, manager string) error {
 	latest := r.latest(step)
 	object.SetUID(latest.GetUID())
 	if step.Action == plan.Create {
 		object.SetResourceVersion(noObjectsVersion)
-	} else if hasCount(step) || step.Role == render.RoleCluster {
+	} else if step.Guarded {
 		object.SetResourceVersion(latest.GetResourceVersion())
 	}
 	if err := r.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(manager), client.ForceOwnership); err != nil {
@@ -73,15 +68,15 @@ func (r *run) apply(ctx context.Context, step plan.Step, object *unstructured.Un
 
 func (r *run) delete(ctx context.Context, step plan.Step) error {
 	preconditions := client.Preconditions{UID: new(step.Live.GetUID())}
-	if hasCount(step) {
+	if step.Guarded {
 		preconditions.ResourceVersion = new(step.Live.GetResourceVersion())
 	}
 	return client.IgnoreNotFound(r.client.Delete(ctx, step.Live.DeepCopy(), preconditions))
 }
 
-// reclaim drops every claim on the object. One entry must stay, or the API server would give all the fields to a
+// resetManagedFields drops every field manager of the object. One entry must stay, or the API server would give all the fields to a
 // manager of its own at the next apply.
-func (r *run) reclaim(ctx context.Context, step plan.Step) error {
+func (r *run) resetManagedFields(ctx context.Context, step plan.Step) error {
 	return r.setManagers(ctx, step, []metav1.ManagedFieldsEntry{{
 		Manager: v1.HandOverFieldManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: step.Live.GetAPIVersion(),
 		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(`{"f:metadata":{"f:name":{}}}`),
@@ -90,14 +85,6 @@ func (r *run) reclaim(ctx context.Context, step plan.Step) error {
 
 func (r *run) setManagers(ctx context.Context, step plan.Step, entries []metav1.ManagedFieldsEntry) error {
 	return r.patch(ctx, step, jsonpatch.NewOperation("add", "/metadata/managedFields", entries))
-}
-
-func (r *run) correct(ctx context.Context, step plan.Step) error {
-	var operations []jsonpatch.Operation
-	for _, correction := range step.Corrections {
-		operations = append(operations, jsonpatch.NewOperation("add", correction.Pointer, correction.Value))
-	}
-	return r.patch(ctx, step, operations...)
 }
 
 func (r *run) patch(ctx context.Context, step plan.Step, operations ...jsonpatch.Operation) error {

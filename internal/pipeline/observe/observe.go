@@ -1,9 +1,13 @@
 // Package observe reads what the pure packages decide on. The controllers and webhooks give it the cache, and the
-// command line a live client. It may import the pure packages.
+// command line a live client. It imports the API, snapshot, turns and what they import.
 package observe
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"reflect"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,30 +17,63 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Reader is a live client or the store.
+// Reader is a live client, or a Cache.
 type Reader interface {
 	client.Reader
 	RESTMapper() meta.RESTMapper
 }
 
-// Get returns the object, or nil if there is none. It may share the cache's memory, and must not be changed.
+// Cache is a Reader of Tenantry's own kinds and Namespaces only. Of every other kind it keeps trimmed copies, which have
+// only the fields that this package's callers read, and which it serves through methods of their own.
+type Cache interface {
+	Reader
+	GetTrimmed(ctx context.Context, key client.ObjectKey, into client.Object) error
+	// ListTrimmed lists the objects that belong to one cluster.
+	ListTrimmed(ctx context.Context, cluster client.ObjectKey, into client.ObjectList) error
+	// ClustersNamed lists the Clusters of one name, in every namespace.
+	ClustersNamed(ctx context.Context, name string, into *clusterv1.ClusterList) error
+}
+
+// Get returns one of Tenantry's objects or a Namespace, or nil if there is none. It may share the cache's memory, and
+// must not be changed.
 func Get[T any, Object interface {
 	*T
 	client.Object
 }](ctx context.Context, reader client.Reader, namespace, name string) (Object, error) {
 	object := Object(new(T))
-	if err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return nil, readError(err, reflect.TypeFor[T]().Name(), name)
 	}
 	return object, nil
 }
 
-// Object returns an object of any kind, or nil if there is none.
+// Trimmed reads an object of any other kind, and reports whether it exists. From a Cache it has only some of its fields.
+func Trimmed(ctx context.Context, reader client.Reader, key client.ObjectKey, into client.Object) (found bool, err error) {
+	kind := cmp.Or(into.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(into).Elem().Name())
+	if cache, isCache := reader.(Cache); isCache {
+		err = cache.GetTrimmed(ctx, key, into)
+	} else {
+		err = reader.Get(ctx, key, into)
+	}
+	return err == nil, readError(err, kind, key.Name)
+}
+
+// Cluster is Trimmed for a Cluster. It returns nil if there is none.
+func Cluster(ctx context.Context, reader client.Reader, namespace, name string) (*clusterv1.Cluster, error) {
+	cluster := &clusterv1.Cluster{}
+	if found, err := Trimmed(ctx, reader, client.ObjectKey{Namespace: namespace, Name: name}, cluster); !found {
+		return nil, err
+	}
+	return cluster, nil
+}
+
+// Object is Trimmed for a kind that has no Go type. It returns nil if there is none.
 func Object(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, namespace, name string) (*unstructured.Unstructured, error) {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
-	if err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
-		return nil, client.IgnoreNotFound(err)
+	if found, err := Trimmed(ctx, reader, client.ObjectKey{Namespace: namespace, Name: name}, object); !found {
+		return nil, err
 	}
 	return object, nil
 }
@@ -49,14 +86,30 @@ func IgnoreNotInstalled(err error) error {
 	return err
 }
 
-// ofCluster selects by the label, which Cluster API's webhooks keep equal to spec.clusterName.
-func ofCluster(namespace, name string) []client.ListOption {
-	return []client.ListOption{client.InNamespace(namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: name}}
+func readError(err error, kind, name string) error {
+	if client.IgnoreNotFound(err) == nil {
+		return nil
+	}
+	return fmt.Errorf("reading %s %s: %w", kind, name, err)
 }
 
-func listObjects(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, options []client.ListOption) ([]unstructured.Unstructured, error) {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	err := reader.List(ctx, list, options...)
-	return list.Items, err
+// list selects by the label, which Cluster API's webhooks keep equal to spec.clusterName.
+func list(ctx context.Context, reader client.Reader, cluster client.ObjectKey, into client.ObjectList) (err error) {
+	kind := cmp.Or(into.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(into).Elem().Name())
+	if cache, isCache := reader.(Cache); isCache {
+		err = cache.ListTrimmed(ctx, cluster, into)
+	} else {
+		err = reader.List(ctx, into, client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name})
+	}
+	if err != nil {
+		return fmt.Errorf("listing the kind %s: %w", strings.TrimSuffix(kind, "List"), err)
+	}
+	return nil
+}
+
+func listObjects(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, cluster client.ObjectKey) ([]unstructured.Unstructured, error) {
+	objects := &unstructured.UnstructuredList{}
+	objects.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := list(ctx, reader, cluster, objects)
+	return objects.Items, err
 }

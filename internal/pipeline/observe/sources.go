@@ -17,6 +17,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 // Manifests are add-on sources by key. One that does not exist has no entry.
@@ -57,12 +58,14 @@ func (s *Sources) Subscribe(changed func(addons.SourceKey)) {
 	s.changed = changed
 }
 
-// SourceKeys are the sources that the add-ons name.
+// SourceKeys are the sources that the add-ons name, but for those whose name differs by cluster and is not resolved.
 func SourceKeys(of []v1.Addon) []addons.SourceKey {
 	var keys []addons.SourceKey
 	for _, addon := range of {
 		for _, source := range addon.Manifests {
-			keys = append(keys, addons.KeyOf(source))
+			if key := addons.KeyOf(source); !blueprint.HasPlaceholders(key) {
+				keys = append(keys, key)
+			}
 		}
 	}
 	return keys

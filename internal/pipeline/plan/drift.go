@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	jsonpatch "gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
@@ -24,12 +25,12 @@ type difference struct {
 // comparison judges a live object against its declaration, with no request to the API server.
 //
 // Whoever changes or removes a field takes it out of Tenantry's managed fields. So while the declaration is the one
-// last applied, a field that Tenantry still holds is right, whatever defaults and webhooks have made of it.
+// last applied, a field that Tenantry still owns is right, whatever defaults and webhooks have made of it.
 type comparison struct {
 	redeclared  bool
 	differences []difference
-	// corrections must come before the apply.
-	corrections []Correction
+	// patch must come before the apply.
+	patch []jsonpatch.Operation
 }
 
 func compare(want, live *unstructured.Unstructured, all owners) *comparison {
@@ -82,8 +83,8 @@ func (c *comparison) value(path fieldpath.Path, pointer string, want, live any, 
 		if len(want) == 0 && live != nil && !c.redeclared {
 			return
 		}
-		// Where there is no schema, we still hold a map that someone has emptied, and it looks like one value.
-		if !all.whole() && (len(want) > 0 || live != nil) || isEmptied(want, live) {
+		// Where there is no schema, Tenantry still owns a map that someone has emptied, and it looks like one value.
+		if (!all.whole() && (len(want) > 0 || live != nil)) || isEmptied(want, live) {
 			c.fields(path, pointer, want, live, all)
 			return
 		}
@@ -94,7 +95,7 @@ func (c *comparison) value(path fieldpath.Path, pointer string, want, live any, 
 			return
 		}
 	}
-	if ours && !c.redeclared && !isPaced(path) || same(path, want, live) {
+	if (ours && !c.redeclared && !isAlwaysCompared(path)) || same(path, want, live) {
 		return
 	}
 	c.differences = append(c.differences, difference{path: path, drift: !ours && !c.redeclared, managers: all.others()})
@@ -124,11 +125,11 @@ func (c *comparison) correct(pointer string, want map[string]any, live []any, al
 	}
 	for i, item := range live {
 		has, _ := item.(map[string]any)
-		holders := all.at(elementFor(item, sample))
-		if has["name"] == want["name"] && (!holders.includeUs() || len(holders) > 1) {
+		itemOwners := all.at(elementFor(item, sample))
+		if has["name"] == want["name"] && (!itemOwners.includeUs() || len(itemOwners) > 1) {
 			text, _ := want["value"].(string)
-			c.corrections = append(c.corrections, Correction{Pointer: fmt.Sprintf("%s/%d/value", pointer, i), Value: text})
-			return holders.others()
+			c.patch = append(c.patch, jsonpatch.NewOperation("add", fmt.Sprintf("%s/%d/value", pointer, i), text))
+			return itemOwners.others()
 		}
 	}
 	return nil

@@ -64,12 +64,12 @@ func (all owners) includeUs() bool {
 	return slices.ContainsFunc(all, func(o owner) bool { return o.ours })
 }
 
-// whole reports whether the field is held as one value.
+// whole reports whether the field is owned as one value.
 func (all owners) whole() bool {
 	return len(all) > 0 && !slices.ContainsFunc(all, func(o owner) bool { return o.below != nil })
 }
 
-// items are the list items that anyone holds, by key or by value.
+// items are the list items that anyone owns, by key or by value.
 func (all owners) items() []fieldpath.PathElement {
 	var out []fieldpath.PathElement
 	for _, o := range all {
@@ -89,10 +89,4 @@ func (all owners) others() []string {
 		}
 	}
 	return out
-}
-
-// TookAnnotation reports whether someone has taken an annotation from Tenantry by changing it.
-func TookAnnotation(object metav1.Object, key string) bool {
-	all, _ := ownersOf(object.GetManagedFields()) // Planning the object reports the error.
-	return all.includeUs() && !all.field("metadata", "annotations", key).includeUs()
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -31,12 +32,11 @@ var _ = Describe("a plan", func() {
 		func(tenant string, want bool) {
 			steps := built(web(``)).wants(tenant).plan().Steps
 			Expect(steps).NotTo(BeEmpty())
-			Expect(slices.ContainsFunc(steps, func(s plan.Step) bool { return s.ReplacesMachines })).To(Equal(want))
+			Expect(slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Effect == pace.Replaces })).To(Equal(want))
 		},
 		Entry("for a version", `{version: v1.36.0, `+web(``)+`}`, true),
 		Entry("for a machine type", web(`machineType: large`), true),
 		Entry("for a control plane's arg", `{controlPlane: {apiServer: {args: [{name: v, value: "2"}]}}, `+web(``)+`}`, true),
-		Entry("for a removed pool", ``, true),
 		Entry("not for a control plane's label and count", `{controlPlane: {replicas: 3, labels: {a: b}}, `+web(``)+`}`, false),
 		Entry("not for a pool's count and pacing", web(`replicas: 3, rollout: {maxSurge: 2}, deletion: {nodeDrainTimeoutSeconds: 1}`), false),
 	)
@@ -63,19 +63,37 @@ var _ = Describe("a plan", func() {
 		w := built(``)
 		w.edit(w.find("CloudCluster"), true, "spec", "bastion")
 		set(w.find("CloudMachineTemplate"), "ssd", "spec", "template", "spec", "disk")
-		Expect(w.plan()).To(Equal(&plan.Plan{Foreign: []string{"spec.bastion of CloudCluster shop, set by kubectl-edit"}}))
+		Expect(w.plan()).To(Equal(&plan.Plan{UnmanagedFields: []string{"spec.bastion of CloudCluster shop, set by kubectl-edit"}}))
 	})
+
+	DescribeTable("tells a person's tool from a controller",
+		func(manager string, writesStatus, named bool) {
+			w := built(``)
+			object := w.find("CloudCluster")
+			w.editAs(manager, object, true, "spec", "bastion")
+			if writesStatus {
+				object.SetManagedFields(append(object.GetManagedFields(), metav1.ManagedFieldsEntry{Manager: manager, Subresource: "status"}))
+			}
+			Expect(slices.Contains(w.plan().UnmanagedFields, "spec.bastion of CloudCluster shop, set by "+manager)).To(Equal(named))
+		},
+		Entry(nil, "helm", false, true),
+		Entry(nil, "argocd-controller", false, true),
+		Entry(nil, "k9s", false, true),
+		Entry(nil, "kubectl-patch", true, true),
+		Entry(nil, "cluster-api-provider-cloud", true, false),
+		Entry(nil, "manager", false, false),
+	)
 
 	It("names an object that the API server has emptied", func() {
 		w := built(web(``))
 		set(w.find("KubeadmConfigTemplate"), map[string]any{}, "spec", "template", "spec")
-		Expect(w.plan()).To(Equal(&plan.Plan{Dropped: []string{"spec.template.spec of " + snapshot.KeyOf(w.find("KubeadmConfigTemplate")).String()}}))
+		Expect(w.plan()).To(Equal(&plan.Plan{PrunedBySchema: []string{"spec.template.spec of " + snapshot.KeyOf(w.find("KubeadmConfigTemplate")).String()}}))
 	})
 
 	It("leaves an object alone while it is being deleted", func() {
 		w := built(web(`replicas: 1`)).wants(web(`replicas: 2`))
 		w.pool("web").SetDeletionTimestamp(new(metav1.Now()))
-		Expect(w.plan()).To(Equal(&plan.Plan{Going: []snapshot.Key{snapshot.KeyOf(w.pool("web"))}}))
+		Expect(w.plan()).To(Equal(&plan.Plan{Terminating: []snapshot.Key{snapshot.KeyOf(w.pool("web"))}}))
 	})
 
 	DescribeTable("writes nothing at all",

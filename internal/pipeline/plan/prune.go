@@ -3,130 +3,116 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-var machineDeploymentKind = clusterv1.GroupVersion.WithKind(limits.KindMachineDeployment).GroupKind()
-
-// prune deletes what Tenantry built and no longer declares. Nothing is deleted unless every other step succeeded.
-func (p *planner) prune() {
-	declared := map[snapshot.Key]bool{}
-	for _, object := range p.desired.Objects {
-		declared[object.Key()] = true
+// leftOver are the objects that Tenantry built, no longer declares and will prune, in a stable order.
+func (p *planner) leftOver() []*unstructured.Unstructured {
+	declared := sets.New[snapshot.Key]()
+	for _, object := range p.Desired.Objects {
+		declared.Insert(object.Key())
 	}
-	var leftOver []snapshot.Key
-	for key, live := range p.observed.Objects {
-		if !declared[key] && live.GetLabels()[v1.BuiltForLabel] == p.bp.Tenant.Name && render.IsDerivedName(key.Name) {
-			leftOver = append(leftOver, key)
+	var out []*unstructured.Unstructured
+	for key, live := range p.Live.ByKey {
+		if !declared.Has(key) && live.GetLabels()[v1.BuiltForLabel] == p.Blueprint.Tenant.Name && render.PolicyOf(live).Pruning != render.PruneNever {
+			out = append(out, live)
 		}
 	}
-	if len(leftOver) == 0 {
-		return
-	}
-	slices.SortFunc(leftOver, func(a, b snapshot.Key) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortFunc(out, func(a, b *unstructured.Unstructured) int {
+		return cmp.Compare(snapshot.KeyOf(a).String(), snapshot.KeyOf(b).String())
+	})
+	return out
+}
 
-	var removed []*clusterv1.MachineDeployment
-	referenced := p.referenced()
-	for _, key := range leftOver {
-		live := p.observed.Objects[key]
+// withLeftOverKinds has the Cluster go on recording a kind until its last object has been pruned.
+func (p *planner) withLeftOverKinds(cluster render.Object, leftOver []*unstructured.Unstructured) render.Object {
+	kinds := slices.Clone(p.Live.Unlisted)
+	for _, live := range leftOver {
+		if kind := live.GroupVersionKind(); !slices.Contains(snapshot.CoreKinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	if len(kinds) == 0 {
+		return cluster
+	}
+	declared, _ := snapshot.BuiltKinds(cluster)
+	annotations := cluster.GetAnnotations()
+	annotations[v1.BuiltKindsAnnotation] = snapshot.FormatKinds(append(kinds, declared...))
+	cluster.Unstructured = cluster.DeepCopy()
+	cluster.SetAnnotations(annotations)
+	return cluster
+}
+
+// prune deletes the left-over objects that nothing needs. Nothing is deleted unless every other step succeeded.
+func (p *planner) prune(leftOver []*unstructured.Unstructured) {
+	for _, live := range leftOver {
+		policy := render.PolicyOf(live)
 		switch {
-		case key.GroupKind == machineDeploymentKind:
-			md := p.observed.MachineDeployment(key.Name)
-			if md != nil && key.Name == render.MachineDeploymentName(p.bp.Tenant.Name, md.Labels[v1.PoolLabel], md.Spec.Template.Spec.FailureDomain) {
-				removed, p.Removing = append(removed, md), append(p.Removing, md.Name)
-			}
 		case live.GetDeletionTimestamp() != nil:
-		case strings.HasSuffix(key.Kind, clusterv1.TemplateSuffix):
-			if !referenced[key] && p.setsAreKnown() {
-				p.delete(render.RoleTemplate, live)
-			}
-		case live.GetLabels()[v1.AddonLabel] != "":
-			if !p.isUndelivered(live.GetLabels()[v1.AddonLabel]) {
-				p.delete(render.RoleAddonSet, live)
-			}
-		case key.Kind == "MachineHealthCheck":
-			p.delete(render.RoleHealthCheck, live)
-		}
-	}
-	p.removePools(removed, declared)
-}
-
-func (p *planner) delete(role render.Role, live *unstructured.Unstructured) {
-	isPool := role == render.RolePool
-	p.Steps = append(p.Steps, Step{Action: Delete, Role: role, Object: live, Live: live, ChangesSpec: isPool, ReplacesMachines: isPool})
-}
-
-// removePools deletes removed pools once no other is coming up. Where the limit is what keeps another back,
-// they make room for it a machine at a time.
-func (p *planner) removePools(removed []*clusterv1.MachineDeployment, declared map[snapshot.Key]bool) {
-	comingUp := slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Role == render.RolePool && s.ChangesSpec })
-	held := false
-	for key := range declared {
-		if key.GroupKind != machineDeploymentKind {
-			continue
-		}
-		isHeld := slices.ContainsFunc(p.Held, func(h Hold) bool { return h.Object == key })
-		md := p.observed.MachineDeployment(key.Name)
-		held = held || isHeld
-		comingUp = comingUp || md == nil && !isHeld || md != nil && (md.DeletionTimestamp != nil || snapshot.ComingUp(md))
-	}
-	if comingUp || len(p.Conflicts) > 0 {
-		return
-	}
-	for _, md := range removed {
-		live := p.observed.Objects[snapshot.Key{GroupKind: machineDeploymentKind, Name: md.Name}]
-		replicas := ptr.Deref(md.Spec.Replicas, 0)
-		switch {
-		case md.DeletionTimestamp != nil:
-		case !held || replicas == 0:
-			p.delete(render.RolePool, live)
-		case md.Status.ObservedGeneration < md.Generation || ptr.Deref(md.Status.Replicas, 0) > replicas:
-			return // The last machine is still going.
+		case policy.Pruning == render.PruneWhenUnreferenced && (p.referenced().Has(snapshot.KeyOf(live)) || !p.setsAreKnown()):
+		case policy.Pruning == render.PruneWithAddon && p.isUndelivered(live.GetLabels()[v1.AddonLabel]):
+		case policy == render.HealthCheckPolicy && p.isBeingRemoved(live.GetLabels()[v1.PoolLabel]):
 		default:
-			p.Steps = append(p.Steps, handOver(Step{Role: render.RolePool, Live: live}, int64(replicas-1)))
-			return
+			p.Steps = append(p.Steps, Step{Action: Delete, Policy: policy, Object: live, Live: live, NeedsAll: true})
 		}
 	}
 }
 
-// referenced are the templates and add-on Secrets that some live object refers to.
-func (p *planner) referenced() map[snapshot.Key]bool {
-	var keys []snapshot.Key
-	for i := range p.observed.MachineDeployments {
-		keys = append(keys, render.TemplatesOf(&p.observed.MachineDeployments[i].Spec.Template.Spec)...)
+// removePools takes the groups of removed pools as far as they may go now.
+func (p *planner) removePools() {
+	if len(p.Conflicts) > 0 {
+		return // A successor may be among them.
 	}
-	for i := range p.observed.MachineSets {
-		keys = append(keys, render.TemplatesOf(&p.observed.MachineSets[i].Spec.Template.Spec)...)
-	}
-	for i := range p.observed.MachinePools {
-		keys = append(keys, render.TemplatesOf(&p.observed.MachinePools[i].Spec.Template.Spec)...)
-	}
-	out := map[snapshot.Key]bool{}
-	for _, key := range keys {
-		out[key] = true
-	}
-	for key := range p.observed.Objects {
-		// A control plane has no MachineSets to tell which templates its older machines came from.
-		if cp := p.observed.ControlPlane; cp != nil &&
-			(cp.MachineTemplate == key.Name || cp.Pending != "" && render.IsControlPlaneTemplate(p.bp.Tenant.Name, key.Name)) {
-			out[key] = true
+	for _, r := range p.Step.Removals {
+		live := p.Live.ByKey[r.Group.Key]
+		step := Step{Action: Delete, Policy: render.WorkersPolicy, Object: live, Live: live, NeedsAll: true, ChangesSpec: true}
+		if r.Delete {
+			p.Steps = append(p.Steps, step)
+		} else if r.Replicas != r.Group.Replicas {
+			p.Steps = append(p.Steps, handOver(step, r.Replicas))
 		}
 	}
-	if binding := p.observed.Binding; binding != nil {
+}
+
+func (p *planner) findReferences() sets.Set[snapshot.Key] {
+	out := sets.New[snapshot.Key]()
+	add := func(machine *clusterv1.MachineSpec) {
+		spec := snapshot.SpecOf(machine)
+		out.Insert(spec.Machine, spec.Bootstrap)
+	}
+	for i := range p.Observed.MachineDeployments {
+		add(&p.Observed.MachineDeployments[i].Spec.Template.Spec)
+	}
+	for i := range p.Observed.MachineSets {
+		add(&p.Observed.MachineSets[i].Spec.Template.Spec)
+	}
+	for i := range p.Observed.MachinePools {
+		add(&p.Observed.MachinePools[i].Spec.Template.Spec)
+	}
+	if cp := p.Observed.ControlPlane; cp != nil {
+		for key := range p.Live.ByKey {
+			// A control plane has no MachineSets to tell which templates its older machines came from.
+			prefix, _ := snapshot.CutHash(key.Name)
+			if cp.MachineTemplate == key.Name || (cp.Pending != "" && prefix == blueprint.ControlPlaneTemplatePrefix(p.Blueprint.Tenant.Name)) {
+				out.Insert(key)
+			}
+		}
+	}
+	if binding := p.Live.Binding; binding != nil {
 		for _, set := range binding.Spec.Bindings {
 			for _, resource := range set.Resources {
-				out[snapshot.Key{GroupKind: schema.GroupKind{Kind: resource.Kind}, Name: resource.Name}] = true
+				out.Insert(snapshot.Key{GroupKind: schema.GroupKind{Kind: resource.Kind}, Name: resource.Name})
 			}
 		}
 	}
@@ -135,11 +121,16 @@ func (p *planner) referenced() map[snapshot.Key]bool {
 
 // setsAreKnown is false while Cluster API may be about to make a MachineSet from a template that nothing shows yet.
 func (p *planner) setsAreKnown() bool {
-	return !slices.ContainsFunc(p.observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool {
+	return !slices.ContainsFunc(p.Observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool {
 		return md.DeletionTimestamp == nil && md.Status.ObservedGeneration < md.Generation
 	})
 }
 
+// isBeingRemoved is true while a removed pool still has machines that serve, and so needs its health check.
+func (p *planner) isBeingRemoved(pool string) bool {
+	return slices.ContainsFunc(p.Step.Removals, func(r pace.Removal) bool { return r.Group.ID.Pool == pool && !r.Group.Deleting })
+}
+
 func (p *planner) isUndelivered(addon string) bool {
-	return slices.ContainsFunc(p.desired.Addons, func(r addons.Result) bool { return r.Name == addon && (r.Waiting != "" || r.Blocked != "") })
+	return slices.ContainsFunc(p.Desired.Addons, func(r addons.Result) bool { return r.Name == addon && (r.Waiting != "" || r.Blocked != "") })
 }

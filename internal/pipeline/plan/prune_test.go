@@ -1,9 +1,13 @@
 package plan_test
 
 import (
+	"slices"
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -25,6 +29,17 @@ var _ = Describe("an old template", func() {
 		Expect(w.run()).To(HaveExactElements("Delete CloudMachineTemplate"))
 	})
 
+	It("of a kind that has left the profile is recorded on the Cluster until it is pruned", func() {
+		w := built(web(``))
+		kinds := func() string { return w.find("Cluster").GetAnnotations()[v1.BuiltKindsAnnotation] }
+		w.profile.Spec.Bootstrap.Template.Kind = "OtherConfigTemplate"
+		w.run()
+		Expect(kinds()).To(And(ContainSubstring("KubeadmConfigTemplate.v1beta2."), ContainSubstring("OtherConfigTemplate.v1beta2.")))
+		Expect(w.run()).To(HaveExactElements("Delete KubeadmConfigTemplate"))
+		w.run()
+		Expect(kinds()).NotTo(ContainSubstring("Kubeadm"))
+	})
+
 	It("of the control plane stays until that has rolled out", func() {
 		w := built(``).wants(`version: v1.36.0`)
 		Expect(w.run()).To(HaveExactElements("Create CloudMachineTemplate", "Update KubeadmControlPlane"))
@@ -40,10 +55,11 @@ var _ = Describe("a removed pool", func() {
 	It("goes once its successor is ready, and its templates after it", func() {
 		w := built(before).wants(after)
 		Expect(w.run()).To(HaveExactElements("Create CloudMachineTemplate", "Create KubeadmConfigTemplate", "Create new=2"))
-		Expect(w.plan()).To(And(HaveField("Steps", BeEmpty()), HaveField("Removing", ConsistOf(w.pool("old").GetName()))))
+		Expect(w.run()).To(BeEmpty())
+		Expect(w.step.Removals).To(ConsistOf(HaveField("Group.Key.Name", w.pool("old").GetName())))
 		w.ready()
 		Expect(w.run()).To(HaveExactElements("Delete old"))
-		Expect(w.run()).To(HaveExactElements("Delete CloudMachineTemplate", "Delete KubeadmConfigTemplate"))
+		Expect(w.run()).To(HaveExactElements("Update new=2", "Delete CloudMachineTemplate", "Delete KubeadmConfigTemplate"))
 	})
 
 	It("makes room a machine at a time, where the limit holds its successor back", func() {
@@ -57,6 +73,37 @@ var _ = Describe("a removed pool", func() {
 		Expect(w.run()).To(HaveExactElements("Update new=2"))
 		w.ready()
 		Expect(w.run()).To(HaveExactElements("Delete old"))
+	})
+
+	It("hands its replicas to an autoscaled successor in parts, at the limit", func() {
+		w := built(before).limit(3).wants(`workers: [{name: new, autoscaling: {min: 0, max: 6}}]`)
+		Expect(w.run()).To(ContainElement("Create new=0"))
+		for range 6 {
+			w.ready()
+			w.run()
+			Expect(countOf(w.pool("new"))).To(BeNumerically("<=", 2))
+		}
+		Expect(w.pool("old")).To(BeNil())
+		Expect(countOf(w.pool("new"))).To(BeEquivalentTo(2))
+		Expect(w.pool("new").GetAnnotations()).NotTo(HaveKey(v1.InheritedReplicasAnnotation))
+	})
+
+	DescribeTable("above the limit, from 8 nodes of which it has 3",
+		func(limit int, successor string, want ...string) {
+			w := built(`workers: [{name: keep, replicas: 4}, {name: old, replicas: 3}]`).limit(int32(limit))
+			w.wants(`workers: [{name: keep, replicas: 4}, ` + successor + `]`).run()
+			w.ready()
+			Expect(slices.DeleteFunc(w.run(), func(step string) bool { return !strings.Contains(step, " old") })).To(ConsistOf(want))
+		},
+		Entry("loses no machine that makes no room", 5, `{name: new, replicas: 3}`),
+		Entry("nor if only some successors would fit", 7, `{name: new, replicas: 3}`),
+		Entry("nor for a successor with no number", 5, `{name: new}`),
+		Entry("nor for a successor that cannot join", 8, `{name: new, replicas: 3, version: v1.34.0}`),
+		Entry("loses those that are not asked for any more", 6, `{name: new, replicas: 1}`, "HandOver old=2"),
+	)
+
+	It("is deleted above the limit if it has no successor", func() {
+		Expect(built(before).limit(1).wants(``).run()).To(ContainElement("Delete old"))
 	})
 
 	It("stays while its successor's name is taken", func() {

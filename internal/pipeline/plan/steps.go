@@ -3,9 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	jsonpatch "gomodules.xyz/jsonpatch/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -14,20 +13,13 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
-// object plans one declared object. The count is nil for a kind that has none.
-func (p *planner) object(object render.Object, n *count) error {
-	step := Step{Role: object.Role, Object: object.Unstructured, Live: p.observed.Objects[object.Key()], Needs: p.needs(object)}
-	if n != nil {
-		if n.withheld() {
-			return nil
-		}
-		step.Object, step.grows = n.declare(object.Unstructured), n.granted > n.from
-	}
+// object plans one declared object.
+func (p *planner) object(object render.Object) error {
+	step := Step{Policy: object.Policy, Object: object.Unstructured, Live: p.liveOf(object), Needs: p.needs(object), Group: object.Group}
 	if step.Live == nil {
-		step.Action, step.ChangesSpec = Create, true
+		step.Action, step.ChangesSpec, step.Effect = Create, true, p.effectOfHealthCheck(step)
 		if p.existed(object) {
 			step.Repair = &Repair{}
 		}
@@ -38,37 +30,61 @@ func (p *planner) object(object render.Object, n *count) error {
 	entries := step.Live.GetManagedFields()
 	all, err := ownersOf(entries)
 	if err != nil {
-		return fmt.Errorf("%s: managedFields: %w", object.Key(), err)
+		return fmt.Errorf("%s: reading managedFields: %w", object.Key(), err)
 	}
-	// Leaving the key out of an apply would reset the count to the provider's default.
-	holdsCount := all.field("spec", "replicas").includeUs()
-	letsGo := n != nil && !n.explicit && holdsCount
-	takesBack := object.Role == render.RolePool && n.explicit && !holdsCount
-	if letsGo || n != nil && !n.explicit && n.granted != n.from {
-		p.Steps = append(p.Steps, handOver(step, n.granted))
-	}
+	changesOwner := p.handOverReplicas(step, all)
 
 	found := compare(step.Object, step.Live, all)
-	step.Action, step.Corrections = Update, found.corrections
-	step.Reclaim = !all.includeUs()
-	step.Tidy = len(step.Corrections) > 0 || slices.ContainsFunc(entries, IsCorrection)
+	step.Action, step.ResetManagedFields = Update, !all.includeUs()
+	step.Patch = append(found.patch, turnRemoval(step, all)...)
+	if step.ResetManagedFields {
+		step.Patch = append(step.Patch, removedSinceBackup(object, step.Live)...)
+	}
+	step.DropPatchManager = len(step.Patch) > 0 || slices.ContainsFunc(entries, IsPatchManager)
 	p.describe(&step, found.differences)
-	if len(found.differences) > 0 || letsGo || takesBack || step.Reclaim || step.Tidy || p.lacksOwner(step) {
+
+	if len(found.differences) > 0 || changesOwner || step.ResetManagedFields || step.DropPatchManager || p.lacksOwner(step) {
 		p.Steps = append(p.Steps, step)
 	} else {
 		for _, path := range dropped(step.Object.Object["spec"], step.Live.Object["spec"]) {
-			p.Dropped = append(p.Dropped, fmt.Sprintf("spec%s of %s", path, step.Key()))
+			p.PrunedBySchema = append(p.PrunedBySchema, fmt.Sprintf("spec%s of %s", path, step.Key()))
 		}
 	}
-	if !step.Reclaim && !step.Tidy {
-		p.noteForeign(step, all)
+	if !step.ResetManagedFields && !step.DropPatchManager {
+		p.UnmanagedFields = append(p.UnmanagedFields, unmanagedFields(step, entries, all)...)
 	}
 	return nil
 }
 
-// IsCorrection reports whether the entry is the claim that a Correction left behind.
-func IsCorrection(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == v1.FieldManager && entry.Operation == metav1.ManagedFieldsOperationUpdate
+// liveOf returns a group's object at the version that its target was decided on, so that the write's guard covers the
+// decision too.
+func (p *planner) liveOf(object render.Object) *unstructured.Unstructured {
+	live := p.Live.ByKey[object.Key()]
+	switch {
+	case live == nil || object.Group == nil:
+	case object.Group.Live == nil:
+		return nil
+	case object.Group.Live.ResourceVersion != live.GetResourceVersion():
+		live = live.DeepCopy()
+		live.SetResourceVersion(object.Group.Live.ResourceVersion)
+	}
+	return live
+}
+
+// handOverReplicas writes the replicas that Tenantry does not declare, and reports whether an apply must follow to give
+// the field up or to take it back. Merely leaving it out of an apply would reset it to the provider's default.
+func (p *planner) handOverReplicas(step Step, all owners) bool {
+	if step.Group == nil {
+		return false
+	}
+	replicas, ownsReplicas := step.Group.Replicas, all.field("spec", "replicas").includeUs()
+	if replicas.Declared {
+		return !ownsReplicas && !step.Group.ID.IsControlPlane()
+	}
+	if ownsReplicas || replicas.Granted != step.Group.Live.Replicas {
+		p.Steps = append(p.Steps, handOver(step, replicas.Granted))
+	}
+	return ownsReplicas
 }
 
 func handOver(of Step, replicas int64) Step {
@@ -76,26 +92,46 @@ func handOver(of Step, replicas int64) Step {
 	object.SetGroupVersionKind(of.Live.GroupVersionKind())
 	object.SetNamespace(of.Live.GetNamespace())
 	object.SetName(of.Live.GetName())
-	step := Step{Action: HandOver, Role: of.Role, Object: object, Live: of.Live, grows: of.grows}
-	if live, _ := replicasOf(of.Live); live != replicas {
+	step := Step{Action: HandOver, Policy: of.Policy, Object: object, Live: of.Live, Group: of.Group, NeedsAll: of.NeedsAll}
+	if live, _, _ := unstructured.NestedInt64(of.Live.Object, "spec", "replicas"); live != replicas {
 		step.Fields, step.ChangesSpec = []string{"spec.replicas"}, true
 		step.paths = []fieldpath.Path{fieldpath.MakePathOrDie("spec", "replicas")}
 	}
 	return step
 }
 
+// turnRemoval removes a turn that someone gave by hand and that is not used. It is not Tenantry's field, so an apply
+// would leave it there for whatever revision comes next.
+func turnRemoval(step Step, all owners) []jsonpatch.Operation {
+	_, has := step.Live.GetAnnotations()[v1.TurnAnnotation]
+	_, wants := step.Object.GetAnnotations()[v1.TurnAnnotation]
+	owners := all.field("metadata", "annotations", v1.TurnAnnotation)
+	if onlyOurs := len(owners) == 1 && owners.includeUs(); step.Policy != render.ClusterPolicy || !has || wants || onlyOurs {
+		return nil
+	}
+	return []jsonpatch.Operation{jsonpatch.NewOperation("remove", pointerTo("metadata", "annotations", v1.TurnAnnotation), nil)}
+}
+
+// IsPatchManager reports whether the entry is the one that a step's Patch left behind.
+func IsPatchManager(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == v1.FieldManager && entry.Operation == metav1.ManagedFieldsOperationUpdate
+}
+
 // needs keeps a refused object from leaving others half-built, and records a revision before anything is built from it.
 func (p *planner) needs(object render.Object) []snapshot.Key {
+	if p.Observed.Cluster != nil {
+		if object.Policy == render.ClusterPolicy {
+			return nil
+		}
+		return append(slices.Clip(object.Needs), snapshot.ClusterKey(p.Blueprint.Tenant.Name))
+	}
 	var needs []snapshot.Key
 	// A new cluster's control plane comes before its template, which needs the Cluster for an owner.
-	if p.observed.Cluster != nil || !object.Role.IsRoot() {
-		needs = slices.Clone(object.Templates)
+	if object.Phase > render.PhaseCluster {
+		needs = slices.Clone(object.Needs)
 	}
-	for _, other := range p.desired.Objects {
-		if !other.Role.IsRoot() || other.Role == object.Role {
-			continue
-		}
-		if p.observed.Cluster == nil && other.Role < object.Role || p.observed.Cluster != nil && other.Role == render.RoleCluster {
+	for _, other := range p.Desired.Objects {
+		if other.Phase <= render.PhaseCluster && other.Phase < object.Phase {
 			needs = append(needs, other.Key())
 		}
 	}
@@ -103,73 +139,9 @@ func (p *planner) needs(object render.Object) []snapshot.Key {
 }
 
 func (p *planner) lacksOwner(step Step) bool {
-	cluster := p.observed.Cluster
-	return !step.Role.IsRoot() && cluster != nil &&
+	cluster := p.Observed.Cluster
+	return step.Owner != render.NoOwner && cluster != nil &&
 		!slices.ContainsFunc(step.Live.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == cluster.UID })
-}
-
-func (p *planner) describe(step *Step, differences []difference) {
-	for _, d := range differences {
-		if hasPrefix(d.path, "metadata", "annotations", v1.AppliedHashAnnotation) && !d.drift {
-			continue
-		}
-		step.Fields, step.paths = append(step.Fields, spell(d.path)), append(step.paths, d.path)
-		step.ChangesSpec = step.ChangesSpec || hasPrefix(d.path, "spec")
-		step.ReplacesMachines = step.ReplacesMachines || p.replacesMachines(step.Role, d.path)
-		if d.drift && !step.Reclaim {
-			if step.Repair == nil {
-				step.Repair = &Repair{}
-			}
-			step.Repair.Fields = append(step.Repair.Fields, spell(d.path))
-			step.Repair.Managers = slices.Compact(slices.Sorted(slices.Values(append(step.Repair.Managers, d.managers...))))
-		}
-	}
-}
-
-func (p *planner) replacesMachines(role render.Role, path fieldpath.Path) bool {
-	if role == render.RoleControlPlane {
-		return p.bp.ControlPlaneMachineType != nil && hasPrefix(path, "spec") && controlplane.FieldReplacesMachines(names(path))
-	}
-	return role == render.RolePool && slices.ContainsFunc([]string{"version", "infrastructureRef", "bootstrap", "failureDomain"},
-		func(name string) bool { return hasPrefix(path, "spec", "template", "spec", name) })
-}
-
-func (p *planner) noteForeign(step Step, all owners) {
-	for _, o := range all {
-		if !strings.HasPrefix(o.manager, "kubectl") {
-			continue
-		}
-		for _, path := range undeclared(o.below, step.Object) {
-			if hasPrefix(path, "spec") && !hasPrefix(path, "spec", "replicas") && !hasPrefix(path, "spec", "paused") &&
-				!hasPrefix(path, "spec", "rollout", "after") && !isLeftEmpty(step.Live, path) {
-				p.Foreign = append(p.Foreign, fmt.Sprintf("%s of %s, set by %s", spell(path), step.Key(), o.manager))
-			}
-		}
-	}
-}
-
-// isLeftEmpty reports whether the manager only holds a parent that it once made for a field of its own.
-func isLeftEmpty(live *unstructured.Unstructured, path fieldpath.Path) bool {
-	held, _, _ := unstructured.NestedFieldNoCopy(live.Object, names(path)...)
-	fields, isMap := held.(map[string]any)
-	return isMap && len(fields) == 0
-}
-
-// existed tells an object that someone deleted from one that is new.
-func (p *planner) existed(object render.Object) bool {
-	if object.Role == render.RoleTemplate || object.Role == render.RoleAddonSecret {
-		return p.referenced()[object.Key()] && p.bp.Tenant.Status.Revision != "" && p.wasInSync()
-	}
-	status := &p.bp.Tenant.Status
-	if object.Role == render.RoleAddonSet && !meta.IsStatusConditionTrue(status.Conditions, v1.AddonsAppliedCondition) {
-		return false
-	}
-	return status.ObservedGeneration == p.bp.Tenant.Generation && status.Revision == p.bp.Revision && p.wasInSync()
-}
-
-func (p *planner) wasInSync() bool {
-	inSync := meta.FindStatusCondition(p.bp.Tenant.Status.Conditions, v1.InSyncCondition)
-	return inSync != nil && (inSync.Status == metav1.ConditionTrue || inSync.Reason == v1.ReasonForeignFields)
 }
 
 // OwnerReference is the plain reference that every object but the roots has to its Cluster.

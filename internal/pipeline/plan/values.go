@@ -10,6 +10,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 // same reports whether two values mean the same, after a provider has passed them through its Go types.
@@ -17,13 +19,13 @@ func same(path fieldpath.Path, want, live any) bool {
 	return sameValue(want, live, names(path))
 }
 
-// holdsLabels is true of the maps in which a key with an empty value, such as a Node's role, says something.
-func holdsLabels(name string) bool {
+// isLabelMap is true of the maps in which a key with an empty value, such as a Node's role, says something.
+func isLabelMap(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasSuffix(name, "labels") || strings.HasSuffix(name, "annotations") || name == "nodeselector"
 }
 
-func holdsQuantities(name string) bool {
+func hasQuantities(name string) bool {
 	return name == "requests" || name == "limits" || name == "sizeLimit" || name == "size"
 }
 
@@ -45,13 +47,13 @@ func sameValue(want, live any, at []string) bool {
 		has, _ := live.([]any)
 		return slices.EqualFunc(want, has, func(a, b any) bool { return sameValue(a, b, at) })
 	}
-	if want == "" && len(at) > 1 && holdsLabels(at[len(at)-2]) {
+	if want == "" && len(at) > 1 && isLabelMap(at[len(at)-2]) {
 		return live == ""
 	}
-	if isEmpty(want) && isEmpty(live) || value.Equals(value.NewValueInterface(want), value.NewValueInterface(live)) {
+	if (isEmpty(want) && isEmpty(live)) || value.Equals(value.NewValueInterface(want), value.NewValueInterface(live)) {
 		return true
 	}
-	if !slices.ContainsFunc(at, holdsQuantities) {
+	if !slices.ContainsFunc(at, hasQuantities) {
 		return false
 	}
 	a, errA := resource.ParseQuantity(fmt.Sprint(want))
@@ -61,12 +63,13 @@ func sameValue(want, live any, at []string) bool {
 
 func isEmpty(item any) bool {
 	list, isList := item.([]any)
-	return item == nil || item == "" || isList && len(list) == 0
+	return item == nil || item == "" || (isList && len(list) == 0)
 }
 
-// isPaced reports whether the node limit may hold the field below its declared value.
-func isPaced(path fieldpath.Path) bool {
-	return hasPrefix(path, "spec", "replicas") || hasPrefix(path, "metadata", "annotations", clusterv1.AutoscalerMinSizeAnnotation)
+// isAlwaysCompared is true of the fields whose value can change while the declaration's hash does not.
+func isAlwaysCompared(path fieldpath.Path) bool {
+	return hasPrefix(path, "spec", "replicas") || hasPrefix(path, "metadata", "annotations", clusterv1.AutoscalerMinSizeAnnotation) ||
+		hasPrefix(path, "metadata", "annotations", v1.BuiltKindsAnnotation)
 }
 
 // undeclared are the fields of a managed set that the object does not have.

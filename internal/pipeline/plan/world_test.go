@@ -17,7 +17,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -31,6 +33,8 @@ type world struct {
 	tenant  *v1.TenantCluster
 	objects map[snapshot.Key]*unstructured.Unstructured
 	sets    []clusterv1.MachineSet
+	// step is that of the last plan.
+	step *pace.Step
 }
 
 // built is a world in which the TenantCluster has been built, and all its machines are ready.
@@ -59,7 +63,7 @@ func typed[T any](object *unstructured.Unstructured) (out T) {
 }
 
 func (w *world) try() (*plan.Plan, error) {
-	observed := &snapshot.Observed{Objects: w.objects, MachineSets: w.sets}
+	observed := &snapshot.Observed{Raw: w.objects, MachineSets: w.sets}
 	for _, key := range slices.SortedFunc(maps.Keys(w.objects), func(a, b snapshot.Key) int { return cmp.Compare(a.Name, b.Name) }) {
 		switch object := w.objects[key]; key.Kind {
 		case "Cluster":
@@ -71,9 +75,12 @@ func (w *world) try() (*plan.Plan, error) {
 		}
 	}
 	bp := bt.Resolve(w.profile, w.tenant)
-	desired, err := render.Objects(bp, observed)
+	var err error
+	w.step, err = pace.Next(bp, observed.Groups(w.tenant))
 	Expect(err).NotTo(HaveOccurred())
-	return plan.Make(bp, desired, observed)
+	desired, err := render.Objects(bp, w.step)
+	Expect(err).NotTo(HaveOccurred())
+	return plan.Make(plan.Input{Blueprint: bp, Step: w.step, Desired: desired, Observed: observed, Live: &snapshot.Objects{ByKey: w.objects}})
 }
 
 func (w *world) plan() *plan.Plan {
@@ -88,7 +95,7 @@ func (w *world) run() (spelt []string) {
 	GinkgoHelper()
 	for _, step := range w.plan().Steps {
 		text := fmt.Sprintf("%s %s", step.Action, step.Object.GetKind())
-		if step.Role == render.RolePool {
+		if step.Policy == render.WorkersPolicy {
 			text = fmt.Sprintf("%s %s", step.Action, strings.Split(step.Object.GetName(), "-")[1])
 		}
 		if step.Action == plan.Delete {
@@ -109,7 +116,7 @@ func (w *world) apply(step plan.Step) {
 	sent, manager, live := step.Object.DeepCopy(), v1.FieldManager, w.objects[step.Key()]
 	if step.Action == plan.HandOver {
 		manager = v1.HandOverFieldManager
-	} else if !step.Role.IsRoot() {
+	} else if step.Owner == render.OwnedByCluster {
 		sent.SetOwnerReferences([]metav1.OwnerReference{plan.OwnerReference(w.find("Cluster"))})
 	}
 	if live == nil {
@@ -119,7 +126,7 @@ func (w *world) apply(step plan.Step) {
 	result, err := fieldManager(sent).Apply(live, sent, manager, true)
 	Expect(err).NotTo(HaveOccurred())
 	live = result.(*unstructured.Unstructured)
-	if (step.Role == render.RolePool || step.Role == render.RoleControlPlane) && !hasCount(live) {
+	if step.Group != nil && !hasCount(live) {
 		// Cluster API's default.
 		set(live, bt.Parse[int64](cmp.Or(live.GetAnnotations()[clusterv1.AutoscalerMinSizeAnnotation], "1")), "spec", "replicas")
 	}
@@ -128,9 +135,13 @@ func (w *world) apply(step plan.Step) {
 
 // edit changes a field as kubectl would.
 func (w *world) edit(live *unstructured.Unstructured, value any, path ...string) {
+	w.editAs("kubectl-edit", live, value, path...)
+}
+
+func (w *world) editAs(manager string, live *unstructured.Unstructured, value any, path ...string) {
 	changed := live.DeepCopy()
 	set(changed, value, path...)
-	*live = *fieldManager(live).UpdateNoErrors(live, changed, "kubectl-edit").(*unstructured.Unstructured)
+	*live = *fieldManager(live).UpdateNoErrors(live, changed, manager).(*unstructured.Unstructured)
 }
 
 // ready reports every machine as ready and up to date.
@@ -155,7 +166,7 @@ func (w *world) find(kind string) *unstructured.Unstructured {
 }
 
 func (w *world) pool(name string) *unstructured.Unstructured {
-	return w.objects[snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind("MachineDeployment").GroupKind(), Name: render.MachineDeploymentName("shop", name, "")}]
+	return w.objects[snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind("MachineDeployment").GroupKind(), Name: blueprint.DerivedName("shop", name, "")}]
 }
 
 // setOf is the MachineSet that Cluster API would make for a pool as it stands, without its owner.

@@ -1,7 +1,7 @@
 package render
 
 import (
-	"maps"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,38 +17,22 @@ import (
 
 const addonDataKey = "manifest"
 
-// AddonInput is what a cluster's add-ons are built from.
-func AddonInput(bp *blueprint.Blueprint, observed *snapshot.Observed) addons.Input {
-	in := addons.Input{Addons: bp.Profile.Addons, Overrides: bp.Tenant.Spec.Addons, Sources: bp.Sources, Values: maps.Clone(bp.Values)}
-
-	_, left := bp.Tenant.Annotations[v1.BootstrappedAnnotation]
-	mode := bp.Tenant.Spec.BootstrapMode
-	in.Bootstrap = mode == v1.BootstrapModeAlways || mode != v1.BootstrapModeNever && !left
-
-	in.Values["cluster.podCIDR"], in.Values["cluster.endpoint.host"], in.Values["cluster.endpoint.port"] = nil, nil, nil
-	network, _ := blueprint.ExpandNetwork(bp.Profile.ClusterNetwork, bp.Values) // Rendering the Cluster reports the error.
-	blocks := network.Pods.CIDRBlocks
-	if cluster := observed.Cluster; cluster != nil {
-		if len(blocks) == 0 {
-			blocks = cluster.Spec.ClusterNetwork.Pods.CIDRBlocks
-		}
-		if endpoint := cluster.Spec.ControlPlaneEndpoint; endpoint.IsValid() {
-			in.Endpoint = endpoint
-			in.Values["cluster.endpoint.host"], in.Values["cluster.endpoint.port"] = endpoint.Host, int64(endpoint.Port)
-		}
-	}
-	if len(blocks) > 0 {
-		in.Values["cluster.podCIDR"] = blocks[0]
-	}
-	return in
+// AddonSetName is the name of an add-on's ClusterResourceSet.
+func AddonSetName(cluster, addon string) string {
+	return blueprint.DerivedName(cluster, "addon", addon)
 }
 
-// addons renders one ClusterResourceSet an add-on, so that one whose source is missing holds up no other.
+// AddonSecretName is the name of the Secret that holds one chunk of an add-on.
+func AddonSecretName(cluster, addon string, chunk int) string {
+	return blueprint.DerivedName(cluster, "addon", addon, fmt.Sprint(chunk))
+}
+
+// addons renders one ClusterResourceSet an add-on, so that one whose source is missing delays no other.
 func (r *renderer) addons() error {
-	if len(r.bp.Profile.Addons) == 0 {
+	if len(r.bp.Addons) == 0 {
 		return nil
 	}
-	r.desired.Addons = addons.Build(AddonInput(r.bp, r.observed))
+	r.desired.Addons = addons.Build(r.bp.AddonInput())
 	for _, addon := range r.desired.Addons {
 		if len(addon.Chunks) == 0 {
 			continue
@@ -77,10 +61,10 @@ func (r *renderer) addon(addon addons.Result) error {
 		secret.SetLabels(labels)
 		// The chunk's hash stands for it while the object is hashed, which would otherwise read a MiB on every reconcile.
 		secret.Object["data"] = chunk.Hash
-		r.add(RoleAddonSecret, secret)
+		r.add(Object{Unstructured: secret, Policy: AddonSecretPolicy})
 		secret.Object["data"] = map[string]any{addonDataKey: chunk.Base64}
 		secrets = append(secrets, snapshot.KeyOf(secret))
 		set.Spec.Resources = append(set.Spec.Resources, addonsv1.ResourceRef{Kind: secret.GetKind(), Name: secret.GetName()})
 	}
-	return r.addTyped(RoleAddonSet, addonsv1.GroupVersion.WithKind("ClusterResourceSet"), set, secrets...)
+	return r.addTyped(addonsv1.GroupVersion.WithKind("ClusterResourceSet"), set, Object{Policy: AddonSetPolicy, Needs: secrets})
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // withAddon is a cluster whose one add-on has these documents.
@@ -30,7 +29,7 @@ func configMap(name, value string) string {
 
 var _ = Describe("An add-on's Secret", func() {
 	secret := func(value string) render.Object {
-		desired, err := render.Objects(withAddon(configMap("c", value)), &snapshot.Observed{})
+		desired, err := render.NewCluster(withAddon(configMap("c", value)))
 		Expect(err).NotTo(HaveOccurred())
 		return only(desired, "Secret")
 	}
@@ -57,7 +56,7 @@ func BenchmarkAddons(b *testing.B) {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if desired, err := render.Objects(bp, &snapshot.Observed{}); err != nil || len(desired.Addons[0].Chunks) == 0 {
+				if desired, err := render.NewCluster(bp); err != nil || len(desired.Addons[0].Chunks) == 0 {
 					b.Fatal(err, desired.Addons)
 				}
 			}

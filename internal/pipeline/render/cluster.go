@@ -4,94 +4,90 @@ import (
 	"encoding/json"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
 func (r *renderer) infrastructure() error {
-	template := r.bp.Profile.Infrastructure.Template
-	spec, err := blueprint.ExpandSpec(template, r.bp.Values)
-	if err != nil {
-		return fmt.Errorf("%s: %w", template.Kind, err)
-	}
-	object, err := fromTemplate(template, r.bp.Tenant.Name, spec, r.bp.Values)
+	object, err := r.bp.Infrastructure()
 	if err != nil {
 		return err
 	}
-	r.add(RoleInfrastructure, object)
+	r.add(Object{Unstructured: editable(object), Policy: InfrastructurePolicy})
 	return nil
 }
 
 func (r *renderer) controlPlane() error {
-	if err := r.refuseDowngrade(); err != nil {
-		return err
+	target := &r.step.Targets[0]
+	object := editable(target.ControlPlane)
+	if replicas := replicasOf(target); replicas != nil {
+		object.Object["spec"].(map[string]any)["replicas"] = int64(*replicas)
 	}
-	input, err := r.bp.ControlPlaneInput()
-	if err != nil {
-		return err
+	r.add(Object{Unstructured: object, Policy: ControlPlanePolicy, Needs: r.addTemplates(target.Templates), Group: target, Exclusive: r.overrideFields()})
+	// The empty part keeps the name apart from that of a pool called control-plane.
+	name := blueprint.DerivedName(r.bp.Tenant.Name, blueprint.ControlPlanePool, "")
+	return r.healthCheck(target, name, map[string]string{clusterv1.MachineControlPlaneLabel: ""})
+}
+
+// overrideFields are the parts of the control plane that the tenant's overrides can have written.
+func (r *renderer) overrideFields() []Field {
+	profile := r.bp.Profile.ControlPlane
+	if len(profile.AllowedOverrides) == 0 {
+		return nil
 	}
-	var templates []snapshot.Key
-	if machines := r.bp.ControlPlaneMachineType; machines != nil {
-		template, err := machineTemplate(machines, controlPlaneStem(r.bp.Tenant.Name), blueprint.ForPool(r.bp.Values, blueprint.ControlPlanePool, ""))
-		if err != nil {
-			return err
+	var fields []Field
+	for _, path := range controlplane.OverrideFields(profile.Template.GroupVersionKind()) {
+		f := Field{Path: path}
+		// Removing a flag that someone added by hand would replace machines unasked.
+		if group := map[string]string{"extraArgs": "args.", "extraEnvs": "env."}[path[len(path)-1]]; group != "" {
+			f.Includes = func(name string) bool { return overrides.Allows(profile.AllowedOverrides, group+name) }
 		}
-		r.add(RoleTemplate, template)
-		templates = append(templates, snapshot.KeyOf(template))
-		input.MachineTemplate = &corev1.ObjectReference{
-			APIVersion: template.GetAPIVersion(), Kind: template.GetKind(), Namespace: template.GetNamespace(), Name: template.GetName(),
-		}
-		input.MachineLabels = r.machineLabels()
+		fields = append(fields, f)
 	}
-	spec, err := controlplane.Spec(input)
-	if err != nil {
-		return err
-	}
-	if replicas := r.bp.Tenant.Spec.ControlPlane.Replicas; replicas != nil {
-		spec["replicas"] = int64(*replicas)
-	}
-	object, err := fromTemplate(r.bp.Profile.ControlPlane.Template, r.bp.Tenant.Name, spec, r.bp.Values)
-	if err != nil {
-		return err
-	}
-	r.add(RoleControlPlane, object, templates...)
-	return nil
+	return fields
 }
 
 func (r *renderer) cluster() error {
-	profile, clusterName := r.bp.Profile, r.bp.Tenant.Name
-	labels, annotations, err := expandMetadata(profile.ClusterMetadata, r.bp.Values)
+	cluster, err := r.bp.Cluster()
 	if err != nil {
-		return fmt.Errorf("clusterMetadata: %w", err)
+		return err
 	}
-	network, err := blueprint.ExpandNetwork(profile.ClusterNetwork, r.bp.Values)
-	if err != nil {
-		return fmt.Errorf("clusterNetwork: %w", err)
-	}
-	annotations[v1.RevisionAnnotation] = r.bp.Revision
-	annotations[v1.NamespaceParamsAnnotation] = "{}"
+	params := []byte("{}")
 	if len(r.bp.NamespaceParams) > 0 {
-		params, err := json.Marshal(r.bp.NamespaceParams)
-		if err != nil {
-			return err
+		if params, err = json.Marshal(r.bp.NamespaceParams); err != nil {
+			return fmt.Errorf("encoding the namespace's params: %w", err)
 		}
-		annotations[v1.NamespaceParamsAnnotation] = string(params)
 	}
-	if r.bp.Turn != "" {
-		annotations[v1.TurnAnnotation] = r.bp.Turn
+	record := map[string]string{
+		v1.RevisionAnnotation: r.bp.Revision, v1.NamespaceParamsAnnotation: string(params), v1.BuiltKindsAnnotation: snapshot.FormatKinds(r.prunableKinds()),
 	}
-	return r.addTyped(RoleCluster, clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), &clusterv1.Cluster{
-		ObjectMeta: metav1.ObjectMeta{Name: clusterName, Labels: labels, Annotations: annotations},
-		Spec: clusterv1.ClusterSpec{
-			ClusterNetwork:    network,
-			InfrastructureRef: refTo(profile.Infrastructure.Template.GroupVersionKind(), clusterName),
-			ControlPlaneRef:   refTo(profile.ControlPlane.Template.GroupVersionKind(), clusterName),
-		},
-	})
+	for key, value := range map[string]string{v1.TurnAnnotation: r.bp.Turn, v1.TurnChecksAnnotation: r.bp.TurnChecks} {
+		if value != "" {
+			record[key] = value
+		}
+	}
+	cluster.Annotations = merged(cluster.Annotations, record)
+	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: cluster.Name})
+	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
+	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})
+}
+
+// prunableKinds are the providers' kinds of which the cluster gets objects that may have to be pruned one day.
+func (r *renderer) prunableKinds() []schema.GroupVersionKind {
+	var kinds []schema.GroupVersionKind
+	for _, target := range r.step.Targets {
+		for _, template := range []*unstructured.Unstructured{target.Templates.Machine, target.Templates.Bootstrap} {
+			if template != nil {
+				kinds = append(kinds, template.GroupVersionKind())
+			}
+		}
+	}
+	return kinds
 }

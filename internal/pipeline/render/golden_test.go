@@ -6,7 +6,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -58,7 +57,7 @@ var _ = Describe("what fixed inputs give, which no release may change", func() {
 	tenant.Namespace, tenant.Name = "team-a", "shop"
 
 	It("is these names of objects", func() {
-		Expect(names(rendered(profile, tenant, &snapshot.Observed{}))).To(ConsistOf(
+		Expect(names(rendered(profile, tenant))).To(ConsistOf(
 			"CloudCluster shop",
 			"CloudMachineTemplate shop-control-plane-56ddc0e9",
 			"KubeadmControlPlane shop",
@@ -85,7 +84,7 @@ var _ = Describe("what fixed inputs give, which no release may change", func() {
 	})
 
 	It("is this kubeadm config, which has no name to show a change", func() {
-		Expect(only(rendered(profile, tenant, &snapshot.Observed{}), "KubeadmControlPlane").Object["spec"]).To(HaveKeyWithValue("kubeadmConfigSpec", tree(`
+		Expect(only(rendered(profile, tenant), "KubeadmControlPlane").Object["spec"]).To(HaveKeyWithValue("kubeadmConfigSpec", tree(`
 clusterConfiguration:
   apiServer:
     extraArgs: [{name: a, value: "2"}, {name: b, value: "$$1"}]

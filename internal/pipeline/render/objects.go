@@ -11,79 +11,66 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
-	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // add gives the object what every built object has, and appends it.
-func (r *renderer) add(role Role, object *unstructured.Unstructured, templates ...snapshot.Key) {
+func (r *renderer) add(object Object) {
 	object.SetNamespace(r.bp.Tenant.Namespace)
-	object.SetLabels(merged(object.GetLabels(), r.machineLabels(), map[string]string{v1.BuiltForLabel: r.bp.Tenant.Name}))
+	object.SetLabels(merged(object.GetLabels(), r.bp.MachineLabels(), map[string]string{v1.BuiltForLabel: r.bp.Tenant.Name}))
 	// Without the apiVersion: a provider's new one, over the same content, needs no write.
-	hash := digest.Of(with(object.Object, "apiVersion", nil))
+	hash := digest.Of(without(object.Object, "apiVersion"))
 	object.SetAnnotations(merged(object.GetAnnotations(), map[string]string{v1.AppliedHashAnnotation: hash}))
-	r.desired.Objects = append(r.desired.Objects, Object{Unstructured: object, Role: role, Templates: templates})
+	r.desired.Objects = append(r.desired.Objects, object)
 }
 
 // addTyped is add for a kind that has a Go type. Only the fields that are set are declared.
-func (r *renderer) addTyped(role Role, kind schema.GroupVersionKind, typed runtime.Object, templates ...snapshot.Key) error {
+func (r *renderer) addTyped(kind schema.GroupVersionKind, typed runtime.Object, object Object) error {
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	if err != nil {
-		return err
+		return fmt.Errorf("encoding a %s: %w", kind.Kind, err)
 	}
-	object := &unstructured.Unstructured{Object: with(content, "status", nil)}
+	object.Unstructured = &unstructured.Unstructured{Object: without(content, "status")}
 	object.SetGroupVersionKind(kind)
-	r.add(role, object, templates...)
+	r.add(object)
 	return nil
 }
 
-// machineLabels are on every built object and on the Machines too, for Cluster API's own --watch-filter.
-func (r *renderer) machineLabels() map[string]string {
-	labels := map[string]string{clusterv1.ClusterNameLabel: r.bp.Tenant.Name}
-	if filter, set := r.bp.Tenant.Labels[clusterv1.WatchLabel]; set {
-		labels[clusterv1.WatchLabel] = filter
+// addTemplates adds those of a group's templates that the blueprint gives, and returns their keys.
+func (r *renderer) addTemplates(templates blueprint.Templates) []snapshot.Key {
+	var keys []snapshot.Key
+	for _, template := range []*unstructured.Unstructured{templates.Machine, templates.Bootstrap} {
+		if template != nil {
+			r.add(Object{Unstructured: editable(template), Policy: TemplatePolicy})
+			keys = append(keys, snapshot.KeyOf(template))
+		}
 	}
-	return labels
+	return keys
 }
 
-// fromTemplate returns a provider's object with the given spec and the template's metadata.
-func fromTemplate(template v1.Template, objectName string, spec map[string]any, values placeholders.Values) (*unstructured.Unstructured, error) {
-	labels, annotations, err := expandMetadata(template.Metadata, values)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", template.Kind, err)
+// editable returns a copy whose metadata and top-level spec fields can be set. It shares the rest.
+func editable(object *unstructured.Unstructured) *unstructured.Unstructured {
+	content := maps.Clone(object.Object)
+	for _, key := range []string{"metadata", "spec"} {
+		if fields, isMap := content[key].(map[string]any); isMap {
+			content[key] = maps.Clone(fields)
+		}
 	}
-	object := &unstructured.Unstructured{Object: map[string]any{"spec": spec}}
-	object.SetGroupVersionKind(template.GroupVersionKind())
-	object.SetName(objectName)
-	object.SetLabels(labels)
-	object.SetAnnotations(annotations)
-	return object, nil
+	return &unstructured.Unstructured{Object: content}
 }
 
-// hashedTemplate returns a machine or bootstrap template, named after its user and its spec.
-func hashedTemplate(template v1.Template, user string, spec map[string]any, values placeholders.Values) (*unstructured.Unstructured, error) {
-	return fromTemplate(template, templateName(user, template.GroupVersionKind().GroupKind(), spec), spec, values)
-}
-
-func machineTemplate(machines *v1.MachineType, user string, values placeholders.Values) (*unstructured.Unstructured, error) {
-	spec, err := blueprint.ExpandSpec(machines.Template, values)
-	if err != nil {
-		return nil, fmt.Errorf("machine type %s: %w", machines.Name, err)
+// replicasOf returns the replicas that the group's object is sent with, or nil.
+func replicasOf(t *pace.Target) *int32 {
+	if !t.Replicas.Declared && !t.Replicas.Initial {
+		return nil
 	}
-	return hashedTemplate(machines.Template, user, spec, values)
+	return new(int32(t.Replicas.Granted))
 }
 
-func expandMetadata(metadata v1.Metadata, values placeholders.Values) (labels, annotations map[string]string, err error) {
-	if labels, err = blueprint.ExpandMetadata(metadata.Labels, values); err != nil {
-		return nil, nil, err
-	}
-	annotations, err = blueprint.ExpandMetadata(metadata.Annotations, values)
-	return labels, annotations, err
-}
-
-func refTo(kind schema.GroupVersionKind, objectName string) clusterv1.ContractVersionedObjectReference {
-	return clusterv1.ContractVersionedObjectReference{APIGroup: kind.Group, Kind: kind.Kind, Name: objectName}
+func refTo(key snapshot.Key) clusterv1.ContractVersionedObjectReference {
+	return clusterv1.ContractVersionedObjectReference{APIGroup: key.Group, Kind: key.Kind, Name: key.Name}
 }
 
 // merged lets later maps win.
@@ -95,13 +82,9 @@ func merged(layers ...map[string]string) map[string]string {
 	return out
 }
 
-// with returns a shallow copy with the key set, or without it if the value is nil.
-func with(tree map[string]any, key string, value any) map[string]any {
+// without returns a shallow copy that lacks the key.
+func without(tree map[string]any, key string) map[string]any {
 	out := maps.Clone(tree)
-	if value == nil {
-		delete(out, key)
-	} else {
-		out[key] = value
-	}
+	delete(out, key)
 	return out
 }

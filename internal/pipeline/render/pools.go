@@ -2,66 +2,81 @@ package render
 
 import (
 	"fmt"
-	"slices"
+	"maps"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
-	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
-	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
-// Domains are a pool's failure domains, or the one empty name if it has none. Each has a MachineDeployment.
-func Domains(pool *v1.Pool) []string {
-	if len(pool.FailureDomains) == 0 {
-		return []string{""}
-	}
-	return pool.FailureDomains
+var healthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
+
+// workerFields are the parts of a MachineDeployment that come and go with a pool's fields.
+var workerFields = []Field{
+	{Path: []string{"metadata", "annotations"}, Includes: func(key string) bool {
+		return strings.Contains(key, "autoscaler") || strings.HasPrefix(key, v1.GroupVersion.Group+"/")
+	}},
+	{Path: []string{"spec", "deletion"}},
+	{Path: []string{"spec", "rollout", "strategy"}},
+	{Path: []string{"spec", "template", "metadata", "labels"}},
+	{Path: []string{"spec", "template", "spec", "deletion"}},
+	{Path: []string{"spec", "template", "spec", "minReadySeconds"}},
 }
 
 func (r *renderer) pools() error {
-	r.desired.Upgrading = r.waitingPools()
-	for _, pool := range r.bp.Pools {
-		for i := range Domains(&pool.Pool) {
-			if err := r.machineDeployment(pool, i); err != nil {
-				return fmt.Errorf("pool %s: %w", pool.Name, err)
-			}
+	workers := r.step.Workers()
+	for i := range workers {
+		err := r.machineDeployment(&workers[i])
+		if isLastOfPool := i == len(workers)-1 || workers[i+1].Pool != workers[i].Pool; err == nil && isLastOfPool {
+			err = r.healthCheck(&workers[i], blueprint.DerivedName(r.bp.Tenant.Name, workers[i].ID.Pool), map[string]string{v1.PoolLabel: workers[i].ID.Pool})
 		}
-		if err := r.healthCheck(pool); err != nil {
-			return err
+		if err != nil {
+			return fmt.Errorf("pool %s: %w", workers[i].ID.Pool, err)
 		}
 	}
 	return nil
 }
 
-func (r *renderer) machineDeployment(pool blueprint.Pool, index int) error {
-	clusterName, domains := r.bp.Tenant.Name, Domains(&pool.Pool)
-	mdName := MachineDeploymentName(clusterName, pool.Name, domains[index])
-	machine, err := r.machineSpec(pool, mdName, domains[index])
+func (r *renderer) machineDeployment(t *pace.Target) error {
+	clusterName, pool := r.bp.Tenant.Name, t.Pool
+	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
+	selector := map[string]string{clusterv1.ClusterNameLabel: clusterName, clusterv1.MachineDeploymentNameLabel: t.Name}
+	poolLabel := map[string]string{v1.PoolLabel: pool.Name}
+	shape := map[string]string{v1.ShapeLabel: autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints)}
+	metadata, err := r.bp.PoolMetadata(*pool, t.ID.FailureDomain)
 	if err != nil {
 		return err
 	}
-	machine.ClusterName, machine.FailureDomain = clusterName, domains[index]
-	machine.Deletion.NodeDrainTimeoutSeconds = pool.Deletion.NodeDrainTimeoutSeconds
-
-	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
-	selector := map[string]string{clusterv1.ClusterNameLabel: clusterName, clusterv1.MachineDeploymentNameLabel: mdName}
-	poolLabel := map[string]string{v1.PoolLabel: pool.Name}
-	shape := map[string]string{v1.ShapeLabel: autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints)}
 	md := &clusterv1.MachineDeployment{
-		ObjectMeta: metav1.ObjectMeta{Name: mdName, Labels: poolLabel},
+		ObjectMeta: metav1.ObjectMeta{Name: t.Name, Labels: merged(metadata.Labels, poolLabel), Annotations: merged(metadata.Annotations, workerAnnotations(t, shape))},
 		Spec: clusterv1.MachineDeploymentSpec{
 			ClusterName: clusterName,
+			Replicas:    replicasOf(t),
 			Selector:    metav1.LabelSelector{MatchLabels: selector},
+			Deletion:    clusterv1.MachineDeploymentDeletionSpec{Order: pool.Deletion.Order},
+			Remediation: pool.Defaults.Remediation,
 			Template: clusterv1.MachineTemplateSpec{
-				ObjectMeta: clusterv1.ObjectMeta{Labels: merged(bootstrap.InPlaceLabels(pool.Labels), shape, poolLabel, r.machineLabels(), selector)},
-				Spec:       machine,
+				ObjectMeta: clusterv1.ObjectMeta{
+					Labels:      merged(metadata.Labels, bootstrap.InPlaceLabels(pool.Labels), shape, poolLabel, r.bp.MachineLabels(), selector),
+					Annotations: metadata.Annotations,
+				},
+				Spec: clusterv1.MachineSpec{
+					ClusterName: clusterName, FailureDomain: t.ID.FailureDomain, Version: t.Spec.Version,
+					InfrastructureRef: refTo(t.Spec.Machine), Bootstrap: clusterv1.Bootstrap{ConfigRef: refTo(t.Spec.Bootstrap)},
+					MinReadySeconds: pool.MinReadySeconds, ReadinessGates: pool.Defaults.ReadinessGates, Taints: pool.Defaults.MachineTaints,
+					Deletion: clusterv1.MachineDeletionSpec{
+						NodeDrainTimeoutSeconds:        pool.Deletion.NodeDrainTimeoutSeconds,
+						NodeVolumeDetachTimeoutSeconds: pool.Deletion.NodeVolumeDetachTimeoutSeconds,
+						NodeDeletionTimeoutSeconds:     pool.Deletion.NodeDeletionTimeoutSeconds,
+					},
+				},
 			},
 		},
 	}
@@ -71,92 +86,41 @@ func (r *renderer) machineDeployment(pool blueprint.Pool, index int) error {
 			RollingUpdate: clusterv1.MachineDeploymentRolloutStrategyRollingUpdate{MaxSurge: pool.Rollout.MaxSurge, MaxUnavailable: pool.Rollout.MaxUnavailable},
 		}
 	}
-	if pool.Replicas != nil {
-		md.Spec.Replicas = new(limits.Share(*pool.Replicas, index, len(domains)))
-	}
-	if bounds := pool.Autoscaling; bounds != nil {
-		md.Annotations = merged(autoscaler.FromZeroAnnotations(pool.Type.Capacity, merged(pool.Labels.Strings(), shape), pool.Taints), map[string]string{
-			clusterv1.AutoscalerMinSizeAnnotation: fmt.Sprint(limits.Share(bounds.Min, index, len(domains))),
-			clusterv1.AutoscalerMaxSizeAnnotation: fmt.Sprint(limits.Share(bounds.Max, index, len(domains))),
-		})
-	}
-	return r.addTyped(RolePool, clusterv1.GroupVersion.WithKind(limits.KindMachineDeployment), md, TemplatesOf(&machine)...)
+	r.addTemplates(t.Templates)
+	return r.addTyped(snapshot.MachineDeploymentKind, md, Object{
+		Policy: WorkersPolicy, Needs: []snapshot.Key{t.Spec.Machine, t.Spec.Bootstrap}, Group: t, Exclusive: workerFields,
+	})
 }
 
-// machineSpec adds a MachineDeployment's templates, and returns the part of its spec that replaces machines.
-func (r *renderer) machineSpec(pool blueprint.Pool, mdName, domain string) (clusterv1.MachineSpec, error) {
-	live := r.observed.MachineDeployment(mdName)
-	if live != nil && slices.Contains(r.desired.Upgrading, pool.Name) && version.Compare(live.Spec.Template.Spec.Version, string(pool.Version)) < 0 {
-		// The pool keeps its templates with its version, so that it takes the new ones in a single rollout.
-		has := live.Spec.Template.Spec
-		kept := clusterv1.MachineSpec{Version: has.Version, InfrastructureRef: has.InfrastructureRef, Bootstrap: clusterv1.Bootstrap{ConfigRef: has.Bootstrap.ConfigRef}}
-		// They are still repaired, if the blueprint can still produce them.
-		templates, _ := r.poolTemplates(pool, mdName, domain, has.Version)
-		for _, template := range templates {
-			if slices.Contains(TemplatesOf(&kept), snapshot.KeyOf(template)) {
-				r.add(RoleTemplate, template)
-			}
-		}
-		return kept, nil
+func workerAnnotations(t *pace.Target, shape map[string]string) map[string]string {
+	annotations := map[string]string{}
+	if t.Bounds != nil {
+		maps.Copy(annotations, autoscaler.FromZeroAnnotations(t.Pool.Type.Capacity, merged(t.Pool.Labels.Strings(), shape), t.Pool.Taints))
+		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)
+		annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)
 	}
-
-	templates, err := r.poolTemplates(pool, mdName, domain, string(pool.Version))
-	if err != nil {
-		return clusterv1.MachineSpec{}, err
+	if t.Predecessor != "" {
+		annotations[v1.ReplacesPoolAnnotation] = t.Predecessor
 	}
-	machines, config := templates[0], templates[1]
-	r.add(RoleTemplate, machines)
-	r.add(RoleTemplate, config)
-	return clusterv1.MachineSpec{
-		Version:           string(pool.Version),
-		InfrastructureRef: refTo(machines.GroupVersionKind(), machines.GetName()),
-		Bootstrap:         clusterv1.Bootstrap{ConfigRef: refTo(config.GroupVersionKind(), config.GetName())},
-	}, nil
+	if t.Replicas.Inherited && t.Replicas.CappedByLimit() {
+		annotations[v1.InheritedReplicasAnnotation] = fmt.Sprint(t.Replicas.Want)
+	}
+	return annotations
 }
 
-// poolTemplates returns the machine template and the bootstrap template, at a version.
-func (r *renderer) poolTemplates(pool blueprint.Pool, mdName, domain, at string) ([]*unstructured.Unstructured, error) {
-	values := r.bp.Values
-	if at != r.bp.Version {
-		values, _ = r.bp.ValuesAt(at) // A param that is missing there fails below, if a template uses it.
-	}
-	values = blueprint.ForPool(values, pool.Name, domain)
-	machines, err := machineTemplate(pool.Type, mdName, values)
-	if err != nil {
-		return nil, err
-	}
-	template := r.bp.Profile.Bootstrap.Template
-	spec, err := blueprint.ExpandSpec(template, values)
-	if err == nil {
-		spec, err = bootstrap.Spec(template.GroupVersionKind().GroupKind(), spec, pool.Labels, pool.Taints)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", template.Kind, err)
-	}
-	config, err := hashedTemplate(template, mdName, spec, values)
-	if err != nil {
-		return nil, err
-	}
-	return []*unstructured.Unstructured{machines, config}, nil
-}
-
-// TemplatesOf are the templates that a machine spec refers to.
-func TemplatesOf(machine *clusterv1.MachineSpec) []snapshot.Key {
-	return []snapshot.Key{snapshot.KeyOfRef(machine.InfrastructureRef), snapshot.KeyOfRef(machine.Bootstrap.ConfigRef)}
-}
-
-func (r *renderer) healthCheck(pool blueprint.Pool) error {
-	check, clusterName := r.bp.Profile.HealthCheck, r.bp.Tenant.Name
-	if check == nil {
+// healthCheck adds the target's health check, if it has one, for the Machines that have the labels.
+func (r *renderer) healthCheck(t *pace.Target, name string, labels map[string]string) error {
+	if t.HealthCheck == nil {
 		return nil
 	}
-	return r.addTyped(RoleHealthCheck, clusterv1.GroupVersion.WithKind("MachineHealthCheck"), &clusterv1.MachineHealthCheck{
-		ObjectMeta: metav1.ObjectMeta{Name: name(clusterName, pool.Name), Labels: map[string]string{v1.PoolLabel: pool.Name}},
+	clusterName := r.bp.Tenant.Name
+	return r.addTyped(healthCheckKind, &clusterv1.MachineHealthCheck{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec: clusterv1.MachineHealthCheckSpec{
 			ClusterName: clusterName,
-			Selector:    metav1.LabelSelector{MatchLabels: map[string]string{clusterv1.ClusterNameLabel: clusterName, v1.PoolLabel: pool.Name}},
-			Checks:      check.Checks,
-			Remediation: check.Remediation,
+			Selector:    metav1.LabelSelector{MatchLabels: merged(labels, map[string]string{clusterv1.ClusterNameLabel: clusterName})},
+			Checks:      t.HealthCheck.Checks,
+			Remediation: t.HealthCheck.Remediation,
 		},
-	})
+	}, Object{Policy: HealthCheckPolicy})
 }

@@ -1,5 +1,5 @@
-// Package render turns a blueprint into the Cluster API objects that it declares, and paces an upgrade.
-// It is pure, and imports blueprint, snapshot and what they import.
+// Package render turns a blueprint and its groups' targets into Cluster API objects. It reads nothing that was observed.
+// It is pure, and imports pace and what that imports.
 package render
 
 import (
@@ -7,35 +7,27 @@ import (
 
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
-
-// Role is what an object is to its cluster.
-type Role int
-
-// The roles, in the order in which objects are first written. A Cluster that comes before the objects it refers to
-// makes Cluster API wait half a minute, and the rest need the Cluster's UID.
-const (
-	RoleInfrastructure Role = iota
-	RoleControlPlane
-	RoleCluster
-	RoleTemplate
-	RolePool
-	RoleHealthCheck
-	RoleAddonSecret
-	RoleAddonSet
-)
-
-// IsRoot reports whether the object takes the TenantCluster's name, and cannot be built again once it has run.
-// Every other object is owned by the Cluster.
-func (r Role) IsRoot() bool { return r <= RoleCluster }
 
 // Object is one declared object.
 type Object struct {
 	*unstructured.Unstructured
-	Role Role
-	// Templates are the objects that it refers to, and that must exist before it does.
-	Templates []snapshot.Key
+	Policy
+	// Needs are the objects that it refers to, and that must exist before it does.
+	Needs []snapshot.Key
+	// Group is the target that the object stands for, if it is a group of machines.
+	Group *pace.Target
+	// Exclusive are the parts of it in which Tenantry may have declared anything that is there.
+	Exclusive []Field
+}
+
+// Field is a part of an object.
+type Field struct {
+	Path []string
+	// Includes, if set, narrows a map to some keys, or a list to the items of some names.
+	Includes func(name string) bool
 }
 
 // Key names the object.
@@ -45,15 +37,22 @@ func (o Object) Key() snapshot.Key { return snapshot.KeyOf(o.Unstructured) }
 type Desired struct {
 	// Objects are in a stable order.
 	Objects []Object
-	// Upgrading are the pools that wait for their turn to take a new version.
-	Upgrading []string
 	// Addons has an entry for each of the profile's add-ons. One with no chunks keeps the objects that it has.
 	Addons []addons.Result
 }
 
-// Objects renders the cluster. With nothing observed, it is a new cluster.
-func Objects(bp *blueprint.Blueprint, observed *snapshot.Observed) (*Desired, error) {
-	r := &renderer{bp: bp, observed: observed}
+// Unstructured are the objects without their policies.
+func (d *Desired) Unstructured() []*unstructured.Unstructured {
+	out := make([]*unstructured.Unstructured, len(d.Objects))
+	for i, object := range d.Objects {
+		out[i] = object.Unstructured
+	}
+	return out
+}
+
+// Objects renders the cluster.
+func Objects(bp *blueprint.Blueprint, step *pace.Step) (*Desired, error) {
+	r := &renderer{bp: bp, step: step}
 	for _, part := range []func() error{r.infrastructure, r.controlPlane, r.cluster, r.pools, r.addons} {
 		if err := part(); err != nil {
 			return nil, err
@@ -62,8 +61,17 @@ func Objects(bp *blueprint.Blueprint, observed *snapshot.Observed) (*Desired, er
 	return &r.desired, nil
 }
 
+// NewCluster renders a cluster of which nothing exists yet.
+func NewCluster(bp *blueprint.Blueprint) (*Desired, error) {
+	step, err := pace.End(bp, snapshot.Groups{})
+	if err != nil {
+		return nil, err
+	}
+	return Objects(bp, step)
+}
+
 type renderer struct {
-	bp       *blueprint.Blueprint
-	observed *snapshot.Observed
-	desired  Desired
+	bp      *blueprint.Blueprint
+	step    *pace.Step
+	desired Desired
 }

@@ -12,16 +12,16 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 func tree(text string) map[string]any { return bt.Parse[map[string]any](text) }
 
-func rendered(profile *v1.TenantProfile, tenant *v1.TenantCluster, observed *snapshot.Observed) *render.Desired {
+func rendered(profile *v1.TenantProfile, tenant *v1.TenantCluster) *render.Desired {
 	GinkgoHelper()
-	desired, err := render.Objects(bt.Resolve(profile, tenant), observed)
+	desired, err := render.NewCluster(bt.Resolve(profile, tenant))
 	Expect(err).NotTo(HaveOccurred())
 	return desired
 }
@@ -29,7 +29,7 @@ func rendered(profile *v1.TenantProfile, tenant *v1.TenantCluster, observed *sna
 // fresh renders a new cluster from patches over the tests' profile and TenantCluster.
 func fresh(profile, tenant string) *render.Desired {
 	GinkgoHelper()
-	return rendered(bt.Profile(profile), bt.Tenant(tenant), &snapshot.Observed{})
+	return rendered(bt.Profile(profile), bt.Tenant(tenant))
 }
 
 func names(desired *render.Desired) (out []string) {
@@ -108,7 +108,7 @@ controlPlaneRef: {apiGroup: controlplane.cluster.x-k8s.io, kind: KubeadmControlP
 	It("has Tenantry's labels everywhere, and of the TenantCluster's only the watch filter", func() {
 		tenant := bt.Tenant(`workers: [{name: web}]`)
 		tenant.Labels = map[string]string{clusterv1.WatchLabel: "blue", "team": "a"}
-		Expect(rendered(bt.Profile(`healthCheck: {}`), tenant, &snapshot.Observed{}).Objects).To(HaveEach(And(
+		Expect(rendered(bt.Profile(`healthCheck: {}`), tenant).Objects).To(HaveEach(And(
 			HaveField("GetNamespace()", "team"), HaveField("GetOwnerReferences()", BeEmpty()),
 			HaveField("GetLabels()", And(HaveKeyWithValue(clusterv1.ClusterNameLabel, "shop"), HaveKeyWithValue(v1.BuiltForLabel, "shop"),
 				HaveKeyWithValue(clusterv1.WatchLabel, "blue"), Not(HaveKey("team")))))))
@@ -134,10 +134,10 @@ selector: {matchLabels: {cluster.x-k8s.io/cluster-name: shop, tenancy.cluster.x-
 
 	It("has names that do not meet, and that leave room in a host name", func() {
 		long := strings.Repeat("a", 63)
-		Expect(render.MachineDeploymentName("a-b", "c", "")).NotTo(Equal(render.MachineDeploymentName("a", "b-c", "")))
-		Expect(render.MachineDeploymentName(long, "b", "")).NotTo(Equal(render.MachineDeploymentName(long, "c", "")))
-		Expect(validation.IsDNS1123Label(render.MachineDeploymentName(long, long, "EU/1") + "-12345-12345")).To(BeEmpty())
-		Expect(validation.IsDNS1123Label(render.MachineDeploymentName("a", "b", "EU/1."))).To(BeEmpty())
+		Expect(blueprint.DerivedName("a-b", "c", "")).NotTo(Equal(blueprint.DerivedName("a", "b-c", "")))
+		Expect(blueprint.DerivedName(long, "b", "")).NotTo(Equal(blueprint.DerivedName(long, "c", "")))
+		Expect(validation.IsDNS1123Label(blueprint.DerivedName(long, long, "EU/1") + "-12345-12345")).To(BeEmpty())
+		Expect(validation.IsDNS1123Label(blueprint.DerivedName("a", "b", "EU/1."))).To(BeEmpty())
 	})
 })
 

@@ -9,12 +9,12 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// Pause says why no built object may be written, or is empty. The Cluster may be nil.
-func Pause(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) string {
+// PauseReason says why no built object may be written, or is empty. The Cluster may be nil.
+func PauseReason(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) string {
 	switch {
 	case annotations.HasPaused(tenant):
 		return "the TenantCluster has the annotation " + clusterv1.PausedAnnotation
-	case Moving(tenant):
+	case IsMoving(tenant):
 		return "clusterctl is moving the TenantCluster"
 	case cluster != nil && ClusterPaused(cluster):
 		return "Cluster " + cluster.Name + " is paused"
@@ -27,8 +27,8 @@ func ClusterPaused(cluster *clusterv1.Cluster) bool {
 	return ptr.Deref(cluster.Spec.Paused, false) || annotations.HasPaused(cluster)
 }
 
-// Moving reports whether clusterctl has copied the TenantCluster elsewhere and is about to delete it here.
-func Moving(tenant *v1.TenantCluster) bool {
+// IsMoving reports whether clusterctl has copied the TenantCluster elsewhere and is about to delete it here.
+func IsMoving(tenant *v1.TenantCluster) bool {
 	_, moving := tenant.Annotations[clusterctlv1.DeleteForMoveAnnotation]
 	return moving
 }

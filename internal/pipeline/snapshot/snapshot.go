@@ -1,21 +1,17 @@
-// Package snapshot holds what was read of one cluster's live objects, and answers questions about them.
-// It is pure, and imports only the API, limits, controlplane and version.
+// Package snapshot holds what was read of one cluster's live objects, and finds its groups of machines among them.
+// It is pure, and imports blueprint and what that imports.
 package snapshot
 
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
-	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 
-	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 // Key names an object within a cluster's namespace, at any apiVersion.
@@ -34,9 +30,14 @@ func KeyOfRef(ref clusterv1.ContractVersionedObjectReference) Key {
 	return Key{GroupKind: schema.GroupKind{Group: ref.APIGroup, Kind: ref.Kind}, Name: ref.Name}
 }
 
+// ClusterKey is the key of the Cluster of that name.
+func ClusterKey(name string) Key {
+	return Key{GroupKind: clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind(), Name: name}
+}
+
 func (k Key) String() string { return k.Kind + " " + k.Name }
 
-// Observed is one cluster as it is. The zero value is a cluster of which nothing exists.
+// Observed is a Cluster and all that asks for its machines. The zero value is a cluster of which nothing exists.
 type Observed struct {
 	Cluster *clusterv1.Cluster
 	// ControlPlane is nil if there is none.
@@ -48,18 +49,8 @@ type Observed struct {
 	MachinePools       []clusterv1.MachinePool
 	Machines           []clusterv1.Machine
 
-	// Binding says which add-ons have been delivered. It is nil before the first.
-	Binding *addonsv1.ClusterResourceSetBinding
-
-	// Objects are all those of the kinds that Tenantry builds, as the API server holds them.
-	Objects map[Key]*unstructured.Unstructured
-}
-
-// ControlPlane is a live control plane of any kind.
-type ControlPlane struct {
-	controlplane.State
-	Object     *unstructured.Unstructured
-	OnMachines bool
+	// Raw are the Cluster, the control plane and the MachineDeployments above, as the API server holds them.
+	Raw map[Key]*unstructured.Unstructured
 }
 
 // Scalables are the objects that count toward the node limit.
@@ -93,18 +84,4 @@ func (o *Observed) HasReadyNode() bool {
 	return slices.ContainsFunc(o.Machines, func(m clusterv1.Machine) bool {
 		return conditions.IsTrue(&m, clusterv1.MachineNodeReadyCondition)
 	})
-}
-
-// Built reports whether Tenantry built the object for that TenantCluster, and has not let go of it.
-// The field manager stands in for a label that someone took off; the label, for a restore that dropped the managers.
-func Built(object metav1.Object, tenant string) bool {
-	if _, orphaned := object.GetAnnotations()[v1.OrphanedAnnotation]; orphaned {
-		return false
-	}
-	return object.GetLabels()[v1.BuiltForLabel] == tenant || slices.ContainsFunc(object.GetManagedFields(), IsOurApply)
-}
-
-// IsOurApply reports whether the entry records the fields that Tenantry declared.
-func IsOurApply(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == v1.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply
 }

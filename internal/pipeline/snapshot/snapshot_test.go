@@ -13,18 +13,25 @@ import (
 
 var _ = Describe("a snapshot", func() {
 	const (
-		deployment = `{metadata: {name: web, generation: 2}, spec: {replicas: 2, template: {spec: {version: v1.36.0}}},
+		deployment = `{metadata: {name: shop-web-a9106034, generation: 2, labels: {tenancy.cluster.x-k8s.io/built-for: shop, tenancy.cluster.x-k8s.io/pool: web}},
+  spec: {replicas: 2, template: {spec: {version: v1.36.0}}},
   status: {observedGeneration: 2, replicas: 2, readyReplicas: 2, upToDateReplicas: 2}}`
-		emptyOldSet = `{metadata: {labels: {cluster.x-k8s.io/deployment-name: web}}, spec: {replicas: 0, template: {spec: {version: v1.35.0}}}}`
+		currentSet  = `{spec: {replicas: 2, template: {spec: {version: v1.36.0}}}, status: {replicas: 2}}`
+		emptyOldSet = `{metadata: {labels: {cluster.x-k8s.io/deployment-name: shop-web-a9106034}}, spec: {replicas: 0, template: {spec: {version: v1.35.0}}}}`
 	)
 	DescribeTable("tells whether a MachineDeployment is rolled out, and its oldest version",
 		func(ofDeployment, ofSet string, rolledOut bool, version string) {
-			md := bt.Patched[clusterv1.MachineDeployment](deployment, ofDeployment)
-			observed := &snapshot.Observed{MachineSets: []clusterv1.MachineSet{bt.Patched[clusterv1.MachineSet](emptyOldSet, ofSet)}}
-			Expect(observed.RolledOut(&md)).To(Equal(rolledOut))
-			Expect(observed.RunningVersion(&md)).To(Equal(version))
+			observed := &snapshot.Observed{
+				MachineDeployments: []clusterv1.MachineDeployment{bt.Patched[clusterv1.MachineDeployment](deployment, ofDeployment)},
+				MachineSets:        []clusterv1.MachineSet{bt.Patched[clusterv1.MachineSet](emptyOldSet, currentSet), bt.Patched[clusterv1.MachineSet](emptyOldSet, ofSet)},
+			}
+			group := observed.Groups(bt.Tenant()).Get(snapshot.GroupID{Pool: "web"})
+			Expect(group.RolledOut).To(Equal(rolledOut))
+			Expect(group.OldestVersion()).To(Equal(version))
 		},
 		Entry("when all is done", ``, ``, true, "v1.36.0"),
+		Entry("with kubelets that add a suffix", `status: {upToDateReplicas: 0, versions: [{version: v1.36.0+k0s}]}`, ``, true, "v1.36.0"),
+		Entry("whose pool label someone has changed", `metadata: {labels: {tenancy.cluster.x-k8s.io/pool: other}}`, ``, true, "v1.36.0"),
 		Entry("with a status of an older spec", `status: {observedGeneration: 1}`, ``, false, "v1.36.0"),
 		Entry("with a machine that is not ready", `status: {readyReplicas: 1}`, ``, false, "v1.36.0"),
 		Entry("with an old machine in its status", `status: {replicas: 3, versions: [{version: v1.35.0}]}`, ``, false, "v1.35.0"),
@@ -35,7 +42,7 @@ var _ = Describe("a snapshot", func() {
 
 	DescribeTable("tells whether Tenantry built an object",
 		func(metadata string, want bool) {
-			Expect(snapshot.Built(new(bt.Parse[metav1.ObjectMeta](metadata)), "shop")).To(Equal(want))
+			Expect(snapshot.IsManaged(new(bt.Parse[metav1.ObjectMeta](metadata)), "shop")).To(Equal(want))
 		},
 		Entry("by its label", `labels: {tenancy.cluster.x-k8s.io/built-for: shop}`, true),
 		Entry("by its field manager", `managedFields: [{manager: tenantry, operation: Apply}]`, true),
@@ -46,7 +53,7 @@ var _ = Describe("a snapshot", func() {
 
 	DescribeTable("tells what pauses a cluster",
 		func(tenant, cluster, want string) {
-			Expect(snapshot.Pause(new(bt.Parse[v1.TenantCluster](tenant)), new(bt.Parse[clusterv1.Cluster](cluster)))).To(MatchRegexp(want))
+			Expect(snapshot.PauseReason(new(bt.Parse[v1.TenantCluster](tenant)), new(bt.Parse[clusterv1.Cluster](cluster)))).To(MatchRegexp(want))
 		},
 		Entry("nothing", `{}`, `spec: {paused: false}`, `^$`),
 		Entry("the TenantCluster's annotation", `metadata: {annotations: {cluster.x-k8s.io/paused: ""}}`, `{}`, `annotation cluster.x-k8s.io/paused`),

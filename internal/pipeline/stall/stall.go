@@ -11,7 +11,11 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// Error becomes a TenantCluster's conditions. Retrying does not mend it: a change of some watched object does.
+// SchemaMismatch is in the API server's error for a field that the schema lacks, or has another type for.
+// Of several such fields it names one, picked at random.
+const SchemaMismatch = "failed to create typed patch object"
+
+// Error becomes a TenantCluster's conditions. Retrying does not fix it: a change of some watched object does.
 type Error struct {
 	Reason  string
 	Message string
@@ -34,6 +38,17 @@ func Wait(reason, format string, args ...any) *Error {
 // NotInstalled is the error for a kind that the API server does not serve.
 func NotInstalled(kind schema.GroupVersionKind) *Error {
 	return New(v1.ReasonProviderNotInstalled, "the kind %s of %s is not installed: install its provider", kind.Kind, kind.GroupVersion())
+}
+
+// NameConflict is the error for a name that is taken.
+func NameConflict(object fmt.Stringer) *Error {
+	return New(v1.ReasonNameConflict, "%s exists and is not Tenantry's, so it is left alone: delete it, or use another name", object)
+}
+
+// RebuildRefused is the error for a missing object that would come back empty.
+func RebuildRefused(object fmt.Stringer) *Error {
+	return New(v1.ReasonRebuildRefused, "%s is missing, and building it again would pass an empty cluster off as the old one: "+
+		"restore it, or remove the annotation %s from the TenantCluster to rebuild", object, v1.InitializedAnnotation)
 }
 
 // FirstFew joins the first few items and says how many more there are, to keep a message short.

@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
@@ -25,23 +30,23 @@ func (in Input) addonsApplied() verdict {
 		case addon.Waiting != "":
 			waiting = append(waiting, fmt.Sprintf("add-on %s: %s", addon.Name, addon.Waiting))
 		case !in.delivered(addon):
-			// The ClusterResourceSet's own message may quote what came from a Secret.
-			waiting = append(waiting, fmt.Sprintf("add-on %s: waiting for ClusterResourceSet %s to apply it", addon.Name, render.AddonSetName(in.Tenant.Name, addon.Name)))
+			waiting = append(waiting, fmt.Sprintf("add-on %s: waiting for ClusterResourceSet %s to apply it%s",
+				addon.Name, render.AddonSetName(in.Tenant.Name, addon.Name), in.deliveryFailure(addon.Name)))
 		}
 	}
 	switch {
 	case len(blocked) > 0:
-		return fails(v1.ReasonAddonBlocked, stall.FirstFew(blocked, "; "))
+		return isFalse(v1.ReasonAddonBlocked, stall.FirstFew(blocked, "; "))
 	case len(waiting) > 0:
-		return fails(v1.ReasonWaitingForAddons, stall.FirstFew(waiting, "; "))
+		return isFalse(v1.ReasonWaitingForAddons, stall.FirstFew(waiting, "; "))
 	}
-	return holds(v1.ReasonApplied)
+	return isTrue(v1.ReasonApplied)
 }
 
 // delivered reports whether the binding records every chunk as applied, at its present content.
 func (in Input) delivered(addon addons.Result) bool {
 	var resources []addonsv1.ResourceBinding
-	if binding := in.Observed.Binding; binding != nil {
+	if binding := in.Live.Binding; binding != nil {
 		for _, set := range binding.Spec.Bindings {
 			if set.ClusterResourceSetName == render.AddonSetName(in.Tenant.Name, addon.Name) {
 				resources = set.Resources
@@ -57,4 +62,27 @@ func (in Input) delivered(addon addons.Result) bool {
 		}
 	}
 	return true
+}
+
+// deliveryFailure quotes why a ClusterResourceSet fails, to follow a sentence. Only its deprecated condition has the
+// error itself, and that may quote the manifest, so it is left out for an add-on that comes from a Secret.
+func (in Input) deliveryFailure(addon string) string {
+	live := in.Live.ByKey[snapshot.Key{GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Name: render.AddonSetName(in.Tenant.Name, addon)}]
+	set := &addonsv1.ClusterResourceSet{}
+	if live == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, set) != nil {
+		return ""
+	}
+	applied := meta.FindStatusCondition(set.Status.Conditions, addonsv1.ClusterResourceSetResourcesAppliedCondition)
+	if applied == nil || applied.Status != metav1.ConditionFalse {
+		return ""
+	}
+	fromSecret := slices.ContainsFunc(in.Choice.Blueprint.Addons, func(a v1.Addon) bool {
+		return a.Name == addon && slices.ContainsFunc(a.Manifests, func(source v1.ManifestSource) bool { return source.Secret != nil })
+	})
+	for _, condition := range set.GetV1Beta1Conditions() {
+		if !fromSecret && condition.Status == corev1.ConditionFalse && condition.Message != "" {
+			return ": " + snapshot.OneLine(condition.Message)
+		}
+	}
+	return detail(applied)
 }

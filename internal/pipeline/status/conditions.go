@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -9,6 +10,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -20,7 +22,7 @@ func (in Input) unknown() verdict {
 
 func paused(why string) verdict {
 	if why == "" {
-		return fails(v1.ReasonNotPaused, "")
+		return isFalse(v1.ReasonNotPaused, "")
 	}
 	return verdict{metav1.ConditionTrue, v1.ReasonPaused, why}
 }
@@ -29,46 +31,59 @@ func (in Input) inSync() verdict {
 	if in.Stall != nil {
 		return in.unknown()
 	}
-	switch lacks := in.unwritten(); {
+	switch obstacle := in.unwritten(); {
 	case len(in.Failures) > 0:
-		return fails(in.Failures[0].Reason, in.Failures[0].Message)
-	case lacks != nil:
-		return fails(lacks.Reason, lacks.Message)
-	case len(in.Plan.Held) > 0:
-		return fails(v1.ReasonLimitReached, in.held())
-	case len(in.Plan.Foreign) > 0:
-		return fails(v1.ReasonForeignFields, "these fields are not declared, and stay because taking one out can replace machines: "+stall.FirstFew(in.Plan.Foreign, "; "))
+		return isFalse(in.Failures[0].Reason, in.Failures[0].Message)
+	case obstacle != nil:
+		return isFalse(obstacle.Reason, obstacle.Message)
+	case in.cappedByLimit() != "":
+		return isFalse(v1.ReasonLimitReached, in.cappedByLimit())
+	case len(in.Plan.UnmanagedFields) > 0:
+		return isFalse(v1.ReasonForeignFields, "these fields are not declared, and stay because removing one can replace machines: "+stall.FirstFew(in.Plan.UnmanagedFields, "; "))
 	}
-	return holds(v1.ReasonAsDeclared)
+	return isTrue(v1.ReasonAsDeclared)
 }
 
-func (in Input) held() string {
-	var missing int64
-	holds := make([]string, len(in.Plan.Held))
-	for i, hold := range in.Plan.Held {
-		missing += hold.Want - hold.Granted
-		holds[i] = fmt.Sprintf("%s has %d of %d", hold.Object, hold.Granted, hold.Want)
+// cappedByLimit says which groups the node limit keeps smaller than they are asked to be, or is empty.
+func (in Input) cappedByLimit() string {
+	if in.Stall != nil {
+		return ""
 	}
-	return fmt.Sprintf("%s, which holds back %d (%s): lower other counts, or ask for a higher limit", in.Choice.Blueprint.Limit, missing, stall.FirstFew(holds, ", "))
+	var missing int64
+	var capped []string
+	for _, t := range in.Step.Targets {
+		if r := t.Replicas; r.CappedByLimit() {
+			missing += r.Want - r.Granted
+			capped = append(capped, fmt.Sprintf("%s has %d of %d", t.Key(), r.Granted, r.Want))
+		}
+	}
+	if missing == 0 {
+		return ""
+	}
+	message := fmt.Sprintf("%s, so there is no room for %d more (%s): lower other replicas, or ask for a higher limit", in.Choice.Blueprint.Limit, missing, stall.FirstFew(capped, ", "))
+	if i := slices.IndexFunc(in.Step.Removals, func(r pace.Removal) bool { return r.KeptByLimit }); i >= 0 {
+		message += fmt.Sprintf(". The removed pool %s keeps its machines, since deleting them would not let their successors start", in.Step.Removals[i].Group.ID.Pool)
+	}
+	return message
 }
 
 func (in Input) withinLimits(limit limits.Limit, desired int64) verdict {
 	for _, failure := range in.Failures {
 		if failure.Reason == v1.ReasonLimitReached {
-			return fails(failure.Reason, failure.Message)
+			return isFalse(failure.Reason, failure.Message)
 		}
 	}
 	switch {
 	case in.Profile == nil:
 		return in.unknown()
-	case in.Plan != nil && len(in.Plan.Held) > 0:
-		return fails(v1.ReasonLimitReached, in.held())
+	case in.cappedByLimit() != "":
+		return isFalse(v1.ReasonLimitReached, in.cappedByLimit())
 	case !limit.Allows(desired):
-		return fails(v1.ReasonAboveLimit, fmt.Sprintf("the cluster asks for %d nodes, but %s: nothing is deleted, and it cannot grow until it is below that", desired, limit))
+		return isFalse(v1.ReasonAboveLimit, fmt.Sprintf("the cluster asks for %d nodes, but %s: nothing is deleted, and it cannot grow until it is below that", desired, limit))
 	case in.Exempt && limit.Nodes != nil:
-		return fails(v1.ReasonNamespaceExempt, fmt.Sprintf("the namespace has the label %s=%s, so only Tenantry itself keeps to the limit: take the label off", v1.LimitsLabel, v1.LimitsExempt))
+		return isFalse(v1.ReasonNamespaceExempt, fmt.Sprintf("the namespace has the label %s=%s, so only Tenantry itself keeps to the limit: remove the label", v1.LimitsLabel, v1.LimitsExempt))
 	}
-	return holds(v1.ReasonWithinLimit)
+	return isTrue(v1.ReasonWithinLimit)
 }
 
 func (in Input) balanceable() verdict {
@@ -81,9 +96,9 @@ func (in Input) balanceable() verdict {
 		pools[i] = pool.Pool
 	}
 	if obstacles := autoscaler.Unbalanceable(pools, bp.Profile.Infrastructure.Template.Kind, bp.Profile.Autoscaler.BalancingIgnoreLabels); len(obstacles) > 0 {
-		return fails(v1.ReasonPoolsDiffer, stall.FirstFew(obstacles, "; "))
+		return isFalse(v1.ReasonPoolsDiffer, stall.FirstFew(obstacles, "; "))
 	}
-	return holds(v1.ReasonBalanceable)
+	return isTrue(v1.ReasonBalanceable)
 }
 
 func (in Input) profileUpToDate() verdict {
@@ -92,14 +107,14 @@ func (in Input) profileUpToDate() verdict {
 	}
 	switch in.Choice.Rollout.State {
 	case v1.RolloutRolling:
-		return fails(v1.ReasonRollingOut, strings.TrimSuffix("it holds a turn until it is Ready on "+in.Choice.Blueprint.Revision+"; "+in.Choice.Why, "; "))
+		return isFalse(v1.ReasonRollingOut, strings.TrimSuffix("it has a turn until it is Ready on "+in.Choice.Blueprint.Revision+"; "+in.Choice.Why, "; "))
 	case v1.RolloutPassedOver:
-		return fails(v1.ReasonPassedOver, in.Choice.Why)
+		return isFalse(v1.ReasonPassedOver, in.Choice.Why)
 	case v1.RolloutWaiting:
-		if turns.OnHold(in.Profile) {
-			return fails(v1.ReasonRolloutOnHold, in.Choice.Why)
+		if turns.IsPaused(in.Profile) {
+			return isFalse(v1.ReasonRolloutOnHold, in.Choice.Why)
 		}
-		return fails(v1.ReasonWaitingForTurn, in.Choice.Why)
+		return isFalse(v1.ReasonWaitingForTurn, in.Choice.Why)
 	}
-	return holds(v1.ReasonUpToDate)
+	return isTrue(v1.ReasonUpToDate)
 }

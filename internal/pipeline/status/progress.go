@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
@@ -22,22 +24,19 @@ func (in Input) progress(addons verdict) *stall.Error {
 	if cluster != nil && cluster.DeletionTimestamp != nil {
 		return stall.Wait(v1.ReasonDeleting, "Cluster %s is being deleted, though not by Tenantry", cluster.Name)
 	}
-	if in.Stall != nil {
-		return in.Stall
-	}
-	if lacks := in.unwritten(); lacks != nil {
-		return lacks
+	if blocked := cmp.Or(in.Stall, in.unwritten()); blocked != nil {
+		return blocked
 	}
 	if addons.reason == v1.ReasonAddonBlocked {
 		return stall.New(addons.reason, "%s", addons.message)
 	}
-	comingUp := in.comingUp()
-	// What the limit holds back is a stall only once nothing that is under way could make room.
-	if len(in.Plan.Held) > 0 && (comingUp == nil || cluster == nil || in.Observed.ControlPlane == nil) {
-		return stall.New(v1.ReasonLimitReached, "%s", in.held())
+	starting := cmp.Or(in.waitingForControlPlane(), in.waitingForWorkers())
+	// What the limit caps is a stall only once nothing that is under way could make room.
+	if capped := in.cappedByLimit(); capped != "" && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
+		return stall.New(v1.ReasonLimitReached, "%s", capped)
 	}
-	if comingUp != nil {
-		return comingUp
+	if waiting := cmp.Or(in.keptForGood(), starting); waiting != nil {
+		return waiting
 	}
 	if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition); available == nil || available.Status != metav1.ConditionTrue {
 		return stall.Wait(v1.ReasonWaitingForCluster, "waiting for Cluster %s to be Available%s", cluster.Name, detail(available))
@@ -53,7 +52,7 @@ func (in Input) progress(addons verdict) *stall.Error {
 func (in Input) pending() []string {
 	var out []string
 	for _, step := range in.Plan.Steps {
-		if step.ChangesSpec || step.Role != render.RoleCluster && len(step.Fields) > 0 {
+		if step.ChangesSpec || (step.Policy != render.ClusterPolicy && len(step.Fields) > 0) {
 			out = append(out, step.Key().String())
 		}
 	}
@@ -61,62 +60,103 @@ func (in Input) pending() []string {
 }
 
 func (in Input) unwritten() *stall.Error {
-	pending, pause := in.pending(), snapshot.Pause(in.Tenant, in.Observed.Cluster)
+	if in.Plan == nil {
+		return nil
+	}
+	pending, pause := in.pending(), snapshot.PauseReason(in.Tenant, in.Observed.Cluster)
 	switch {
 	case len(in.Plan.Conflicts) > 0:
-		return plan.Conflict(in.Plan.Conflicts[0])
+		return stall.NameConflict(in.Plan.Conflicts[0])
 	case len(pending) > 0 && pause != "":
 		return stall.Wait(v1.ReasonPaused, "%s, so %s cannot be written", pause, stall.FirstFew(pending, ", "))
 	case len(pending) > 0 && len(in.Failures) > 0:
 		return in.Failures[0]
 	case len(pending) > 0:
 		return stall.Wait(v1.ReasonApplying, "writing %s", stall.FirstFew(pending, ", "))
-	case len(in.Plan.Dropped) > 0:
+	case len(in.Plan.PrunedBySchema) > 0:
 		return stall.New(v1.ReasonApplyRefused, "the provider's schema has no place for what is in %s, so the API server dropped it: take it out of the profile",
-			stall.FirstFew(in.Plan.Dropped, ", "))
-	case len(in.Plan.Going) > 0:
-		return stall.Wait(v1.ReasonApplying, "%s is being deleted, and is built again once it has gone", in.Plan.Going[0])
+			stall.FirstFew(in.Plan.PrunedBySchema, ", "))
+	case len(in.Plan.Terminating) > 0:
+		return stall.Wait(v1.ReasonApplying, "%s is being deleted, and is built again afterwards", in.Plan.Terminating[0])
 	}
 	return nil
 }
 
-func (in Input) comingUp() *stall.Error {
+// keptForGood is the stall of a pool that keeps its machines until someone edits the TenantCluster.
+func (in Input) keptForGood() *stall.Error {
+	for _, t := range in.Step.Workers() {
+		switch t.Wait {
+		case pace.WaitCannotJoin:
+			return stall.New(v1.ReasonInvalidSpec, "pool %s keeps its machines, because kubeadm cannot add any at %s to a control plane on a newer minor: "+
+				"upgrade the pool, or take the edit back", t.ID.Pool, t.Pool.Version)
+		case pace.WaitNoDowngrade:
+			return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(pace.CheckVersions(&in.Tenant.Spec, nil, in.Groups)))
+		}
+	}
+	return nil
+}
+
+func (in Input) waitingForControlPlane() *stall.Error {
 	cluster, controlPlane := in.Observed.Cluster, in.Observed.ControlPlane
 	if cluster == nil || controlPlane == nil {
 		return stall.Wait(v1.ReasonWaitingForControlPlane, "waiting for the control plane to be created")
 	}
-	if controlPlane.Pending != "" {
-		message := fmt.Sprintf("waiting for %s: %s", snapshot.KeyOf(controlPlane.Object), controlPlane.Pending)
-		if infrastructure := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterInfrastructureReadyCondition); infrastructure != nil &&
-			infrastructure.Status != metav1.ConditionTrue && infrastructure.Message != "" {
-			message += ", and the infrastructure is not ready" + detail(infrastructure)
-		}
-		return stall.Wait(v1.ReasonWaitingForControlPlane, "%s", message)
+	if controlPlane.Pending == "" {
+		return nil
 	}
+	message := fmt.Sprintf("waiting for %s: %s", snapshot.KeyOf(controlPlane.Object), controlPlane.Pending)
+	infrastructure := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterInfrastructureReadyCondition)
+	// The infrastructure of a hosted control plane waits for that one's endpoint, so its own error comes first.
+	switch g := in.Groups.ControlPlane; {
+	case g != nil && g.Cause != "" && (g.Hosted || len(g.Machines) > 0):
+		message += ": " + g.Cause
+	case infrastructure != nil && infrastructure.Status != metav1.ConditionTrue && infrastructure.Message != "":
+		message += ", and the infrastructure is not ready" + detail(infrastructure)
+	case g != nil && g.Cause != "":
+		message += ": " + g.Cause
+	}
+	return stall.Wait(v1.ReasonWaitingForControlPlane, "%s", message)
+}
 
-	var rolling []string
-	for _, object := range in.Desired.Objects {
-		if md := in.Observed.MachineDeployment(object.GetName()); object.Role == render.RolePool && md != nil && !in.Observed.RolledOut(md) {
-			rolling = append(rolling, object.GetLabels()[v1.PoolLabel])
+func (in Input) waitingForWorkers() *stall.Error {
+	var rolling, upgrading, removing []string
+	var cause string
+	for _, t := range in.Step.Workers() {
+		if t.Live != nil && !t.Live.RolledOut {
+			rolling, cause = append(rolling, t.ID.Pool), cmp.Or(cause, causeOf(t))
+		}
+		if t.Wait == pace.WaitForUpgrade {
+			upgrading = append(upgrading, t.ID.Pool)
+		}
+	}
+	for _, r := range in.Step.Removals {
+		if !r.KeptByLimit {
+			removing, cause = append(removing, r.Group.Key.Name), cmp.Or(cause, r.Group.Cause)
 		}
 	}
 	var parts []string
-	for _, part := range []struct {
-		format string
-		names  []string
-	}{
-		{"waiting for the machines of pool %s", slices.Compact(rolling)},
-		{"pool %s is upgraded next", in.Desired.Upgrading},
-		{"MachineDeployment %s is being removed", in.Plan.Removing},
-	} {
-		if len(part.names) > 0 {
-			parts = append(parts, fmt.Sprintf(part.format, stall.FirstFew(part.names, ", ")))
+	note := func(format string, names []string) {
+		if len(names) > 0 {
+			parts = append(parts, fmt.Sprintf(format, stall.FirstFew(slices.Compact(names), ", ")))
 		}
 	}
-	if len(parts) > 0 {
-		return stall.Wait(v1.ReasonWaitingForWorkers, "%s", strings.Join(parts, "; "))
+	note("waiting for the machines of pool %s", rolling)
+	note("pool %s is upgraded next", upgrading)
+	note("MachineDeployment %s is being removed", removing)
+	if len(parts) == 0 {
+		return nil
 	}
-	return nil
+	if cause != "" {
+		parts = append(parts, cause)
+	}
+	return stall.Wait(v1.ReasonWaitingForWorkers, "%s", strings.Join(parts, "; "))
+}
+
+func causeOf(t pace.Target) string {
+	if t.CannotJoin && t.Live.Current < t.Live.Replicas {
+		return fmt.Sprintf("kubeadm cannot add machines at %s to a control plane on a newer minor: upgrade pool %s", t.Spec.Version, t.ID.Pool)
+	}
+	return t.Live.Cause
 }
 
 // detail is another controller's message on one line, to follow a sentence.
@@ -124,10 +164,10 @@ func detail(condition *metav1.Condition) string {
 	if condition == nil || condition.Message == "" {
 		return ""
 	}
-	return ": " + strings.TrimPrefix(strings.Join(strings.Fields(condition.Message), " "), "* ")
+	return ": " + snapshot.OneLine(condition.Message)
 }
 
-// Going says what the deletion of a cluster waits for.
-func Going(cluster *clusterv1.Cluster) string {
+// WaitingForDeletion says what the deletion of a cluster waits for.
+func WaitingForDeletion(cluster *clusterv1.Cluster) string {
 	return fmt.Sprintf("waiting for Cluster API to delete Cluster %s%s", cluster.Name, detail(meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.DeletingCondition)))
 }

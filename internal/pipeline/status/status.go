@@ -12,6 +12,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -19,12 +20,14 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// Input is how one cluster stands after a reconcile's writes. It has either a Plan or a Stall.
+// Input is one cluster's state after a reconcile's writes. It has either a Plan or a Stall.
 type Input struct {
 	turns.Inputs
 	Observed *snapshot.Observed
 	Choice   turns.Choice
+	Step     *pace.Step
 	Desired  *render.Desired
+	Live     *snapshot.Objects
 	Plan     *plan.Plan
 	Stall    *stall.Error
 	// Failures are the writes that did not succeed.
@@ -35,13 +38,13 @@ type Input struct {
 
 // Compute returns the TenantCluster's status. Equal input gives an equal status at any time.
 func Compute(in Input, now time.Time) v1.TenantClusterStatus {
-	if in.Cluster != nil && !snapshot.Built(in.Cluster, in.Tenant.Name) {
-		in.Observed = &snapshot.Observed{} // Nothing of another's cluster is reported.
+	if in.Cluster != nil && !snapshot.IsManaged(in.Cluster, in.Tenant.Name) {
+		in.Observed, in.Groups = &snapshot.Observed{}, snapshot.Groups{} // Nothing of another's cluster is reported.
 	}
 	w := newWriter(in.Tenant, now)
 	limit := limits.InForce(in.Profile, in.Namespaced)
 	w.status.Nodes = nodes(in.Observed, limit)
-	w.status.Workers = workers(in.Tenant, in.Observed)
+	w.status.Workers = workers(in.Tenant, in.Groups)
 	w.status.ControlPlaneEndpoint, w.status.KubeconfigSecretRef = endpointOf(in.Observed), v1.SecretKeyRef{}
 	if in.Observed.Initialized() {
 		w.status.KubeconfigSecretRef = v1.SecretKeyRef{Name: secret.Name(in.Tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName}
@@ -58,10 +61,10 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	in.Failures = in.steadyFailures()
 
 	addons := in.addonsApplied()
-	lacks := in.progress(addons)
-	w.progress(lacks)
-	w.status.Provisioning = lacks != nil && Provisioning(in.Tenant)
-	w.set(v1.PausedCondition, paused(snapshot.Pause(in.Tenant, in.Observed.Cluster)))
+	obstacle := in.progress(addons)
+	w.progress(obstacle)
+	w.status.Provisioning = obstacle != nil && Provisioning(in.Tenant)
+	w.set(v1.PausedCondition, paused(snapshot.PauseReason(in.Tenant, in.Observed.Cluster)))
 	w.set(v1.InSyncCondition, in.inSync())
 	w.set(v1.WithinLimitsCondition, in.withinLimits(limit, w.status.Nodes.Desired))
 	w.set(v1.PoolsBalanceableCondition, in.balanceable())
@@ -73,7 +76,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 // Provisioning reports whether a cluster has never been Ready. One that comes from a move or a restore has no status
 // either, but is marked as initialised.
 func Provisioning(tenant *v1.TenantCluster) bool {
-	return tenant.Status.Provisioning || len(tenant.Status.Conditions) == 0 && !snapshot.WasInitialized(tenant)
+	return tenant.Status.Provisioning || (len(tenant.Status.Conditions) == 0 && !snapshot.WasInitialized(tenant))
 }
 
 // Deleting returns the status of a TenantCluster whose deletion waits for something.
@@ -83,8 +86,19 @@ func Deleting(tenant *v1.TenantCluster, waitsFor string, now time.Time) v1.Tenan
 	return w.status
 }
 
-// steadyFailures keeps the words in which the same failure was last reported. The API server words one differently
-// from try to try, and each new message would be a write, which would cause another try.
+// Failed returns the status of a TenantCluster whose reconcile failed before anything could be decided.
+func Failed(in turns.Inputs, failure *stall.Error, now time.Time) v1.TenantClusterStatus {
+	w := newWriter(in.Tenant, now)
+	w.status.Rollout, w.status.Provisioning = turns.Stuck(in), Provisioning(in.Tenant)
+	w.progress(failure)
+	for _, conditionType := range []string{v1.InSyncCondition, v1.AddonsAppliedCondition, v1.ProfileUpToDateCondition} {
+		w.set(conditionType, verdict{status: metav1.ConditionUnknown, reason: failure.Reason})
+	}
+	return w.status
+}
+
+// steadyFailures keeps the message of a schema mismatch for as long as the same declaration meets one. The API server
+// names one such field at random, so a new message would say nothing new.
 func (in Input) steadyFailures() []*stall.Error {
 	last := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.InSyncCondition)
 	if len(in.Failures) == 0 || last == nil || last.ObservedGeneration != in.Tenant.Generation ||
@@ -92,7 +106,7 @@ func (in Input) steadyFailures() []*stall.Error {
 		return in.Failures
 	}
 	first := *in.Failures[0]
-	if subject, _, found := strings.Cut(first.Message, ": "); found && last.Reason == first.Reason && strings.HasPrefix(last.Message, subject+": ") {
+	if subject, _, isMismatch := strings.Cut(first.Message, stall.SchemaMismatch); isMismatch && strings.HasPrefix(last.Message, subject+stall.SchemaMismatch) {
 		first.Message = last.Message
 	}
 	return append([]*stall.Error{&first}, in.Failures[1:]...)
@@ -104,9 +118,9 @@ type verdict struct {
 	reason, message string
 }
 
-func holds(reason string) verdict { return verdict{metav1.ConditionTrue, reason, ""} }
+func isTrue(reason string) verdict { return verdict{metav1.ConditionTrue, reason, ""} }
 
-func fails(reason, message string) verdict { return verdict{metav1.ConditionFalse, reason, message} }
+func isFalse(reason, message string) verdict { return verdict{metav1.ConditionFalse, reason, message} }
 
 type writer struct {
 	status v1.TenantClusterStatus
@@ -133,15 +147,15 @@ func setCondition(conditions *[]metav1.Condition, conditionType string, v verdic
 	})
 }
 
-// progress sets the three conditions of kstatus from what the cluster lacks, which is nil if it is Ready.
-func (w *writer) progress(lacks *stall.Error) {
-	ready, reconciling, stalled := holds(v1.ReasonAsDeclared), fails(v1.ReasonAsDeclared, ""), fails(v1.ReasonNotStalled, "")
-	if lacks != nil {
-		ready = fails(lacks.Reason, lacks.Message)
-		if because := (verdict{metav1.ConditionTrue, lacks.Reason, lacks.Message}); lacks.Waiting {
+// progress sets the three conditions of kstatus from what keeps the cluster from being Ready, if anything.
+func (w *writer) progress(obstacle *stall.Error) {
+	ready, reconciling, stalled := isTrue(v1.ReasonAsDeclared), isFalse(v1.ReasonAsDeclared, ""), isFalse(v1.ReasonNotStalled, "")
+	if obstacle != nil {
+		ready = isFalse(obstacle.Reason, obstacle.Message)
+		if because := (verdict{metav1.ConditionTrue, obstacle.Reason, obstacle.Message}); obstacle.Waiting {
 			reconciling = because
 		} else {
-			reconciling, stalled = fails(lacks.Reason, ""), because
+			reconciling, stalled = isFalse(obstacle.Reason, ""), because
 		}
 	}
 	w.set(v1.ReadyCondition, ready)

@@ -15,6 +15,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -36,12 +37,16 @@ status: {conditions: [{type: Available, status: "True"}]}`)
 		Inputs:   turns.Inputs{Tenant: tenant, Profile: profile, Cluster: cluster},
 		Observed: &snapshot.Observed{Cluster: cluster, ControlPlane: controlPlane},
 		Choice:   turns.Choice{Blueprint: blueprinttest.Resolve(profile, tenant)},
-		Desired:  &render.Desired{}, Plan: &plan.Plan{},
+		Step:     &pace.Step{Targets: []pace.Target{{}}}, Live: &snapshot.Objects{}, Desired: &render.Desired{}, Plan: &plan.Plan{},
 	}
 }
 
-func step(role render.Role, changesSpec bool) []plan.Step {
-	return []plan.Step{{Role: role, Object: &unstructured.Unstructured{}, Fields: []string{"a field"}, ChangesSpec: changesSpec}}
+func capped(in *status.Input) {
+	in.Step.Targets = append(in.Step.Targets, pace.Target{ID: snapshot.GroupID{Pool: "web"}, Replicas: pace.Replicas{Want: 3, Granted: 2}})
+}
+
+func step(policy render.Policy, changesSpec bool) []plan.Step {
+	return []plan.Step{{Policy: policy, Object: &unstructured.Unstructured{}, Fields: []string{"a field"}, ChangesSpec: changesSpec}}
 }
 
 // trueOnes spells the conditions of kstatus that are true.
@@ -70,18 +75,23 @@ var _ = DescribeTable("Exactly one of Ready, Reconciling and Stalled is true, an
 	}, "Reconciling ProfileNotFound"),
 	Entry("paused, with nothing to write", func(in *status.Input) { in.Cluster.Spec.Paused = new(true) }, "Ready AsDeclared"),
 	Entry("paused, with new bounds to write", func(in *status.Input) {
-		in.Cluster.Spec.Paused, in.Plan.Steps = new(true), step(render.RolePool, false)
+		in.Cluster.Spec.Paused, in.Plan.Steps = new(true), step(render.WorkersPolicy, false)
 	}, "Reconciling Paused"),
 	Entry("the end of a turn cannot be written", func(in *status.Input) {
-		in.Plan.Steps, in.Failures = step(render.RoleCluster, false), []*stall.Error{stall.Wait(v1.ReasonApplyFailed, "")}
+		in.Plan.Steps, in.Failures = step(render.ClusterPolicy, false), []*stall.Error{stall.Wait(v1.ReasonApplyFailed, "")}
 	}, "Ready AsDeclared"),
 	Entry("a write is refused", func(in *status.Input) {
-		in.Plan.Steps, in.Failures = step(render.RolePool, true), []*stall.Error{stall.New(v1.ReasonApplyRefused, "")}
+		in.Plan.Steps, in.Failures = step(render.WorkersPolicy, true), []*stall.Error{stall.New(v1.ReasonApplyRefused, "")}
 	}, "Stalled ApplyRefused"),
-	Entry("the limit holds a pool back", func(in *status.Input) { in.Plan.Held = []plan.Hold{{Want: 3, Granted: 2}} }, "Stalled LimitReached"),
-	Entry("the limit holds a pool back while another makes room", func(in *status.Input) {
-		in.Plan.Held, in.Plan.Removing = []plan.Hold{{Want: 3, Granted: 2}}, []string{"old"}
+	Entry("the limit caps a pool", capped, "Stalled LimitReached"),
+	Entry("the limit caps a pool while another makes room", func(in *status.Input) {
+		capped(in)
+		in.Step.Removals = []pace.Removal{{Group: &snapshot.Group{}}}
 	}, "Reconciling WaitingForWorkers"),
+	Entry("the limit caps a pool, and its predecessor can make no room", func(in *status.Input) {
+		capped(in)
+		in.Step.Removals = []pace.Removal{{Group: &snapshot.Group{}, KeptByLimit: true}}
+	}, "Stalled LimitReached"),
 	Entry("the cluster stands above a lowered limit", func(in *status.Input) { in.Observed.ControlPlane.Replicas = new(int32(5)) }, "Ready AsDeclared"),
 	Entry("an add-on is on its way", func(in *status.Input) { in.Desired.Addons = []addons.Result{{Waiting: "soon"}} }, "Reconciling WaitingForAddons"),
 	Entry("an add-on that the Nodes may need is blocked", func(in *status.Input) {
@@ -94,7 +104,7 @@ var _ = Describe("A cluster is provisioning", func() {
 	report := func(in status.Input, ready bool) bool {
 		in.Plan = &plan.Plan{}
 		if !ready {
-			in.Plan.Steps = step(render.RolePool, true)
+			in.Plan.Steps = step(render.WorkersPolicy, true)
 		}
 		in.Tenant.Status = status.Compute(in, noon)
 		return in.Tenant.Status.Provisioning
@@ -118,18 +128,25 @@ var _ = Describe("A cluster is provisioning", func() {
 
 var _ = Describe("A refusal's message", func() {
 	refused := func(in *status.Input, message string) string {
-		in.Plan.Steps, in.Failures = step(render.RolePool, true), []*stall.Error{stall.New(v1.ReasonApplyRefused, "%s", message)}
+		in.Plan.Steps, in.Failures = step(render.WorkersPolicy, true), []*stall.Error{stall.New(v1.ReasonApplyRefused, "%s", message)}
 		in.Tenant.Status = status.Compute(*in, noon)
 		return meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.StalledCondition).Message
 	}
 
-	It("keeps its words until the object or the generation is another", func() {
+	It("gives the present cause", func() {
 		in := settled()
-		Expect(refused(&in, "Pool a was refused: x, y")).To(Equal("Pool a was refused: x, y"))
-		Expect(refused(&in, "Pool a was refused: y, x")).To(Equal("Pool a was refused: x, y"))
-		Expect(refused(&in, "Pool b was refused: z")).To(Equal("Pool b was refused: z"))
+		Expect(refused(&in, "Pool a was refused: exceeded quota")).To(Equal("Pool a was refused: exceeded quota"))
+		Expect(refused(&in, "Pool a was refused: denied by a webhook")).To(Equal("Pool a was refused: denied by a webhook"))
+	})
+
+	It("keeps the field that the API server picked at random, until the object or the generation is another", func() {
+		const mismatch = " was refused: " + stall.SchemaMismatch
+		in := settled()
+		Expect(refused(&in, "Pool a"+mismatch+": x")).To(HaveSuffix("x"))
+		Expect(refused(&in, "Pool a"+mismatch+": y")).To(HaveSuffix("x"))
+		Expect(refused(&in, "Pool b"+mismatch+": z")).To(HaveSuffix("z"))
 		in.Tenant.Generation++
-		Expect(refused(&in, "Pool b was refused: w")).To(Equal("Pool b was refused: w"))
+		Expect(refused(&in, "Pool b"+mismatch+": w")).To(HaveSuffix("w"))
 	})
 
 	It("is cut to what a condition can hold, between characters", func() {

@@ -1,9 +1,11 @@
 package turns
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,87 +14,116 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
-	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
-	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // Choice is what a cluster is built from now, and where that leaves it in its profile's rollout.
 type Choice struct {
 	Blueprint *blueprint.Blueprint
 	Rollout   v1.ClusterRolloutStatus
-	// Why says what a waiting cluster waits for, or why one is passed over.
+	// Why says what a cluster waits for, or why it is passed over.
 	Why string
+	// Recheck is when time alone changes the choice. It is zero if it does not.
+	Recheck time.Time
 }
 
 // Choose picks the revision for one cluster and resolves it. Its error is a *stall.Error.
 func Choose(in Inputs) (Choice, error) {
 	switch {
-	case in.Cluster != nil && !snapshot.Built(in.Cluster, in.Tenant.Name):
-		return Choice{}, plan.Conflict(clusterKey(in.Tenant))
+	case in.Cluster != nil && !snapshot.IsManaged(in.Cluster, in.Tenant.Name):
+		return Choice{}, stall.NameConflict(snapshot.ClusterKey(in.Tenant.Name))
 	case in.Profile == nil:
 		return Choice{}, stall.Wait(v1.ReasonProfileNotFound, "spec.profile: there is no TenantProfile %s: create it, or wait for it to arrive", in.Tenant.Spec.Profile)
 	case in.Cluster == nil && snapshot.WasInitialized(in.Tenant):
-		return Choice{}, plan.RebuildRefused(clusterKey(in.Tenant))
+		return Choice{}, stall.RebuildRefused(snapshot.ClusterKey(in.Tenant.Name))
 	case in.Cluster == nil && in.Revision == "":
 		return Choice{}, NotStored(in.Profile)
 	case in.Cluster == nil:
-		return in.take(in.Latest(), false)
+		return choose(in.Latest())
 	case in.Recorded == nil:
 		return Choice{}, stall.New(v1.ReasonRevisionNotFound, "Cluster %s is built from TenantProfileRevision %q, which is missing, and the live profile "+
 			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, Recorded(in.Tenant, in.Cluster).Revision)
+	case in.Revision == "" || !in.Behind():
+		return in.keepRevision(in.Revision == "")
 	}
-
-	holdsTurn := in.holdsTurn()
-	if in.Revision == "" || !in.Behind() {
-		return in.take(in.Current(), holdsTurn && (in.Revision == "" || !in.readyOn(in.Current())))
-	}
-	return in.catchUp(holdsTurn)
+	return in.catchUp()
 }
 
 // catchUp decides for a cluster that is behind.
-func (in Inputs) catchUp(holdsTurn bool) (Choice, error) {
+func (in Inputs) catchUp() (Choice, error) {
 	current, currentErrs := blueprint.Resolve(in.Current())
 	latest, latestErrs := blueprint.Resolve(in.Latest())
 	changed := blueprint.ChangedImmutables(in.Current(), in.Latest())
-	pause := snapshot.Pause(in.Tenant, in.Cluster)
+	pause := snapshot.PauseReason(in.Tenant, in.Cluster)
 	switch {
 	case latestErrs != nil && currentErrs != nil:
 		return Choice{}, invalid(latestErrs)
 	case pause != "" && currentErrs == nil:
 		// Nothing is written to it, so not even an edit that replaces no machine can reach it.
-		return in.stay(holdsTurn, v1.RolloutPassedOver, pause)
+		return in.stayBehind(v1.RolloutPassedOver, pause, true)
+	case snapshot.IsRestored(in.Cluster) && currentErrs == nil:
+		// Until Tenantry owns its fields again, it could not remove those that the newer revision lacks.
+		return in.stayBehind(v1.RolloutPassedOver, "its objects are being taken over after a restore", true)
 	case latestErrs != nil:
-		return in.stay(holdsTurn, v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs))
+		return in.stayBehind(v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs), false)
 	case len(changed) > 0:
-		return in.stay(holdsTurn, v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "))
-	case holdsTurn || in.takesGrant(current):
-		return in.take(in.Latest(), true)
-	case currentErrs != nil, in.neverRan(), !replacesMachines(current, latest, in.MachineDeployments):
-		return in.take(in.Latest(), false)
+		return in.stayBehind(v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "), false)
 	}
-	if why := in.cannotRoll(current); why != "" {
-		return in.stay(false, v1.RolloutPassedOver, why)
+
+	change := compareRevisions(current, latest, in.Groups)
+	obstacle := cmp.Or(change.obstacle, in.notReady())
+	switch turn := in.turn(); {
+	case turn == turnRequested, turn == turnTaken, turn == turnOffered && obstacle == "":
+		return in.takeTurn(change)
+	case currentErrs != nil, in.neverRan(), !change.needsTurn:
+		return choose(in.Latest())
+	case obstacle != "":
+		return in.stayBehind(v1.RolloutPassedOver, obstacle, false)
 	}
-	return in.stay(false, v1.RolloutWaiting, waitingFor(in.Profile))
+	return in.stayBehind(v1.RolloutWaiting, waitingFor(in.Profile), false)
 }
 
-func (in Inputs) take(from blueprint.Inputs, holdsTurn bool) (Choice, error) {
-	choice := Choice{Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}
-	if holdsTurn {
-		from.Turn, choice.Rollout.State = targetOf(from), v1.RolloutRolling
-	}
-	var errs field.ErrorList
-	if choice.Blueprint, errs = blueprint.Resolve(from); errs != nil {
+// choose builds from the inputs, with no turn.
+func choose(from blueprint.Inputs) (Choice, error) {
+	bp, errs := blueprint.Resolve(from)
+	if errs != nil {
 		return Choice{}, invalid(errs)
+	}
+	return Choice{Blueprint: bp, Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}, nil
+}
+
+// takeTurn moves the cluster to the newest revision.
+func (in Inputs) takeTurn(change revisionChange) (Choice, error) {
+	from := in.Latest()
+	from.Turn, from.TurnChecks = targetOf(from), in.checksAfter(change).String()
+	choice, err := choose(from)
+	choice.Rollout.State = v1.RolloutRolling
+	return choice, err
+}
+
+// keepRevision builds from what the Cluster records. A turn goes on until it has passed its checks. A request for one is
+// dropped, unless it may still be used: it must not wait there for whatever revision comes next.
+func (in Inputs) keepRevision(keepRequest bool) (Choice, error) {
+	from, turn := in.Current(), in.turn()
+	choice, err := choose(from)
+	if err != nil {
+		return choice, err
+	}
+	switch {
+	case turn == turnRequested && keepRequest:
+		choice.Blueprint.Turn = in.Cluster.Annotations[v1.TurnAnnotation]
+	case turn == turnTaken && in.Cluster.Annotations[v1.TurnAnnotation] != "":
+		if choice.Why, choice.Recheck = in.failedCheck(choice.Blueprint); choice.Why != "" || !in.isReady() {
+			choice.Blueprint.Turn, choice.Blueprint.TurnChecks = targetOf(from), in.checks().String()
+			choice.Rollout.State = v1.RolloutRolling
+		}
 	}
 	return choice, nil
 }
 
-func (in Inputs) stay(holdsTurn bool, state v1.RolloutState, why string) (Choice, error) {
-	choice, err := in.take(in.Current(), holdsTurn && !in.readyOn(in.Current()))
+func (in Inputs) stayBehind(state v1.RolloutState, why string, keepRequest bool) (Choice, error) {
+	choice, err := in.keepRevision(keepRequest)
 	choice.Rollout.Target, choice.Why = targetOf(in.Latest()), why
 	if choice.Rollout.State != v1.RolloutRolling {
 		choice.Rollout.State = state
@@ -108,7 +139,7 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver}
 	// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
 	// old revision, be Ready, and be given the turn again, without end.
-	if in.holdsTurn() || in.Behind() && in.takesGrant(nil) {
+	if turn := in.turn(); turn == turnTaken || (turn != noTurn && in.Behind()) {
 		rollout.State = v1.RolloutRolling
 	} else if in.Recorded != nil && !in.Behind() {
 		rollout.State = v1.RolloutUpToDate
@@ -116,56 +147,26 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	return rollout
 }
 
-func (in Inputs) holdsTurn() bool {
-	if in.Cluster == nil || !snapshot.Built(in.Cluster, in.Tenant.Name) {
-		return false
-	}
-	// The mark of a turn that ended during a pause is still there.
-	turn := in.Cluster.Annotations[v1.TurnAnnotation]
-	ended := in.Recorded != nil && turn == targetOf(in.Current()) && in.readyOn(in.Current()) && in.Tenant.Status.Rollout.State != v1.RolloutRolling
-	return turn != "" && !ended
-}
-
-// takesGrant reports whether the cluster has been given a turn, and can use it. current is nil if it does not resolve.
-func (in Inputs) takesGrant(current *blueprint.Blueprint) bool {
-	if !slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())}) {
-		return false
-	}
-	switch in.Tenant.Status.Rollout.State {
-	case v1.RolloutRolling:
-		return true // It has taken the turn, and the Cluster was read from before that.
-	case v1.RolloutPassedOver:
-		return false // The turn may be on its way to the next cluster.
-	}
-	return current == nil || in.cannotRoll(current) == ""
-}
-
 // neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
-// The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its marks.
+// The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its annotations.
 func (in Inputs) neverRan() bool {
 	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
 		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" })
 }
 
-func (in Inputs) readyOn(built blueprint.Inputs) bool {
+// isReady reports whether the TenantCluster is Ready on what its Cluster records.
+func (in Inputs) isReady() bool {
 	status := &in.Tenant.Status
 	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
 	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == in.Tenant.Generation &&
-		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(built)
+		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.Current())
 }
 
-func (in Inputs) cannotRoll(current *blueprint.Blueprint) string {
-	if bootstrap.IsKubeadm(current.Profile.Bootstrap.Template.GroupVersionKind().GroupKind()) {
-		for _, pool := range current.Pools {
-			if version.Minor(string(pool.Version)) < version.Minor(current.Version) {
-				return fmt.Sprintf("pool %s is held back a minor, and kubeadm cannot add machines to it", pool.Name)
-			}
-		}
+func (in Inputs) notReady() string {
+	if in.isReady() {
+		return ""
 	}
-	if !in.readyOn(current.Inputs) {
-		return fmt.Sprintf("it is not Ready, so a rollout could not be judged: mend it, or annotate its Cluster with %s=now to roll it as it is", v1.TurnAnnotation)
-	}
-	return ""
+	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate its Cluster with %s=now to roll it as it is", v1.TurnAnnotation)
 }
 
 // NotStored is the error of a cluster that needs the revision of the profile's present spec before that is there.
@@ -178,8 +179,4 @@ func invalid(errs field.ErrorList) *stall.Error {
 		return stall.Wait(v1.ReasonWaitingForParam, "%s", blueprint.Describe(errs))
 	}
 	return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
-}
-
-func clusterKey(tenant *v1.TenantCluster) snapshot.Key {
-	return snapshot.Key{GroupKind: clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind).GroupKind(), Name: tenant.Name}
 }

@@ -8,7 +8,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -16,7 +17,7 @@ const (
 	withDisk = `{params: [{name: disk, type: integer, default: 1}], bootstrap: {template: {spec: {template: {spec: {verbosity: $(params.disk)}}}}}}`
 	replaces = `bootstrap: {template: {spec: {template: {spec: {format: ignition}}}}}`
 	inPlace  = `clusterMetadata: {labels: {a: b}}`
-	held     = `rollout: {maxConcurrentClusters: 0}`
+	noTurns  = `rollout: {maxConcurrentClusters: 0}`
 )
 
 // change is one thing that is true of a cluster.
@@ -34,7 +35,7 @@ func running(changes ...change) turns.Inputs {
 		Name: "shop", Labels: map[string]string{v1.BuiltForLabel: "shop"},
 		Annotations: map[string]string{v1.RevisionAnnotation: in.Revision, v1.NamespaceParamsAnnotation: "{}"},
 	}}
-	in.MachineDeployments = []clusterv1.MachineDeployment{{ObjectMeta: metav1.ObjectMeta{Name: render.MachineDeploymentName("shop", "web", "")}}}
+	in.Groups = pacetest.Running(bt.Resolve(in.Profile, in.Tenant)).Groups(in.Tenant)
 	for _, apply := range changes {
 		apply(&in)
 	}
@@ -68,9 +69,18 @@ func reported(state v1.RolloutState) change {
 	return func(in *turns.Inputs) { in.Tenant.Status.Rollout.State = state }
 }
 
-func notReady(in *turns.Inputs)  { in.Tenant.Status.Conditions[0].Status = metav1.ConditionFalse }
-func paused(in *turns.Inputs)    { in.Cluster.Spec.Paused = new(true) }
-func holdsTurn(in *turns.Inputs) { in.Cluster.Annotations[v1.TurnAnnotation] = "now" }
+func notReady(in *turns.Inputs) { in.Tenant.Status.Conditions[0].Status = metav1.ConditionFalse }
+func paused(in *turns.Inputs)   { in.Cluster.Spec.Paused = new(true) }
+func hasTurn(in *turns.Inputs) {
+	in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State = in.Recorded.Name, v1.RolloutRolling
+}
+
+func askedForTurn(in *turns.Inputs) { in.Cluster.Annotations[v1.TurnAnnotation] = "now" }
+
+func emptied(in *turns.Inputs) {
+	web := in.Groups.Workers[0]
+	web.Replicas, web.Current, web.Ready = 0, 0, 0
+}
 
 var _ = Describe("a cluster", func() {
 	expectChoice := func(in turns.Inputs, revision string, state v1.RolloutState) turns.Choice {
@@ -89,18 +99,21 @@ var _ = Describe("a cluster", func() {
 			in := running(changes...)
 			Expect(expectChoice(in, in.Revision, state).Rollout.Target).To(Equal(in.Revision))
 		},
-		Entry("when it is new", v1.RolloutUpToDate, edited(replaces, held), func(in *turns.Inputs) { in.Cluster, in.Tenant.Annotations = nil, nil }),
+		Entry("when it is new", v1.RolloutUpToDate, edited(replaces, noTurns), func(in *turns.Inputs) { in.Cluster, in.Tenant.Annotations = nil, nil }),
 		Entry("when it has never run", v1.RolloutUpToDate, edited(replaces), notReady, func(in *turns.Inputs) { in.Tenant.Annotations = nil }),
-		Entry("when that replaces nothing, even on hold and not Ready", v1.RolloutUpToDate, edited(inPlace, held), notReady),
-		Entry("when that changes only an empty pool", v1.RolloutUpToDate, edited(replaces), func(in *turns.Inputs) { in.MachineDeployments[0].Spec.Replicas = new(int32(0)) }),
+		Entry("when that replaces nothing, even at a concurrency of 0 and not Ready", v1.RolloutUpToDate, edited(inPlace, noTurns), notReady),
+		Entry("when that changes only an empty pool", v1.RolloutUpToDate, edited(replaces), emptied),
 		Entry("when the tenant's own edit needs it", v1.RolloutUpToDate, edited(replaces, `versions: [{version: v1.35.1, params: {image: a}}]`), tenant(`{version: v1.35.1, workers: [{name: web}]}`)),
 		Entry("when it is given a turn", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting)),
 		Entry("when it has taken its turn, and its Cluster does not show that yet", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutRolling), notReady),
-		Entry("when it holds a turn, even on hold", v1.RolloutRolling, edited(replaces, held), holdsTurn, notReady),
-		Entry("and keeps its turn until it is Ready", v1.RolloutRolling, holdsTurn, notReady),
-		Entry("and keeps its turn while Ready speaks of another revision", v1.RolloutRolling, holdsTurn, func(in *turns.Inputs) { in.Tenant.Status.Revision = "dev-0" }),
-		Entry("and keeps its turn while Ready speaks of another generation", v1.RolloutRolling, holdsTurn, func(in *turns.Inputs) { in.Tenant.Generation++ }),
-		Entry("and ends its turn once it is Ready", v1.RolloutUpToDate, holdsTurn),
+		Entry("when it has a turn, even at a concurrency of 0", v1.RolloutRolling, edited(replaces, noTurns), hasTurn, notReady),
+		Entry("and keeps its turn until it is Ready", v1.RolloutRolling, hasTurn, notReady),
+		Entry("and keeps its turn while Ready is of another revision", v1.RolloutRolling, hasTurn, func(in *turns.Inputs) { in.Tenant.Status.Revision = "dev-0" }),
+		Entry("and keeps its turn while Ready is of another generation", v1.RolloutRolling, hasTurn, func(in *turns.Inputs) { in.Tenant.Generation++ }),
+		Entry("when someone asks for its turn", v1.RolloutRolling, edited(replaces, noTurns), askedForTurn, notReady),
+		Entry("and drops a request for a turn that it does not need", v1.RolloutUpToDate, askedForTurn),
+		Entry("and drops that request even if it is not Ready", v1.RolloutUpToDate, askedForTurn, notReady),
+		Entry("and ends its turn once it is Ready", v1.RolloutUpToDate, hasTurn),
 	)
 
 	DescribeTable("stays on its revision",
@@ -113,14 +126,19 @@ var _ = Describe("a cluster", func() {
 		},
 		Entry("while another has the turn", v1.RolloutWaiting, "waiting for team/blog", edited(replaces), grantedTo("blog")),
 		Entry("for a control plane's edit", v1.RolloutWaiting, "next turn", edited(`controlPlane: {machineType: large}`)),
+		Entry("for a new health check", v1.RolloutWaiting, "next turn", edited(`healthCheck: {}`)),
+		Entry("for certificate renewal", v1.RolloutWaiting, "next turn", edited(`controlPlane: {template: {spec: {rollout: {before: {certificatesExpiryDays: 21}}}}}`)),
+		Entry("with a surge that would never start", v1.RolloutPassedOver, "maxSurge", edited(replaces), tenant(`workers: [{name: web, rollout: {maxSurge: 2147483647}}]`)),
+		Entry("until its restored objects are Tenantry's again", v1.RolloutPassedOver, "restore", edited(inPlace),
+			func(in *turns.Inputs) { in.Cluster.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "velero"}} }),
 		Entry("for a namespace's param", v1.RolloutWaiting, "next turn", namespaced(`disk: 2`)),
-		Entry("while a deleted pool is built again", v1.RolloutWaiting, "next turn", edited(replaces), func(in *turns.Inputs) { in.MachineDeployments = nil }),
+		Entry("while a deleted pool is built again", v1.RolloutWaiting, "next turn", edited(replaces), func(in *turns.Inputs) { in.Groups = snapshot.Groups{} }),
 		Entry("while a pool that was emptied by hand is put back", v1.RolloutWaiting, "next turn", edited(replaces), tenant(`workers: [{name: web, replicas: 2}]`),
-			func(in *turns.Inputs) { in.MachineDeployments[0].Spec.Replicas = new(int32(0)) }),
-		Entry("on hold", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, held)),
+			emptied),
+		Entry("at a concurrency of 0", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, noTurns)),
 		Entry("with a turn that was given for other params", v1.RolloutWaiting, "", edited(replaces), grantedTo("shop"), namespaced(`disk: 2`)),
 		Entry("with a turn that it has already declined", v1.RolloutWaiting, "", edited(replaces), grantedTo("shop"), reported(v1.RolloutPassedOver)),
-		Entry("with the mark of a turn that ended while it was paused", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, held), reported(v1.RolloutPassedOver),
+		Entry("with the mark of a turn that ended while it was paused", v1.RolloutWaiting, "maxConcurrentClusters is 0", edited(replaces, noTurns), reported(v1.RolloutPassedOver),
 			func(in *turns.Inputs) { in.Cluster.Annotations[v1.TurnAnnotation] = in.Recorded.Name }),
 		Entry("if it was restored with its machines, but with no status and no mark", v1.RolloutPassedOver, "not Ready", edited(replaces), notReady, func(in *turns.Inputs) {
 			in.Tenant.Annotations, in.Machines = nil, []clusterv1.Machine{{Spec: clusterv1.MachineSpec{ProviderID: "cloud://a"}}}
@@ -129,8 +147,8 @@ var _ = Describe("a cluster", func() {
 		Entry("if it broke as its turn came", v1.RolloutPassedOver, "not Ready", edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting), notReady),
 		Entry("if it was paused as its turn came", v1.RolloutPassedOver, "paused", edited(replaces), grantedTo("shop"), paused),
 		Entry("if it is paused, whatever the edit", v1.RolloutPassedOver, "paused", edited(inPlace), paused),
-		Entry("and keeps its turn, if it was paused in the middle of it", v1.RolloutRolling, "paused", edited(replaces), holdsTurn, notReady, paused),
-		Entry("with a kubeadm pool a minor behind", v1.RolloutPassedOver, "pool web is held back", edited(replaces), tenant(`workers: [{name: web, version: v1.34.0}]`)),
+		Entry("and keeps its turn, if it was paused in the middle of it", v1.RolloutRolling, "paused", edited(replaces), hasTurn, notReady, paused),
+		Entry("with a kubeadm pool a minor behind", v1.RolloutPassedOver, "pool web is pinned", edited(replaces), tenant(`workers: [{name: web, version: v1.34.0}]`)),
 		Entry("if it lacks a new param", v1.RolloutPassedOver, "spec.params[spot]", edited(`params: [{name: disk, type: integer, default: 1}, {name: spot, type: boolean}]`)),
 		Entry("if an immutable param would change", v1.RolloutPassedOver, "immutable param disk", edited(`params: [{name: disk, type: integer, default: 2}]`),
 			func(in *turns.Inputs) { in.Recorded.Spec.Params[0].Immutable = true }),
@@ -160,8 +178,8 @@ var _ = Describe("a cluster", func() {
 		Entry("that it is up to date", v1.RolloutUpToDate),
 		Entry("that it is passed over", v1.RolloutPassedOver, edited(replaces)),
 		Entry("that the turn it was given stops with it", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting)),
-		Entry("that the turn of an orphan of its name is not its own", v1.RolloutPassedOver, edited(replaces), holdsTurn,
+		Entry("that the turn of an orphan of its name is not its own", v1.RolloutPassedOver, edited(replaces), hasTurn,
 			func(in *turns.Inputs) { in.Cluster.Annotations[v1.OrphanedAnnotation] = "true" }),
-		Entry("that it holds a turn", v1.RolloutRolling, edited(replaces), holdsTurn),
+		Entry("that it has a turn", v1.RolloutRolling, edited(replaces), hasTurn),
 	)
 })

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -16,77 +18,121 @@ import (
 type Fleet struct {
 	Turns  []v1.Turn
 	Counts v1.ClusterCounts
-	// PassedOver and Silent are clusters as namespace/name. A silent one has not reported on the present revision.
-	PassedOver, Silent []string
+	// These are clusters as namespace/name. A Silent one has not reported on the present revision yet. An Unresponsive
+	// one has been silent for too long, and is passed over.
+	PassedOver, Silent, Unresponsive []string
+	// Recheck is when the next silent cluster becomes unresponsive. It is zero if there is none.
+	Recheck time.Time
 }
 
+// GrantInput is a profile and its clusters.
+type GrantInput struct {
+	Profile  *v1.TenantProfile
+	Revision string
+	Tenants  []*v1.TenantCluster
+	// Params are the namespaced params, by namespace.
+	Params map[string]v1.Params
+	// Silence is updated by Grant.
+	Silence *Silence
+	Now     time.Time
+}
+
+// member is one cluster of a fleet.
+type member struct {
+	// turn is the one that it would be given now, and given is the one that it has, if any.
+	turn   v1.Turn
+	given  *v1.Turn
+	report v1.ClusterRolloutStatus
+	hasRun bool
+}
+
+// mayBeTakingTurn is true from when a turn is given until the cluster reports that it has taken or declined it.
+func (m member) mayBeTakingTurn() bool {
+	return m.given != nil && (m.report.Target != m.turn.Target || (*m.given == m.turn && m.report.State == v1.RolloutWaiting))
+}
+
+func (m member) owesReport() bool { return m.report.Target != m.turn.Target || m.mayBeTakingTurn() }
+
 // Grant hands out the turns. The result is written to the profile's status under its resourceVersion, so the number
-// of turns holds among any number of managers. params are the namespaced params, by namespace.
-func Grant(profile *v1.TenantProfile, revision string, tenants []*v1.TenantCluster, params map[string]v1.Params) Fleet {
-	tenants = slices.SortedFunc(slices.Values(tenants), func(a, b *v1.TenantCluster) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
-	fleet := Fleet{Counts: v1.ClusterCounts{Total: int32(len(tenants))}}
-	targets := map[string]string{}
+// of turns is kept among any number of managers.
+func Grant(in GrantInput) Fleet {
+	members := in.members()
+	fleet := Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: in.Silence.update(members, in.Now)}
 	var queue []v1.Turn
-	var queueEnds, holdersUnknown bool
-
-	for _, tenant := range tenants {
-		if tenant.DeletionTimestamp != nil {
-			continue
-		}
-		if targets[tenant.Namespace] == "" {
-			targets[tenant.Namespace] = Record{Revision: revision, Params: params[tenant.Namespace]}.Target()
-		}
-		turn := v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]}
-		report := tenant.Status.Rollout
-		given := slices.IndexFunc(profile.Status.Turns, func(t v1.Turn) bool { return t.Namespace == turn.Namespace && t.Name == turn.Name })
-
+	var queueEnds, turnsUnknown bool
+	for _, m := range members {
 		switch {
-		case report.State == v1.RolloutRolling:
-			fleet.Turns = append(fleet.Turns, turn)
-		case given >= 0 && (report.Target != turn.Target || profile.Status.Turns[given] == turn && report.State == v1.RolloutWaiting):
-			// It may be taking the turn at this moment.
-			fleet.Turns = append(fleet.Turns, profile.Status.Turns[given])
-		case report.Target != turn.Target:
+		case in.Silence.debts[m.turn].overdue:
+			fleet.Unresponsive = append(fleet.Unresponsive, nameOf(m.turn))
+		case m.report.State == v1.RolloutRolling:
+			fleet.Turns = append(fleet.Turns, m.turn)
+		case m.mayBeTakingTurn():
+			fleet.Turns = append(fleet.Turns, *m.given)
+		case m.report.Target != m.turn.Target:
 			// Those after it wait for its report, to keep the order. One that has lost its status to a move or a
-			// restore may even hold a turn. One that was never built has no machines.
-			fleet.Silent = append(fleet.Silent, nameOf(turn))
-			queueEnds = queueEnds || report.State != ""
-			holdersUnknown = holdersUnknown || report.State == "" && snapshot.WasInitialized(tenant)
-		case report.State == v1.RolloutWaiting:
+			// restore may even have a turn. One that was never built has no machines.
+			fleet.Silent = append(fleet.Silent, nameOf(m.turn))
+			queueEnds = queueEnds || m.report.State != ""
+			turnsUnknown = turnsUnknown || (m.report.State == "" && m.hasRun)
+		case m.report.State == v1.RolloutWaiting:
 			fleet.Counts.Waiting++
 			if !queueEnds {
-				queue = append(queue, turn)
+				queue = append(queue, m.turn)
 			}
-		case report.State == v1.RolloutPassedOver:
-			fleet.PassedOver = append(fleet.PassedOver, nameOf(turn))
+		case m.report.State == v1.RolloutPassedOver:
+			fleet.PassedOver = append(fleet.PassedOver, nameOf(m.turn))
 		default:
 			fleet.Counts.UpToDate++
 		}
 	}
-	if !holdersUnknown {
-		free := max(0, int(concurrency(profile))-len(fleet.Turns))
+	if !turnsUnknown {
+		free := max(0, int(concurrency(in.Profile))-len(fleet.Turns))
 		queue = queue[:min(free, len(queue))]
 		fleet.Turns = append(fleet.Turns, queue...)
 		fleet.Counts.Waiting -= int32(len(queue))
 	}
-	slices.SortFunc(fleet.Turns, func(a, b v1.Turn) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
-	fleet.Counts.Rolling, fleet.Counts.PassedOver = int32(len(fleet.Turns)), int32(len(fleet.PassedOver))
+	slices.SortFunc(fleet.Turns, compareTurns)
+	fleet.Counts.Rolling, fleet.Counts.PassedOver = int32(len(fleet.Turns)), int32(len(fleet.PassedOver)+len(fleet.Unresponsive))
 	return fleet
+}
+
+// members are the clusters that are not being deleted, in the order in which turns are given.
+func (in GrantInput) members() []member {
+	given := map[types.NamespacedName]*v1.Turn{}
+	for i, turn := range in.Profile.Status.Turns {
+		given[types.NamespacedName{Namespace: turn.Namespace, Name: turn.Name}] = &in.Profile.Status.Turns[i]
+	}
+	targets := map[string]string{}
+	var members []member
+	for _, tenant := range in.Tenants {
+		if tenant.DeletionTimestamp != nil {
+			continue
+		}
+		if targets[tenant.Namespace] == "" {
+			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target()
+		}
+		members = append(members, member{
+			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
+			given: given[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}], report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
+		})
+	}
+	slices.SortFunc(members, func(a, b member) int { return compareTurns(a.turn, b.turn) })
+	return members
+}
+
+func compareTurns(a, b v1.Turn) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 func concurrency(profile *v1.TenantProfile) int32 {
 	return ptr.Deref(profile.Spec.Rollout.MaxConcurrentClusters, 1)
 }
 
-// OnHold reports whether the profile gives no new turns.
-func OnHold(profile *v1.TenantProfile) bool { return concurrency(profile) == 0 }
+// IsPaused reports whether the profile gives no new turns.
+func IsPaused(profile *v1.TenantProfile) bool { return concurrency(profile) == 0 }
 
-// Holders names the first few clusters that hold these turns.
-func Holders(turns []v1.Turn) string {
+// Names names the first few clusters that have these turns.
+func Names(turns []v1.Turn) string {
 	names := make([]string, len(turns))
 	for i, turn := range turns {
 		names[i] = nameOf(turn)
@@ -96,12 +142,12 @@ func Holders(turns []v1.Turn) string {
 
 func waitingFor(profile *v1.TenantProfile) string {
 	switch {
-	case OnHold(profile):
-		return fmt.Sprintf("TenantProfile %s holds its rollout: spec.rollout.maxConcurrentClusters is 0", profile.Name)
+	case IsPaused(profile):
+		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", profile.Name)
 	case len(profile.Status.Turns) == 0:
 		return fmt.Sprintf("waiting for TenantProfile %s to hand out the next turn", profile.Name)
 	}
-	return "waiting for " + Holders(profile.Status.Turns) + " to be Ready on the newer revision"
+	return "waiting for " + Names(profile.Status.Turns) + " to be Ready on the newer revision"
 }
 
 func nameOf(turn v1.Turn) string { return turn.Namespace + "/" + turn.Name }

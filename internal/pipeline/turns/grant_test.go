@@ -12,9 +12,9 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// grant hands out turns for the revision "new". A report is NAMESPACE/NAME:STATE, of that revision, or with @old of
+// fleetOf is a fleet on the revision "new". A report is NAMESPACE/NAME:STATE, of that revision, or with @old of
 // the one before. given are the clusters that the profile's status already names.
-func grant(concurrent int32, given, reports string) turns.Fleet {
+func fleetOf(concurrent int32, given, reports string) turns.GrantInput {
 	profile := bt.Profile()
 	profile.Spec.Rollout.MaxConcurrentClusters = &concurrent
 	var tenants []*v1.TenantCluster
@@ -37,13 +37,17 @@ func grant(concurrent int32, given, reports string) turns.Fleet {
 		}
 		tenants = append(tenants, tenant)
 	}
-	return turns.Grant(profile, "new", tenants, nil)
+	return turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Silence: &turns.Silence{}}
+}
+
+func grant(concurrent int32, given, reports string) turns.Fleet {
+	return turns.Grant(fleetOf(concurrent, given, reports))
 }
 
 var _ = Describe("turns", func() {
 	DescribeTable("go",
 		func(concurrent int, given, reports, want string) {
-			Expect(turns.Holders(grant(int32(concurrent), given, reports).Turns)).To(Equal(want))
+			Expect(turns.Names(grant(int32(concurrent), given, reports).Turns)).To(Equal(want))
 		},
 		Entry("in order of namespace and name", 2, "", "b/a:Waiting a/z:Waiting a/y:Waiting", "a/y, a/z"),
 		Entry("to nobody on hold", 0, "", "a/a:Waiting", ""),
@@ -72,7 +76,9 @@ var _ = Describe("turns", func() {
 		first.Status.Rollout = v1.ClusterRolloutStatus{Target: target, State: v1.RolloutWaiting}
 		second := first.DeepCopy()
 		second.Name = "wiki"
-		Expect(turns.Grant(bt.Profile(), "new", []*v1.TenantCluster{second, first}, map[string]v1.Params{"team": params}).Turns).
+		Expect(turns.Grant(turns.GrantInput{
+			Profile: bt.Profile(), Revision: "new", Tenants: []*v1.TenantCluster{second, first}, Params: map[string]v1.Params{"team": params}, Silence: &turns.Silence{},
+		}).Turns).
 			To(ConsistOf(v1.Turn{Namespace: "team", Name: "shop", Target: target}))
 	})
 })
@@ -82,7 +88,7 @@ var _ = Describe("a revision's name", func() {
 
 	It("changes with a template, but not with what always comes from the live profile", func() {
 		Expect(name(bt.Profile(inPlace))).NotTo(Equal(name(bt.Profile())))
-		Expect(name(bt.Profile(held, `{limits: {maxNodesTotal: 3}, clusterNames: Unique, namespaceSelector: {}}`))).To(Equal(name(bt.Profile())))
+		Expect(name(bt.Profile(noTurns, `{limits: {maxNodesTotal: 3}, clusterNames: Unique, namespaceSelector: {}}`))).To(Equal(name(bt.Profile())))
 	})
 
 	It("does not depend on how the JSON is spelt", func() {

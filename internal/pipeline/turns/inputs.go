@@ -1,11 +1,14 @@
 package turns
 
 import (
+	"time"
+
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Inputs are a TenantCluster and the objects that say what it is built from. Any but the first may be nil.
@@ -18,26 +21,39 @@ type Inputs struct {
 	Cluster  *clusterv1.Cluster
 	// Recorded is the revision that the Cluster records.
 	Recorded *v1.TenantProfileRevision
-	// MachineDeployments and Machines tell what there is to replace. They are needed only if Behind.
-	MachineDeployments []clusterv1.MachineDeployment
-	Machines           []clusterv1.Machine
+	// Groups and Machines tell what there is to replace, and HealthChecks whether a turn that has checks may end.
+	// Only Choose needs them and the time.
+	Groups       snapshot.Groups
+	Machines     []clusterv1.Machine
+	HealthChecks []clusterv1.MachineHealthCheck
+	Now          time.Time
 }
 
 // Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
 func (in Inputs) Latest() blueprint.Inputs {
-	out := blueprint.Inputs{Tenant: in.Tenant, Profile: &in.Profile.Spec, Revision: in.Revision, Limit: limits.InForce(in.Profile, in.Namespaced)}
+	var params v1.Params
 	if in.Namespaced != nil {
-		out.NamespaceParams = in.Namespaced.Spec.Params
+		params = in.Namespaced.Spec.Params
 	}
-	return out
+	return in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params})
 }
 
 // Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
 func (in Inputs) Current() blueprint.Inputs {
-	return blueprint.Inputs{
-		Tenant: in.Tenant, Profile: &in.Recorded.Spec, Revision: in.Recorded.Name,
-		NamespaceParams: Recorded(in.Tenant, in.Cluster).Params, Limit: limits.InForce(in.Profile, in.Namespaced),
+	return in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
+}
+
+func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.Inputs {
+	out := blueprint.Inputs{
+		Tenant: in.Tenant, Profile: profile, Revision: record.Revision, NamespaceParams: record.Params, Limit: limits.InForce(in.Profile, in.Namespaced),
 	}
+	if in.Namespaced != nil {
+		out.NamespaceMachineTypes = in.Namespaced.Spec.MachineTypes
+	}
+	if in.Cluster != nil {
+		out.Assigned = blueprint.Assigned{Endpoint: in.Cluster.Spec.ControlPlaneEndpoint, PodCIDRs: in.Cluster.Spec.ClusterNetwork.Pods.CIDRBlocks}
+	}
+	return out
 }
 
 // Behind reports whether the Cluster records something other than the live profile and namespaced params.

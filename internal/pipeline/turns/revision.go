@@ -1,19 +1,19 @@
 // Package turns decides which revision of its profile each cluster is built from, and whose turn it is to replace
-// machines. It is pure, and imports plan, render and what they import.
+// machines. It is pure, and imports pace and what that imports.
 package turns
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"reflect"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Revision returns the revision of a profile's present spec. It shares the profile's memory.
@@ -32,8 +32,13 @@ func RevisionName(profile string, spec *v1.TenantProfileSpec) string {
 	return profile + "-" + hashJSON(spec)
 }
 
-// hashJSON hashes what the raw JSON within a value means, not how it is spelt.
-func hashJSON(value any) string {
+// SameSpec reports whether two specs mean the same. Their names cannot tell: eight digits of a hash can collide.
+func SameSpec(a, b *v1.TenantProfileSpec) bool { return reflect.DeepEqual(decoded(a), decoded(b)) }
+
+func hashJSON(value any) string { return digest.Of(decoded(value)) }
+
+// decoded gives what the raw JSON within a value means, not how it is spelt.
+func decoded(value any) any {
 	var tree any
 	text, err := json.Marshal(value)
 	if err == nil {
@@ -44,7 +49,7 @@ func hashJSON(value any) string {
 	if err != nil {
 		panic(err) // The value was decoded from JSON.
 	}
-	return digest.Of(tree)
+	return tree
 }
 
 // Record is what a cluster is built from.
@@ -70,8 +75,7 @@ func Recorded(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) Record {
 	if record.Revision == "" || !hasParams || json.Unmarshal([]byte(params), &record.Params) != nil {
 		return reported
 	}
-	if reported.Revision != "" && record.Target() != reported.Target() &&
-		slices.ContainsFunc([]string{v1.RevisionAnnotation, v1.NamespaceParamsAnnotation}, func(key string) bool { return plan.TookAnnotation(cluster, key) }) {
+	if reported.Revision != "" && record.Target() != reported.Target() && snapshot.AnnotationEdited(cluster, v1.RevisionAnnotation, v1.NamespaceParamsAnnotation) {
 		return reported
 	}
 	return record

@@ -77,7 +77,8 @@ var _ = Describe("under a limit", func() {
 	It("a pool grows as far as there is room, and the rest of the way when there is more", func() {
 		w := built(web(`replicas: 1`)).limit(4).wants(web(`replicas: 5`))
 		Expect(w.run()).To(HaveExactElements("Update web=3"))
-		Expect(w.plan()).To(Equal(&plan.Plan{Held: []plan.Hold{{Object: snapshot.KeyOf(w.pool("web")), Want: 5, Granted: 3}}}))
+		Expect(w.plan()).To(Equal(&plan.Plan{}))
+		Expect(w.step.Workers()[0].Replicas).To(And(HaveField("Want", int64(5)), HaveField("Granted", int64(3))))
 		Expect(w.limit(6).run()).To(HaveExactElements("Update web=5"))
 	})
 
@@ -90,7 +91,7 @@ var _ = Describe("under a limit", func() {
 	It("a control plane grows all the way or not at all", func() {
 		w := built(`controlPlane: {replicas: 1}`).limit(2).wants(`controlPlane: {replicas: 3}`)
 		Expect(w.run()).NotTo(ContainElement(Not(Equal("Update KubeadmControlPlane=1"))))
-		Expect(w.plan().Held).To(ConsistOf(And(HaveField("Want", int64(3)), HaveField("Granted", int64(1)))))
+		Expect(w.step.Targets[0].Replicas).To(And(HaveField("Want", int64(3)), HaveField("Granted", int64(1))))
 		Expect(w.limit(3).run()).To(HaveExactElements("Update KubeadmControlPlane=3"))
 	})
 

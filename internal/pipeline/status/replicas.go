@@ -6,7 +6,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
@@ -25,20 +24,14 @@ func nodes(observed *snapshot.Observed, limit limits.Limit) *v1.NodesStatus {
 	return out
 }
 
-func workers(tenant *v1.TenantCluster, observed *snapshot.Observed) []v1.PoolStatus {
+func workers(tenant *v1.TenantCluster, groups snapshot.Groups) []v1.PoolStatus {
 	var out []v1.PoolStatus
 	for _, pool := range tenant.Spec.Workers {
 		status := v1.PoolStatus{Name: pool.Name}
-		for _, domain := range render.Domains(&pool) {
-			md := observed.MachineDeployment(render.MachineDeploymentName(tenant.Name, pool.Name, domain))
-			if md == nil {
-				continue
-			}
-			status.Desired += count(md.Spec.Replicas)
-			status.Ready += count(md.Status.ReadyReplicas)
-			status.UpToDate += count(md.Status.UpToDateReplicas)
-			if running := observed.RunningVersion(md); status.Version == "" || version.Compare(running, status.Version) < 0 {
-				status.Version = running
+		for _, g := range groups.OfPool(&pool) {
+			status.Desired, status.Ready, status.UpToDate = status.Desired+g.Replicas, status.Ready+g.Ready, status.UpToDate+g.UpToDate
+			if oldest := g.OldestVersion(); status.Version == "" || version.Compare(oldest, status.Version) < 0 {
+				status.Version = oldest
 			}
 		}
 		out = append(out, status)

@@ -1,0 +1,124 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
+	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/status"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// retryRefused is how often a cluster is tried again when what stalls it, such as a quota or another's webhook,
+// cannot be watched.
+const retryRefused = 2 * time.Minute
+
+// outcome is how far a reconcile got.
+type outcome struct {
+	namespace *corev1.Namespace
+	forecast  *pipeline.Forecast
+	applied   apply.Result
+}
+
+// namespaceIsTerminating is true while Kubernetes deletes the cluster's objects, which must not be created again.
+func (o outcome) namespaceIsTerminating() bool {
+	return o.namespace != nil && o.namespace.DeletionTimestamp != nil
+}
+
+// leavesStatusForLater is also true of a cluster's first writes: in a burst, the other clusters' objects come first.
+func (o outcome) leavesStatusForLater() bool {
+	return o.applied.Stale || (len(o.applied.Done) > 0 && len(o.applied.Failures) == 0 && o.forecast.Observed.Cluster == nil)
+}
+
+// writeError is a failed write to the TenantCluster itself. Any other error of a reconcile is that of a read.
+type writeError struct{ error }
+
+func (e writeError) Unwrap() error { return e.error }
+
+// report writes the status, whatever came of the reconcile, and says when to try again.
+func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o outcome, failure error) (ctrl.Result, error) {
+	switch {
+	case errors.Is(failure, errStale), ctx.Err() != nil, o.namespaceIsTerminating():
+		return ctrl.Result{}, failure
+	case failure != nil:
+		return ctrl.Result{}, errors.Join(failure, r.reportFailure(ctx, tenant, failure))
+	}
+
+	f, before, isNew := o.forecast, tenant.Status, status.Provisioning(tenant)
+	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
+		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
+		Failures: o.applied.Failures, Exempt: admit.IsExempt(o.namespace),
+	}, r.now())); err != nil {
+		return ctrl.Result{}, err
+	}
+	logTransitions(ctx, &before, &tenant.Status)
+	if isNew && !tenant.Status.Provisioning {
+		metrics.FirstReady(tenant.Spec.Profile, r.now().Sub(tenant.CreationTimestamp.Time))
+	}
+	return r.requeue(o)
+}
+
+// reportFailure also keeps the fleet from waiting for a cluster that cannot be reconciled.
+func (r *TenantCluster) reportFailure(ctx context.Context, tenant *v1.TenantCluster, failure error) error {
+	stored := &v1.TenantCluster{} // A failed patch has left its edit in the other copy.
+	if err := r.Cache.Get(ctx, client.ObjectKeyFromObject(tenant), stored); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	in := turns.Inputs{Tenant: stored}
+	if cluster, err := observe.Cluster(ctx, r.Cache, tenant.Namespace, tenant.Name); err == nil {
+		if read, err := observe.ReadInputs(ctx, r.Cache, stored, cluster); err == nil {
+			in = read
+		}
+	}
+	cause := stall.Wait(v1.ReasonReadFailed, "%s", failure)
+	if _, isWrite := errors.AsType[writeError](failure); isWrite {
+		cause.Reason = v1.ReasonApplyFailed
+	}
+	if err := setStatus(ctx, r.Clients, stored, &stored.Status, status.Failed(in, cause, r.now())); !errors.Is(err, errStale) {
+		return err
+	}
+	return nil
+}
+
+// requeue backs off from a failure that may pass, and otherwise waits for a watch or for a known time.
+func (r *TenantCluster) requeue(o outcome) (ctrl.Result, error) {
+	var transient error
+	for _, failure := range o.applied.Failures {
+		if failure.Waiting {
+			transient = errors.Join(transient, failure)
+		}
+	}
+	switch f := o.forecast; {
+	case o.applied.Yielded:
+		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
+	case len(o.applied.Failures) > 0, f.Stall != nil && (f.Stall.Reason == v1.ReasonProviderNotInstalled || f.Stall.Reason == v1.ReasonNameConflict):
+		return ctrl.Result{RequeueAfter: retryRefused}, transient
+	}
+	return r.requeueAt(o.forecast.Choice.Recheck), nil
+}
+
+// logTransitions logs a stall and each step of a turn once, when the status first shows it.
+func logTransitions(ctx context.Context, before, after *v1.TenantClusterStatus) {
+	was, now := meta.FindStatusCondition(before.Conditions, v1.StalledCondition), meta.FindStatusCondition(after.Conditions, v1.StalledCondition)
+	if now.Status == metav1.ConditionTrue && (was == nil || was.Message != now.Message) {
+		log.FromContext(ctx).Info("The cluster is stalled", "reason", now.Reason, "message", now.Message)
+	}
+	if from, to := before.Rollout.State, after.Rollout.State; from != to && (from != "" || to != v1.RolloutUpToDate) {
+		log.FromContext(ctx).Info("The cluster's place in the rollout changed", "from", from, "to", to, "target", after.Rollout.Target,
+			"message", meta.FindStatusCondition(after.Conditions, v1.ProfileUpToDateCondition).Message)
+	}
+}

@@ -1,0 +1,105 @@
+package admit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+)
+
+// cost is what an edit does to the machines of one pool, or of the control plane.
+type cost struct {
+	replaced, removed int64
+	// strands is true if the replaced machines' successors could not join. cannotGrow is true if new ones could not.
+	strands, cannotGrow bool
+}
+
+// machines warns of every machine that the edit costs, and refuses to replace one whose successor could not join.
+func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
+	if after == nil {
+		return
+	}
+	end, err := pace.End(after, c.Groups)
+	if err != nil {
+		return
+	}
+	var earlier *pace.Step
+	if before != nil {
+		earlier, _ = pace.End(before, c.Groups) // Without it, the end state is compared with what runs.
+	}
+	costs := costsOf(earlier, end)
+	for _, pool := range slices.Sorted(maps.Keys(costs)) {
+		c.reportCost(pool, costs[pool])
+	}
+}
+
+func (c *clusterValidator) reportCost(pool string, cost *cost) {
+	path, of := specPath.Child("controlPlane"), "the control plane"
+	if pool != "" {
+		path, of = workersPath, "pool "+pool
+	}
+	if i := poolIndex(c.Tenant, pool); i >= 0 {
+		path = workersPath.Index(i)
+	}
+	const tooOld = "kubeadm cannot add machines to a pool on an older minor than its control plane"
+	switch {
+	case cost.strands && c.Old != nil:
+		c.refuse(ReasonUpgrade, path, "this would replace %s of %s, but %s: upgrade the pool, in this edit or before it", machineCount(cost.replaced), of, tooOld)
+		return
+	case cost.cannotGrow:
+		c.warn(path.Child("version"), "%s cannot grow, since %s: upgrade the pool", of, tooOld)
+	}
+	if cost.replaced > 0 {
+		c.warn(path, "this replaces %s of %s", machineCount(cost.replaced), of)
+	}
+	if cost.removed > 0 {
+		c.warn(path, "this removes %s of %s", machineCount(cost.removed), of)
+	}
+}
+
+// costsOf compares two end states, by pool. What the earlier one costs too is not this edit's doing.
+func costsOf(before, after *pace.Step) map[string]*cost {
+	costs := map[string]*cost{}
+	of := func(pool string) *cost {
+		if costs[pool] == nil {
+			costs[pool] = &cost{}
+		}
+		return costs[pool]
+	}
+	successors := map[string]int64{}
+	for _, change := range pace.Changes(before, after) {
+		t, from := change.To, change.From
+		successors[t.Predecessor] += t.Replicas.Want
+		if from == nil || t.Replicas.Want < from.Replicas.Want {
+			of(t.ID.Pool).removed += t.Removed().Count
+		}
+		if change.Effect == pace.Replaces {
+			of(t.ID.Pool).replaced += t.Replaced().Count
+			of(t.ID.Pool).strands = of(t.ID.Pool).strands || t.WouldStrand()
+		}
+		if t.CannotJoin && (t.Bounds != nil || t.Replicas.Grows()) {
+			of(t.ID.Pool).cannotGrow = true
+		}
+	}
+	for _, r := range after.Removals {
+		if r.Group.Deleting || (before != nil && slices.ContainsFunc(before.Removals, func(b pace.Removal) bool { return b.Group == r.Group })) {
+			continue
+		}
+		pool, machines := r.Group.ID.Pool, pace.MachinesOf(r.Group).Count
+		replaced := min(machines, successors[pool])
+		successors[pool] -= replaced
+		of(pool).replaced, of(pool).removed = of(pool).replaced+replaced, of(pool).removed+machines-replaced
+	}
+	return costs
+}
+
+func machineCount(n int64) string { return plural(n, "machine") }
+
+func plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

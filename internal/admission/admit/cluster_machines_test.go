@@ -1,0 +1,101 @@
+package admit_test
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// editingRunning is an edit of a running cluster.
+func editingRunning(before, after string, profileEdits ...string) admit.ClusterRequest {
+	p := profile(profileEdits...)
+	req := builtFrom(p, updating(tenant(before), tenant(after), p))
+	req.Groups = pacetest.Running(bt.Resolve(p, req.Old)).Groups(req.Old)
+	return req
+}
+
+func onlyWarned(warnings ...string) types.GomegaMatcher {
+	return And(HaveField("Errors", BeEmpty()), HaveField("Warnings", ConsistOf(warnings)))
+}
+
+var _ = DescribeTable("An edit that costs machines says how many", judgeCluster,
+	Entry("for fewer replicas", editingRunning(`workers: [{name: a, replicas: 2}]`, `workers: [{name: a, replicas: 1}]`),
+		onlyWarned("spec.workers[0]: this removes 1 machine of pool a")),
+	Entry("for fewer replicas of another type", editingRunning(`workers: [{name: a, replicas: 3}]`, `workers: [{name: a, replicas: 2, machineType: large}]`),
+		onlyWarned("spec.workers[0]: this replaces 2 machines of pool a", "spec.workers[0]: this removes 1 machine of pool a")),
+	Entry("for a smaller control plane", editingRunning(`controlPlane: {replicas: 3}`, `controlPlane: {replicas: 1}`),
+		onlyWarned("spec.controlPlane: this removes 2 machines of the control plane")),
+	Entry("for a rename to a smaller pool", editingRunning(`workers: [{name: a, replicas: 3}]`, `workers: [{name: b, autoscaling: {min: 0, max: 2}}]`),
+		onlyWarned("spec.workers: this replaces 2 machines of pool a", "spec.workers: this removes 1 machine of pool a")),
+	Entry("for pairs that are not plain", editingRunning(`workers: [{name: a, replicas: 2}, {name: b, replicas: 3}]`, `workers: [{name: c}, {name: d}]`),
+		onlyWarned("spec.workers: this removes 2 machines of pool a", "spec.workers: this removes 3 machines of pool b")),
+	Entry("but not for more replicas", editingRunning(`workers: [{name: a, replicas: 2}]`, `workers: [{name: a, replicas: 3}]`), admitted()),
+)
+
+var _ = DescribeTable("A kubeadm pool on an older minor", judgeCluster,
+	Entry("cannot have its machines replaced", editingRunning(pinned(`replicas: 2`), pinned(`replicas: 2, taints: [{key: a, effect: NoSchedule}], rollout: {maxUnavailable: 1}`)),
+		refused("spec.workers[0]", "would replace 2 machines", "upgrade the pool")),
+	Entry("can in the edit that upgrades it", editingRunning(pinned(`replicas: 2`), `workers: [{name: a, replicas: 2, machineType: large}]`), warned("replaces 2 machines")),
+	Entry("can shrink", editingRunning(pinned(`replicas: 2`), pinned(`replicas: 1`)), onlyWarned("spec.workers[0]: this removes 1 machine of pool a")),
+	Entry("is warned of when it is new", editingRunning(``, pinned(`replicas: 2`)), warned("spec.workers[0].version", "cannot grow")),
+	Entry("is warned of when it is autoscaled", editingRunning(pinned(`replicas: 2`), pinned(`autoscaling: {min: 0, max: 3}`)), warned("cannot grow")),
+)
+
+func pinned(fields string) string { return `workers: [{name: a, version: v1.34.0, ` + fields + `}]` }
+
+var _ = Describe("A value that Cluster API or a machine cannot take", func() {
+	const (
+		noSurgeLimit = `limits: {maxSurge: null}`
+		surge        = `workers: [{name: a, replicas: 1, rollout: {maxSurge: 2147483647}}]`
+		arg          = `controlPlane: {apiServer: {args: [{name: oidc-ca, value: "first\nsecond\u2028imageRepository: x"}]}}`
+	)
+	DescribeTable("is refused only when it is set", judgeCluster,
+		Entry("a surge that overflows", editingRunning(``, surge, noSurgeLimit), refused("spec.workers[0].rollout.maxSurge", "at most 100000")),
+		Entry("a stored one", editingRunning(surge, strings.Replace(surge, "[", "[{name: b}, ", 1), noSurgeLimit), warned("spec.workers[1].rollout.maxSurge")),
+		Entry("a restored one", builtFrom(profile(noSurgeLimit), creating(tenant(surge), profile(noSurgeLimit))), warned("maxSurge")),
+		Entry("a line separator", editingRunning(``, arg), refused("spec.controlPlane.apiServer.args[oidc-ca].value")),
+		Entry("a stored one", editingRunning(arg, "{"+arg+", workers: [{name: a}]}"), warned("args[oidc-ca]")),
+	)
+})
+
+var _ = Describe("A profile's edit", func() {
+	warnings := func(edit string) []string {
+		old, cluster := profile(), tenant(`workers: [{name: a, replicas: 2}]`)
+		errs, warnings := admit.Profile(admit.ProfileRequest{
+			Profile: profile(edit), Old: old, Tenants: []*v1.TenantCluster{cluster},
+			Groups: admit.FleetGroups{{Namespace: "team", Name: "shop"}: pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)},
+		})
+		Expect(errs).To(BeEmpty())
+		return warnings
+	}
+
+	It("says how many machines it replaces, or may", func() {
+		Expect(warnings(`bootstrap: {template: {spec: {template: {spec: {verbosity: 2}}}}}`)).To(ConsistOf("spec: this replaces 2 machines of 1 cluster, in turns"))
+		Expect(warnings(`healthCheck: {checks: {nodeStartupTimeoutSeconds: 60}}`)).To(ConsistOf(ContainSubstring("may replace any of 2 machines")))
+		Expect(warnings(`controlPlane: {template: {spec: {rollout: {before: {certificatesExpiryDays: 21}}}}}`)).To(ConsistOf(ContainSubstring("may replace any of 1 machine ")))
+		Expect(warnings(`clusterMetadata: {labels: {a: b}}`)).To(BeEmpty())
+	})
+
+	It("is compared by its spec, where two specs have one hash", func() {
+		seen := map[string]*v1.TenantProfile{}
+		var a, b *v1.TenantProfile
+		for i := 0; a == nil; i++ {
+			b = &v1.TenantProfile{Spec: v1.TenantProfileSpec{Autoscaler: v1.ProfileAutoscaler{BalancingIgnoreLabels: []string{fmt.Sprint("a", i)}}}}
+			name := turns.Revision(b).Name
+			a, seen[name] = seen[name], b
+		}
+		Expect(admit.ProfileRequest{Profile: a, Old: b}.MakesRevision()).To(BeTrue())
+		Expect(admit.Revision(turns.Revision(a), turns.Revision(b))).To(ConsistOf(MatchError(ContainSubstring("immutable"))))
+		errs, _ := admit.Profile(admit.ProfileRequest{Profile: profile(), Namesake: turns.Revision(a)})
+		Expect(errs).To(ConsistOf(MatchError(ContainSubstring("its hash is that of another spec"))))
+	})
+})

@@ -1,0 +1,82 @@
+package admit
+
+import (
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Size is one version of an object that asks for nodes.
+type Size struct {
+	limits.Scalable
+	// Cluster is the name of its Cluster.
+	Cluster string
+	// MaxSurge is set for a MachineDeployment with a rolling update.
+	MaxSurge *intstr.IntOrString
+}
+
+func (s Size) surge() int64 {
+	if s.MaxSurge == nil || s.Replicas == 0 {
+		return 0
+	}
+	return limits.Surge(s.MaxSurge, int32(s.Replicas))
+}
+
+// Growth is a write that asks for more nodes, or more surge, in the cluster of a TenantCluster.
+type Growth struct {
+	// Old is zero for a create.
+	New, Old Size
+	Tenant   *v1.TenantCluster
+	// Cluster is nil if it does not exist.
+	Cluster *clusterv1.Cluster
+}
+
+// IsLimited is false of a Cluster that only shares the TenantCluster's name, or that the TenantCluster is leaving.
+func (g Growth) IsLimited() bool {
+	isLeaving := g.Tenant.DeletionTimestamp != nil && (isOrphan(g.Tenant) || snapshot.IsMoving(g.Tenant))
+	return !isLeaving && (g.Cluster == nil || snapshot.IsManaged(g.Cluster, g.Tenant.Name))
+}
+
+// NeedsVerb is true of the kinds that only a user with the verb manage-machines may create or grow.
+func (g Growth) NeedsVerb() bool {
+	return g.New.Kind == limits.KindMachine || g.New.Kind == limits.KindMachineSet
+}
+
+// LacksVerb is the refusal for a user without that verb.
+func (g Growth) LacksVerb() *metav1.StatusCause {
+	return &metav1.StatusCause{Type: ReasonVerb, Field: "spec.clusterName", Message: fmt.Sprintf(
+		"creating or growing a %s in TenantCluster %s needs the verb %s on tenantclusters: scale a pool instead", g.New.Kind, g.Tenant.Name, v1.VerbManageMachines)}
+}
+
+// AddsNodes reports whether the write needs room, and not only more surge.
+func (g Growth) AddsNodes() bool { return g.New.Replicas > g.Old.Replicas }
+
+// Check returns why the write is refused whatever room there is, or nil. The profile is nil if it does not exist.
+func (g Growth) Check(profile *v1.TenantProfile, limit limits.Limit) *metav1.StatusCause {
+	const surgeField = "spec.rollout.strategy.rollingUpdate.maxSurge"
+	isDeleting := g.Tenant.DeletionTimestamp != nil || (g.Cluster != nil && g.Cluster.DeletionTimestamp != nil)
+	switch surge := g.New.surge(); {
+	case isDeleting && g.AddsNodes():
+		return &metav1.StatusCause{Type: v1.ReasonDeleting, Field: "spec.replicas", Message: fmt.Sprintf("cluster %s is being deleted, so it cannot grow", g.Tenant.Name)}
+	case profile == nil:
+		return &metav1.StatusCause{Type: v1.ReasonProfileNotFound, Field: "spec.replicas", Message: fmt.Sprintf(
+			"the limit of TenantCluster %s is not known, because there is no TenantProfile %s: create it first", g.Tenant.Name, g.Tenant.Spec.Profile)}
+	case limit.Surge != nil && surge > int64(*limit.Surge) && surge > g.Old.surge():
+		return &metav1.StatusCause{Type: "Surge", Field: surgeField, Message: fmt.Sprintf(
+			"a rollout would add %d machines, but TenantProfile %s allows a surge of %d: lower maxSurge", surge, profile.Name, *limit.Surge)}
+	}
+	return nil
+}
+
+// NoRoom is the refusal of growth that would take the cluster from has to needs nodes.
+func (g Growth) NoRoom(limit limits.Limit, has, needs int64) *metav1.StatusCause {
+	return &metav1.StatusCause{Type: limits.RefusalCause, Field: "spec.replicas", Message: fmt.Sprintf(
+		"TenantCluster %s would need %d nodes, but %s: it has %d, so there is room for %d more. Lower another count, or ask for a higher limit",
+		g.Tenant.Name, needs, limit, has, limit.Room(has))}
+}

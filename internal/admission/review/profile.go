@@ -1,0 +1,97 @@
+package review
+
+import (
+	"context"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+const (
+	// smallFleet is the most TenantClusters that are read live. More would take too long to send and decode.
+	smallFleet = 100
+	// maxCountedGroups bounds the groups of machines that are read to say what an edit costs.
+	maxCountedGroups = 1000
+)
+
+// Profile reviews a create, where old is nil, or an update of a TenantProfile.
+func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (Verdict, error) {
+	tenants, reader, err := r.fleet(ctx, profile.Name, "")
+	if err != nil {
+		return Verdict{}, err
+	}
+	req := admit.ProfileRequest{Profile: profile, Old: old, Tenants: tenants, Namespaced: map[string]*v1.NamespacedTenantProfile{}}
+	namespaced := &v1.NamespacedTenantProfileList{}
+	if err := reader.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
+		return Verdict{}, fmt.Errorf("listing NamespacedTenantProfiles: %w", err)
+	}
+	for i := range namespaced.Items {
+		req.Namespaced[namespaced.Items[i].Namespace] = &namespaced.Items[i]
+	}
+	if req.MakesRevision() {
+		if req.Sources, err = r.Sources(ctx, profile.Spec.Addons); err != nil {
+			return Verdict{}, fmt.Errorf("reading the add-ons' sources: %w", err)
+		}
+		if req.Namesake, err = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", turns.Revision(profile).Name); err != nil {
+			return Verdict{}, err
+		}
+		req.Groups = r.groups(ctx, tenants)
+	}
+	return verdictOf(admit.Profile(req)), nil
+}
+
+// DeleteProfile reviews a delete of a TenantProfile.
+func (r Reviewer) DeleteProfile(ctx context.Context, name string) (Verdict, error) {
+	tenants, _, err := r.fleet(ctx, name, "")
+	return Verdict{Errors: admit.DeleteProfile(tenants)}, err
+}
+
+// Namespaced reviews a create, where old is nil, or an update of a NamespacedTenantProfile.
+func (r Reviewer) Namespaced(ctx context.Context, namespaced, old *v1.NamespacedTenantProfile) (Verdict, error) {
+	parent, err := observe.Get[v1.TenantProfile](ctx, r.Live, "", namespaced.Name)
+	if err != nil {
+		return Verdict{}, err
+	}
+	tenants, _, err := r.fleet(ctx, namespaced.Name, namespaced.Namespace)
+	if err != nil {
+		return Verdict{}, err
+	}
+	req := admit.NamespacedRequest{Namespaced: namespaced, Old: old, Parent: parent, Tenants: tenants, User: r.User}
+	if req.ChangesParams() {
+		req.Groups = r.groups(ctx, tenants)
+	}
+	return verdictOf(admit.Namespaced(req)), nil
+}
+
+// fleet returns a profile's clusters and what they were read through. It reads live where that is cheap, since the
+// request before this one may have created, changed or deleted one of them.
+func (r Reviewer) fleet(ctx context.Context, profile, namespace string) ([]*v1.TenantCluster, client.Reader, error) {
+	tenants, err := observe.Tenants(ctx, r.Cache, profile, namespace)
+	if err != nil || r.Cache == r.Live || len(admit.Living(tenants)) > smallFleet {
+		return tenants, r.Cache, err
+	}
+	tenants, err = observe.Tenants(ctx, r.Live, profile, namespace)
+	return tenants, r.Live, err
+}
+
+// groups reads the first clusters' machines. They are only for a warning, which says how many clusters it leaves out,
+// so one that cannot be read must not block the edit that may fix it.
+func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit.FleetGroups {
+	all, read := admit.FleetGroups{}, 0
+	for _, tenant := range tenants {
+		if read >= maxCountedGroups {
+			break
+		}
+		observed, err := observe.ReadMachines(ctx, r.Cache, tenant.Namespace, tenant.Name)
+		if err != nil {
+			break
+		}
+		all[client.ObjectKeyFromObject(tenant)], read = observed.Groups(tenant), read+1+len(observed.MachineDeployments)
+	}
+	return all
+}

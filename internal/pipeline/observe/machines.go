@@ -1,0 +1,98 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+)
+
+var clusterKind = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind)
+
+// CountedKinds are the kinds that ReadMachines reads of every cluster.
+func CountedKinds() []schema.GroupVersionKind {
+	core := clusterv1.GroupVersion
+	return []schema.GroupVersionKind{
+		clusterKind, snapshot.MachineDeploymentKind, core.WithKind(limits.KindMachineSet), core.WithKind(limits.KindMachinePool), core.WithKind(limits.KindMachine),
+	}
+}
+
+// ReadMachines reads the Cluster and all that counts toward its node limit.
+func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*snapshot.Observed, error) {
+	o, key := &snapshot.Observed{Raw: map[snapshot.Key]*unstructured.Unstructured{}}, client.ObjectKey{Namespace: namespace, Name: name}
+	if err := readCluster(ctx, reader, o, key); err != nil {
+		return nil, err
+	}
+	deployments, err := listObjects(ctx, reader, snapshot.MachineDeploymentKind, key)
+	if err != nil {
+		return nil, err
+	}
+	o.MachineDeployments = make([]clusterv1.MachineDeployment, len(deployments))
+	for i := range deployments {
+		md := &deployments[i]
+		o.Raw[snapshot.KeyOf(md)] = md
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(forTypedCopy(md), &o.MachineDeployments[i]); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", snapshot.KeyOf(md), err)
+		}
+	}
+
+	machineSets, pools, machines := &clusterv1.MachineSetList{}, &clusterv1.MachinePoolList{}, &clusterv1.MachineList{}
+	if err := errors.Join(list(ctx, reader, key, machineSets), list(ctx, reader, key, pools), list(ctx, reader, key, machines)); err != nil {
+		return nil, err
+	}
+	o.MachineSets, o.MachinePools, o.Machines = machineSets.Items, pools.Items, machines.Items
+	return o, nil
+}
+
+// forTypedCopy leaves out the managed fields, the larger half of a MachineDeployment, unless they are needed to tell
+// whose it is, or whose its autoscaling bounds are.
+func forTypedCopy(md *unstructured.Unstructured) map[string]any {
+	if _, autoscaled := md.GetAnnotations()[clusterv1.AutoscalerMaxSizeAnnotation]; autoscaled || md.GetLabels()[v1.BuiltForLabel] != md.GetLabels()[clusterv1.ClusterNameLabel] {
+		return md.Object
+	}
+	content := maps.Clone(md.Object)
+	metadata := maps.Clone(content["metadata"].(map[string]any))
+	delete(metadata, "managedFields")
+	content["metadata"] = metadata
+	return content
+}
+
+func readCluster(ctx context.Context, reader Reader, o *snapshot.Observed, key client.ObjectKey) error {
+	cluster, err := Object(ctx, reader, clusterKind, key.Namespace, key.Name)
+	if cluster == nil {
+		return err
+	}
+	o.Cluster, o.Raw[snapshot.KeyOf(cluster)] = &clusterv1.Cluster{}, cluster
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, o.Cluster); err != nil {
+		return fmt.Errorf("decoding Cluster %s: %w", key.Name, err)
+	}
+	ref := o.Cluster.Spec.ControlPlaneRef
+	if !ref.IsDefined() {
+		return nil
+	}
+	mapping, err := reader.RESTMapper().RESTMapping(ref.GroupKind())
+	if err != nil {
+		return IgnoreNotInstalled(fmt.Errorf("looking up the kind %s: %w", ref.Kind, err))
+	}
+	return readControlPlane(ctx, reader, o, mapping.GroupVersionKind, client.ObjectKey{Namespace: key.Namespace, Name: ref.Name})
+}
+
+func readControlPlane(ctx context.Context, reader Reader, o *snapshot.Observed, kind schema.GroupVersionKind, key client.ObjectKey) error {
+	object, err := Object(ctx, reader, kind, key.Namespace, key.Name)
+	if object != nil {
+		state := controlplane.Read(object)
+		o.ControlPlane, o.Raw[snapshot.KeyOf(object)] = &snapshot.ControlPlane{State: state, Object: object, OnMachines: state.MachineTemplate != ""}, object
+	}
+	return IgnoreNotInstalled(err)
+}

@@ -1,0 +1,94 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+)
+
+// ReadObjects reads the live counterparts of the declared objects, whoever made them, each at its declared apiVersion,
+// and whatever else Tenantry built for the cluster. What the state has read already is not read again.
+func ReadObjects(ctx context.Context, reader Reader, state State, declared []*unstructured.Unstructured) (*snapshot.Objects, error) {
+	cluster := client.ObjectKeyFromObject(state.Inputs.Tenant)
+	live := &snapshot.Objects{ByKey: maps.Clone(state.Observed.Raw)}
+	if err := readOwned(ctx, reader, live, state); err != nil {
+		return nil, err
+	}
+	hasAddons := false
+	for _, object := range declared {
+		key, kind := snapshot.KeyOf(object), object.GroupVersionKind()
+		hasAddons = hasAddons || object.GetLabels()[v1.AddonLabel] != ""
+		// A Cluster that has been created since it was looked for would not be the one that the revision was chosen by.
+		if known := live.ByKey[key]; kind == clusterKind || (known != nil && known.GroupVersionKind() == kind) {
+			continue
+		}
+		found, err := Object(ctx, reader, kind, cluster.Namespace, key.Name)
+		if meta.IsNoMatchError(err) {
+			return nil, stall.NotInstalled(kind)
+		} else if err != nil {
+			return nil, err
+		}
+		if found != nil {
+			live.ByKey[key] = found
+		}
+	}
+	if !hasAddons {
+		return live, nil
+	}
+	binding := &addonsv1.ClusterResourceSetBinding{}
+	found, err := Trimmed(ctx, reader, cluster, binding)
+	if found {
+		live.Binding = binding
+	}
+	return live, err
+}
+
+// readOwned lists the kinds of which the cluster may have objects to prune. A provider's kind that cannot be listed
+// stalls the cluster only if an object of that kind is declared, which the caller then fails to read.
+func readOwned(ctx context.Context, reader Reader, live *snapshot.Objects, state State) error {
+	tenant := state.Inputs.Tenant
+	kinds, isRecord := prunableKinds(state)
+	for _, kind := range slices.Concat(snapshot.CoreKinds, kinds) {
+		objects, err := listObjects(ctx, reader, kind, client.ObjectKeyFromObject(tenant))
+		switch {
+		case IgnoreNotInstalled(err) == nil:
+		case slices.Contains(snapshot.CoreKinds, kind):
+			return err
+		case isRecord:
+			live.Unlisted = append(live.Unlisted, kind)
+		}
+		for i := range objects {
+			if objects[i].GetLabels()[v1.BuiltForLabel] == tenant.Name {
+				live.ByKey[snapshot.KeyOf(&objects[i])] = &objects[i]
+			}
+		}
+	}
+	return nil
+}
+
+// prunableKinds are those that the Cluster records. One that has no record yet may have any of its revision's.
+func prunableKinds(state State) (kinds []schema.GroupVersionKind, isRecord bool) {
+	if state.Observed.Cluster == nil {
+		return nil, false
+	}
+	if kinds, isRecord = snapshot.BuiltKinds(state.Observed.Cluster); isRecord || state.Inputs.Recorded == nil {
+		return kinds, isRecord
+	}
+	revision := &state.Inputs.Recorded.Spec
+	all := sets.New(revision.Bootstrap.Template.GroupVersionKind())
+	for _, machines := range revision.MachineTypes {
+		all.Insert(machines.Template.GroupVersionKind())
+	}
+	return all.UnsortedList(), false
+}

@@ -1,0 +1,144 @@
+// Package pace says what may change now. From a blueprint and the live groups of machines it gives each group's target:
+// the order of an upgrade, replicas within the node limit, and the removal of pools. The version rules live here.
+// It is pure, and imports blueprint, snapshot and what they import.
+package pace
+
+import (
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Step is what a cluster's groups are to be.
+type Step struct {
+	// Targets are the control plane's, and then the workers' by pool and failure domain.
+	Targets []Target
+	// Removals are the live groups whose pool is no longer declared.
+	Removals []Removal
+}
+
+// Target is what one group is to be.
+type Target struct {
+	ID   snapshot.GroupID
+	Name string
+	// Live is nil for a group that does not exist yet.
+	Live *snapshot.Group
+	// Pool is nil for the control plane, and ControlPlane for a worker group.
+	Pool         *blueprint.Pool
+	ControlPlane *unstructured.Unstructured
+	// Hosted is true of a control plane that does not run on machines.
+	Hosted bool
+
+	Spec snapshot.MachineSpec
+	// Templates are those of Spec. One is nil if the group keeps a template that the blueprint no longer gives.
+	Templates   blueprint.Templates
+	HealthCheck *v1.HealthCheck
+	// Wait says why Spec is still the live one.
+	Wait Wait
+	// CannotJoin is true of a kubeadm pool on an older minor than its control plane, which cannot add machines.
+	CannotJoin bool
+
+	Replicas Replicas
+	// Bounds are nil unless the pool is autoscaled.
+	Bounds *snapshot.Bounds
+	// Predecessor is the removed pool whose place the group takes, for as long as that exists.
+	Predecessor string
+}
+
+// Key names the group's object.
+func (t Target) Key() snapshot.Key {
+	if t.ID.IsControlPlane() {
+		return snapshot.KeyOf(t.ControlPlane)
+	}
+	return snapshot.Key{GroupKind: snapshot.MachineDeploymentKind.GroupKind(), Name: t.Name}
+}
+
+// Wait is why a group keeps its version and templates.
+type Wait string
+
+// The reasons to wait. Only the first ends by itself.
+const (
+	WaitForUpgrade Wait = "Upgrade"
+	// WaitCannotJoin keeps machines whose successors could not join the cluster.
+	WaitCannotJoin Wait = "CannotJoin"
+	// WaitNoDowngrade keeps machines that run a newer version than their pool names.
+	WaitNoDowngrade Wait = "NoDowngrade"
+)
+
+// Next returns what may change now. A version that the control plane cannot take is an error.
+func Next(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+	if errs := checkControlPlane(&bp.Tenant.Spec, groups); len(errs) > 0 {
+		return nil, errors.New(blueprint.Describe(errs))
+	}
+	step, err := End(bp, groups)
+	if err != nil {
+		return nil, err
+	}
+	step.orderUpgrade(bp, groups)
+	step.paceRemovals(bp.Limit, groups)
+	return step, nil
+}
+
+// End returns where the cluster ends up once nothing waits any more, with the replicas that there is room for now.
+func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+	controlPlane, err := controlPlaneTarget(bp, groups)
+	if err != nil {
+		return nil, err
+	}
+	step := &Step{Targets: []Target{controlPlane}, Removals: removals(bp, groups)}
+	predecessors := pairPools(bp, groups, step.Removals)
+	for i := range bp.Pools {
+		targets, err := poolTargets(bp, &bp.Pools[i], groups)
+		if err != nil {
+			return nil, fmt.Errorf("pool %s: %w", bp.Pools[i].Name, err)
+		}
+		setReplicas(targets, predecessors[bp.Pools[i].Name], groups)
+		step.Targets = append(step.Targets, targets...)
+	}
+	step.fitLimit(bp.Limit, groups)
+	return step, nil
+}
+
+// Workers are the targets of the pools.
+func (s *Step) Workers() []Target { return s.Targets[1:] }
+
+func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target, error) {
+	object, templates, err := bp.ControlPlane()
+	if err != nil {
+		return Target{}, err
+	}
+	t := Target{
+		Name: object.GetName(), Live: groups.ControlPlane, ControlPlane: object, Hosted: templates.Machine == nil,
+		Spec: snapshot.MachineSpec{Version: bp.Version}, Templates: templates,
+	}
+	if !t.Hosted {
+		t.Spec.Machine.Name, t.HealthCheck = templates.Machine.GetName(), bp.Profile.ControlPlane.HealthCheck
+	}
+	t.Replicas = controlPlaneReplicas(bp, t.Live)
+	return t, nil
+}
+
+func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.Groups) ([]Target, error) {
+	var targets []Target
+	for _, id := range snapshot.GroupIDs(&pool.Pool) {
+		t := Target{ID: id, Live: groups.Get(id), Pool: pool, HealthCheck: pool.HealthCheck}
+		if t.Live != nil {
+			t.Name = t.Live.Key.Name
+		} else {
+			t.Name = id.NewName(bp.Tenant.Name)
+		}
+		var err error
+		if t.Templates, err = bp.PoolTemplates(*pool, id.FailureDomain, t.Name, string(pool.Version)); err != nil {
+			return nil, err
+		}
+		t.Spec = snapshot.MachineSpec{Version: string(pool.Version), Machine: snapshot.KeyOf(t.Templates.Machine), Bootstrap: snapshot.KeyOf(t.Templates.Bootstrap)}
+		t.CannotJoin = cannotJoin(t, bp.Version)
+		targets = append(targets, t)
+	}
+	return targets, nil
+}

@@ -1,0 +1,143 @@
+package pace
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Removal is what becomes of a group whose pool is no longer declared.
+type Removal struct {
+	Group *snapshot.Group
+	// Delete is true once it may be deleted. Until then it has Replicas.
+	Delete   bool
+	Replicas int64
+	// KeptByLimit is true if it stays because deleting its machines would make no room for their successors.
+	KeptByLimit bool
+}
+
+func removals(bp *blueprint.Blueprint, groups snapshot.Groups) []Removal {
+	declared := sets.New[snapshot.GroupID]()
+	for i := range bp.Pools {
+		declared.Insert(snapshot.GroupIDs(&bp.Pools[i].Pool)...)
+	}
+	var out []Removal
+	for _, g := range groups.Workers {
+		if !declared.Has(g.ID) {
+			out = append(out, Removal{Group: g, Delete: !g.Deleting, Replicas: g.Replicas})
+		}
+	}
+	return out
+}
+
+// pairPools finds the groups of the removed pool that each new pool replaces. A pair is plain if its pools are the only
+// ones of their shape, or the only ones left. It is recorded on the successor, which is then no longer new.
+func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Removal) map[string][]*snapshot.Group {
+	leaving := map[string][]*snapshot.Group{}
+	for _, r := range removed {
+		if !r.Group.Deleting {
+			leaving[r.Group.ID.Pool] = append(leaving[r.Group.ID.Pool], r.Group)
+		}
+	}
+	if len(leaving) == 0 {
+		return nil
+	}
+	pairs, unpaired := map[string][]*snapshot.Group{}, maps.Clone(leaving)
+	for _, g := range groups.Workers {
+		if predecessor := leaving[g.Predecessor]; predecessor != nil {
+			pairs[g.ID.Pool] = predecessor
+			delete(unpaired, g.Predecessor)
+		}
+	}
+
+	for _, byShape := range []bool{true, false} {
+		arriving, candidates := map[string][]string{}, map[string][]string{}
+		shape := func(of string) string {
+			if byShape {
+				return of
+			}
+			return ""
+		}
+		for i := range bp.Pools {
+			if pool := &bp.Pools[i]; pairs[pool.Name] == nil && len(groups.OfPool(&pool.Pool)) == 0 {
+				key := shape(autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints))
+				arriving[key] = append(arriving[key], pool.Name)
+			}
+		}
+		for name, members := range unpaired {
+			key := shape(members[0].Shape)
+			candidates[key] = append(candidates[key], name)
+		}
+		for key, names := range arriving {
+			if len(names) == 1 && len(candidates[key]) == 1 {
+				pairs[names[0]] = unpaired[candidates[key][0]]
+				delete(unpaired, candidates[key][0])
+			}
+		}
+	}
+	return pairs
+}
+
+// paceRemovals deletes removed pools once no other is scaling up. Where the limit is what keeps another small, they
+// make room for it a machine at a time.
+func (s *Step) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
+	for i := range s.Removals {
+		s.Removals[i].Delete = false
+	}
+	if len(s.Removals) == 0 || slices.ContainsFunc(s.Workers(), Target.isScalingUp) {
+		return
+	}
+	capped := slices.ContainsFunc(s.Workers(), func(t Target) bool { return t.Replicas.CappedByLimit() })
+	kept := capped && !s.makesRoom(limit, groups)
+	for i := range s.Removals {
+		switch r := &s.Removals[i]; {
+		case r.Group.Deleting:
+		case kept:
+			r.KeptByLimit = true
+		case !capped || r.Replicas == 0:
+			r.Delete = true
+		case !r.Group.Observed || r.Group.Current > r.Replicas:
+			return // Its last machine is still being deleted.
+		default:
+			r.Replicas--
+			return
+		}
+	}
+}
+
+func (t Target) isScalingUp() bool {
+	if t.Live == nil {
+		return !t.Replicas.Withheld
+	}
+	return t.Live.Deleting || t.Live.ScalingUp() || t.Live.Replicas != t.Replicas.Granted || t.Live.Spec != t.Spec
+}
+
+// makesRoom reports whether every machine that the removed pools lose is either replaced, or was not asked for any more.
+// Above the limit, the first ones to be deleted make no room at all.
+func (s *Step) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
+	var freed, needed int64
+	for _, r := range s.Removals {
+		if !r.Group.Deleting {
+			freed += r.Replicas
+		}
+	}
+	for _, t := range s.Workers() {
+		// With no plain pair, any pool that has no machine yet may be meant as the successor.
+		isSuccessor := t.Predecessor != "" || t.Replicas.Granted == 0
+		if !isSuccessor || !t.Replicas.CappedByLimit() {
+			continue
+		}
+		if t.CannotJoin {
+			return false
+		}
+		needed += t.Replicas.Want - t.Replicas.Granted
+	}
+	above := limits.Desired(groups.Scalables) - int64(*limit.Nodes)
+	return needed == 0 || above <= 0 || freed-above >= needed
+}

@@ -1,0 +1,149 @@
+package pace
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Replicas is the size of one group.
+type Replicas struct {
+	// Want is what is asked for, and Granted is what the node limit has room for.
+	Want, Granted int64
+	// Declared is true if the TenantCluster gives the number, so that Tenantry owns the field.
+	Declared bool
+	// Initial is true if a group with no declared number is created with Granted, in place of its provider's default.
+	Initial bool
+	// Inherited is true while Want comes from the pool's predecessor.
+	Inherited bool
+	// Withheld is true of a new group that has no room to be created at all.
+	Withheld bool
+
+	// counted is what the limit counts of the group already.
+	counted int64
+}
+
+// CappedByLimit reports whether the node limit keeps the group smaller than it is asked to be.
+func (r Replicas) CappedByLimit() bool { return r.Granted < r.Want }
+
+// Grows reports whether the group takes more room than it has.
+func (r Replicas) Grows() bool { return r.Granted > r.counted }
+
+func controlPlaneReplicas(bp *blueprint.Blueprint, live *snapshot.Group) Replicas {
+	r := Replicas{Want: 1}
+	if live != nil {
+		r.Want, r.counted = live.Replicas, live.Replicas
+	} else if initial := bp.Profile.ControlPlane.InitialReplicas; initial != nil {
+		r.Want, r.Initial = int64(*initial), true
+	}
+	if declared := bp.Tenant.Spec.ControlPlane.Replicas; declared != nil {
+		r.Want, r.Declared = int64(*declared), true
+	}
+	return r
+}
+
+// setReplicas sizes the groups of one pool. predecessor are the groups of the pool that it replaces, if any.
+func setReplicas(targets []Target, predecessor []*snapshot.Group, groups snapshot.Groups) {
+	pool, inherited := targets[0].Pool, inheritedReplicas(targets, predecessor)
+	for i := range targets {
+		t := &targets[i]
+		r := &t.Replicas
+		if len(predecessor) > 0 {
+			t.Predecessor = predecessor[0].ID.Pool
+		}
+		var hasOrphans bool
+		if t.Live != nil {
+			r.counted = t.Live.Replicas
+		} else {
+			r.counted, hasOrphans = limits.Outliving(groups.Scalables, t.Name)
+		}
+		switch {
+		case pool.Replicas != nil:
+			r.Want, r.Declared = int64(limits.Share(*pool.Replicas, i, len(targets))), true
+		case t.Live != nil && t.Predecessor != "" && t.Live.Inherited > t.Live.Replicas:
+			r.Want, r.Inherited = t.Live.Inherited, true
+		case t.Live != nil:
+			r.Want = t.Live.Replicas
+		case hasOrphans:
+			// The default would scale down the MachineSets that the new MachineDeployment adopts.
+			r.Want, r.Initial = r.counted, true
+		case t.Predecessor != "":
+			r.Want, r.Initial, r.Inherited = inherited[i], true, true
+		case pool.Autoscaling == nil:
+			r.Want = 1
+		}
+	}
+	if pool.Autoscaling != nil {
+		setBounds(targets, *pool.Autoscaling)
+	}
+}
+
+// inheritedReplicas keeps the predecessor's machines in their failure domains if the pool has the same ones, and
+// otherwise spreads them evenly.
+func inheritedReplicas(targets []Target, predecessor []*snapshot.Group) []int64 {
+	out := make([]int64, len(targets))
+	var total int64
+	sameDomains := len(predecessor) == len(targets)
+	for _, g := range predecessor {
+		replicas := max(g.Replicas, g.Inherited)
+		total += replicas
+		if i := slices.IndexFunc(targets, func(t Target) bool { return t.ID.FailureDomain == g.ID.FailureDomain }); i >= 0 {
+			out[i] = replicas
+		} else {
+			sameDomains = false
+		}
+	}
+	for i := 0; i < len(out) && !sameDomains; i++ {
+		out[i] = int64(limits.Share(int32(min(total, math.MaxInt32)), i, len(out)))
+	}
+	return out
+}
+
+// fitLimit scales down first, then shares out the room: the control plane all the way or not at all, then pool by pool.
+func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
+	var growing []*Target
+	shrunk := map[limits.Ref]int64{}
+	for i := range s.Targets {
+		t := &s.Targets[i]
+		switch t.Replicas.Granted = t.Replicas.Want; {
+		case t.Hosted, t.Live != nil && t.Live.Deleting:
+		case t.Replicas.Grows():
+			growing = append(growing, t)
+		default:
+			shrunk[t.ref()] = t.Replicas.Want
+		}
+	}
+	if len(growing) == 0 {
+		return
+	}
+	scalables := slices.Clone(groups.Scalables)
+	for i := range scalables {
+		if replicas, found := shrunk[scalables[i].Ref]; found {
+			scalables[i].Replicas = replicas
+		}
+	}
+	room := limit.Room(limits.Desired(scalables))
+	for _, t := range growing {
+		r := &t.Replicas
+		growth := min(r.Want-r.counted, room)
+		if t.ID.IsControlPlane() && growth < r.Want-r.counted {
+			growth = 0
+		}
+		room, r.Granted = room-growth, r.counted+growth
+		if r.CappedByLimit() {
+			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil)
+			r.Withheld = t.Live == nil && !canStartSmaller
+			t.delayMinimum()
+		}
+	}
+}
+
+func (t Target) ref() limits.Ref {
+	if t.ID.IsControlPlane() {
+		return limits.Ref{Kind: limits.KindControlPlane, Name: t.Name}
+	}
+	return limits.Ref{Kind: limits.KindMachineDeployment, Name: t.Name}
+}

@@ -1,0 +1,107 @@
+package pace_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+const zones = `failureDomains: [a, b, c]`
+
+// scaled is a running cluster whose one pool has these replicas, by failure domain.
+func scaled(pool string, replicas ...int32) *snapshot.Observed {
+	tenant := bt.Tenant(`workers: [` + pool + `]`)
+	observed := pacetest.Running(bt.Resolve(bt.Profile(), tenant))
+	for i, id := range snapshot.GroupIDs(&tenant.Spec.Workers[0]) {
+		pacetest.Scale(observed, id, replicas[i])
+	}
+	return observed
+}
+
+// sizes spells each worker group as REPLICAS, or REPLICAS:MIN-MAX.
+func sizes(step *pace.Step) string {
+	var out []string
+	for _, t := range step.Workers() {
+		text := fmt.Sprint(t.Replicas.Granted)
+		if t.Bounds != nil {
+			text += fmt.Sprintf(":%d-%d", t.Bounds.Min, t.Bounds.Max)
+		}
+		out = append(out, text)
+	}
+	return strings.Join(out, " ")
+}
+
+var _ = Describe("autoscaling bounds over failure domains", func() {
+	pool := func(lower, upper int) string {
+		return fmt.Sprintf(`{name: web, %s, autoscaling: {min: %d, max: %d}}`, zones, lower, upper)
+	}
+
+	DescribeTable("after an edit from 0 to 9",
+		func(replicas []int32, lower, upper int, want string) {
+			Expect(sizes(next(scaled(pool(0, 9), replicas...), ``, `workers: [`+pool(lower, upper)+`]`))).To(Equal(want))
+		},
+		Entry("are even where the replicas allow", []int32{1, 0, 2}, 0, 6, "1:0-2 0:0-2 2:0-2"),
+		Entry("remove no machine of a pool that is within them", []int32{3, 0, 0}, 0, 6, "3:0-3 0:0-2 0:0-1"),
+		Entry("leave the other domains nothing only if they must", []int32{3, 0, 0}, 0, 3, "3:0-3 0:0-0 0:0-0"),
+		Entry("remove just the excess", []int32{3, 3, 1}, 0, 6, "2:0-2 3:0-3 1:0-1"),
+		Entry("make room for a raised minimum", []int32{3, 0, 0}, 3, 4, "2:1-2 1:1-1 1:1-1"),
+	)
+
+	It("add up to the pool's, remove only the excess, and then stay as they are", func() {
+		random := rand.New(rand.NewPCG(5, 0))
+		for range 100 {
+			replicas := []int32{random.Int32N(4), random.Int32N(4), random.Int32N(4)}
+			upper := 3 + random.IntN(8)
+			observed, edit := scaled(pool(0, 9), replicas...), `workers: [`+pool(0, upper)+`]`
+			step := next(observed, ``, edit)
+			var total, maximums int64
+			for _, t := range step.Workers() {
+				Expect(t.Replicas.Granted).To(And(BeNumerically("<=", t.Bounds.Max), BeNumerically("<=", t.Live.Replicas)))
+				total, maximums = total+t.Replicas.Granted, maximums+t.Bounds.Max
+				pacetest.Scale(observed, t.ID, int32(t.Replicas.Granted))
+				pacetest.Deployment(observed, t.ID).Annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)
+			}
+			Expect(maximums).To(BeEquivalentTo(upper), "%v to %d", replicas, upper)
+			Expect(total).To(BeEquivalentTo(min(int32(upper), replicas[0]+replicas[1]+replicas[2])), "%v to %d", replicas, upper)
+			Expect(sizes(next(observed, ``, edit))).To(Equal(sizes(step)), "%v to %d", replicas, upper)
+		}
+	})
+})
+
+var _ = Describe("a pool that takes another's place", func() {
+	DescribeTable("starts with that one's replicas",
+		func(before string, replicas []int32, after, want string) {
+			step := next(scaled(before, replicas...), ``, `workers: [`+after+`]`)
+			Expect(sizes(step)).To(Equal(want))
+			Expect(step.Removals).To(HaveEach(And(HaveField("Delete", false), HaveField("Replicas", Not(BeNumerically("<", 0))))))
+			Expect(step.Workers()).To(HaveEach(HaveField("Predecessor", "old")))
+		},
+		Entry("under autoscaling", `{name: old, autoscaling: {min: 0, max: 6}}`, []int32{3}, `{name: new, autoscaling: {min: 0, max: 6}}`, "3:0-6"),
+		Entry("with no number", `{name: old}`, []int32{3}, `{name: new}`, "3"),
+		Entry("of another machine type", `{name: old}`, []int32{3}, `{name: new, machineType: large}`, "3"),
+		Entry("up to its maximum", `{name: old}`, []int32{3}, `{name: new, autoscaling: {min: 0, max: 2}}`, "2:0-2"),
+		Entry("from its minimum", `{name: old}`, []int32{3}, `{name: new, autoscaling: {min: 4, max: 6}}`, "4:4-6"),
+		Entry("unless it has a number", `{name: old}`, []int32{3}, `{name: new, replicas: 1}`, "1"),
+		Entry("in the same failure domains", `{name: old, `+zones+`}`, []int32{3, 0, 1}, `{name: new, `+zones+`, autoscaling: {min: 0, max: 6}}`, "3:0-3 0:0-2 1:0-1"),
+		Entry("spread over other failure domains", `{name: old}`, []int32{4}, `{name: new, `+zones+`}`, "2 1 1"),
+	)
+
+	DescribeTable("is paired, among several",
+		func(after, want string) {
+			observed := running(`workers: [{name: a, replicas: 2}, {name: b, replicas: 3, machineType: large}, {name: c, replicas: 4, machineType: large}]`)
+			Expect(sizes(next(observed, ``, after))).To(Equal(want))
+		},
+		Entry("by its shape", `workers: [{name: c, replicas: 4, machineType: large}, {name: p, machineType: large}, {name: q}]`, "4 3 2"),
+		Entry("as the last one left", `workers: [{name: c, replicas: 4, machineType: large}, {name: p, labels: {a: b}}, {name: q}]`, "4 3 2"),
+		Entry("not where two could be meant", `workers: [{name: a, replicas: 2}, {name: p, machineType: large}, {name: q, machineType: large}]`, "2 1 1"),
+	)
+})

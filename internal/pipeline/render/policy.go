@@ -1,0 +1,87 @@
+package render
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Policy is how an object is written and deleted.
+type Policy struct {
+	Phase Phase
+	Owner Owner
+	// Guarded is true if a write carries the resourceVersion. A stale one could reset replicas, or take a Cluster back
+	// to an earlier revision or past a pause.
+	Guarded bool
+	Pruning Pruning
+}
+
+// Phase is when an object is first written.
+type Phase int
+
+// The phases, in order. A Cluster that comes before the objects it refers to makes Cluster API wait half a minute, and
+// the later ones need the Cluster's UID.
+const (
+	PhaseInfrastructure Phase = iota
+	PhaseControlPlane
+	PhaseCluster
+	PhaseTemplates
+	PhaseWorkers
+	PhaseHealthChecks
+	PhaseAddonSecrets
+	PhaseAddonSets
+)
+
+// Owner is the owner reference that Tenantry sets.
+type Owner int
+
+// The owners.
+const (
+	// NoOwner is for the objects that take the TenantCluster's name, and cannot be built again once they have run.
+	NoOwner Owner = iota
+	OwnedByCluster
+)
+
+// Pruning says when an object that is no longer declared is deleted.
+type Pruning int
+
+// The kinds of pruning.
+const (
+	// PruneNever also covers groups of machines, whose removal is paced.
+	PruneNever Pruning = iota
+	PruneAtOnce
+	// PruneWhenUnreferenced waits until no group or MachineSet refers to the object.
+	PruneWhenUnreferenced
+	// PruneWithAddon keeps the object while its add-on is declared and cannot be built.
+	PruneWithAddon
+)
+
+// The policies of the objects that Tenantry builds.
+var (
+	InfrastructurePolicy = Policy{Phase: PhaseInfrastructure}
+	ControlPlanePolicy   = Policy{Phase: PhaseControlPlane, Guarded: true}
+	ClusterPolicy        = Policy{Phase: PhaseCluster, Guarded: true}
+	TemplatePolicy       = Policy{Phase: PhaseTemplates, Owner: OwnedByCluster, Pruning: PruneWhenUnreferenced}
+	WorkersPolicy        = Policy{Phase: PhaseWorkers, Owner: OwnedByCluster, Guarded: true}
+	HealthCheckPolicy    = Policy{Phase: PhaseHealthChecks, Owner: OwnedByCluster, Pruning: PruneAtOnce}
+	AddonSecretPolicy    = Policy{Phase: PhaseAddonSecrets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
+	AddonSetPolicy       = Policy{Phase: PhaseAddonSets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
+)
+
+// PolicyOf is the policy of a live object that has Tenantry's labels and is no longer declared.
+func PolicyOf(live *unstructured.Unstructured) Policy {
+	switch _, isDerived := snapshot.CutHash(live.GetName()); {
+	case !isDerived:
+	case strings.HasSuffix(live.GetKind(), clusterv1.TemplateSuffix):
+		return TemplatePolicy
+	case live.GetLabels()[v1.AddonLabel] != "":
+		return AddonSetPolicy
+	case live.GetKind() == healthCheckKind.Kind:
+		return HealthCheckPolicy
+	}
+	return Policy{}
+}

@@ -1,0 +1,191 @@
+package snapshot
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/labels/format"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// GroupID names a group of machines: the control plane, or one pool in one failure domain.
+type GroupID struct {
+	// Pool is empty for the control plane.
+	Pool          string
+	FailureDomain string
+}
+
+// IsControlPlane reports whether the group is the control plane.
+func (id GroupID) IsControlPlane() bool { return id.Pool == "" }
+
+// NewName is the name under which the group's object is created.
+func (id GroupID) NewName(cluster string) string {
+	if id.IsControlPlane() {
+		return cluster
+	}
+	return blueprint.DerivedName(cluster, id.Pool, id.FailureDomain)
+}
+
+// GroupIDs are a pool's groups, in the order of their failure domains' names.
+func GroupIDs(pool *v1.Pool) []GroupID {
+	if len(pool.FailureDomains) == 0 {
+		return []GroupID{{Pool: pool.Name}}
+	}
+	var ids []GroupID
+	for _, domain := range slices.Sorted(slices.Values(pool.FailureDomains)) {
+		ids = append(ids, GroupID{Pool: pool.Name, FailureDomain: domain})
+	}
+	return ids
+}
+
+// MachineSpec is what a group's machines are created from. A template's name ends in the hash of its content.
+type MachineSpec struct {
+	Version string
+	// Bootstrap is zero for a control plane, of whose Machine template only the name is known.
+	Machine, Bootstrap Key
+}
+
+// Bounds are the sizes between which cluster-autoscaler keeps one group.
+type Bounds struct{ Min, Max int64 }
+
+// Group is a live group of machines, whatever its kind or name.
+type Group struct {
+	ID              GroupID
+	Key             Key
+	ResourceVersion string
+	Deleting        bool
+	// Hosted is true of a control plane that does not run on machines.
+	Hosted bool
+
+	Spec MachineSpec
+	// Running are the versions that its machines have or are being created with, oldest first.
+	Running []string
+	// Joined are those of Running that have joined the cluster, and so cannot be taken back.
+	Joined []string
+
+	// Replicas is the number in its spec. The others are in its status.
+	Replicas, Current, Ready, UpToDate int64
+	// Bounds are nil unless it has those that Tenantry last wrote.
+	Bounds *Bounds
+	// Observed is true if its controller has seen its spec.
+	Observed bool
+	// RolledOut is true if it has exactly the machines that its spec asks for, all ready.
+	RolledOut bool
+	// Cause is the deepest known reason for which it is not rolled out, or empty.
+	Cause string
+
+	// Machines are those that are not being deleted, in the order in which Cluster API would scale them down.
+	Machines []Machine
+	// SkipsVersionCheck is true if Cluster API has been told to let machines of an older minor try to join.
+	SkipsVersionCheck bool
+
+	// Shape is equal for groups of equal machine type, labels and taints.
+	Shape string
+	// Predecessor is the removed pool whose place it takes. Inherited are the replicas that it has yet to reach.
+	Predecessor string
+	Inherited   int64
+}
+
+// ScalingUp reports whether the group may have fewer ready machines than it asks for.
+func (g *Group) ScalingUp() bool { return !g.Observed || g.Ready < g.Replicas }
+
+// IsEmpty reports whether the group has no machines and asks for none.
+func (g *Group) IsEmpty() bool { return g.Replicas == 0 && g.Current == 0 }
+
+// OldestVersion is the oldest version among the group's spec and its machines.
+func (g *Group) OldestVersion() string {
+	return slices.MinFunc(append(slices.Clip(g.Running), g.Spec.Version), version.Compare)
+}
+
+// Groups are the groups of one cluster. The zero value is a cluster that has none.
+type Groups struct {
+	// ControlPlane is nil if there is none.
+	ControlPlane *Group
+	// Workers are those that Tenantry built, whether or not their pool is still declared, in name order.
+	Workers []*Group
+	// Scalables are all that counts toward the node limit, whoever made it.
+	Scalables []limits.Scalable
+
+	cluster string
+	byID    map[GroupID]*Group
+	// mislabelled are the groups, by name, whose pool label or failure domain someone has changed.
+	mislabelled map[string]*Group
+}
+
+// Get returns a group, or nil.
+func (all Groups) Get(id GroupID) *Group {
+	if id.IsControlPlane() {
+		return all.ControlPlane
+	}
+	if g := all.byID[id]; g != nil || len(all.mislabelled) == 0 {
+		return g
+	}
+	return all.mislabelled[id.NewName(all.cluster)]
+}
+
+// OfPool returns those of a pool's groups that exist and are not being deleted.
+func (all Groups) OfPool(pool *v1.Pool) []*Group {
+	var out []*Group
+	for _, id := range GroupIDs(pool) {
+		if g := all.Get(id); g != nil && !g.Deleting {
+			out = append(out, g)
+		}
+	}
+	return out
+}
+
+// Groups finds the TenantCluster's groups by their labels.
+func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
+	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
+	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
+	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
+	for i := range o.MachineDeployments {
+		md := &o.MachineDeployments[i]
+		if !IsManaged(md, tenant.Name) {
+			continue
+		}
+		label := format.MustFormatValue(md.Name)
+		// The name tells a group from someone's copy of one, which has its labels.
+		if g := workerGroup(md, sets[label], machines[label]); !g.ID.IsControlPlane() && g.ID.NewName(tenant.Name) == md.Name {
+			all.Workers, all.byID[g.ID] = append(all.Workers, g), g
+		} else {
+			all.mislabelled[md.Name] = g
+		}
+	}
+	if o.ControlPlane != nil {
+		all.ControlPlane = o.controlPlaneGroup(WasInitialized(tenant))
+	}
+	return all
+}
+
+func byLabel[T any, Object interface {
+	*T
+	metav1.Object
+}](objects []T, label string) map[string][]Object {
+	out := map[string][]Object{}
+	for i := range objects {
+		object := Object(&objects[i])
+		out[object.GetLabels()[label]] = append(out[object.GetLabels()[label]], object)
+	}
+	return out
+}
+
+// spelledAs sorts versions, and gives those that are a provider's spelling of the spec's as the spec has it.
+func spelledAs(spec string, versions []string) []string {
+	out := make([]string, 0, len(versions))
+	for _, reported := range versions {
+		if version.Reached(reported, spec) {
+			reported = spec
+		}
+		if reported != "" {
+			out = append(out, reported)
+		}
+	}
+	slices.SortFunc(out, version.Compare)
+	return slices.Compact(out)
+}

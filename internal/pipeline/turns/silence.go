@@ -1,0 +1,57 @@
+package turns
+
+import (
+	"slices"
+	"time"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+const (
+	// SilenceTimeout is how long a rollout waits for a cluster's report once no other cluster is reporting.
+	SilenceTimeout = 30 * time.Second
+	// maxSilence bounds that wait in a large fleet, in which reports keep arriving.
+	maxSilence = 10 * time.Minute
+)
+
+// Silence remembers, from one call of Grant to the next, since when one profile's clusters have owed a report.
+// It is kept in memory on purpose: time during which no manager ran must not count against a cluster.
+type Silence struct {
+	debts      map[v1.Turn]debt
+	lastReport time.Time
+}
+
+// debt is one report that is owed.
+type debt struct {
+	since time.Time
+	// reported is what the cluster had reported by then.
+	reported v1.ClusterRolloutStatus
+	overdue  bool
+}
+
+// update records which clusters owe a report now, and returns when the next one is overdue.
+func (s *Silence) update(members []member, now time.Time) (next time.Time) {
+	debts := map[v1.Turn]debt{}
+	kept := 0
+	for _, m := range members {
+		if d, owed := s.debts[m.turn]; owed && d.reported == m.report {
+			debts[m.turn] = d
+			kept++
+		} else if m.owesReport() {
+			debts[m.turn] = debt{since: now, reported: m.report}
+		}
+	}
+	if kept < len(s.debts) {
+		s.lastReport = now
+	}
+	for turn, d := range debts {
+		deadline := slices.MaxFunc([]time.Time{d.since, s.lastReport}, time.Time.Compare).Add(SilenceTimeout)
+		deadline = slices.MinFunc([]time.Time{deadline, d.since.Add(maxSilence)}, time.Time.Compare)
+		if d.overdue = d.overdue || !now.Before(deadline); !d.overdue && (next.IsZero() || deadline.Before(next)) {
+			next = deadline
+		}
+		debts[turn] = d
+	}
+	s.debts = debts
+	return next
+}

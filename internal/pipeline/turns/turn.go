@@ -1,0 +1,90 @@
+package turns
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// turnState is where a cluster stands toward a turn. Only Inputs.turn reads the places in which that is stored.
+type turnState int
+
+const (
+	noTurn turnState = iota
+	// turnOffered is a turn that the profile's status gives, and that the cluster has not taken yet.
+	turnOffered
+	// turnRequested is the annotation that someone has put on the Cluster by hand.
+	turnRequested
+	// turnTaken lasts from the write of the new revision until the cluster is Ready on it and has passed its checks.
+	turnTaken
+)
+
+func (in Inputs) turn() turnState {
+	if in.Cluster == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) {
+		return noTurn
+	}
+	annotation, reported := in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State
+	isOurs := annotation == Recorded(in.Tenant, in.Cluster).Target()
+	offered := slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())})
+	// The annotation of a turn that ended during a pause is still there.
+	endedUnseen := isOurs && in.Recorded != nil && in.isReady() && reported != v1.RolloutRolling
+	switch {
+	case annotation != "" && !endedUnseen && (isOurs || reported == v1.RolloutRolling):
+		return turnTaken
+	case annotation != "" && !isOurs:
+		return turnRequested
+	case !offered || !in.Behind() || reported == v1.RolloutPassedOver:
+		return noTurn // A turn that was declined may be on its way to the next cluster.
+	case reported == v1.RolloutRolling:
+		return turnTaken // The Cluster was read from before that, or could not be written.
+	}
+	return turnOffered
+}
+
+// revisionChange is what going from one revision to another does to a cluster's machines.
+type revisionChange struct {
+	needsTurn bool
+	// obstacle says why the machines could not be replaced, or is empty.
+	obstacle string
+	// machineTypes are those of the pools that it touches.
+	machineTypes []string
+	healthChecks bool
+}
+
+// compareRevisions takes a turn to be needed where it is in doubt, which costs only time. current is nil if the cluster
+// does not fit it any more.
+func compareRevisions(current, latest *blueprint.Blueprint, groups snapshot.Groups) revisionChange {
+	after, err := pace.End(latest, groups)
+	if err != nil || current == nil {
+		return revisionChange{needsTurn: true}
+	}
+	before, err := pace.End(current, groups)
+	if err != nil {
+		return revisionChange{needsTurn: true}
+	}
+	var change revisionChange
+	for _, c := range pace.Changes(before, after) {
+		t := c.To
+		switch {
+		case t.CannotJoin:
+			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("pool %s is pinned to an older minor, and kubeadm cannot add machines to it", t.ID.Pool))
+		case t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want):
+			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("the maxSurge of pool %s is so large that Cluster API would never start its rollout", t.ID.Pool))
+		}
+		if c.Effect == pace.InPlace || t.IsEmpty() {
+			continue
+		}
+		change.needsTurn = true
+		change.healthChecks = change.healthChecks || (c.From != nil && pace.ChangesHealthCheck(*c.From, t))
+		if t.Pool != nil && t.Replicas.Want > 0 {
+			change.machineTypes = append(change.machineTypes, t.Pool.MachineType)
+		}
+	}
+	return change
+}
