@@ -33,12 +33,14 @@ type TenantCluster struct {
 	firstBuilds keymutex.KeyMutex
 	wide        *wideClusters
 	retries     retries
+	repairs     apply.Backoff
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	tenant := &v1.TenantCluster{}
 	if err := r.Cache.Get(ctx, req.NamespacedName, tenant); err != nil || !r.Scope.Includes(tenant) {
+		r.repairs.Forget(req.NamespacedName)
 		return r.retries.finish(ctx, req, ctrl.Result{}, client.IgnoreNotFound(err))
 	}
 	if tenant.DeletionTimestamp != nil {
@@ -67,7 +69,7 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.forecast, err = r.forecast(ctx, tenant); err != nil || !mayWrite(o.forecast) {
 		return result, err
 	}
-	if o.applied, err = apply.Run(ctx, r.Client, r.Cache, o.forecast.Observed.Cluster, o.forecast.Plan.Steps); err != nil {
+	if o.applied, err = r.write(ctx, client.ObjectKeyFromObject(tenant), o.forecast); err != nil {
 		return result, err
 	}
 	r.recordEvents(tenant, o.applied.Done)
@@ -95,6 +97,14 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 	}
 	f := &pipeline.Forecast{State: state}
 	return f, f.Decide(ctx, r.Cache, r.Sources.For, pace.Next)
+}
+
+// write takes the plan's steps, except for the repairs that another writer keeps undoing and that are not due yet.
+func (r *TenantCluster) write(ctx context.Context, key client.ObjectKey, f *pipeline.Forecast) (apply.Result, error) {
+	result, err := apply.Run(ctx, r.Client, r.Cache, f.Observed.Cluster, r.repairs.Due(key, f.Plan.Steps, r.now()))
+	r.repairs.Record(key, result.Done, r.now())
+	result.Conflict, result.RecheckAfter = r.repairs.Conflict(key, r.now())
+	return result, err
 }
 
 // setLifecycleMetadata records what must outlast a move or a restore.

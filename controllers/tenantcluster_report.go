@@ -1,8 +1,10 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,6 +46,14 @@ func (o outcome) leavesStatusForLater() bool {
 	return o.applied.Stale || (len(o.applied.Done) > 0 && len(o.applied.Failures) == 0 && o.forecast.Observed.Cluster == nil)
 }
 
+// failures are the writes that did not succeed, and then those that do not last.
+func (o outcome) failures() []*stall.Error {
+	if o.applied.Conflict == "" {
+		return o.applied.Failures
+	}
+	return append(slices.Clip(o.applied.Failures), stall.Wait(v1.ReasonFieldConflict, "%s", o.applied.Conflict))
+}
+
 // writeError is a failed write to the TenantCluster itself. Any other error of a reconcile is that of a read.
 type writeError struct{ error }
 
@@ -61,7 +71,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 	f, before, isNew := o.forecast, tenant.Status, status.Provisioning(tenant)
 	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
-		Failures: o.applied.Failures, Exempt: admit.IsExempt(o.namespace),
+		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace),
 	}, r.now())); err != nil {
 		return ctrl.Result{}, err
 	}
@@ -108,7 +118,11 @@ func (r *TenantCluster) requeue(o outcome) (ctrl.Result, error) {
 	case len(o.applied.Failures) > 0, f.Stall != nil && (f.Stall.Reason == v1.ReasonProviderNotInstalled || f.Stall.Reason == v1.ReasonNameConflict):
 		return ctrl.Result{RequeueAfter: retryRefused}, transient
 	}
-	return r.requeueAt(o.forecast.Choice.Recheck), nil
+	result := r.requeueAt(o.forecast.Choice.Recheck)
+	if after := o.applied.RecheckAfter; after > 0 {
+		result.RequeueAfter = min(cmp.Or(result.RequeueAfter, after), after)
+	}
+	return result, nil
 }
 
 // logTransitions logs a stall and each step of a turn once, when the status first shows it.

@@ -46,6 +46,7 @@ const (
 	ReasonAsDeclared      = "AsDeclared"
 	ReasonNotPaused       = "NotPaused"
 	ReasonNotStalled      = "NotStalled"
+	ReasonFieldConflict   = "FieldConflict"
 	ReasonForeignFields   = "ForeignFields"
 	ReasonWithinLimit     = "WithinLimit"
 	ReasonAboveLimit      = "AboveLimit"

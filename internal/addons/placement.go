@@ -8,6 +8,14 @@ import (
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 )
 
+// Delivered is what a cluster has received so far. Its zero value is that of a new cluster.
+type Delivered struct {
+	// Secrets are those that each of its ClusterResourceSets lists now, by the set's name.
+	Secrets map[string][]string
+	// Binding is nil before the first delivery.
+	Binding *addonsv1.ClusterResourceSetBinding
+}
+
 // Delivery describes the objects that deliver one add-on to one cluster.
 type Delivery struct {
 	// Set names the ClusterResourceSet with the strategy Reconcile, and OnceSet the one with ApplyOnce.

@@ -57,7 +57,7 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
-// decide reads twice more, where what to read follows from the stage before: the revision's sources, and the live
+// decide reads twice more, where what to read follows from the stage before: the revision's add-ons, and the live
 // objects of the rendered names.
 func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (err error) {
 	if f.Choice, err = turns.Choose(f.Inputs); err != nil {
@@ -69,6 +69,9 @@ func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources So
 	bp := f.Choice.Blueprint
 	if bp.Sources, err = sources(ctx, bp.Addons); err != nil {
 		return fmt.Errorf("reading the add-ons' sources: %w", err)
+	}
+	if bp.Delivered, err = observe.ReadDelivered(ctx, reader, bp); err != nil {
+		return err
 	}
 	if f.Step, err = pacer(bp, f.Inputs.Groups); err == nil {
 		f.Desired, err = render.Objects(bp, f.Step)

@@ -156,7 +156,7 @@ var _ = Describe("Add-on delivery", Ordered, func() {
 	It("plans a change of a Secret without quoting it", func(ctx context.Context) {
 		edited := fixtures.ManifestSecret(platform, "private", configMapDocument(hidden, "text: new-"+hidden))
 		ran := fixtures.Tenantry(ctx, []client.Object{edited}, "plan", "-f", "-", "-o", "json", "--kubeconfig", management.Kubeconfig)
-		Expect(ran.Out).To(ContainSubstring(render.AddonSecretName(tenant.Name, "private", 0)), ran.Err)
+		Expect(ran.Out).To(ContainSubstring(render.AddonSecretName(tenant.Name, "private", "0")), ran.Err)
 		Expect(ran.Out + ran.Err).NotTo(Or(ContainSubstring(hidden), MatchRegexp(`[A-Za-z0-9+/]{80}`)))
 	})
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,6 +42,9 @@ type Result struct {
 	Stale bool
 	// Yielded is true if steps are left for the next run.
 	Yielded bool
+	// Conflict and RecheckAfter are what Backoff.Conflict returns after the run. Run leaves them to its caller.
+	Conflict     string
+	RecheckAfter time.Duration
 }
 
 type run struct {

@@ -35,6 +35,8 @@ type Inputs struct {
 	TurnChecks string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
 	Sources map[addons.SourceKey]*addons.Source
+	// Delivered keeps an unchanged part of an add-on in the Secret that delivered it.
+	Delivered addons.Delivered
 	// Assigned is empty until the Cluster exists. Nothing that is hashed into a name may depend on it.
 	Assigned Assigned
 }

@@ -8,6 +8,7 @@ import (
 
 	jsonpatch "gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
@@ -27,6 +28,9 @@ type difference struct {
 // Whoever changes or removes a field takes it out of Tenantry's managed fields. So while the declaration is the one
 // last applied, a field that Tenantry still owns is right, whatever defaults and webhooks have made of it.
 type comparison struct {
+	kind schema.GroupVersionKind
+	// controllers are the field managers that are providers, and not people or their tools.
+	controllers []string
 	redeclared  bool
 	differences []difference
 	// patch must come before the apply.
@@ -37,6 +41,13 @@ func compare(want, live *unstructured.Unstructured, all owners) *comparison {
 	hashPath := []string{"metadata", "annotations", v1.AppliedHashAnnotation}
 	c := &comparison{redeclared: all.field(hashPath...).includeUs() &&
 		want.GetAnnotations()[v1.AppliedHashAnnotation] != live.GetAnnotations()[v1.AppliedHashAnnotation]}
+	c.kind = want.GroupVersionKind()
+	entries := live.GetManagedFields()
+	for _, o := range all {
+		if !strings.HasPrefix(o.manager, v1.FieldManager) && isController(o, entries) {
+			c.controllers = append(c.controllers, o.manager)
+		}
+	}
 
 	c.fields(nil, "", without(want.Object, "apiVersion", "kind", "metadata"), live.Object, all)
 	wantMeta, _ := want.Object["metadata"].(map[string]any)
@@ -53,6 +64,9 @@ func compare(want, live *unstructured.Unstructured, all owners) *comparison {
 				}
 			}
 		}
+		wantSpec, _ := want.Object["spec"].(map[string]any)
+		liveSpec, _ := live.Object["spec"].(map[string]any)
+		c.patch = append(c.patch, emptyingPatch("/spec", wantSpec, without(liveSpec, "replicas"), all.field("spec"))...)
 	}
 	return c
 }
@@ -95,7 +109,7 @@ func (c *comparison) value(path fieldpath.Path, pointer string, want, live any, 
 			return
 		}
 	}
-	if (ours && !c.redeclared && !isAlwaysCompared(path)) || same(path, want, live) {
+	if (ours && !c.redeclared && !isAlwaysCompared(path)) || same(path, want, live) || c.isUnset(path, want, live, all) {
 		return
 	}
 	c.differences = append(c.differences, difference{path: path, drift: !ours && !c.redeclared, managers: all.others()})

@@ -90,3 +90,15 @@ func (all owners) others() []string {
 	}
 	return out
 }
+
+// OtherManagers are the field managers of an object, other than Tenantry's, in name order.
+func OtherManagers(object metav1.Object) []string {
+	var names []string
+	for _, entry := range object.GetManagedFields() {
+		if entry.Subresource != "status" && !strings.HasPrefix(entry.Manager, v1.FieldManager) {
+			names = append(names, entry.Manager)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -27,6 +27,7 @@ func (r *renderer) infrastructure() error {
 func (r *renderer) controlPlane() error {
 	target := &r.step.Targets[0]
 	object := editable(target.ControlPlane)
+	r.blockMove(object)
 	if replicas := replicasOf(target); replicas != nil {
 		object.Object["spec"].(map[string]any)["replicas"] = int64(*replicas)
 	}

@@ -8,12 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
@@ -24,14 +21,14 @@ func (in Input) addonsApplied() verdict {
 	}
 	var blocked, waiting []string
 	for _, addon := range in.Desired.Addons {
-		switch {
+		switch set := addon.PendingSet(in.Live.Binding); {
 		case addon.Blocked != "":
 			blocked = append(blocked, fmt.Sprintf("add-on %s: %s", addon.Name, addon.Blocked))
 		case addon.Waiting != "":
 			waiting = append(waiting, fmt.Sprintf("add-on %s: %s", addon.Name, addon.Waiting))
-		case !in.delivered(addon):
+		case set != "":
 			waiting = append(waiting, fmt.Sprintf("add-on %s: waiting for ClusterResourceSet %s to apply it%s",
-				addon.Name, render.AddonSetName(in.Tenant.Name, addon.Name), in.deliveryFailure(addon.Name)))
+				addon.Name, set, in.deliveryFailure(addon.Name, set)))
 		}
 	}
 	switch {
@@ -43,31 +40,10 @@ func (in Input) addonsApplied() verdict {
 	return isTrue(v1.ReasonApplied)
 }
 
-// delivered reports whether the binding records every chunk as applied, at its present content.
-func (in Input) delivered(addon addons.Result) bool {
-	var resources []addonsv1.ResourceBinding
-	if binding := in.Live.Binding; binding != nil {
-		for _, set := range binding.Spec.Bindings {
-			if set.ClusterResourceSetName == render.AddonSetName(in.Tenant.Name, addon.Name) {
-				resources = set.Resources
-			}
-		}
-	}
-	for i, chunk := range addon.Chunks {
-		name := render.AddonSecretName(in.Tenant.Name, addon.Name, i)
-		if !slices.ContainsFunc(resources, func(r addonsv1.ResourceBinding) bool {
-			return r.Name == name && r.Hash == chunk.Hash && ptr.Deref(r.Applied, false)
-		}) {
-			return false
-		}
-	}
-	return true
-}
-
 // deliveryFailure quotes why a ClusterResourceSet fails, to follow a sentence. Only its deprecated condition has the
 // error itself, and that may quote the manifest, so it is left out for an add-on that comes from a Secret.
-func (in Input) deliveryFailure(addon string) string {
-	live := in.Live.ByKey[snapshot.Key{GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Name: render.AddonSetName(in.Tenant.Name, addon)}]
+func (in Input) deliveryFailure(addon, setName string) string {
+	live := in.Live.ByKey[snapshot.Key{GroupKind: addonsv1.GroupVersion.WithKind("ClusterResourceSet").GroupKind(), Name: setName}]
 	set := &addonsv1.ClusterResourceSet{}
 	if live == nil || runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, set) != nil {
 		return ""

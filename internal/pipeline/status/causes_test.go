@@ -55,7 +55,7 @@ var _ = DescribeTable("AddonsApplied quotes a ClusterResourceSet's failure",
 	func(source, want string) {
 		in := settled()
 		in.Choice.Blueprint.Addons = blueprinttest.Parse[[]v1.Addon](`[{name: cni, manifests: [{` + source + `: {namespace: a, name: b}}]}]`)
-		in.Desired.Addons = []addons.Result{{Name: "cni", Chunks: []addons.Chunk{{Hash: "a"}}}}
+		in.Desired.Addons = []addons.Result{{Name: "cni", Chunks: []addons.Chunk{{Hash: "a", Set: render.AddonSetName("shop", "cni")}}}}
 		set := blueprinttest.Parse[*unstructured.Unstructured](`
 apiVersion: addons.cluster.x-k8s.io/v1beta2
 kind: ClusterResourceSet
