@@ -7,7 +7,7 @@ metadata:
 spec:
   profile: k0smotron-openstack
   version: "${KUBERNETES_VERSION}"
-  # No controlPlane.replicas, so that a HorizontalPodAutoscaler or a person may scale the control plane.
+  # No controlPlane.replicas, so that kubectl scale can change it.
   workers:
   - name: default
     replicas: ${WORKER_MACHINE_COUNT}

@@ -19,6 +19,7 @@ spec:
   - {name: credentials, type: string, setBy: Platform, default: openstack-cloud-config}
   - {name: cloud, type: string, setBy: Platform, default: openstack}
   - {name: externalNetwork, type: string, setBy: Platform, default: public, immutable: true}
+  - {name: dnsServer, type: string, setBy: Platform, default: 192.0.2.53}
   - {name: image, type: string, setBy: Platform, default: ubuntu-24.04}
   clusterNetwork:
     pods: {cidrBlocks: [10.244.0.0/16]}
@@ -32,11 +33,15 @@ spec:
         externalNetwork: {filter: {name: $(params.externalNetwork)}}
         managedSubnets:
         - cidr: 10.6.0.0/24
+          # Many clouds give a new subnet no resolver, and the workers download k0s by name.
+          dnsNameservers: [$(params.dnsServer)]
         managedSecurityGroups: {allowAllInClusterTraffic: true}
         # k0smotron writes the endpoint. Until it has, the OpenStack provider reports that it has none.
         apiServer: {enableFloatingIP: false}
         tags: [tenant-$(cluster.id)]
   controlPlane:
+    # k0smotron's default is one replica, with one etcd member.
+    initialReplicas: 3
     # These pods run on your nodes. Add scheduling, labels or env only for tenants whom you trust there.
     allowedOverrides: [resources, "args.oidc-*"]
     template:
@@ -47,6 +52,8 @@ spec:
         service: {type: LoadBalancer, apiPort: 6443, konnectivityPort: 8132}
         resources:
           requests: {cpu: 250m, memory: 1Gi}
+        # Otherwise etcd's volumes outlive the cluster, and a new cluster of the same name starts with the old data.
+        storage: {etcd: {autoDeletePVCs: true}}
         k0sConfig:
           apiVersion: k0s.k0sproject.io/v1beta1
           kind: ClusterConfig
@@ -82,6 +89,9 @@ spec:
           spec:
             flavor: {filter: {name: m1.xlarge}}
             image: {filter: {name: $(params.image)}}
+  poolDefaults:
+    # Without a bound, one disruption budget that cannot be met stops a rollout for ever.
+    deletion: {nodeDrainTimeoutSeconds: 1800, nodeVolumeDetachTimeoutSeconds: 600}
   healthCheck:
     checks:
       unhealthyNodeConditions:

@@ -2,6 +2,7 @@
 # Fill in: each version's image, a container disk with kubeadm and a kubelet of that version; the DataStore's name;
 # pod and service ranges that the management cluster does not use; and a CNI under addons.
 # The management cluster must give addresses to Services of type LoadBalancer.
+# The role at the end needs a cluster administrator.
 apiVersion: tenancy.cluster.x-k8s.io/v1alpha1
 kind: TenantProfile
 metadata:
@@ -12,9 +13,10 @@ spec:
   limits:
     maxNodesTotal: 20
     maxSurge: 2
+  # Kamaji writes a kubelet configuration with the defaults of its own Kubernetes release, which a v1.34 kubelet refuses.
   versions:
-  - {version: v1.34.1, params: {image: "registry.example.com/node-disk:v1.34.1"}}
   - {version: v1.35.0, params: {image: "registry.example.com/node-disk:v1.35.0"}}
+  - {version: v1.36.0, params: {image: "registry.example.com/node-disk:v1.36.0"}}
   params:
   - {name: dataStore, type: string, setBy: Platform, default: default, immutable: true}
   clusterNetwork:
@@ -41,6 +43,8 @@ spec:
         addons:
           coreDNS: {}
           kubeProxy: {}
+          # The API server reaches webhooks and aggregated APIs in the cluster only through this tunnel.
+          konnectivity: {}
         kubelet:
           cgroupfs: systemd
           preferredAddressTypes: [InternalIP, ExternalIP]
@@ -108,7 +112,29 @@ spec:
                         - {name: root, disk: {bus: virtio}}
                     volumes:
                     - {name: root, containerDisk: {image: $(params.image)}}
+  poolDefaults:
+    # Without a bound, one disruption budget that cannot be met stops a rollout for ever.
+    deletion: {nodeDrainTimeoutSeconds: 1800, nodeVolumeDetachTimeoutSeconds: 600}
   healthCheck:
     checks:
       unhealthyNodeConditions:
       - {type: Ready, status: Unknown, timeoutSeconds: 300}
+---
+# The kubeadm bootstrap provider reads the control plane's version before it writes a worker's bootstrap data.
+# Its own role covers only KubeadmControlPlanes.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tenantry-kubeadm-bootstrap-kamaji
+rules:
+- apiGroups: [controlplane.cluster.x-k8s.io]
+  resources: [kamajicontrolplanes]
+  verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tenantry-kubeadm-bootstrap-kamaji
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tenantry-kubeadm-bootstrap-kamaji}
+subjects:
+- {kind: ServiceAccount, namespace: capi-kubeadm-bootstrap-system, name: capi-kubeadm-bootstrap-manager}

@@ -35,16 +35,33 @@ spec:
           # A load balancer's name has room for 32 characters.
           name: api-$(cluster.id)
           loadBalancerType: nlb
+          # Checks /readyz and not only the port. It cannot be changed later.
+          healthCheckProtocol: HTTPS
           crossZoneLoadBalancing: true
         network:
           vpc: {availabilityZoneUsageLimit: 3, availabilityZoneSelection: Ordered}
+          # The provider's default opens only Calico's ports. This lets any CNI work, between the cluster's own machines.
+          cni:
+            cniIngressRules:
+            - {description: all traffic between nodes, protocol: "-1", fromPort: -1, toPort: -1}
   controlPlane:
     machineType: control-plane
+    initialReplicas: 3
+    healthCheck:
+      checks:
+        # A Node that is Ready=False may only lack its CNI, so only one that has stopped reporting is replaced.
+        unhealthyNodeConditions:
+        - {type: Ready, status: Unknown, timeoutSeconds: 300}
     allowedOverrides: [labels, "args.oidc-*"]
     template:
       apiVersion: controlplane.cluster.x-k8s.io/v1beta2
       kind: KubeadmControlPlane
       spec:
+        # kubeadm's certificates last a year. A machine is replaced three weeks before its own expire.
+        rollout: {before: {certificatesExpiryDays: 21}}
+        machineTemplate:
+          spec:
+            deletion: {nodeDrainTimeoutSeconds: 600}
         kubeadmConfigSpec:
           clusterConfiguration:
             controllerManager:
@@ -72,8 +89,10 @@ spec:
                 name: "{{ ds.meta_data.local_hostname }}"
                 kubeletExtraArgs:
                 - {name: cloud-provider, value: external}
+  # With tokens required, only pods on the host network can use an instance's IAM role.
   machineTypes:
   - name: small
+    use: Workers
     capacity: {cpu: "2", memory: 8Gi}
     template:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
@@ -83,8 +102,10 @@ spec:
           spec:
             instanceType: m6i.large
             iamInstanceProfile: nodes.cluster-api-provider-aws.sigs.k8s.io
-            rootVolume: {size: 40, type: gp3}
+            rootVolume: {size: 40, type: gp3, encrypted: true}
+            instanceMetadataOptions: {httpTokens: required}
   - name: large
+    use: Workers
     capacity: {cpu: "8", memory: 32Gi}
     template:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
@@ -94,9 +115,11 @@ spec:
           spec:
             instanceType: m6i.2xlarge
             iamInstanceProfile: nodes.cluster-api-provider-aws.sigs.k8s.io
-            rootVolume: {size: 40, type: gp3}
-  # A pool can name this type too, and its Nodes then have the control plane's IAM rights.
+            rootVolume: {size: 40, type: gp3, encrypted: true}
+            instanceMetadataOptions: {httpTokens: required}
+  # Only the control plane may have this type's IAM role.
   - name: control-plane
+    use: ControlPlane
     capacity: {cpu: "2", memory: 8Gi}
     template:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
@@ -106,7 +129,11 @@ spec:
           spec:
             instanceType: m6i.large
             iamInstanceProfile: control-plane.cluster-api-provider-aws.sigs.k8s.io
-            rootVolume: {size: 40, type: gp3}
+            rootVolume: {size: 40, type: gp3, encrypted: true}
+            instanceMetadataOptions: {httpTokens: required}
+  poolDefaults:
+    # Without a bound, one disruption budget that cannot be met stops a rollout for ever.
+    deletion: {nodeDrainTimeoutSeconds: 1800, nodeVolumeDetachTimeoutSeconds: 600}
   healthCheck:
     checks:
       unhealthyNodeConditions:

@@ -1,4 +1,4 @@
-# kubeadm on vSphere VMs, with kube-vip holding the API server's address.
+# kubeadm on vSphere VMs, with kube-vip announcing the API server's address.
 # Fill in: each version's VM template; the params' defaults; the pattern of endpoint, as the addresses that tenants may
 # take, outside the DHCP range; kube-vip's image; and a CNI and vSphere's cloud controller manager under addons.
 # Credentials come from the VSphereClusterIdentity that identity names.
@@ -16,9 +16,10 @@ spec:
   - {version: v1.34.1, params: {image: ubuntu-2404-kube-v1.34.1}}
   - {version: v1.35.0, params: {image: ubuntu-2404-kube-v1.35.0}}
   params:
-  # Nothing checks that two clusters take different addresses.
-  - {name: endpoint, type: string, pattern: '192\.0\.2\.[1-9][0-9]', immutable: true}
+  - {name: endpoint, type: string, pattern: '192\.0\.2\.[1-9][0-9]', immutable: true, unique: true}
   - {name: server, type: string, setBy: Platform, default: vcenter.example.com, immutable: true}
+  # The SHA-1 fingerprint of vCenter's certificate. Without one, the provider does not verify the certificate.
+  - {name: thumbprint, type: string, setBy: Platform, default: "00:00:00:00:00:00:00:00:00:00:00:00:00:00:00:00:00:00:00:00"}
   - {name: identity, type: string, setBy: Platform, default: tenants}
   - {name: datacenter, type: string, setBy: Platform, default: dc1, immutable: true}
   - {name: datastore, type: string, setBy: Platform, default: datastore1}
@@ -33,15 +34,27 @@ spec:
       kind: VSphereCluster
       spec:
         server: $(params.server)
+        thumbprint: $(params.thumbprint)
         identityRef: {kind: VSphereClusterIdentity, name: $(params.identity)}
         controlPlaneEndpoint: {host: $(params.endpoint), port: 6443}
   controlPlane:
     machineType: small
+    initialReplicas: 3
+    healthCheck:
+      checks:
+        # A Node that is Ready=False may only lack its CNI, so only one that has stopped reporting is replaced.
+        unhealthyNodeConditions:
+        - {type: Ready, status: Unknown, timeoutSeconds: 300}
     allowedOverrides: [labels, "args.oidc-*"]
     template:
       apiVersion: controlplane.cluster.x-k8s.io/v1beta2
       kind: KubeadmControlPlane
       spec:
+        # kubeadm's certificates last a year. A machine is replaced three weeks before its own expire.
+        rollout: {before: {certificatesExpiryDays: 21}}
+        machineTemplate:
+          spec:
+            deletion: {nodeDrainTimeoutSeconds: 600}
         kubeadmConfigSpec:
           clusterConfiguration:
             controllerManager:
@@ -74,18 +87,22 @@ spec:
                 hostNetwork: true
                 containers:
                 - name: kube-vip
-                  image: registry.example.com/kube-vip:v0.6.4
+                  image: registry.example.com/kube-vip:v1.2.3
                   args: [manager]
                   env:
                   - {name: address, value: "$(params.endpoint)"}
                   - {name: port, value: "6443"}
-                  - {name: vip_cidr, value: "32"}
+                  - {name: vip_subnet, value: "32"}
+                  - {name: vip_nodename, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
                   - {name: vip_arp, value: "true"}
                   - {name: vip_leaderelection, value: "true"}
+                  - {name: vip_leaseduration, value: "15"}
+                  - {name: vip_renewdeadline, value: "10"}
+                  - {name: vip_retryperiod, value: "2"}
                   - {name: cp_enable, value: "true"}
                   - {name: cp_namespace, value: kube-system}
                   securityContext:
-                    capabilities: {add: [NET_ADMIN, NET_RAW]}
+                    capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}
                   volumeMounts:
                   - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf}
                   - {name: hosts, mountPath: /etc/hosts}
@@ -150,6 +167,9 @@ spec:
             network:
               devices:
               - {networkName: $(params.network), dhcp4: true}
+  poolDefaults:
+    # Without a bound, one disruption budget that cannot be met stops a rollout for ever.
+    deletion: {nodeDrainTimeoutSeconds: 1800, nodeVolumeDetachTimeoutSeconds: 600}
   healthCheck:
     checks:
       unhealthyNodeConditions:

@@ -15,6 +15,7 @@ import (
 var _ = Describe("With providers' real CRDs,", Label("providers"), func() {
 	providerspecs.Declare(&management, realCRDs)
 	providerspecs.DeclareKubeadmReplicas(&management)
+	providerspecs.DeclareLifecycle(&management, realCRDs)
 })
 
 func realCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {

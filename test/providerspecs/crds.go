@@ -27,11 +27,18 @@ func SmallCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {
 	}
 	// As in the real CRDs, a claim's metadata is an object that lists no field.
 	volume := Object(`name: ` + text + `, ephemeral: ` + Object(`volumeClaimTemplate: `+Object(`metadata: {type: object}, `+open("spec"))))
-	deployment := `{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {extraVolumes: {type: array, items: ` + volume + `}}}`
-	deployed := Object(`version: ` + text + `, replicas: {type: integer, default: 2}, dataStoreName: ` + text + `, dataStoreSchema: ` + text +
-		`, dataStoreUsername: ` + text + `, deployment: ` + deployment + `, ` +
-		open("addons", "apiServer", "controllerManager", "scheduler", "kine", "kubelet", "network", "controlPlaneEndpoint"))
+	const texts = `{type: object, additionalProperties: {type: string}}`
 	const list = `{type: array, items: {x-kubernetes-preserve-unknown-fields: true}}`
+	// The API server refuses a null only in a field that the schema lists.
+	openWith := func(properties string) string {
+		return `{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {` + properties + `}}`
+	}
+	deployment := openWith(`extraVolumes: {type: array, items: ` + volume + `}, nodeSelector: ` + texts + `, podAdditionalMetadata: ` + Object(`labels: `+texts))
+	component := Object(`extraArgs: ` + list + `, resources: ` + Object(open("limits", "requests")))
+	deployed := Object(`version: ` + text + `, replicas: {type: integer, default: 2}, dataStoreName: ` + text + `, dataStoreSchema: ` + text +
+		`, dataStoreUsername: ` + text + `, deployment: ` + deployment + `, registry: {type: string, default: registry.example.com}` +
+		`, apiServer: ` + component + `, controllerManager: ` + component + `, scheduler: ` + component + `, kine: ` + component +
+		`, network: ` + openWith(`serviceAnnotations: `+texts) + `, ` + open("addons", "kubelet", "controlPlaneEndpoint"))
 
 	switch provider {
 	case "steward":
@@ -42,7 +49,7 @@ func SmallCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {
 		return []crd{
 			CRD("controlplane", "K0smotronControlPlane", "v1beta2", "v1beta2", Object(
 				`version: `+text+`, replicas: {type: integer, default: 1}, externalAddress: `+text+`, patches: `+list+`, certificateRefs: `+list+
-					`, controlPlaneFlags: `+list+`, topologySpreadConstraints: `+list+`, `+open("k0sConfig", "resources", "service"))),
+					`, controlPlaneFlags: `+list+`, topologySpreadConstraints: `+list+`, `+open("k0sConfig", "resources", "service", "storage"))),
 			CRD("bootstrap", "K0sWorkerConfigTemplate", "v1beta2", "v1beta2", Open),
 		}
 	case "kubevirt":
@@ -57,6 +64,12 @@ func SmallCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {
 		return infrastructure("VSphere", "v1beta2", "v1beta2")
 	case "aws":
 		return infrastructure("AWS", "v1beta2", "v1beta1")
+	case "eks":
+		return []crd{
+			CRD("controlplane", "AWSManagedControlPlane", "v1beta2", "v1beta1", Open),
+			CRD("infrastructure", "AWSManagedCluster", "v1beta2", "v1beta1", Open),
+			CRD("bootstrap", "NodeadmConfigTemplate", "v1beta2", "v1beta1", Open),
+		}
 	}
 	Fail("there is no small CRD for the provider " + provider)
 	return nil

@@ -3,6 +3,7 @@ package providerspecs
 import (
 	"context"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -45,6 +46,29 @@ func (e env) describeFights() {
 			Expect(c.live(ctx)()).To(waitFor(tenancyv1.ReasonWaitingForControlPlane))
 		})
 	}
+
+	It("a field that another controller keeps changing is repaired less and less often, and InSync names that controller", func(ctx context.Context) {
+		profile := e.profile(ctx, steward.profile)
+		c := e.build(ctx, profile, e.tenant(ctx, profile))
+		start := time.Now()
+		for range 7 {
+			c.patch(ctx, c.controlPlane(ctx), "rival", `spec: {network: {serviceType: NodePort}}`)
+			Eventually(c.field(ctx, "network.serviceType")).WithPolling(20 * time.Millisecond).Should(Equal("LoadBalancer"))
+		}
+		Expect(time.Since(start)).To(BeNumerically(">=", 3*time.Second), "the sixth repair waits a second, and the seventh two")
+		Eventually(c.live(ctx)).Should(fixtures.HaveCondition(tenancyv1.InSyncCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonFieldConflict),
+			fixtures.WithMessage("field manager rival keeps changing spec.network.serviceType of StewardControlPlane")))
+	})
+
+	It("an empty value that a person replaces is put back, and so is an empty object that switches a feature on", func(ctx context.Context) {
+		profile := e.profile(ctx, kamaji.profile)
+		amend(&profile.Spec.ControlPlane.Template, "registry", `""`)
+		c := e.build(ctx, profile, e.tenant(ctx, profile))
+		c.patch(ctx, c.controlPlane(ctx), asPerson, `spec: {registry: mine.example.com}`)
+		Eventually(c.field(ctx, "registry")).Should(BeEmpty())
+		c.patch(ctx, c.controlPlane(ctx), asPerson, `spec: {addons: {coreDNS: null}}`)
+		Eventually(c.field(ctx, "addons.coreDNS")).ShouldNot(BeNil())
+	})
 
 	It("a kubeadm arg that was changed by hand is put back, and can still be taken off", func(ctx context.Context) {
 		const extraArgs = "kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs"

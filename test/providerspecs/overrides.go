@@ -2,15 +2,19 @@ package providerspecs
 
 import (
 	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// override is something that a tenant asks for, and a piece of JSON that a field of the spec then holds.
-type override struct{ tenant, field, holds string }
+// override is something that a tenant asks for, and a piece of JSON that a field of the spec then contains.
+type override struct{ tenant, field, contains string }
 
 const (
 	nodeSelector = `scheduling: {nodeSelector: {tier: gold}}`
@@ -31,12 +35,13 @@ var (
 		{tolerations, "deployment.tolerations", `[{"key":"gold","operator":"Exists"}]`},
 		{affinity, "deployment.affinity.podAntiAffinity", `"topologyKey":"rack"`},
 		{spread, "deployment.topologySpreadConstraints", `"topologyKey":"zone"`},
-		{labels, "deployment.podAdditionalMetadata.labels", `{"team":"shop"}`},
+		{labels, "deployment.podAdditionalMetadata.labels", `"team":"shop"`},
 		{args, "controllerManager.extraArgs", `["--v=4"]`},
+		{`scheduler: {resources: {limits: {cpu: "0.5"}}}`, "scheduler.resources", `{"limits":{"cpu":"500m"}}`},
 		{resources, "apiServer.resources", `{"limits":{"memory":"2Gi"},"requests":{"cpu":"250m","memory":"512Mi"}}`},
 	}
 	onK0smotron = []override{
-		{nodeSelector, "patches", `{\"nodeSelector\":{\"tier\":\"gold\"}}`},
+		{nodeSelector, "patches", `\"nodeSelector\":{\"tier\":\"gold\"}`},
 		{tolerations, "patches", `{\"key\":\"gold\",\"operator\":\"Exists\"}`},
 		{affinity, "patches", `\"topologyKey\":\"rack\"`},
 		{spread, "topologySpreadConstraints", `"topologyKey":"zone"`},
@@ -62,7 +67,7 @@ func (e env) describeOverrides() {
 			for _, o := range overrides {
 				By(o.tenant)
 				c.ask(ctx, o.tenant)
-				Expect(toJSON(c.field(ctx, o.field)())).To(ContainSubstring(o.holds))
+				Expect(toJSON(c.field(ctx, o.field)())).To(ContainSubstring(o.contains))
 				c.ask(ctx, "{}")
 				Expect(c.controlPlane(ctx).Object["spec"]).To(Equal(plain))
 			}
@@ -74,6 +79,40 @@ func (e env) describeOverrides() {
 		Entry("k0smotron", k0smotron.profile, onK0smotron, `scheduler: {resources: {limits: {cpu: 1}}}`,
 			"spec.controlPlane.scheduler.resources: Forbidden: a K0smotronControlPlane"),
 		Entry("kubeadm", "dev", onKubeadm, nodeSelector, "spec.controlPlane.scheduling: Forbidden: a KubeadmControlPlane"),
+	)
+
+	DescribeTable("overrides can be added and removed in any order, while the provider writes the same object",
+		func(ctx context.Context, p hosted, overrides []override) {
+			profile := e.profile(ctx, p.profile)
+			profile.Spec.ControlPlane.AllowedOverrides = everything
+			c := e.build(ctx, profile, e.tenant(ctx, profile))
+			p.writeSpec(ctx, c)
+			plain := c.controlPlane(ctx).Object["spec"]
+
+			// Each override is toggled twice, so it comes and goes at random points among the others.
+			random, active := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0)), make([]bool, len(overrides))
+			for _, toggle := range random.Perm(2 * len(overrides)) {
+				i := toggle % len(overrides)
+				active[i] = !active[i]
+				By(fmt.Sprint(overrides[i].tenant, ": ", active[i]))
+				asked := []byte("{}")
+				for j, o := range overrides {
+					if active[j] {
+						var err error
+						asked, err = jsonpatch.MergePatch(asked, []byte(toJSON(parse[tree](o.tenant))))
+						Expect(err).NotTo(HaveOccurred())
+					}
+				}
+				c.ask(ctx, string(asked))
+				p.writeSpec(ctx, c)
+				spec := c.controlPlane(ctx).Object["spec"]
+				for j, o := range overrides {
+					Expect(strings.Contains(toJSON(at(spec, o.field)), o.contains)).To(Equal(active[j]), "%s in %s", o.tenant, toJSON(spec))
+				}
+			}
+			Expect(c.controlPlane(ctx).Object["spec"]).To(Equal(plain))
+		},
+		Entry("Steward", steward, onDeployment), Entry("Kamaji", kamaji, onDeployment), Entry("k0smotron", k0smotron, onK0smotron),
 	)
 
 	It("an override that the profile does not allow is refused", func(ctx context.Context) {
@@ -94,6 +133,7 @@ func (e env) describeOverrides() {
 		},
 		Entry("kubeadm", kamaji.profile, "joinConfiguration.nodeRegistration", `{criSocket: "unix:///var/run/containerd/containerd.sock",
 			kubeletExtraArgs: [{name: node-labels, value: disk=ssd}], taints: [{key: gpu, value: big, effect: NoSchedule}]}`),
+		Entry("nodeadm", eks.profile, "kubelet.flags", `[--node-labels=disk=ssd, "--register-with-taints=gpu=big:NoSchedule"]`),
 		Entry("k0s", k0smotron.profile, "args",
 			`[--enable-cloud-provider, --kubelet-extra-args=--cloud-provider=external, --labels=disk=ssd, "--taints=gpu=big:NoSchedule"]`),
 	)

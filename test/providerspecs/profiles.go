@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/utils/ptr"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -38,7 +39,9 @@ func (e env) describeProfiles() {
 			Expect(tenant.Spec.Profile).To(Equal(name))
 			tenant.Spec.Profile = profile.Name
 			for _, machines := range profile.Spec.MachineTypes {
-				tenant.Spec.Workers = append(tenant.Spec.Workers, tenancyv1.Pool{Name: "of-" + machines.Name, MachineType: machines.Name, Replicas: new(int32(0))})
+				if machines.Use != tenancyv1.MachineTypeUseControlPlane {
+					tenant.Spec.Workers = append(tenant.Spec.Workers, tenancyv1.Pool{Name: "of-" + machines.Name, MachineType: machines.Name, Replicas: new(int32(0))})
+				}
 			}
 			c := e.start(ctx, profile, tenant)
 			c.settle(ctx)
@@ -48,11 +51,11 @@ func (e env) describeProfiles() {
 				templates = append(templates, machines.Template)
 			}
 			for _, template := range templates {
-				Expect(c.all(ctx, template)).To(ContainElement(HaveField("Object", holdAllOf(tree{"spec": parse[any](string(template.Spec.Raw))}))), template.Kind)
+				Expect(c.all(ctx, template)).To(ContainElement(HaveField("Object", containAllOf(tree{"spec": parse[any](string(template.Spec.Raw))}))), template.Kind)
 			}
 			for _, p := range hostedProviders {
 				if p.profile == name {
-					Expect(c.field(ctx, "replicas")()).To(Equal(p.defaultReplicas))
+					Expect(c.field(ctx, "replicas")()).To(BeEquivalentTo(ptr.Deref(profile.Spec.ControlPlane.InitialReplicas, int32(p.defaultReplicas))))
 				}
 			}
 		})
@@ -83,19 +86,19 @@ func (e env) generate(ctx context.Context, profile string) *tenancyv1.TenantClus
 
 var placeholder = regexp.MustCompile(`\$\((cluster|pool|params)\.`)
 
-// holdAllOf matches a tree from which nothing of a template was pruned, and in which no placeholder is left.
-func holdAllOf(template any) OmegaMatcher {
+// containAllOf matches a tree from which nothing of a template was pruned, and in which no placeholder is left.
+func containAllOf(template any) OmegaMatcher {
 	var parts []OmegaMatcher
 	switch value := template.(type) {
 	case tree:
 		for key, item := range value {
 			if item != nil {
-				parts = append(parts, HaveKeyWithValue(key, holdAllOf(item)))
+				parts = append(parts, HaveKeyWithValue(key, containAllOf(item)))
 			}
 		}
 	case []any:
 		for _, item := range value {
-			parts = append(parts, ContainElement(holdAllOf(item)))
+			parts = append(parts, ContainElement(containAllOf(item)))
 		}
 	case string:
 		if placeholder.MatchString(value) {

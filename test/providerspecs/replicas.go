@@ -24,7 +24,10 @@ func (e env) describeReplicas() {
 	for _, p := range hostedProviders {
 		Describe("the replicas of "+p.name, func() {
 			var profile *tenancyv1.TenantProfile
-			BeforeEach(func(ctx context.Context) { profile = e.profile(ctx, p.profile) })
+			BeforeEach(func(ctx context.Context) {
+				profile = e.profile(ctx, p.profile)
+				profile.Spec.ControlPlane.InitialReplicas = nil
+			})
 
 			e.replicasSpecs(&profile, p.defaultReplicas)
 

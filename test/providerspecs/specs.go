@@ -45,6 +45,8 @@ func Declare(management **localcluster.Cluster, crds func(provider string) []api
 	e.describeReplicas()
 	e.describeOverrides()
 	e.describeFights()
+	e.describeEmptyValues()
+	e.describeManaged()
 	e.describeMissing()
 }
 
@@ -53,7 +55,11 @@ func (e env) admin() client.WithWatch { return (*e.management).Client }
 // profile reads a shipped profile, gives it a name of its own, and installs the providers that its name is made of.
 func (e env) profile(ctx context.Context, name string) *tenancyv1.TenantProfile {
 	GinkgoHelper()
-	for provider := range strings.SplitSeq(name, "-") {
+	providers := strings.Split(name, "-")
+	if name == eks.profile {
+		providers = append(providers, "aws")
+	}
+	for _, provider := range providers {
 		if provider != "dev" && provider != "kubeadm" && provider != "docker" {
 			Install(ctx, e.admin(), e.crds(provider)...)
 		}
