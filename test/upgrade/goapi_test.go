@@ -18,7 +18,7 @@ var _ = Describe("The exported Go names", Label("static"), func() {
 	It("of the release are all compatible with today's", func(ctx context.Context) {
 		var breaks []string
 		for _, change := range apidiff.ModuleChanges(publicPackages(ctx, released.Source), publicPackages(ctx, current.Source)).Changes {
-			if !change.Compatible && !onlyInternalTypesDiffer(change.Message) {
+			if !change.Compatible && !onlyInternalTypesDiffer(change.Message) && !incomparableReconciler.MatchString(change.Message) {
 				breaks = append(breaks, change.Message)
 			}
 		}
@@ -62,6 +62,8 @@ func publicPackages(ctx context.Context, source string) *apidiff.Module {
 var (
 	internalType = regexp.MustCompile(regexp.QuoteMeta(module) + `/internal/[\w/]+\.\w+`)
 	changedType  = regexp.MustCompile(`: changed from (.*internal.*) to (.*)$`)
+	// The reconcilers are used through pointers, which stay comparable whatever state they gain.
+	incomparableReconciler = regexp.MustCompile(`^\./controllers\.(TenantCluster|TenantProfile|NamespacedTenantProfile): old is comparable, new is not$`)
 )
 
 func onlyInternalTypesDiffer(message string) bool {

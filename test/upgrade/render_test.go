@@ -13,6 +13,17 @@ import (
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
+// tunedPool continues the list of workers with which each of the release's cluster templates ends.
+const tunedPool = `
+  - name: tuned
+    autoscaling: {min: 0, max: 4}
+    failureDomains: [a, b]
+    labels: {example.com/workload: batch, node-role.kubernetes.io/batch: ""}
+    taints: [{key: example.com/workload, value: batch, effect: NoSchedule}]
+    rollout: {maxSurge: 1, maxUnavailable: 1}
+    deletion: {nodeDrainTimeoutSeconds: 600}
+`
+
 // Only the kubeadm providers run in this suite, so the others are compared offline.
 var _ = DescribeTable("A cluster of a profile that the release shipped renders the same names and specs", Label("static"),
 	func(ctx context.Context, profile, version string) {
@@ -22,7 +33,7 @@ var _ = DescribeTable("A cluster of a profile that the release shipped renders t
 		}
 		templates := filepath.Join(released.Source, "templates")
 		text := os.Expand(string(suite.Read(templates, "cluster-template-"+profile+".yaml")), func(name string) string { return variables[name] })
-		cluster := suite.Write([]byte(text), GinkgoT().TempDir(), "shop.yaml")
+		cluster := suite.Write([]byte(text+tunedPool), GinkgoT().TempDir(), "shop.yaml")
 		render := func(program string) inventory {
 			out := suite.Output(exec.CommandContext(ctx, program, "render", "-f", filepath.Join(templates, "profile-"+profile+".yaml"), "-f", cluster))
 			objects, err := utilyaml.ToUnstructured([]byte(out))
@@ -33,7 +44,7 @@ var _ = DescribeTable("A cluster of a profile that the release shipped renders t
 		}
 
 		before := render(released.CLI)
-		Expect(before.only("/MachineDeployment/")).NotTo(BeEmpty())
+		Expect(before.only("/MachineDeployment/shop-tuned")).To(HaveLen(2))
 		Expect(render(current.CLI).changesSince(before)).To(BeEmpty())
 	},
 	Entry(nil, "dev", "v1.35.0"),

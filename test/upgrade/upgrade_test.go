@@ -260,6 +260,18 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		Expect(jsonKeys(string(out))).NotTo(HaveKey(".clusters.changes.machines"))
 	})
 
+	DescribeTable("refuses, when it is newly set, a value that the release stored",
+		func(ctx context.Context, field string, edit func(*tenancyv1.TenantCluster)) {
+			Expect(fixtures.Edit(ctx, admin, store, edit, client.DryRunAll)).To(MatchError(ContainSubstring(field)))
+		},
+		Entry("the largest surge", "spec.workers[0].rollout.maxSurge", func(t *tenancyv1.TenantCluster) {
+			t.Spec.Workers[0].Rollout.MaxSurge = t.Spec.Workers[1].Rollout.MaxSurge
+		}),
+		Entry("a line separator in an arg", "spec.controlPlane.apiServer.args[oidc-client-id]", func(t *tenancyv1.TenantCluster) {
+			t.Spec.ControlPlane.APIServer.Args[0].Value = t.Spec.ControlPlane.APIServer.Args[1].Value
+		}),
+	)
+
 	It("admits edits of clusters whose stored values are now refused, and a new cluster from the release's manifests", func(ctx context.Context) {
 		machines := takeInventory(ctx, admin).only("/Machine/")
 		for _, tenant := range []*tenancyv1.TenantCluster{store, rolling, waiting} {
