@@ -67,7 +67,7 @@ func flatten(err error) []error {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tenantry",
-		Short: "Render, plan and describe tenant clusters, and tune their autoscaler",
+		Short: "Render, plan, describe and import tenant clusters, and tune their autoscaler",
 		Example: `  # Check a change offline, see what it would do, and watch it land
   tenantry render -f profile.yaml -f shop.yaml
   tenantry plan -f shop.yaml
@@ -91,7 +91,7 @@ func newRoot() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	autoscaler.AddCommand(newCheck(connection), newManifest(connection))
-	root.AddCommand(newRender(connection), newPlan(connection), newDescribe(connection), autoscaler, newVersion())
+	root.AddCommand(newRender(connection), newPlan(connection), newDescribe(connection), newImport(connection), autoscaler, newVersion())
 	return root
 }
 

@@ -1,0 +1,79 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/internal/clusterclass"
+)
+
+// ImportClass converts a ClusterClass of a management cluster.
+func ImportClass(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, key client.ObjectKey) (*Result, error) {
+	subject := "ClusterClass " + key.String()
+	// Cluster API before v1.11 serves only v1beta1.
+	mapping, err := mapper.RESTMapping(clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind(), clusterv1.GroupVersion.Version, "v1beta1")
+	if meta.IsNoMatchError(err) {
+		return nil, errors.New("the cluster has no ClusterClasses: point --kubeconfig or --context at the management cluster")
+	} else if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", subject, err)
+	}
+	object, err := get(ctx, reader, mapping.GroupVersionKind, key)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("namespace %s has no ClusterClass %s: check the name, or pass -n", key.Namespace, key.Name)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", subject, err)
+	}
+	delete(object.Object, "status")
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", subject, err)
+	}
+	class := clusterclass.Class{Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{}}
+	var decoded clusterclass.Report
+	if class.ClusterClass, decoded, err = clusterclass.DecodeClass(object.GetAPIVersion(), data); err != nil {
+		return nil, fmt.Errorf("%s: %w", subject, err)
+	}
+	for _, ref := range clusterclass.TemplateRefs(class.ClusterClass) {
+		if class.Templates[ref], err = get(ctx, reader, ref.GroupVersionKind(), client.ObjectKey{Namespace: key.Namespace, Name: ref.Name}); err != nil {
+			return nil, fmt.Errorf("%s: reading %s %s: %w", subject, ref.Kind, ref.Name, err)
+		}
+	}
+	if class.ControlPlaneCRDLabels, err = crdLabels(ctx, reader, mapper, controlPlaneKind(class.ClusterClass)); err != nil {
+		return nil, fmt.Errorf("%s: reading the CustomResourceDefinition of its control plane: %w", subject, err)
+	}
+
+	profile, converted := clusterclass.Profile(ctx, class)
+	result := &Result{}
+	result.report(subject, decoded, converted)
+	return result, result.add(profile)
+}
+
+func get(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, key client.ObjectKey) (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	return object, reader.Get(ctx, key, object)
+}
+
+// crdLabels returns nil to a user who may not read CRDs. The conversion then warns, if it needs them.
+func crdLabels(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, kind schema.GroupKind) (map[string]string, error) {
+	mapping, err := mapper.RESTMapping(kind)
+	if err != nil {
+		return nil, err
+	}
+	crd := &metav1.PartialObjectMetadata{}
+	crd.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
+	if err = reader.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, crd); apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	return crd.Labels, err
+}

@@ -1,0 +1,85 @@
+// Package clusterclass converts a ClusterClass into a TenantProfile, and a Cluster's topology into a TenantCluster,
+// and reports what it cannot carry over. It is pure, and imports blueprint and the schemas of Tenantry's own kinds.
+package clusterclass
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+var specPath = field.NewPath("spec")
+
+// Class is a ClusterClass with the objects that it refers to.
+type Class struct {
+	*clusterv1.ClusterClass
+	// Templates has an entry for each of TemplateRefs.
+	Templates map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured
+	// ControlPlaneCRDLabels say which Cluster API contract the control plane follows. They are nil if the CRD is not at hand.
+	ControlPlaneCRDLabels map[string]string
+}
+
+// TemplateRefs are the templates that the conversion of a class reads. Those of MachinePools are not among them.
+func TemplateRefs(class *clusterv1.ClusterClass) []clusterv1.ClusterClassTemplateReference {
+	spec := &class.Spec
+	refs := []clusterv1.ClusterClassTemplateReference{spec.Infrastructure.TemplateRef, spec.ControlPlane.TemplateRef}
+	if machines := spec.ControlPlane.MachineInfrastructure.TemplateRef; machines.IsDefined() {
+		refs = appendNew(refs, machines)
+	}
+	for _, md := range spec.Workers.MachineDeployments {
+		refs = appendNew(appendNew(refs, md.Infrastructure.TemplateRef), md.Bootstrap.TemplateRef)
+	}
+	return refs
+}
+
+// Report is what a user must know of a conversion. Each entry starts with the field that it is about.
+type Report struct {
+	// Differences make Tenantry build something other than the topology controller does, or refuse to build.
+	Differences []string
+	// Warnings do not change what is built.
+	Warnings []string
+}
+
+func (r *Report) differ(path *field.Path, format string, args ...any) {
+	r.Differences = appendNew(r.Differences, path.String()+": "+fmt.Sprintf(format, args...))
+}
+
+func (r *Report) warn(path *field.Path, format string, args ...any) {
+	r.Warnings = appendNew(r.Warnings, path.String()+": "+fmt.Sprintf(format, args...))
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// nilIfEmpty keeps a struct that has only empty maps out of the output.
+func nilIfEmpty[M ~map[string]V, V any](values M) M {
+	if len(values) == 0 {
+		return nil
+	}
+	return values
+}
+
+// as converts between types that have the same JSON. Cluster API declares each group of fields once for a class,
+// once for a topology and once for the built object.
+func as[T any](from any) T {
+	var to T
+	utilruntime.Must(kjson.Unmarshal(toJSON(from), &to))
+	return to
+}
+
+// toJSON is for values that were decoded from JSON, which cannot fail to encode.
+func toJSON(value any) []byte {
+	data, err := json.Marshal(value)
+	utilruntime.Must(err)
+	return data
+}

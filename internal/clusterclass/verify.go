@@ -1,0 +1,56 @@
+package clusterclass
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	crdschema "github.com/tenantry-io/tenantry/internal/admission/schema"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+)
+
+// verifyProfile reports why admission would refuse a profile.
+func (r *Report) verifyProfile(ctx context.Context, profile *v1.TenantProfile) {
+	errs := crdschema.Kinds()[profile.Kind].Admit(ctx, as[map[string]any](profile))
+	for _, err := range blueprint.ValidateProfile(profile) {
+		// Kubeadm's kinds at v1beta1 have been reported, with the way out.
+		if !strings.HasSuffix(err.Field, ".template.apiVersion") || len(r.Differences) == 0 {
+			errs = append(errs, err)
+		}
+	}
+	r.refused(profile.Kind, errs)
+}
+
+// verifyTenant reports why admission would refuse a TenantCluster. With a profile, it returns the Cluster that would be built.
+func (r *Report) verifyTenant(ctx context.Context, tenant *v1.TenantCluster, profile *v1.TenantProfile) *clusterv1.Cluster {
+	tenant = tenant.DeepCopy()
+	tenant.Namespace = cmp.Or(tenant.Namespace, metav1.NamespaceDefault)
+	errs := crdschema.Kinds()[tenant.Kind].Admit(ctx, as[map[string]any](tenant))
+	if r.refused(tenant.Kind, errs); len(errs) > 0 || profile == nil || len(blueprint.ValidateProfile(profile)) > 0 {
+		return nil
+	}
+	bp, errs := blueprint.Resolve(blueprint.Inputs{Tenant: tenant, Profile: &profile.Spec})
+	if len(errs) > 0 {
+		if !blueprint.WaitsForPlatform(errs) {
+			r.refused(tenant.Kind, errs)
+		}
+		return nil
+	}
+	cluster, err := bp.Cluster()
+	if err != nil {
+		r.differ(field.NewPath("the profile would not build the Cluster"), "%v", err)
+	}
+	return cluster
+}
+
+func (r *Report) refused(kind string, errs field.ErrorList) {
+	for _, err := range errs {
+		r.Differences = append(r.Differences, fmt.Sprintf("the %s would be refused: %v", kind, err))
+	}
+}
