@@ -45,15 +45,15 @@ func Text(page string) string {
 	return string(text)
 }
 
-// Examples are those of some pages that hold a text, in order.
-func Examples(holding string, pages ...string) []Example {
+// Examples are those of some pages that contain a text, in order.
+func Examples(containing string, pages ...string) []Example {
 	var examples []Example
 	for _, page := range pages {
 		text := Text(page)
 		for _, at := range yamlBlock.FindAllStringSubmatchIndex(text, -1) {
 			indent := text[at[2]:at[3]]
 			body := strings.TrimPrefix(strings.ReplaceAll(text[at[4]:at[5]], "\n"+indent, "\n"), indent)
-			if strings.Contains(body, holding) {
+			if strings.Contains(body, containing) {
 				examples = append(examples, Example{Page: page, Line: strings.Count(text[:at[0]], "\n") + 1, Text: body})
 			}
 		}

@@ -53,6 +53,22 @@ var _ = Describe("The manual", func() {
 		})
 	}
 
+	It("names a role for every command of kubectl, clusterctl and tenantry", func() {
+		roles := []string{RoleViewer, RoleTenant, RoleAdmin, RoleClusterAdmin, RoleNone}
+		var withoutRole []string
+		for _, command := range slices.Concat(Blocks(Pages()...)...) {
+			if command.UsesClusterTool() && !slices.Contains(roles, command.Role) {
+				withoutRole = append(withoutRole, command.String())
+			}
+		}
+		Expect(withoutRole).To(BeEmpty(), "start the block with a comment such as # Role: "+RoleTenant)
+	})
+
+	It("lists every page in the README", func() {
+		_, table, _ := strings.Cut(Text("README.md"), "## The manual")
+		Expect(append(captures(`\]\((\S+\.md)\)`, table), "README.md")).To(ContainElements(Pages()))
+	})
+
 	It("explains every condition reason", func() {
 		source, err := os.ReadFile(filepath.Join(programs.Root(), "api", "v1alpha1", "conditions.go"))
 		Expect(err).NotTo(HaveOccurred())
