@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -77,6 +78,34 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 		Eventually(s.pool(tenant, "fixed")).Should(And(HaveField("Spec.Template.Spec.Deletion", clusterv1.MachineDeletionSpec{}), fixtures.HaveReplicas(2)))
 		Expect(own.Client.Delete(ctx, tenant)).To(Succeed())
 		Eventually(s.built).Should(BeEmpty())
+	})
+
+	It("removes what a tenant takes away between a restore and the unpause, and nothing that someone added", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		tenant := s.running(s.tenant("shop").Workers(tenancyv1.Pool{
+			Name: "web", Labels: tenancyv1.Labels{"node.cluster.x-k8s.io/a": "b"}, Autoscaling: &tenancyv1.Autoscaling{Min: 2, Max: 3},
+			Deletion: tenancyv1.PoolDeletion{NodeDrainTimeoutSeconds: new(int32(60))},
+		}).With(func(t *spec) {
+			t.ControlPlane.Labels, t.ControlPlane.APIServer.Args = tenancyv1.Labels{"a": "b"}, []tenancyv1.Arg{{Name: "oidc-client-id", Value: "a"}}
+			t.ControlPlane.Scheduler.Env = []tenancyv1.EnvVar{{Name: "A", Value: "b"}}
+		}))
+		byHand := bootstrapv1.Arg{Name: "v", Value: new("2")}
+		Expect(fixtures.Edit(ctx, admin, &controlplanev1.KubeadmControlPlane{ObjectMeta: s.named("shop")}, func(cp *controlplanev1.KubeadmControlPlane) {
+			server := &cp.Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer
+			server.ExtraArgs = append(server.ExtraArgs, byHand)
+		})).To(Succeed())
+		backup, err := fixtures.Backup(ctx, admin, s.namespace, s.profile.Name)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(fixtures.Restore(ctx, own.Client, s.namespace, backup, GinkgoRandomSeed())).To(Succeed())
+		s.enter(own)
+
+		Expect(s.edit(tenant, func(t *spec) { t.ControlPlane, t.Workers[0] = tenancyv1.ControlPlane{}, tenancyv1.Pool{Name: "web"} })).To(Succeed())
+		Expect(fixtures.SetPaused(ctx, own.Client, tenant, false)).To(Succeed())
+		Eventually(s.live(tenant)).Should(fixtures.BeReady())
+		Expect(s.pool(tenant, "web")()).To(And(fixtures.HaveReplicas(2), HaveField("Annotations", Not(HaveKey(clusterv1.AutoscalerMaxSizeAnnotation))),
+			HaveField("Spec.Template.ObjectMeta.Labels", Not(HaveKey("node.cluster.x-k8s.io/a"))), HaveField("Spec.Template.Spec.Deletion", BeZero())))
+		Expect(s.controlPlane(tenant)()).To(And(HaveField("Spec.MachineTemplate.ObjectMeta.Labels", Not(HaveKey("a"))),
+			HaveField("Spec.KubeadmConfigSpec.ClusterConfiguration", And(HaveField("APIServer.ExtraArgs", ConsistOf(byHand)), HaveField("Scheduler", BeZero())))))
 	})
 
 	It("ends in the same state wherever the manager is killed", func(ctx context.Context) {
