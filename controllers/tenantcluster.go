@@ -31,9 +31,11 @@ type TenantCluster struct {
 	events events.EventRecorder
 	// firstBuilds keeps two new clusters of one name from each finding the name free.
 	firstBuilds keymutex.KeyMutex
-	wide        *wideClusters
-	retries     retries
-	repairs     apply.Backoff
+	// claims does the same for the value of a unique param, by profile.
+	claims  keymutex.KeyMutex
+	wide    *wideClusters
+	retries retries
+	repairs apply.Backoff
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -69,6 +71,11 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.forecast, err = r.forecast(ctx, tenant); err != nil || !mayWrite(o.forecast) {
 		return result, err
 	}
+	release, err := r.claimUniqueValues(ctx, o.forecast)
+	defer release()
+	if err != nil || o.forecast.Stall != nil {
+		return result, err
+	}
 	if o.applied, err = r.write(ctx, client.ObjectKeyFromObject(tenant), o.forecast); err != nil {
 		return result, err
 	}
@@ -96,7 +103,7 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 		}
 	}
 	f := &pipeline.Forecast{State: state}
-	return f, f.Decide(ctx, r.Cache, r.Sources.For, pace.Next)
+	return f, f.Decide(ctx, r.Cache, r.Sources, pace.Next)
 }
 
 // write takes the plan's steps, except for the repairs that another writer keeps undoing and that are not due yet.

@@ -20,7 +20,7 @@ import (
 func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCluster) error {
 	if controllerutil.ContainsFinalizer(tenant, v1.Finalizer) && !snapshot.IsMoving(tenant) {
 		// Nothing can be fixed once the finalizer is removed, so the cache alone may not say that all is done.
-		for _, reader := range []client.Reader{r.Cache, r.Client} {
+		for _, reader := range []observe.Reader{r.Cache, r.Client} {
 			waitsFor, err := r.deleteCluster(ctx, reader, tenant)
 			if errors.Is(err, errStale) {
 				return err
@@ -39,7 +39,7 @@ func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCl
 }
 
 // deleteCluster takes the next step, and returns what the deletion still waits for.
-func (r *TenantCluster) deleteCluster(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) (string, error) {
+func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (string, error) {
 	cluster, err := observe.Cluster(ctx, reader, tenant.Namespace, tenant.Name)
 	orphan := tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan
 	switch {
@@ -59,7 +59,7 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader client.Reader,
 }
 
 // deleteLeftovers deletes what was built before a Cluster that never came, or that Cluster API never gave it.
-func (r *TenantCluster) deleteLeftovers(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) (string, error) {
+func (r *TenantCluster) deleteLeftovers(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (string, error) {
 	profile, err := observe.Get[v1.TenantProfile](ctx, r.Cache, "", tenant.Spec.Profile)
 	if profile == nil {
 		return "", err
@@ -80,5 +80,20 @@ func (r *TenantCluster) deleteLeftovers(ctx context.Context, reader client.Reade
 		}
 		return fmt.Sprintf("waiting for %s to be deleted", snapshot.KeyOf(object)), err
 	}
-	return "", nil
+	return "", r.deleteResources(ctx, reader, tenant, profile)
+}
+
+// deleteResources comes last, since the provider needs its credentials until then. The garbage collector deletes those
+// that the Cluster owned. Nothing waits for them: a finalizer of theirs may need the cluster that is no more.
+func (r *TenantCluster) deleteResources(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, profile *v1.TenantProfile) error {
+	if snapshot.PauseReason(tenant, nil) != "" {
+		return nil
+	}
+	resources, err := observe.ReadResources(ctx, reader, tenant, profile)
+	for i := 0; i < len(resources) && err == nil; i++ {
+		if resources[i].GetDeletionTimestamp() == nil {
+			err = r.delete(ctx, &resources[i], "its cluster has been deleted")
+		}
+	}
+	return err
 }

@@ -29,6 +29,8 @@ import (
 // cannot be watched.
 const retryRefused = 2 * time.Minute
 
+var unwatchedStalls = []string{v1.ReasonProviderNotInstalled, v1.ReasonNameConflict, v1.ReasonValueTaken}
+
 // outcome is how far a reconcile got.
 type outcome struct {
 	namespace *corev1.Namespace
@@ -115,7 +117,7 @@ func (r *TenantCluster) requeue(o outcome) (ctrl.Result, error) {
 	switch f := o.forecast; {
 	case o.applied.Yielded:
 		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
-	case len(o.applied.Failures) > 0, f.Stall != nil && (f.Stall.Reason == v1.ReasonProviderNotInstalled || f.Stall.Reason == v1.ReasonNameConflict):
+	case len(o.applied.Failures) > 0, f.Stall != nil && slices.Contains(unwatchedStalls, f.Stall.Reason):
 		return ctrl.Result{RequeueAfter: retryRefused}, transient
 	}
 	result := r.requeueAt(o.forecast.Choice.Recheck)

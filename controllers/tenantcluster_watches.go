@@ -34,7 +34,7 @@ type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
 // Setup adds the controller to a manager.
 func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
-	r.events, r.firstBuilds = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024)
+	r.events, r.firstBuilds, r.claims = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024), keymutex.NewHashed(64)
 	r.wide = &wideClusters{max: max(1, concurrency/2), running: sets.New[string]()}
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	return ctrl.NewControllerManagedBy(mgr).
@@ -46,6 +46,7 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 		}).
 		Watches(&v1.TenantCluster{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
 			r.wakeNamesakes(ctx, q, e.Object.GetName())
+			r.wake(ctx, q, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonValueTaken) }, observe.OfProfile(e.Object.(*v1.TenantCluster).Spec.Profile))
 		}}).
 		Watches(&v1.TenantProfile{}, onChange(r.profileChanged)).
 		Watches(&v1.TenantProfileRevision{}, onChange(r.revisionChanged)).
@@ -168,11 +169,11 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 		}
 	})
 	r.Sources.Subscribe(func(key addons.SourceKey) {
-		users, err := observe.SourceUsers(ctx, r.Cache)
+		users, err := observe.ReadSourceUsers(ctx, r.Cache)
 		if err != nil {
 			log.FromContext(ctx).Error(err, "Cannot find the profiles that use a source", "source", key.String())
 		}
-		for _, profile := range users[key] {
+		for _, profile := range users.Of(key) {
 			r.wake(ctx, q, nil, observe.OfProfile(profile))
 		}
 	})

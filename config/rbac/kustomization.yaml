@@ -4,4 +4,5 @@ resources:
 - role.yaml
 - manager.yaml
 - manage_machines.yaml
+- resources.yaml
 - user_roles.yaml

@@ -59,7 +59,7 @@ func (w *warmUp) fill(ctx context.Context) error {
 		return err
 	}
 	_, err = revisions.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(any) {
-		if users, err := observe.SourceUsers(ctx, w.cache); err == nil {
+		if users, err := observe.ReadSourceUsers(ctx, w.cache); err == nil {
 			w.sources.Keep(users)
 		}
 	}})

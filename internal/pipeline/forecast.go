@@ -5,7 +5,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -19,9 +18,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
-
-// Sources returns the manifests of some add-ons.
-type Sources func(context.Context, []v1.Addon) (observe.Manifests, error)
 
 // Forecast is one cluster as it was read, and what is to be written.
 type Forecast struct {
@@ -67,8 +63,8 @@ func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources So
 		return err
 	}
 	bp := f.Choice.Blueprint
-	if bp.Sources, err = sources(ctx, bp.Addons); err != nil {
-		return fmt.Errorf("reading the add-ons' sources: %w", err)
+	if err := ReadSources(ctx, sources, bp); err != nil {
+		return err
 	}
 	if bp.Delivered, err = observe.ReadDelivered(ctx, reader, bp); err != nil {
 		return err

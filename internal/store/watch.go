@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -59,8 +61,12 @@ type watch struct {
 	slow <-chan struct{}
 }
 
-// onlyBuilt is true of the kinds of which only Tenantry's own objects are cached: those that are not Cluster API's.
-func onlyBuilt(kind schema.GroupVersionKind) bool { return kind == secretKind }
+// onlyBuilt is true of the kinds of which only Tenantry's own objects are cached: Secrets, and those of resources.
+func onlyBuilt(kind schema.GroupVersionKind) bool {
+	first, _, _ := strings.Cut(kind.Group, ".")
+	isProviders := slices.Contains([]string{"infrastructure", "bootstrap", "controlplane"}, first)
+	return !isProviders && kind.Group != clusterv1.GroupVersion.Group && !strings.HasPrefix(kind.Kind, "ClusterResourceSet")
+}
 
 func (s *Store) watch(ctx context.Context, kind schema.GroupVersionKind) (*watch, error) {
 	s.mutex.RLock()

@@ -68,7 +68,7 @@ var _ = Describe("Building a cluster", func() {
 	})
 
 	It("delivers a param as exactly the tenant's text", func(ctx context.Context) {
-		const text = "a \"b\" 'c'\nd: $(cluster.name) ${HOME} {{ x }} \\n"
+		const text = "a \"b\" 'c'\nd: $(cluster.name) ${HOME} { x } \\n"
 		raw, err := json.Marshal(text)
 		Expect(err).NotTo(HaveOccurred())
 		profile := fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {

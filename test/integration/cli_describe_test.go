@@ -57,6 +57,6 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 
 	It("is told from one that does not exist, and its name is completed", func(ctx context.Context) {
 		Expect(tenantry(ctx, "describe", "shp")).To(And(HaveField("Code", 2), HaveField("Err", ContainSubstring("has no TenantCluster shp"))))
-		Expect(Tenantry(ctx, nil, "__complete", "describe", "-n", tenant.Namespace, "--kubeconfig", management.Kubeconfig, "").Out).To(HavePrefix("shop\n"))
+		Expect(Tenantry(ctx, nil, "__complete", "describe", "-n", tenant.Namespace, "--kubeconfig", management.Kubeconfig, "").Out).To(MatchRegexp("(?m)^shop$"))
 	})
 })

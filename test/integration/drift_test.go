@@ -100,6 +100,7 @@ var _ = Describe("Drift", func() {
 	It("keeps a field that someone added, and names it unless a controller wrote it or it only steers a rollout", func(ctx context.Context) {
 		s := openShop(ctx, fixtures.Profile(), withWeb)
 		web := current(s.web(ctx))
+		Expect(admin.Status().Patch(ctx, web, client.RawPatch(types.MergePatchType, []byte(`{"status":{"phase":"Running"}}`)), client.FieldOwner("some-controller"))).To(Succeed())
 		Expect(fixtures.Edit(ctx, admin, web, func(md *clusterv1.MachineDeployment) {
 			md.Spec.Template.Spec.Deletion.NodeDeletionTimeoutSeconds = new(int32(7))
 		}, client.FieldOwner("some-controller"))).To(Succeed())

@@ -17,7 +17,9 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -62,6 +64,25 @@ func refusing(ctx context.Context, namespace, group, resource string) (refuse fu
 	return refusal.Store, count.Load
 }
 
+// installKind installs a kind with any fields, in a group of its own that the manager's role does not reach.
+func installKind(ctx context.Context, kind string) *apiextensionsv1.CustomResourceDefinition {
+	GinkgoHelper()
+	group, plural := fixtures.UniqueName("g")+".example.com", strings.ToLower(kind)+"s"
+	crd := create(ctx, &apiextensionsv1.CustomResourceDefinition{
+		ObjectMeta: metav1.ObjectMeta{Name: plural + "." + group},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: group, Scope: apiextensionsv1.NamespaceScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{
+				OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
+			}}},
+		},
+	})
+	Eventually(func() (*meta.RESTMapping, error) {
+		return admin.RESTMapper().RESTMapping(schema.GroupKind{Group: group, Kind: kind}, "v1")
+	}).ShouldNot(BeNil())
+	return crd
+}
+
 var _ = Describe("A failure", func() {
 	notReady := func(reason, text string) OmegaMatcher {
 		return fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(reason), fixtures.WithMessage(text))
@@ -93,7 +114,7 @@ var _ = Describe("A failure", func() {
 			reads = 0
 			f, err := pipeline.Observe(ctx, reader, tenant)
 			if err == nil {
-				err = f.Decide(ctx, reader, observe.NewSources(ctx, nil).For, pace.Next)
+				err = f.Decide(ctx, reader, observe.NewSources(ctx, nil), pace.Next)
 			}
 			return f, err
 		}
@@ -114,20 +135,9 @@ var _ = Describe("A failure", func() {
 	})
 
 	It("to list a kind reaches the condition and the log of the cluster that uses it, and harms no other", func(ctx context.Context) {
-		// The manager's role does not reach this group.
-		group := fixtures.UniqueName("g") + ".example.com"
-		crd := create(ctx, &apiextensionsv1.CustomResourceDefinition{
-			ObjectMeta: metav1.ObjectMeta{Name: "hiddenmachinetemplates." + group},
-			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-				Group: group, Scope: apiextensionsv1.NamespaceScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "HiddenMachineTemplate", Plural: "hiddenmachinetemplates"},
-				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{
-					OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
-				}}},
-			},
-		})
-		DeferCleanup(func(ctx context.Context) { Expect(admin.Delete(ctx, crd)).To(Succeed()) })
+		crd := installKind(ctx, "HiddenMachineTemplate")
 		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
-			spec.MachineTypes[1].Template.APIVersion, spec.MachineTypes[1].Template.Kind = group+"/v1", crd.Spec.Names.Kind
+			spec.MachineTypes[1].Template.APIVersion, spec.MachineTypes[1].Template.Kind = crd.Spec.Group+"/v1", crd.Spec.Names.Kind
 		}))
 		first, second := s.running(s.tenant("a").Pool("web", 1)), s.running(s.tenant("b").Pool("web", 1))
 

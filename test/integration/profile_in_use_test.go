@@ -81,7 +81,7 @@ var _ = Describe("a profile in use", Label("operations"), func() {
 		s.revise(func(p *spec) { p.Versions[1].Deprecated = true })
 		deprecated := MatchError(ContainSubstring("v1.35.0 is deprecated: use one of v1.34.0, v1.36.0"))
 		Expect(admin.Create(ctx, s.tenant("new").Build())).To(deprecated)
-		Expect(s.upgrade(before, "v1.35.0")).To(deprecated)
+		Expect(s.upgrade(before, "v1.35.0")).To(Succeed(), "the only way up is through it")
 
 		s.warnings.Take()
 		Expect(s.edit(on, func(t *tenancyv1.TenantClusterSpec) { t.Workers[0].Replicas = new(int32(2)) })).To(Succeed())

@@ -21,6 +21,8 @@ type ClusterRequest struct {
 	// Sources are the manifests of the add-ons, of both the live profile and the recorded revision.
 	Sources map[addons.SourceKey]*addons.Source
 	User    User
+	// Siblings are needed only if the profile HasUniqueParams.
+	Siblings Siblings
 	// Placement is needed only for a create.
 	Placement *snapshot.Placement
 }
@@ -61,6 +63,7 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		c.fit()
 		c.versionsOnOffer()
 		c.params()
+		c.uniqueParams()
 		c.nodeLimit()
 		c.surgeLimit()
 	}

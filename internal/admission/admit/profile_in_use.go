@@ -40,6 +40,7 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 			}
 		}
 	}
+	refused.sharedValues(req)
 	v.errs = append(v.errs, refused.errors()...)
 	if len(v.errs) == 0 {
 		v.tolerate(passedOver.errors()...)

@@ -24,7 +24,11 @@ func (r Reviewer) Cluster(ctx context.Context, tenant, old *v1.TenantCluster) (V
 			return Verdict{}, err
 		}
 	}
-	return verdictOf(admit.Cluster(req)), nil
+	verdict := verdictOf(admit.Cluster(req))
+	if len(verdict.Errors) == 0 && req.Profile != nil {
+		verdict.Warnings = append(verdict.Warnings, r.schemaWarnings(ctx, req.Latest())...)
+	}
+	return verdict, nil
 }
 
 func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (err error) {
@@ -44,6 +48,11 @@ func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (e
 		}
 		if req.Sources, err = r.Sources(ctx, addons); err != nil {
 			return fmt.Errorf("reading the add-ons' sources: %w", err)
+		}
+	}
+	if admit.HasUniqueParams(req.Profile) {
+		if req.Siblings, err = r.siblings(ctx, req.Profile.Name); err != nil {
+			return err
 		}
 	}
 	if req.Old == nil {

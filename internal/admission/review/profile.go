@@ -21,28 +21,43 @@ const (
 
 // Profile reviews a create, where old is nil, or an update of a TenantProfile.
 func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (Verdict, error) {
-	tenants, reader, err := r.fleet(ctx, profile.Name, "")
+	siblings, err := r.siblings(ctx, profile.Name)
 	if err != nil {
 		return Verdict{}, err
 	}
-	req := admit.ProfileRequest{Profile: profile, Old: old, Tenants: tenants, Namespaced: map[string]*v1.NamespacedTenantProfile{}}
-	namespaced := &v1.NamespacedTenantProfileList{}
-	if err := reader.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
-		return Verdict{}, fmt.Errorf("listing NamespacedTenantProfiles: %w", err)
-	}
-	for i := range namespaced.Items {
-		req.Namespaced[namespaced.Items[i].Namespace] = &namespaced.Items[i]
-	}
-	if req.MakesRevision() {
+	req := admit.ProfileRequest{Profile: profile, Old: old, Tenants: siblings.Tenants, Namespaced: siblings.Namespaced}
+	makesRevision := req.MakesRevision()
+	if makesRevision {
 		if req.Sources, err = r.Sources(ctx, profile.Spec.Addons); err != nil {
 			return Verdict{}, fmt.Errorf("reading the add-ons' sources: %w", err)
 		}
 		if req.Namesake, err = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", turns.Revision(profile).Name); err != nil {
 			return Verdict{}, err
 		}
-		req.Groups = r.groups(ctx, tenants)
+		req.Groups = r.groups(ctx, req.Tenants)
 	}
-	return verdictOf(admit.Profile(req)), nil
+	verdict := verdictOf(admit.Profile(req))
+	if makesRevision && len(verdict.Errors) == 0 {
+		verdict.Warnings = append(verdict.Warnings, r.schemaWarnings(ctx, sample(req))...)
+		verdict.Errors, err = r.checkResources(ctx, profile, old)
+	}
+	return verdict, err
+}
+
+func (r Reviewer) siblings(ctx context.Context, profile string) (admit.Siblings, error) {
+	tenants, reader, err := r.fleet(ctx, profile, "")
+	if err != nil {
+		return admit.Siblings{}, err
+	}
+	namespaced := &v1.NamespacedTenantProfileList{}
+	if err := reader.List(ctx, namespaced, observe.Named(profile), client.UnsafeDisableDeepCopy); err != nil {
+		return admit.Siblings{}, fmt.Errorf("listing NamespacedTenantProfiles: %w", err)
+	}
+	siblings := admit.Siblings{Tenants: tenants, Namespaced: map[string]*v1.NamespacedTenantProfile{}}
+	for i := range namespaced.Items {
+		siblings.Namespaced[namespaced.Items[i].Namespace] = &namespaced.Items[i]
+	}
+	return siblings, nil
 }
 
 // DeleteProfile reviews a delete of a TenantProfile.

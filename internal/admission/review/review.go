@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,9 +24,10 @@ type Reviewer struct {
 	Cache observe.Reader
 	// Sources returns the manifests of some add-ons.
 	Sources func(context.Context, []v1.Addon) (observe.Manifests, error)
-	// User is nil where another may apply the object.
-	User admit.User
-	Now  time.Time
+	// User and Authorize say what the request's user may do. They are nil where another may apply the object.
+	User      admit.User
+	Authorize func(context.Context, authorizationv1.ResourceAttributes) (bool, error)
+	Now       time.Time
 }
 
 // Verdict is the outcome of the rules.

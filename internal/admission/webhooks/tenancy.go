@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -43,7 +44,11 @@ func (d Deps) tenantProfile(ctx context.Context, req request[v1.TenantProfile]) 
 	if req.object == nil {
 		return d.reviewer(req.user).DeleteProfile(ctx, req.old.Name) // The request of a deletecollection has no name.
 	}
-	return d.reviewer(req.user).Profile(ctx, req.object, req.old)
+	reviewer := d.reviewer(req.user)
+	reviewer.Authorize = func(ctx context.Context, access authorizationv1.ResourceAttributes) (bool, error) {
+		return authorize(ctx, d.Live, req.Request, access)
+	}
+	return reviewer.Profile(ctx, req.object, req.old)
 }
 
 func (d Deps) namespacedProfile(ctx context.Context, req request[v1.NamespacedTenantProfile]) (review.Verdict, error) {

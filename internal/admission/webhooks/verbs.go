@@ -16,16 +16,20 @@ import (
 // isAuthorized asks whether the request's user has a verb on one of Tenantry's resources, in the request's namespace.
 // It names no object, and neither do the match conditions, so both give the same answer.
 func isAuthorized(ctx context.Context, c client.Client, req admission.Request, verb, resource string) (bool, error) {
+	return authorize(ctx, c, req, authorizationv1.ResourceAttributes{Namespace: req.Namespace, Verb: verb, Group: v1.GroupVersion.Group, Resource: resource})
+}
+
+func authorize(ctx context.Context, c client.Client, req admission.Request, access authorizationv1.ResourceAttributes) (bool, error) {
 	user := req.UserInfo
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: req.Namespace, Verb: verb, Group: v1.GroupVersion.Group, Resource: resource},
+		ResourceAttributes: &access,
 	}}
 	for key, values := range user.Extra {
 		review.Spec.Extra[key] = authorizationv1.ExtraValue(values)
 	}
 	if err := c.Create(ctx, review); err != nil {
-		return false, fmt.Errorf("asking who has the verb %s: %w", verb, err)
+		return false, fmt.Errorf("asking who has the verb %s: %w", access.Verb, err)
 	}
 	return review.Status.Allowed, nil
 }

@@ -13,7 +13,7 @@ import (
 
 // admit asks the webhooks' rules, but for those on the user's verbs: another may apply the files. old is nil for a create.
 func (w *world) admit(ctx context.Context, object, old client.Object) (review.Verdict, error) {
-	r := review.Reviewer{Live: w, Cache: w, Sources: w.manifests, Now: time.Now()}
+	r := review.Reviewer{Live: w, Cache: w, Sources: w.For, Now: time.Now()}
 	switch object := object.(type) {
 	case *corev1.Namespace:
 		if old != nil {

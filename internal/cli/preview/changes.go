@@ -54,7 +54,7 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 // plan leaves out the objects that the user may not read, which would seem to be missing.
 func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
 	f := &pipeline.Forecast{State: state}
-	if err := f.Decide(ctx, w, w.manifests, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 {
+	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 {
 		return f, err
 	}
 	f.Desired.Objects = slices.DeleteFunc(f.Desired.Objects, func(o render.Object) bool { return w.hidden.Has(o.GetKind()) })

@@ -65,10 +65,10 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 		}
 	}
 	if len(sources) > 0 {
-		users, err := observe.SourceUsers(ctx, p.world)
+		users, err := observe.ReadSourceUsers(ctx, p.world)
 		failed = errors.Join(failed, err)
 		for source := range sources {
-			for _, profile := range users[source] {
+			for _, profile := range users.Of(source) {
 				add(observe.Tenants(ctx, p.world, profile, ""))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/schema"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
@@ -43,7 +44,7 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	if len(errs) > 0 {
 		return nil, d.refuse(errs)
 	}
-	if bp.Sources, err = p.world.manifests(ctx, bp.Addons); err != nil {
+	if err := pipeline.ReadSources(ctx, p.world, bp); err != nil {
 		return nil, err
 	}
 	desired, err := render.NewCluster(bp)
@@ -58,7 +59,8 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	}
 	var objects []map[string]any
 	for _, object := range desired.Objects {
-		if object.Policy == render.AddonSecretPolicy && hidden[object.GetLabels()[v1.AddonLabel]] {
+		isCopy := object.Policy == render.ResourcePolicy && object.GetKind() == "Secret"
+		if (isCopy && !showSecrets) || (object.Policy == render.AddonSecretPolicy && hidden[object.GetLabels()[v1.AddonLabel]]) {
 			// The hash would let a reader test guesses at the data.
 			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
 			unstructured.RemoveNestedField(object.Object, "data")

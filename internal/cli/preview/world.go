@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
@@ -40,7 +41,13 @@ type world struct {
 	sources observe.Manifests
 }
 
-func (w *world) RESTMapper() meta.RESTMapper { return w.live.RESTMapper() }
+// RESTMapper is nil offline.
+func (w *world) RESTMapper() meta.RESTMapper {
+	if w.live == nil {
+		return nil
+	}
+	return w.live.RESTMapper()
+}
 
 func (w *world) Get(ctx context.Context, name client.ObjectKey, into client.Object, options ...client.GetOption) error {
 	if object := w.applied[key{reflect.TypeOf(into), name}]; object != nil {
@@ -111,8 +118,8 @@ func (w *world) hides(err error, of runtime.Object) bool {
 	return true
 }
 
-// manifests reads and parses each source once. All are applied before the first object that names one.
-func (w *world) manifests(ctx context.Context, of []v1.Addon) (observe.Manifests, error) {
+// For implements pipeline.Sources. It reads and parses each source once. All are applied before the first object that names one.
+func (w *world) For(ctx context.Context, of []v1.Addon) (observe.Manifests, error) {
 	for _, source := range observe.SourceKeys(of) {
 		if w.sources[source] != nil {
 			continue
@@ -128,4 +135,13 @@ func (w *world) manifests(ctx context.Context, of []v1.Addon) (observe.Manifests
 		}
 	}
 	return w.sources, nil
+}
+
+// Secret implements pipeline.Sources.
+func (w *world) Secret(ctx context.Context, key addons.SourceKey) (*corev1.Secret, error) {
+	secret, err := observe.Get[corev1.Secret](ctx, w, key.Namespace, key.Name)
+	if secret == nil && err == nil && (w.live == nil || w.hidden.Has("Secret")) {
+		return &corev1.Secret{}, nil // It cannot be seen from here, which does not make it missing.
+	}
+	return secret, err
 }

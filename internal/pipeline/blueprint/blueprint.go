@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -37,6 +38,8 @@ type Inputs struct {
 	Sources map[addons.SourceKey]*addons.Source
 	// Delivered keeps an unchanged part of an add-on in the Secret that delivered it.
 	Delivered addons.Delivered
+	// Secrets are those that the resources copy, with nil for one that does not exist. Resolve does not need them either.
+	Secrets map[addons.SourceKey]*corev1.Secret
 	// Assigned is empty until the Cluster exists. Nothing that is hashed into a name may depend on it.
 	Assigned Assigned
 }

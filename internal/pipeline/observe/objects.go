@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
@@ -32,6 +34,9 @@ func ReadObjects(ctx context.Context, reader Reader, state State, declared []*un
 		// A Cluster that has been created since it was looked for would not be the one that the revision was chosen by.
 		if known := live.ByKey[key]; kind == clusterKind || (known != nil && known.GroupVersionKind() == kind) {
 			continue
+		}
+		if mapping, err := reader.RESTMapper().RESTMapping(key.GroupKind); err == nil && mapping.Scope.Name() != meta.RESTScopeNameNamespace {
+			return nil, stall.New(v1.ReasonInvalidSpec, "the kind %s has no namespace, so none can be built for one cluster: take it out of the profile", kind.Kind)
 		}
 		found, err := Object(ctx, reader, kind, cluster.Namespace, key.Name)
 		if meta.IsNoMatchError(err) {
@@ -91,4 +96,24 @@ func prunableKinds(state State) (kinds []schema.GroupVersionKind, isRecord bool)
 		all.Insert(machines.Template.GroupVersionKind())
 	}
 	return all.UnsortedList(), false
+}
+
+// ReadResources reads the objects that were built for a cluster's resources, of the kinds that its profile has.
+func ReadResources(ctx context.Context, reader Reader, tenant *v1.TenantCluster, profile *v1.TenantProfile) ([]unstructured.Unstructured, error) {
+	kinds := sets.New[schema.GroupVersionKind]()
+	for _, resource := range profile.Spec.Resources {
+		kinds.Insert(blueprint.ResourceKind(resource))
+	}
+	var all []unstructured.Unstructured
+	for kind := range kinds {
+		objects, err := listObjects(ctx, reader, kind, client.ObjectKeyFromObject(tenant))
+		// The manager cannot have built what it may not read.
+		if IgnoreNotInstalled(err) != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+		all = append(all, slices.DeleteFunc(objects, func(object unstructured.Unstructured) bool {
+			return object.GetLabels()[v1.BuiltForLabel] != tenant.Name || object.GetAnnotations()[v1.ResourceNameAnnotation] != object.GetName()
+		})...)
+	}
+	return all, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,7 +22,7 @@ import (
 // Manifests are add-on sources by key. One that does not exist has no entry.
 type Manifests = map[addons.SourceKey]*addons.Source
 
-// Sources watches each add-on source by its name, so that no other ConfigMap or Secret is cached,
+// Sources watches each source of an add-on or a resource by its name, so that no other ConfigMap or Secret is cached,
 // and parses each version once for all clusters.
 type Sources struct {
 	// lifetime ends the watches, which outlast the reads that start them.
@@ -41,9 +40,12 @@ type sourceWatch struct {
 	stop    context.CancelCauseFunc
 }
 
-type parsedSource struct {
+type cachedSource struct {
 	metav1.ObjectMeta
-	source *addons.Source
+	// manifests parses on first use: a Secret that is only copied has none.
+	manifests func() *addons.Source
+	// secret is nil for a ConfigMap.
+	secret *corev1.Secret
 }
 
 // NewSources watches, through a client of the core API group, until lifetime ends.
@@ -75,50 +77,54 @@ func SourceKeys(of []v1.Addon) []addons.SourceKey {
 func (s *Sources) For(ctx context.Context, of []v1.Addon) (Manifests, error) {
 	out := Manifests{}
 	for _, key := range SourceKeys(of) {
-		w, err := s.watch(key)
+		found, err := s.get(ctx, key)
 		if err != nil {
 			return nil, err
 		}
-		select {
-		case <-w.HasSyncedChecker().Done():
-		case <-w.running.Done():
-			return nil, context.Cause(w.running)
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		for _, item := range w.GetStore().List() {
-			out[key] = item.(*parsedSource).source
+		if found != nil {
+			out[key] = found.manifests()
 		}
 	}
 	return out, nil
 }
 
-// SourceUsers names, for each source, the profiles of which some revision has it.
-func SourceUsers(ctx context.Context, reader client.Reader) (map[addons.SourceKey][]string, error) {
-	revisions := &v1.TenantProfileRevisionList{}
-	err := reader.List(ctx, revisions, client.UnsafeDisableDeepCopy)
-	users := map[addons.SourceKey][]string{}
-	for i := range revisions.Items {
-		profile := revisions.Items[i].Labels[v1.ProfileLabel]
-		for _, key := range SourceKeys(revisions.Items[i].Spec.Addons) {
-			if !slices.Contains(users[key], profile) {
-				users[key] = append(users[key], profile)
-			}
-		}
+// Secret returns a Secret's type and data, which must not be changed, or nil if it does not exist.
+func (s *Sources) Secret(ctx context.Context, key addons.SourceKey) (*corev1.Secret, error) {
+	found, err := s.get(ctx, key)
+	if found == nil {
+		return nil, err
 	}
-	return users, err
+	return found.secret, nil
+}
+
+func (s *Sources) get(ctx context.Context, key addons.SourceKey) (*cachedSource, error) {
+	w, err := s.watch(key)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-w.HasSyncedChecker().Done():
+	case <-w.running.Done():
+		return nil, context.Cause(w.running)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if items := w.GetStore().List(); len(items) > 0 {
+		return items[0].(*cachedSource), nil
+	}
+	return nil, nil
 }
 
 // Keep stops watching the sources that have no users.
-func (s *Sources) Keep(users map[addons.SourceKey][]string) {
+func (s *Sources) Keep(users SourceUsers) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	maps.DeleteFunc(s.watches, func(key addons.SourceKey, w *sourceWatch) bool {
-		if users[key] == nil {
+	for key, w := range s.watches {
+		if len(users.Of(key)) == 0 {
 			w.stop(nil)
+			delete(s.watches, key)
 		}
-		return users[key] == nil
-	})
+	}
 }
 
 func (s *Sources) watch(key addons.SourceKey) (*sourceWatch, error) {
@@ -145,7 +151,10 @@ func (s *Sources) watch(key addons.SourceKey) (*sourceWatch, error) {
 	err = errors.Join(err, w.SetTransform(func(item any) (any, error) {
 		if object, ok := item.(client.Object); ok {
 			identity := metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, ResourceVersion: object.GetResourceVersion()}
-			return &parsedSource{identity, ParseSource(key, object)}, nil
+			object.SetManagedFields(nil)
+			object.SetAnnotations(nil) // kubectl leaves a copy of the whole object there.
+			secret, _ := object.(*corev1.Secret)
+			return &cachedSource{identity, sync.OnceValue(func() *addons.Source { return ParseSource(key, object) }), secret}, nil
 		}
 		return item, nil
 	}), w.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
@@ -114,6 +115,9 @@ func Make(in Input) (*Plan, error) {
 	if err := p.checkRoots(); err != nil {
 		return nil, err
 	}
+	if err := p.checkResources(); err != nil {
+		return nil, err
+	}
 	leftOver := p.leftOver()
 	for _, object := range p.writable() {
 		if object.Policy == render.ClusterPolicy {
@@ -134,6 +138,8 @@ func (p *planner) rank(step Step) int {
 	const shrinking, growing = 2 * int(render.PhaseWorkers), 2*int(render.PhaseWorkers) + 1
 	switch isNewCluster := p.Observed.Cluster == nil; {
 	case isNewCluster && step.Phase == render.PhaseControlPlane:
+	case !isNewCluster && step.Phase == render.PhaseResources:
+		return 2*int(render.PhaseCluster) + 1
 	case step.Group != nil && step.Group.Replicas.Grows():
 		return growing
 	case step.Group != nil:
@@ -155,6 +161,22 @@ func (p *planner) checkRoots() error {
 		}
 		if live == nil && snapshot.WasInitialized(p.Blueprint.Tenant) {
 			return stall.RebuildRefused(object.Key())
+		}
+	}
+	return nil
+}
+
+// checkResources keeps a new cluster from being built without its resources, or with another's object in place of one.
+func (p *planner) checkResources() error {
+	if p.Observed.Cluster != nil {
+		return nil
+	}
+	for _, resource := range p.Desired.Resources {
+		if resource.MissingSource != nil {
+			return stall.Wait(v1.ReasonWaitingForResources, "resource %s: there is no %s to copy", resource.Name, resource.MissingSource)
+		}
+		if live := p.Live.ByKey[resource.Key]; live != nil && !snapshot.IsManaged(live, p.Blueprint.Tenant.Name) {
+			return stall.NameConflict(resource.Key)
 		}
 	}
 	return nil

@@ -23,6 +23,9 @@ func (p *planner) leftOver() []*unstructured.Unstructured {
 	for _, object := range p.Desired.Objects {
 		declared.Insert(object.Key())
 	}
+	for _, resource := range p.Desired.Resources {
+		declared.Insert(resource.Key) // A copy outlasts its source.
+	}
 	var out []*unstructured.Unstructured
 	for key, live := range p.Live.ByKey {
 		if !declared.Has(key) && live.GetLabels()[v1.BuiltForLabel] == p.Blueprint.Tenant.Name && render.PolicyOf(live).Pruning != render.PruneNever {

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,7 +21,9 @@ func (r *renderer) infrastructure() error {
 	if err != nil {
 		return err
 	}
-	r.add(Object{Unstructured: editable(object), Policy: InfrastructurePolicy})
+	object = editable(object)
+	object.SetLabels(r.withUniqueLabels(object.GetLabels()))
+	r.add(Object{Unstructured: object, Policy: InfrastructurePolicy})
 	return nil
 }
 
@@ -74,15 +77,20 @@ func (r *renderer) cluster() error {
 			record[key] = value
 		}
 	}
-	cluster.Annotations = merged(cluster.Annotations, record)
+	cluster.Labels, cluster.Annotations = r.withUniqueLabels(cluster.Labels), merged(cluster.Annotations, record)
 	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: cluster.Name})
 	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
 	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})
 }
 
-// prunableKinds are the providers' kinds of which the cluster gets objects that may have to be pruned one day.
+// prunableKinds are the kinds, beside the core ones, of which the cluster gets objects that may have to be pruned one day.
 func (r *renderer) prunableKinds() []schema.GroupVersionKind {
 	var kinds []schema.GroupVersionKind
+	for _, object := range r.desired.Objects {
+		if kind := object.GroupVersionKind(); object.Policy == ResourcePolicy && !slices.Contains(snapshot.CoreKinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
 	for _, target := range r.step.Targets {
 		for _, template := range []*unstructured.Unstructured{target.Templates.Machine, target.Templates.Bootstrap} {
 			if template != nil {

@@ -26,7 +26,8 @@ type Phase int
 // The phases, in order. A Cluster that comes before the objects it refers to makes Cluster API wait half a minute, and
 // the later ones need the Cluster's UID.
 const (
-	PhaseInfrastructure Phase = iota
+	PhaseResources Phase = iota
+	PhaseInfrastructure
 	PhaseControlPlane
 	PhaseCluster
 	PhaseTemplates
@@ -44,6 +45,8 @@ const (
 	// NoOwner is for the objects that take the TenantCluster's name, and cannot be built again once they have run.
 	NoOwner Owner = iota
 	OwnedByCluster
+	// OwnedByClusterLater is for the objects that come before the Cluster. As its dependents, they are deleted after it.
+	OwnedByClusterLater
 )
 
 // Pruning says when an object that is no longer declared is deleted.
@@ -62,6 +65,7 @@ const (
 
 // The policies of the objects that Tenantry builds.
 var (
+	ResourcePolicy       = Policy{Phase: PhaseResources, Owner: OwnedByClusterLater, Pruning: PruneAtOnce}
 	InfrastructurePolicy = Policy{Phase: PhaseInfrastructure}
 	ControlPlanePolicy   = Policy{Phase: PhaseControlPlane, Guarded: true}
 	ClusterPolicy        = Policy{Phase: PhaseCluster, Guarded: true}
@@ -75,6 +79,8 @@ var (
 // PolicyOf is the policy of a live object that has Tenantry's labels and is no longer declared.
 func PolicyOf(live *unstructured.Unstructured) Policy {
 	switch _, isDerived := snapshot.CutHash(live.GetName()); {
+	case live.GetAnnotations()[v1.ResourceNameAnnotation] == live.GetName():
+		return ResourcePolicy
 	case !isDerived:
 	case strings.HasSuffix(live.GetKind(), clusterv1.TemplateSuffix):
 		return TemplatePolicy

@@ -39,6 +39,8 @@ type Desired struct {
 	Objects []Object
 	// Addons has an entry for each of the profile's add-ons. One with no chunks keeps the objects that it has.
 	Addons []addons.Result
+	// Resources are the enabled ones.
+	Resources []Resource
 }
 
 // Unstructured are the objects without their policies.
@@ -53,7 +55,7 @@ func (d *Desired) Unstructured() []*unstructured.Unstructured {
 // Objects renders the cluster.
 func Objects(bp *blueprint.Blueprint, step *pace.Step) (*Desired, error) {
 	r := &renderer{bp: bp, step: step}
-	for _, part := range []func() error{r.infrastructure, r.controlPlane, r.cluster, r.pools, r.addons} {
+	for _, part := range []func() error{r.resources, r.infrastructure, r.controlPlane, r.cluster, r.pools, r.addons, r.refuseClashes} {
 		if err := part(); err != nil {
 			return nil, err
 		}

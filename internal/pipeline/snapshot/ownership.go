@@ -15,6 +15,9 @@ func IsManaged(object metav1.Object, tenant string) bool {
 	if _, orphaned := object.GetAnnotations()[v1.OrphanedAnnotation]; orphaned {
 		return false
 	}
+	if builtFor := object.GetLabels()[v1.BuiltForLabel]; builtFor != "" && builtFor != tenant && !labelEdited(object) {
+		return false // A resource of another cluster may have the same name.
+	}
 	return object.GetLabels()[v1.BuiltForLabel] == tenant || slices.ContainsFunc(object.GetManagedFields(), IsOurApply)
 }
 
@@ -31,6 +34,12 @@ func IsRestored(object metav1.Object) bool {
 
 // AnnotationEdited reports whether someone has taken one of the annotations from Tenantry by changing it.
 func AnnotationEdited(object metav1.Object, keys ...string) bool {
+	return edited(object, "annotations", keys...)
+}
+
+func labelEdited(object metav1.Object) bool { return edited(object, "labels", v1.BuiltForLabel) }
+
+func edited(object metav1.Object, part string, keys ...string) bool {
 	entries := object.GetManagedFields()
 	i := slices.IndexFunc(entries, IsOurApply)
 	if i < 0 || entries[i].FieldsV1 == nil {
@@ -40,5 +49,5 @@ func AnnotationEdited(object metav1.Object, keys ...string) bool {
 	if owned.FromJSON(entries[i].FieldsV1.GetRawReader()) != nil {
 		return false // Planning the object reports the error.
 	}
-	return slices.ContainsFunc(keys, func(key string) bool { return !owned.Has(fieldpath.MakePathOrDie("metadata", "annotations", key)) })
+	return slices.ContainsFunc(keys, func(key string) bool { return !owned.Has(fieldpath.MakePathOrDie("metadata", part, key)) })
 }

@@ -41,9 +41,7 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	// calls no Machine up to date whose kubelet spells its version in another way.
 	specs, inUse, outdated := map[string]MachineSpec{}, 0, false
 	var running []string
-	if len(machineSets) > 0 {
-		g.UpToDate = 0
-	}
+	var upToDate int64
 	for _, set := range machineSets {
 		spec := SpecOf(&set.Spec.Template.Spec)
 		specs[format.MustFormatValue(set.Name)] = spec
@@ -52,11 +50,14 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 		}
 		inUse, running = inUse+1, append(running, spec.Version)
 		if spec == g.Spec {
-			g.UpToDate += count(set.Status.Replicas)
+			upToDate += count(set.Status.Replicas)
 		} else {
 			outdated = true
 		}
 		g.Cause = cmp.Or(g.Cause, blockedScaleUp(set))
+	}
+	if inUse > 0 {
+		g.UpToDate = upToDate
 	}
 	for _, reported := range md.Status.Versions {
 		running = append(running, reported.Version)
