@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ var machineTypesPath = specPath.Child("machineTypes")
 // leaves it behind.
 func (req ProfileRequest) protectClusters(v *verdict) {
 	refused, passedOver := objections{}, objections{}
+	// One failure stands for all at its field, so that a large fleet gives few warnings.
+	firstFailure := map[string]string{}
 	cost := fleetCost{groups: req.Groups}
 	for _, tenant := range req.Tenants {
 		in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
@@ -32,7 +35,10 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
 		for _, err := range newValidationErrors(before, after) {
-			if _, param, isParam := strings.Cut(err.Field, paramsPath.String()); isParam && err.Type != field.ErrorTypeRequired {
+			if blueprint.IsBuildFailure(err) {
+				firstFailure[err.Field] = cmp.Or(firstFailure[err.Field], err.Detail)
+				passedOver.add(tenant, specPath, "some clusters will be passed over, for example because "+firstFailure[err.Field], "they stay on their revision until they fit")
+			} else if _, param, isParam := strings.Cut(err.Field, paramsPath.String()); isParam && err.Type != field.ErrorTypeRequired {
 				refused.add(tenant, field.NewPath(paramsPath.String()+param), "the param has a value that this would no longer take, in clusters or their namespaces",
 					"change or remove the value there first")
 			} else {

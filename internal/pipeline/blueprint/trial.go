@@ -13,6 +13,11 @@ import (
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
+const originBuild = "build"
+
+// IsBuildFailure reports whether the error is of a patch, a condition or a placeholder that fails for valid params.
+func IsBuildFailure(err *field.Error) bool { return err.Origin == originBuild }
+
 // canFailToBuild reports whether a valid profile's templates can fail for some valid params.
 func canFailToBuild(profile *v1.TenantProfileSpec) bool {
 	mayBeNoText := func(param v1.Param) bool { return param.Optional || param.Schema != nil }
@@ -86,5 +91,5 @@ func (bp *Blueprint) buildError(what string, err error, part *field.Path, overri
 		i := slices.IndexFunc(names, func(name string) bool { return isSet(bp.Tenant.Spec.Params[name]) })
 		path = paramsPath.Key(names[max(i, 0)])
 	}
-	return field.ErrorList{field.Invalid(path, field.OmitValueType{}, what+" cannot be built: "+err.Error())}
+	return field.ErrorList{field.Invalid(path, field.OmitValueType{}, what+" cannot be built: "+err.Error()).WithOrigin(originBuild)}
 }
