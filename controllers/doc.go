@@ -15,7 +15,7 @@ package controllers
 // +kubebuilder:rbac:groups=addons.cluster.x-k8s.io,resources=clusterresourcesets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=addons.cluster.x-k8s.io,resources=clusterresourcesetbindings,verbs=get;list;watch
 
-// Cluster API cannot finish deleting a Machine whose infrastructure kind has gone, so its finalizer is taken off.
+// Cluster API cannot finish deleting a Machine whose infrastructure CRD was deleted, so its finalizer is removed.
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=machines,verbs=patch
 
 // A profile may name any provider's kinds, so these cannot be listed.

@@ -6,7 +6,7 @@ import (
 )
 
 // Scope is the part of a fleet that one manager reconciles. The zero value is all of it. Every manager still reads
-// all of it, since limits, names and turns are judged across the fleet.
+// all of it, since limits, names and turns are checked across the fleet.
 type Scope struct {
 	Namespace   string
 	WatchFilter string

@@ -15,7 +15,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
-// releaseStranded finishes the deletion of a Cluster whose infrastructure CRD has gone. Cluster API would wait for ever
+// releaseStranded finishes the deletion of a Cluster whose infrastructure CRD was deleted. Cluster API would wait for ever
 // to read objects that cannot exist, and lets no one remove the reference. It still deletes all else, in its own order.
 func (r *TenantCluster) releaseStranded(ctx context.Context, cluster *clusterv1.Cluster) error {
 	if gone, err := r.uninstalled(ctx, cluster.Spec.InfrastructureRef); !gone {

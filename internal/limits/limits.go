@@ -91,7 +91,7 @@ func PoolMinimum(pool *v1.Pool) int64 {
 	return int64(max(1, len(pool.FailureDomains)))
 }
 
-// Share is the part of a count that falls to one of several failure domains. The first ones take the remainder.
+// Share is the part of a pool's replicas that falls to one of several failure domains. The first ones take the remainder.
 func Share(total int32, index, domains int) int32 {
 	share := total / int32(domains)
 	if int32(index) < total%int32(domains) {

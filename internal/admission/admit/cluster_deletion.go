@@ -69,7 +69,7 @@ func DeleteCluster(req ClusterDeletion) field.ErrorList {
 }
 
 // DeleteInfrastructure validates a delete of an infrastructure cluster in a namespace that is being deleted. Kubernetes
-// deletes all kinds at once there, and a provider cannot delete machines whose infrastructure cluster has gone.
+// deletes all kinds at once there, and a provider cannot delete machines whose infrastructure cluster was deleted.
 // The namespace's controller tries again after a refusal.
 func DeleteInfrastructure(observed *snapshot.Observed) field.ErrorList {
 	var v verdict

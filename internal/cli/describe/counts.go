@@ -13,10 +13,10 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// Owner says whose word on a count stands.
+// Owner says who decides the replicas.
 type Owner string
 
-// The owners. Only a count that the TenantCluster owns is put back when someone scales it.
+// The owners. Only replicas that the TenantCluster owns are put back when someone scales them.
 const (
 	OwnerTenantCluster Owner = "TenantCluster"
 	OwnerAutoscaler    Owner = "Autoscaler"

@@ -14,7 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// Description is one cluster. Its limit and counts are from the live objects, so they hold with the manager down.
+// Description is one cluster. Its limit and counts are from the live objects, so they are right with the manager down.
 type Description struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
@@ -23,7 +23,7 @@ type Description struct {
 	Version   string `json:"version"`
 	Endpoint  string `json:"endpoint,omitempty"`
 	Ready     bool   `json:"ready"`
-	// Desired is the sum that the limit is held against.
+	// Desired is the sum that is compared with the limit.
 	Desired  int64     `json:"desired"`
 	Limit    *Limit    `json:"limit,omitempty"`
 	Counts   []Count   `json:"counts"`

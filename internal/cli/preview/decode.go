@@ -91,7 +91,7 @@ func decodeOne(ctx context.Context, from input.Object, namespace string) (declar
 	case at < 0, own == nil && from.APIVersion != "v1":
 		return d, nil
 	}
-	if d.from.Namespace = cmp.Or(from.Namespace, namespace); from.Kind == "Namespace" || own != nil && !own.Namespaced {
+	if d.from.Namespace = cmp.Or(from.Namespace, namespace); from.Kind == "Namespace" || (own != nil && !own.Namespaced) {
 		d.from.Namespace = ""
 	}
 	if own != nil {

@@ -26,7 +26,7 @@ const (
 	ledgerAnnotation = "tenancy.cluster.x-k8s.io/reservations"
 	// lifetime is longer than the 60 seconds that an API server gives a request by default.
 	lifetime = 65 * time.Second
-	// slack is how far a ledger may outgrow its cluster before the entries of objects that have gone are cleared.
+	// slack is how far a ledger may outgrow its cluster before the entries of deleted objects are cleared.
 	slack = 16
 )
 
