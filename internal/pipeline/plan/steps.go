@@ -19,7 +19,8 @@ import (
 func (p *planner) object(object render.Object) error {
 	step := Step{Policy: object.Policy, Object: object.Unstructured, Live: p.liveOf(object), Needs: p.needs(object), Group: object.Group}
 	if step.Live == nil {
-		step.Action, step.ChangesSpec, step.Effect = Create, true, p.effectOfHealthCheck(step)
+		step.Action, step.ChangesSpec = Create, true
+		step.Effect = p.effectOfHealthCheck(step)
 		if p.existed(object) {
 			step.Repair = &Repair{}
 		}
