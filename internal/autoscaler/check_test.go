@@ -133,7 +133,7 @@ var _ = Describe("Checking Nodes", func() {
 	It("gives advice that does what it says, with no flag to spare, in whatever order the Nodes come", func() {
 		random := rand.New(rand.NewPCG(1, 2))
 		pick := func(values ...string) string { return values[random.IntN(len(values))] }
-		mended := 0
+		fixed := 0
 		for range 200 {
 			var nodes []corev1.Node
 			for i := range 2 + random.IntN(6) {
@@ -145,11 +145,11 @@ var _ = Describe("Checking Nodes", func() {
 			Expect(autoscaler.Check(nodes, flags).Sets).To(Equal(report.SetsWithAdvice))
 			for i := range flags {
 				Expect(len(autoscaler.Check(nodes, slices.Delete(slices.Clone(flags), i, i+1)).Sets)).To(BeNumerically(">", len(report.SetsWithAdvice)))
-				mended++
+				fixed++
 			}
 			slices.Reverse(nodes)
 			Expect(check(nodes...).Apart).To(Equal(report.Apart))
 		}
-		Expect(mended).To(BeNumerically(">", 100))
+		Expect(fixed).To(BeNumerically(">", 100))
 	})
 })

@@ -122,7 +122,7 @@ var _ = Describe("Node limits: races through two managers", Serial, Ordered, fun
 			attempts, meanwhile, undisturbed := allForReal(), func() {}, true
 			odd := random.IntN(raceWriters)
 			// A kill may come after the manager has answered, so there are more until one has met a request.
-			kill := round%200 == 100 || cutOff == 0 && round > 300 && round%20 == 0
+			kill := round%200 == 100 || (cutOff == 0 && round > 300 && round%20 == 0)
 			switch {
 			case kill:
 				restart.Wait()

@@ -99,7 +99,7 @@ func admitExample(ctx context.Context, objects []unstructured.Unstructured) {
 func fitsSomeSchema(part map[string]any) error {
 	files, err := filepath.Glob(filepath.Join(programs.Root(), "config", "crd", "bases", tenancyv1.GroupVersion.Group+"_*.yaml"))
 	Expect(err).NotTo(HaveOccurred())
-	misfits := []error{errors.New("no object of Tenantry's CRDs can hold these fields")}
+	mismatches := []error{errors.New("no object of Tenantry's CRDs can hold these fields")}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		Expect(err).NotTo(HaveOccurred())
@@ -117,11 +117,11 @@ func fitsSomeSchema(part map[string]any) error {
 				return nil
 			}
 			if slices.ContainsFunc(slices.Collect(maps.Keys(part)), func(key string) bool { _, ok := candidate.Properties[key]; return ok }) {
-				misfits = append(misfits, fmt.Errorf("in %s: %w", filepath.Base(file), err))
+				mismatches = append(mismatches, fmt.Errorf("in %s: %w", filepath.Base(file), err))
 			}
 		}
 	}
-	return errors.Join(misfits...)
+	return errors.Join(mismatches...)
 }
 
 // loosen lets every object in a schema lack fields, but have no unknown ones. It returns those objects.

@@ -78,15 +78,15 @@ func (e env) describeMissing() {
 		c.settle(ctx)
 	})
 
-	DescribeTable("a field that the provider's schema does not know is reported until the profile is mended",
+	DescribeTable("a field that the provider's schema does not know is reported until the profile is fixed",
 		func(ctx context.Context, template func(*tenancyv1.TenantProfileSpec) *tenancyv1.Template, field string) {
 			profile := e.profile(ctx, kamaji.profile)
-			mended := profile.Spec.DeepCopy()
+			fixed := profile.Spec.DeepCopy()
 			amend(template(&profile.Spec), field, "1")
 			c := e.start(ctx, profile, e.tenant(ctx, profile).Pool("web", 0).Build())
 			Eventually(c.live(ctx)).Should(fixtures.BeStalled(tenancyv1.ReasonApplyRefused, fixtures.WithMessage("misspelt")))
 
-			Expect(fixtures.Edit(ctx, c.client, profile, func(p *tenancyv1.TenantProfile) { p.Spec = *mended })).To(Succeed())
+			Expect(fixtures.Edit(ctx, c.client, profile, func(p *tenancyv1.TenantProfile) { p.Spec = *fixed })).To(Succeed())
 			c.settle(ctx)
 		},
 		Entry("in the control plane", func(s *tenancyv1.TenantProfileSpec) *tenancyv1.Template { return &s.ControlPlane.Template }, "misspelt"),

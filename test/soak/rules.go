@@ -91,7 +91,7 @@ func (r *replay) step(e event) error {
 	return nil
 }
 
-// count holds one write to a pool or a control plane against both rules. declared finds it in a spec.
+// count checks one write to a pool or a control plane against both rules. declared finds it in a spec.
 func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenancyv1.TenantClusterSpec) *tenancyv1.Pool) error {
 	cluster := client.ObjectKey{Namespace: e.object.GetNamespace(), Name: e.object.GetLabels()[clusterv1.ClusterNameLabel]}
 	if r.counts[cluster] == nil {
@@ -118,7 +118,7 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		return fmt.Errorf("%s, which nobody asked for; the spec was %s", what, asJSON(specs))
 	}
 	// What outlives its TenantCluster for a moment has no limit.
-	if to < from || slices.Contains(specs, nil) && r.manual.Has(e.object.GetResourceVersion()) {
+	if to < from || (slices.Contains(specs, nil) && r.manual.Has(e.object.GetResourceVersion())) {
 		return nil
 	}
 	r.growths++

@@ -52,7 +52,7 @@ func newWorld(ctx context.Context, cluster *localcluster.Cluster, history *histo
 	return w
 }
 
-// converge makes the clusters that are missing, and waits until each is Ready or says that its limit holds it back.
+// converge makes the clusters that are missing, and waits until each is Ready or says that its limit caps it.
 func (w *world) converge(ctx context.Context) {
 	for _, tenant := range w.tenants {
 		Eventually(ctx, func() error { return w.ensure(ctx, tenant) }).Should(Succeed())

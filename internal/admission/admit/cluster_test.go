@@ -84,7 +84,7 @@ var _ = DescribeTable("An edit of a TenantCluster", judgeCluster,
 	Entry("cannot change an immutable param", updating(tenant(), tenant(`params: {region: us}`), profile(immutable)), refused("spec.params[region]", "immutable")),
 	Entry("cannot drop an immutable param for another default", updating(tenant(`params: {region: us}`), tenant(), profile(immutable)), refused("immutable")),
 	Entry("may spell out an immutable param's default", updating(tenant(), tenant(`params: {region: eu}`), profile(immutable)), admitted()),
-	Entry("may mend an immutable param that nothing was built with", updating(tenant(`params: {region: typo}`), tenant(`params: {region: us}`), profile(immutable)), admitted()),
+	Entry("may correct an immutable param that nothing was built with", updating(tenant(`params: {region: typo}`), tenant(`params: {region: us}`), profile(immutable)), admitted()),
 )
 
 var _ = DescribeTable("An edit of a TenantCluster that is behind its profile", judgeCluster,

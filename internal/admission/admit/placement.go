@@ -39,7 +39,7 @@ func (c *clusterValidator) idTakenUnlessBuilt() string {
 }
 
 // NotSelected says why the profile may not be used in the namespace, or is empty. A namespace that cannot be seen is
-// not held against the selector.
+// not checked against the selector.
 func NotSelected(placement *snapshot.Placement, profile *v1.TenantProfile) string {
 	if profile.Spec.NamespaceSelector == nil || placement.Namespace == nil {
 		return ""

@@ -12,9 +12,9 @@ import (
 // CHANGING THIS TEST WOULD ROLL EVERY USER'S MACHINES.
 //
 // A release that names these inputs otherwise replaces the machines of every cluster that it manages, as soon as it
-// is installed. If the test fails, mend the code. The inputs are its own, so that no other file can move them.
+// is installed. If the test fails, fix the code. The inputs are its own, so that no other file can move them.
 const (
-	wouldRoll = "a new name would roll every user's machines: mend the code, not this test"
+	wouldRoll = "a new name would roll every user's machines: fix the code, not this test"
 
 	goldenProfile = `
 versions: [{version: v1.35.0, params: {image: os-1.35}}, {version: v1.34.0, params: {image: os-1.34}}]
