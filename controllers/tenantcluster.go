@@ -76,6 +76,11 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if err != nil || o.forecast.Stall != nil {
 		return result, err
 	}
+	if o.forecast.Choice.DropsRequest && tenant.Annotations[v1.TurnAnnotation] == v1.TurnNow {
+		if err := r.editMetadata(ctx, tenant, func() { delete(tenant.Annotations, v1.TurnAnnotation) }); err != nil {
+			return result, writeError{err}
+		}
+	}
 	if o.applied, err = r.write(ctx, client.ObjectKeyFromObject(tenant), o.forecast); err != nil {
 		return result, err
 	}

@@ -110,11 +110,9 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 	case was == nil || was.UID != now.UID || was.Generation != now.Generation:
 		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
-		for _, turn := range now.Status.Turns {
+		for _, turn := range slices.Concat(now.Status.Turns, was.Status.Turns) {
 			add(q, turn.Namespace, turn.Name, 0)
 		}
-		// A waiting cluster says whom it waits for. Its own report may be on its way, so any that is behind is woken.
-		r.wake(ctx, q, func(t *v1.TenantCluster) bool { return t.Status.Rollout.State != v1.RolloutUpToDate }, observe.OfProfile(now.Name))
 	}
 }
 

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -54,12 +55,19 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 		Watches(&v1.TenantCluster{}, onChange(func(_ context.Context, q queue, before, after client.Object) {
 			was, _ := before.(*v1.TenantCluster)
 			now := after.(*v1.TenantCluster)
-			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision ||
+			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrCause(was, now) ||
 				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
 		})).
 		Complete(r)
+}
+
+// changesWindowsOrCause is true of a change, beside that of its report, that a profile's turns or conditions follow.
+func changesWindowsOrCause(was, now *v1.TenantCluster) bool {
+	report := now.Status.Rollout
+	mayBeQuoted := (report.State == v1.RolloutRolling && !report.Since.IsZero()) || !report.UnhealthySince.IsZero()
+	return !slices.Equal(was.Spec.MaintenanceWindows, now.Spec.MaintenanceWindows) || (mayBeQuoted && turns.Cause(was) != turns.Cause(now))
 }
 
 // Reconcile implements reconcile.Reconciler. It also runs for a deleted profile, to clear its revisions.
@@ -87,15 +95,7 @@ func (r *TenantProfile) reconcile(ctx context.Context, name string) (time.Time, 
 		return time.Time{}, err
 	}
 	expiry, err := r.clearRevisions(ctx, name, current, tenants)
-	return earliest(recheck, expiry), err
-}
-
-// earliest takes the zero time as never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
+	return turns.Earliest(recheck, expiry), err
 }
 
 // publish stores the profile's present revision, whose name it returns, and hands out the turns.
@@ -109,18 +109,15 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 		return "", time.Time{}, err
 	}
 
-	namespaced := &v1.NamespacedTenantProfileList{}
-	if err := r.Cache.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
+	in, err := observe.ReadFleet(ctx, r.Cache, profile, tenants)
+	if err != nil {
 		return "", time.Time{}, err
-	}
-	params := map[string]v1.Params{}
-	for i := range namespaced.Items {
-		params[namespaced.Items[i].Namespace] = namespaced.Items[i].Spec.Params
 	}
 	if r.silences[profile.Name] == nil {
 		r.silences[profile.Name] = &turns.Silence{}
 	}
-	fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: revision.Name, Tenants: tenants, Params: params, Silence: r.silences[profile.Name], Now: r.now()})
+	in.Revision, in.Silence, in.Now = revision.Name, r.silences[profile.Name], r.now()
+	fleet := turns.Grant(in)
 	before := profile.Status.Turns
 	if err := setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, r.now())); err != nil {
 		return "", time.Time{}, err

@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // keepUnused is how long a revision outlives its last use. A move may bring it before its Cluster.
@@ -49,7 +50,7 @@ func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current str
 			return time.Time{}, err
 		}
 		if left > 0 {
-			next = earliest(next, r.now().Add(left))
+			next = turns.Earliest(next, r.now().Add(left))
 		}
 	}
 	return next, nil

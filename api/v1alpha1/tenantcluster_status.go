@@ -82,6 +82,28 @@ type ClusterRolloutStatus struct {
 	// state is where the cluster stands toward the target.
 	// +optional
 	State RolloutState `json:"state,omitempty"`
+
+	// stage is the stage that the cluster is in, if its profile has stages.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Stage string `json:"stage,omitempty"`
+
+	// since is when the cluster fell behind the target, began its turn or reached the target.
+	// It is set under stages or a progress deadline.
+	// +optional
+	Since metav1.Time `json:"since,omitempty,omitzero"`
+
+	// healthySince is when the cluster's soak on the target began.
+	// +optional
+	HealthySince metav1.Time `json:"healthySince,omitempty,omitzero"`
+
+	// unhealthySince is set while a cluster that has reached the target is unhealthy.
+	// +optional
+	UnhealthySince metav1.Time `json:"unhealthySince,omitempty,omitzero"`
+
+	// proof is Proved once the cluster has run the change in a turn, and Pending while it could.
+	// +optional
+	Proof Proof `json:"proof,omitempty"`
 }
 
 // SecretKeyRef names one key of a Secret.

@@ -83,6 +83,13 @@ type TenantClusterSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Addons []AddonOverrides `json:"addons,omitempty"`
 
+	// maintenanceWindows are when the platform's changes may start, in place of the profile's windows.
+	// The tenant's own edits do not wait for them.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	MaintenanceWindows []Window `json:"maintenanceWindows,omitempty"`
+
 	// bootstrapMode says when add-ons marked beforePodNetwork run on the host network.
 	// Omitted, it is Auto: until the first Node is Ready.
 	// +optional

@@ -9,6 +9,7 @@ type TenantProfileStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// conditions has UpToDate, which names the clusters that are rolling or were passed over.
+	// Under stages or a progress deadline it also has Stalled.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -23,6 +24,12 @@ type TenantProfileStatus struct {
 	// clusters counts the profile's clusters by their place in the rollout.
 	// +optional
 	Clusters *ClusterCounts `json:"clusters,omitempty"`
+
+	// stages are the rollout's stages in order, if it has any.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=17
+	Stages []StageStatus `json:"stages,omitempty"`
 
 	// turns are the clusters that may replace machines now.
 	// +optional

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -176,7 +177,32 @@ type ProfileRollout struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
+
+	// progressDeadline is how long a turn may last before the profile is Stalled, such as 1h. Omitted, there is none.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
+	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
+
+	// stages take a change one after another. A cluster is in the first that selects it, and the rest come last.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	Stages *[]RolloutStage `json:"stages,omitempty"`
+
+	// windows are when a turn may start, for clusters with no maintenanceWindows. Omitted, at any time.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Windows *[]Window `json:"windows,omitempty"`
 }
+
+// GetStages returns the stages. The lists are pointers so that a ProfileRollout stays comparable.
+func (r ProfileRollout) GetStages() []RolloutStage { return ptr.Deref(r.Stages, nil) }
+
+// GetWindows returns the windows.
+func (r ProfileRollout) GetWindows() []Window { return ptr.Deref(r.Windows, nil) }
 
 // ProfileVersion is one Kubernetes version on offer.
 type ProfileVersion struct {

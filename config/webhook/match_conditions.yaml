@@ -34,7 +34,7 @@ webhooks:
           .check('manage-machines').allowed())
 - name: tenantcluster.tenancy.cluster.x-k8s.io
   matchConditions:
-  # Beside a change of the spec: a delete that may be refused, and whatever would leave a cluster with no limit.
+  # Beside a change of the spec: a delete that may be refused, whatever would leave a cluster with no limit, and a turn.
   - name: spec-changes-or-cluster-is-let-go
     expression: >-
       oldObject == null ||
@@ -42,7 +42,9 @@ webhooks:
         ? oldObject.spec.?deletionPolicy.orValue('') == 'Protect' ||
           request.?options.?propagationPolicy.orValue('') == 'Orphan' ||
           request.?options.?orphanDependents.orValue(false)
-        : object.spec != oldObject.spec) ||
+        : object.spec != oldObject.spec ||
+          object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/turn'].orValue('') !=
+            oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/turn'].orValue('')) ||
       (object == null
         ? !('tenancy.cluster.x-k8s.io/finalizer' in oldObject.metadata.?finalizers.orValue([]))
         : 'clusterctl.cluster.x-k8s.io/delete-for-move' in object.metadata.?annotations.orValue({}) &&

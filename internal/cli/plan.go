@@ -74,6 +74,12 @@ func printPlan(p *page, report preview.Report) {
 		}
 		p.gap()
 		p.line("Cluster %s/%s", cluster.Namespace, cluster.Name)
+		if cluster.Stage != "" {
+			p.line("  Stage: %s", cluster.Stage)
+		}
+		if !cluster.NotBefore.IsZero() {
+			p.line("  Its turn starts no earlier than %s", timeText(cluster.NotBefore))
+		}
 		if cluster.Blocked != "" {
 			p.line("  %s %s", p.bad("Blocked:"), cluster.Blocked)
 		}

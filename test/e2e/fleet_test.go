@@ -39,7 +39,7 @@ var _ = Describe("a fleet of five", Label("operations"), func() {
 		Eventually(fixtures.Live(ctx, admin, profile)).Should(counts(tenancyv1.ClusterCounts{Total: 5, Rolling: 1, Waiting: 4}))
 		for _, tenant := range tenants[1:] {
 			Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(fixtures.BeReady(),
-				fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage(namespace+"/a"))))
+				fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn))))
 		}
 
 		By("scaling one that waits, and repairing another")

@@ -115,7 +115,7 @@ func splitFleetSpecs(share func(context.Context) []fleetShare) {
 		inState := func(state tenancyv1.RolloutState) OmegaMatcher { return HaveField("Status.Rollout.State", state) }
 		Eventually(ctx, fixtures.Live(ctx, admin, first)).Should(inState(tenancyv1.RolloutRolling))
 		Eventually(ctx, fixtures.Live(ctx, admin, next)).Should(fixtures.HaveCondition(
-			tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage(first.Namespace+"/"+first.Name)))
+			tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn)))
 		Consistently(ctx, fixtures.Pool(ctx, admin, next, "x")).Should(unchanged)
 		Expect(fixtures.Live(ctx, admin, profile)()).To(HaveField("Status.Turns", ConsistOf(HaveField("Name", first.Name))))
 

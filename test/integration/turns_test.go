@@ -22,6 +22,9 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 	behind := func(reason, text string) OmegaMatcher {
 		return fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(reason), fixtures.WithMessage(text))
 	}
+	rolling := func(names string) OmegaMatcher {
+		return fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage("rolling: "+names))
+	}
 	// fleet builds a cluster of each name with the pool web, and returns them with those pools as they are.
 	fleet := func(s *scene, names ...string) (tenants []*tenancyv1.TenantCluster, pools []*clusterv1.MachineDeployment) {
 		GinkgoHelper()
@@ -49,7 +52,8 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		s.revise(newImage)
 		s.expectFleet(counts{Total: 3, Rolling: 1, Waiting: 2})
 		Eventually(s.pool(tenants[0], "web")).ShouldNot(unrolled(pools[0]))
-		Eventually(s.live(tenants[2])).Should(And(fixtures.BeReady(), behind(tenancyv1.ReasonWaitingForTurn, s.namespace+"/a")))
+		Eventually(s.live(tenants[2])).Should(And(fixtures.BeReady(), behind(tenancyv1.ReasonWaitingForTurn, "next turn")))
+		Expect(s.liveProfile()).To(rolling(s.namespace + "/a"))
 		Expect(management.Kubectl(ctx, "get", "tenantprofile", s.profile.Name)).To(
 			MatchRegexp(`CLUSTERS +UP-TO-DATE +ROLLING +WAITING +PASSED-OVER.*\n\S+ +20 +3 +0 +1 +2 +0 `))
 
@@ -77,7 +81,8 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		Expect(s.live(tenants[2])()).To(behind(tenancyv1.ReasonRolloutOnHold, "maxConcurrentClusters is 0"))
 
 		Expect(s.revise(atOnce(2))).To(Equal(revision))
-		Eventually(s.live(tenants[0])).Should(behind(tenancyv1.ReasonWaitingForTurn, s.namespace+"/a, "+s.namespace+"/b"))
+		Eventually(s.liveProfile).Should(rolling(s.namespace + "/a, " + s.namespace + "/b"))
+		Eventually(s.live(tenants[0])).Should(behind(tenancyv1.ReasonWaitingForTurn, "next turn"))
 		Expect(s.pool(tenants[0], "web")()).To(unrolled(pools[0]))
 		s.standIn.Release(fixtures.PoolOf("b", "web"))
 		s.expectFleet(counts{Total: 3, UpToDate: 2, Rolling: 1})
@@ -123,7 +128,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		s.create(&tenancyv1.NamespacedTenantProfile{
 			ObjectMeta: s.named(s.profile.Name), Spec: tenancyv1.NamespacedTenantProfileSpec{Params: tenancyv1.Params{"boot": *fixtures.Value("2s")}},
 		})
-		Eventually(s.live(tenants[1])).Should(behind(tenancyv1.ReasonWaitingForTurn, s.namespace+"/a"))
+		Eventually(s.live(tenants[1])).Should(behind(tenancyv1.ReasonWaitingForTurn, "next turn"))
 		Eventually(s.pool(tenants[0], "web")).ShouldNot(unrolled(pools[0]))
 		Expect(s.pool(tenants[1], "web")()).To(unrolled(pools[1]))
 		s.standIn.Release(fixtures.PoolOf("a", "web"))

@@ -2810,6 +2810,39 @@ spec:
                 - Orphan
                 - Protect
                 type: string
+              maintenanceWindows:
+                description: |-
+                  maintenanceWindows are when the platform's changes may start, in place of the profile's windows.
+                  The tenant's own edits do not wait for them.
+                items:
+                  description: Window is a recurring span of time.
+                  properties:
+                    duration:
+                      description: duration is how long it stays open, from 1h to
+                        336h.
+                      maxLength: 32
+                      pattern: ^([0-9]{1,5}[hms])+$
+                      type: string
+                    start:
+                      description: 'start says when the window opens, as a cron line
+                        of five fields: minute, hour, day of month, month and day
+                        of week.'
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                    timeZone:
+                      description: timeZone is the IANA name of the zone that start
+                        is in, such as Europe/Berlin. Omitted, it is UTC.
+                      maxLength: 64
+                      pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
+                      type: string
+                  required:
+                  - duration
+                  - start
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
               params:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
@@ -3200,6 +3233,29 @@ spec:
               rollout:
                 description: rollout is the cluster's place in its profile's rollout.
                 properties:
+                  healthySince:
+                    description: healthySince is when the cluster's soak on the target
+                      began.
+                    format: date-time
+                    type: string
+                  proof:
+                    description: proof is Proved once the cluster has run the change
+                      in a turn, and Pending while it could.
+                    enum:
+                    - Pending
+                    - Proved
+                    type: string
+                  since:
+                    description: |-
+                      since is when the cluster fell behind the target, began its turn or reached the target.
+                      It is set under stages or a progress deadline.
+                    format: date-time
+                    type: string
+                  stage:
+                    description: stage is the stage that the cluster is in, if its
+                      profile has stages.
+                    maxLength: 63
+                    type: string
                   state:
                     description: state is where the cluster stands toward the target.
                     enum:
@@ -3212,6 +3268,11 @@ spec:
                     description: target names the newest revision and namespaced params
                       that the cluster has seen.
                     maxLength: 253
+                    type: string
+                  unhealthySince:
+                    description: unhealthySince is set while a cluster that has reached
+                      the target is unhealthy.
+                    format: date-time
                     type: string
                 type: object
               workers:

@@ -3341,6 +3341,173 @@ spec:
                     maximum: 1000
                     minimum: 0
                     type: integer
+                  progressDeadline:
+                    description: progressDeadline is how long a turn may last before
+                      the profile is Stalled, such as 1h. Omitted, there is none.
+                    maxLength: 32
+                    pattern: ^([0-9]{1,5}[hms])+$
+                    type: string
+                  stages:
+                    description: stages take a change one after another. A cluster
+                      is in the first that selects it, and the rest come last.
+                    items:
+                      description: RolloutStage is a set of clusters that take a change
+                        before those of the next stage.
+                      properties:
+                        clusterSelector:
+                          description: clusterSelector selects TenantClusters by their
+                            own labels, which their tenants can edit. Omitted, every
+                            cluster matches.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        maxConcurrentClusters:
+                          description: |-
+                            maxConcurrentClusters is how many clusters have a turn at a time during this stage. Omitted, it is the rollout's.
+                            At 0 the stage waits until someone raises it.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        name:
+                          description: name is what status and messages call the stage.
+                            The name rest is that of the clusters that no stage selects.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespaceSelector:
+                          description: namespaceSelector selects clusters by their
+                            Namespace's labels. Omitted, every namespace matches.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        soak:
+                          description: soak is how long the stage's clusters must
+                            stay healthy on a change before the next stage starts,
+                            such as 24h.
+                          maxLength: 32
+                          pattern: ^([0-9]{1,5}[hms])+$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  windows:
+                    description: windows are when a turn may start, for clusters with
+                      no maintenanceWindows. Omitted, at any time.
+                    items:
+                      description: Window is a recurring span of time.
+                      properties:
+                        duration:
+                          description: duration is how long it stays open, from 1h
+                            to 336h.
+                          maxLength: 32
+                          pattern: ^([0-9]{1,5}[hms])+$
+                          type: string
+                        start:
+                          description: 'start says when the window opens, as a cron
+                            line of five fields: minute, hour, day of month, month
+                            and day of week.'
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                        timeZone:
+                          description: timeZone is the IANA name of the zone that
+                            start is in, such as Europe/Berlin. Omitted, it is UTC.
+                          maxLength: 64
+                          pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
+                          type: string
+                      required:
+                      - duration
+                      - start
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               versions:
                 description: versions are the Kubernetes versions on offer. Omitted,

@@ -55,6 +55,7 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	if c.Old == nil && c.Placement != nil {
 		c.placement()
 	}
+	c.rollout()
 	c.versions()
 	c.boundsAroundLiveReplicas()
 	if c.Profile == nil {

@@ -67,7 +67,7 @@ func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pa
 }
 
 // bookkeeping are the annotations that come and go by themselves.
-var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.BuiltKindsAnnotation}
+var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.BuiltKindsAnnotation}
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {

@@ -17,7 +17,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Forecast says what the manager would do to each cluster that the files bear on. The Preview must be of a live cluster.
@@ -34,6 +33,7 @@ func (p *Preview) Forecast(ctx context.Context) (Report, error) {
 		}
 		report.Clusters = append(report.Clusters, cluster)
 	}
+	schedule(report.Clusters)
 	if hidden := sets.List(p.world.hidden); len(hidden) > 0 {
 		p.Warnings = append(p.Warnings, "the plan leaves out what you may not read: "+strings.Join(hidden, ", "))
 	}
@@ -93,10 +93,11 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	if pause := snapshot.PauseReason(tenant, f.Observed.Cluster); pause != "" {
 		c.note("nothing is written for now: %s", pause)
 	}
+	c.report, c.inputs = f.Choice.Rollout, f.Inputs
 	switch c.Rollout = f.Choice.Rollout.State; {
 	case c.Rollout == v1.RolloutPassedOver:
 		c.note("the profile's rollout passes it over: %s", f.Choice.Why)
-	case c.Rollout == v1.RolloutWaiting && turns.IsPaused(f.Inputs.Profile):
+	case c.Rollout == v1.RolloutWaiting && f.Inputs.IsOnHold():
 		c.note("it waits for its turn, and %s", f.Choice.Why)
 	case c.Rollout == v1.RolloutWaiting:
 		c.note("it waits for its turn in the rollout of TenantProfile %s", f.Inputs.Profile.Name)

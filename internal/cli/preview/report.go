@@ -6,18 +6,20 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Report is what applying the files would do.
 type Report struct {
 	// Edits are the changes to the files' own objects.
 	Edits []Change `json:"edits"`
-	// Clusters are all that the files bear on, in the order in which turns are given.
+	// Clusters are all that the files bear on, by namespace and name.
 	Clusters []Cluster `json:"clusters"`
 }
 
@@ -32,11 +34,18 @@ type Cluster struct {
 	Name      string `json:"name"`
 	// Rollout is its place in its profile's rollout.
 	Rollout v1.RolloutState `json:"rollout,omitempty"`
+	Stage   string          `json:"stage,omitempty"`
+	// NotBefore is the earliest time of its turn, if windows or the soak of earlier stages delay that.
+	NotBefore time.Time `json:"notBefore,omitzero"`
 	// Blocked says why nothing at all would be written.
 	Blocked string `json:"blocked,omitempty"`
 	// Notes say what would be delayed, and why.
 	Notes   []string `json:"notes,omitempty"`
 	Changes []Change `json:"changes"`
+
+	// report is what the cluster would tell its profile, from inputs.
+	report v1.ClusterRolloutStatus
+	inputs turns.Inputs
 }
 
 // Wait is what a change waits for.

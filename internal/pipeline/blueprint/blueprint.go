@@ -34,6 +34,8 @@ type Inputs struct {
 	Turn string
 	// TurnChecks is what must be seen before that turn ends, as the Cluster records it, or empty.
 	TurnChecks string
+	// Records are more annotations for the Cluster, of what must outlast a move or a restore.
+	Records map[string]string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
 	Sources map[addons.SourceKey]*addons.Source
 	// Delivered keeps an unchanged part of an add-on in the Secret that delivered it.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -70,6 +72,13 @@ func ReadInputs(ctx context.Context, reader client.Reader, tenant *v1.TenantClus
 	}
 	if in.Profile == nil {
 		return in, nil
+	}
+	if turns.SelectsNamespaces(in.Profile) {
+		// A tenant who runs the command line may not read it.
+		if in.Namespace, err = Get[corev1.Namespace](ctx, reader, "", tenant.Namespace); err != nil && !apierrors.IsForbidden(err) {
+			return in, err
+		}
+		err = nil
 	}
 	name := in.Profile.Status.Revision
 	if name == "" || in.Profile.Status.ObservedGeneration != in.Profile.Generation {

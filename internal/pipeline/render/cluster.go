@@ -77,7 +77,7 @@ func (r *renderer) cluster() error {
 			record[key] = value
 		}
 	}
-	cluster.Labels, cluster.Annotations = r.withUniqueLabels(cluster.Labels), merged(cluster.Annotations, record)
+	cluster.Labels, cluster.Annotations = r.withUniqueLabels(cluster.Labels), merged(cluster.Annotations, record, r.bp.Records)
 	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: cluster.Name})
 	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
 	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})

@@ -12,7 +12,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // unknown is the verdict on what cannot be judged while the cluster has no plan.
@@ -111,7 +110,7 @@ func (in Input) profileUpToDate() verdict {
 	case v1.RolloutPassedOver:
 		return isFalse(v1.ReasonPassedOver, in.Choice.Why)
 	case v1.RolloutWaiting:
-		if turns.IsPaused(in.Profile) {
+		if in.IsOnHold() {
 			return isFalse(v1.ReasonRolloutOnHold, in.Choice.Why)
 		}
 		return isFalse(v1.ReasonWaitingForTurn, in.Choice.Why)

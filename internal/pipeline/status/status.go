@@ -88,6 +88,7 @@ func Deleting(tenant *v1.TenantCluster, waitsFor string, now time.Time) v1.Tenan
 
 // Failed returns the status of a TenantCluster whose reconcile failed before anything could be decided.
 func Failed(in turns.Inputs, failure *stall.Error, now time.Time) v1.TenantClusterStatus {
+	in.Now = now
 	w := newWriter(in.Tenant, now)
 	w.status.Rollout, w.status.Provisioning = turns.Stuck(in), Provisioning(in.Tenant)
 	w.progress(failure)

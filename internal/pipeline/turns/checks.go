@@ -14,7 +14,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // UnprovenTurnTimeout is how long a Ready cluster keeps its turn for want of a machine on the change. Without an end,
@@ -77,12 +76,7 @@ func (in Inputs) failedCheck(bp *blueprint.Blueprint) (string, time.Time) {
 		}
 	}
 
-	unproven := sets.New(c.MachineTypes...)
-	for i := range bp.Pools {
-		if slices.ContainsFunc(in.Groups.OfPool(&bp.Pools[i].Pool), func(g *snapshot.Group) bool { return g.RolledOut && g.Ready > 0 }) {
-			unproven.Delete(bp.Pools[i].MachineType)
-		}
-	}
+	unproven := in.unprovenTypes(bp)
 	since := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.ReadyCondition).LastTransitionTime.Time
 	if c.Since.After(since) {
 		since = c.Since.Time
@@ -92,4 +86,15 @@ func (in Inputs) failedCheck(bp *blueprint.Blueprint) (string, time.Time) {
 			strings.Join(sets.List(unproven), ", "), deadline.UTC().Format(time.RFC3339)), deadline
 	}
 	return "", time.Time{}
+}
+
+// unprovenTypes are the machine types of the turn's checks of which no ready machine runs.
+func (in Inputs) unprovenTypes(bp *blueprint.Blueprint) sets.Set[string] {
+	unproven := sets.New(in.checks().MachineTypes...)
+	for i := range bp.Pools {
+		if slices.ContainsFunc(in.Groups.OfPool(&bp.Pools[i].Pool), runsMachines) {
+			unproven.Delete(bp.Pools[i].MachineType)
+		}
+	}
+	return unproven
 }

@@ -1,14 +1,12 @@
 package turns
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -26,10 +24,28 @@ type Choice struct {
 	Why string
 	// Recheck is when time alone changes the choice. It is zero if it does not.
 	Recheck time.Time
+	// DropsRequest is true if a request for a turn has been used, or is of no use, and must not wait for a later revision.
+	DropsRequest bool
 }
 
 // Choose picks the revision for one cluster and resolves it. Its error is a *stall.Error.
 func Choose(in Inputs) (Choice, error) {
+	choice, err := in.pick()
+	if err != nil {
+		return choice, err
+	}
+	if in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] == v1.TurnSkip {
+		choice.Blueprint.Turn = v1.TurnSkip
+	}
+	var recheck time.Time
+	choice.Rollout, recheck = in.withProgress(choice.Rollout)
+	if choice.Recheck = Earliest(choice.Recheck, recheck); TracksProgress(in.Profile) {
+		choice.record(v1.RolloutAnnotation, choice.Rollout)
+	}
+	return choice, nil
+}
+
+func (in Inputs) pick() (Choice, error) {
 	switch {
 	case in.Cluster != nil && !snapshot.IsManaged(in.Cluster, in.Tenant.Name):
 		return Choice{}, stall.NameConflict(snapshot.ClusterKey(in.Tenant.Name))
@@ -61,10 +77,10 @@ func (in Inputs) catchUp() (Choice, error) {
 		return Choice{}, invalid(latestErrs)
 	case pause != "" && currentErrs == nil:
 		// Nothing is written to it, so not even an edit that replaces no machine can reach it.
-		return in.stayBehind(v1.RolloutPassedOver, pause, true)
+		return in.delay(pause, true, compareRevisions(current, latest, in.Groups))
 	case snapshot.IsRestored(in.Cluster) && currentErrs == nil:
 		// Until Tenantry owns its fields again, it could not remove those that the newer revision lacks.
-		return in.stayBehind(v1.RolloutPassedOver, "its objects are being taken over after a restore", true)
+		return in.delay("its objects are being taken over after a restore", true, compareRevisions(current, latest, in.Groups))
 	case latestErrs != nil:
 		return in.stayBehind(v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs), false)
 	case len(changed) > 0:
@@ -72,16 +88,32 @@ func (in Inputs) catchUp() (Choice, error) {
 	}
 
 	change := compareRevisions(current, latest, in.Groups)
-	obstacle := cmp.Or(change.obstacle, in.notReady())
+	unhealthy, until := in.unhealthy()
+	mayStart := change.obstacle == "" && unhealthy == "" && windowsOf(in.Profile, in.Tenant).IsOpen(in.Now)
 	switch turn := in.turn(); {
-	case turn == turnRequested, turn == turnTaken, turn == turnOffered && obstacle == "":
+	case turn == turnRequested, turn == turnTaken, turn == turnOffered && mayStart:
 		return in.takeTurn(change)
 	case currentErrs != nil, in.neverRan(), !change.needsTurn:
 		return choose(in.Latest())
-	case obstacle != "":
-		return in.stayBehind(v1.RolloutPassedOver, obstacle, false)
+	case in.isSkipped():
+		return in.stayBehind(v1.RolloutPassedOver, skipped, false)
+	case change.obstacle != "":
+		return in.stayBehind(v1.RolloutPassedOver, change.obstacle, false)
+	case unhealthy != "":
+		return in.delay(unhealthy, false, change)
 	}
-	return in.stayBehind(v1.RolloutWaiting, waitingFor(in.Profile), false)
+	choice, err := in.stayBehind(v1.RolloutWaiting, in.waitingFor(), false)
+	choice.Rollout.Proof, choice.Recheck = v1.ProofPending, until
+	return choice, err
+}
+
+// delay passes a cluster over for a reason that does not keep it from proving the change later.
+func (in Inputs) delay(why string, keepRequest bool, change revisionChange) (Choice, error) {
+	choice, err := in.stayBehind(v1.RolloutPassedOver, why, keepRequest)
+	if change.needsTurn && change.obstacle == "" {
+		choice.Rollout.Proof = v1.ProofPending
+	}
+	return choice, err
 }
 
 // choose builds from the inputs, with no turn.
@@ -98,7 +130,7 @@ func (in Inputs) takeTurn(change revisionChange) (Choice, error) {
 	from := in.Latest()
 	from.Turn, from.TurnChecks = targetOf(from), in.checksAfter(change).String()
 	choice, err := choose(from)
-	choice.Rollout.State = v1.RolloutRolling
+	choice.Rollout.State, choice.Rollout.Proof = v1.RolloutRolling, v1.ProofPending
 	return choice, err
 }
 
@@ -110,13 +142,19 @@ func (in Inputs) keepRevision(keepRequest bool) (Choice, error) {
 	if err != nil {
 		return choice, err
 	}
+	choice.DropsRequest = !keepRequest
 	switch {
 	case turn == turnRequested && keepRequest:
 		choice.Blueprint.Turn = in.Cluster.Annotations[v1.TurnAnnotation]
+	case in.isSkipped() && !in.isReady():
+		choice.Rollout.State, choice.Why = v1.RolloutPassedOver, skipped
 	case turn == turnTaken && in.Cluster.Annotations[v1.TurnAnnotation] != "":
+		choice.Rollout.Proof = v1.ProofPending
 		if choice.Why, choice.Recheck = in.failedCheck(choice.Blueprint); choice.Why != "" || !in.isReady() {
 			choice.Blueprint.Turn, choice.Blueprint.TurnChecks = targetOf(from), in.checks().String()
 			choice.Rollout.State = v1.RolloutRolling
+		} else if len(in.unprovenTypes(choice.Blueprint)) == 0 {
+			choice.Rollout.Proof = v1.ProofProved
 		}
 	}
 	return choice, nil
@@ -136,14 +174,17 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	if in.Profile == nil || in.Revision == "" {
 		return in.Tenant.Status.Rollout
 	}
-	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver}
+	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver, Proof: v1.ProofPending}
 	// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
 	// old revision, be Ready, and be given the turn again, without end.
 	if turn := in.turn(); turn == turnTaken || (turn != noTurn && in.Behind()) {
 		rollout.State = v1.RolloutRolling
 	} else if in.Recorded != nil && !in.Behind() {
-		rollout.State = v1.RolloutUpToDate
+		rollout.State, rollout.Proof = v1.RolloutUpToDate, ""
+	} else if in.neverRan() {
+		rollout.Proof = ""
 	}
+	rollout, _ = in.withProgress(rollout)
 	return rollout
 }
 
@@ -156,17 +197,23 @@ func (in Inputs) neverRan() bool {
 
 // isReady reports whether the TenantCluster is Ready on what its Cluster records.
 func (in Inputs) isReady() bool {
+	return meta.IsStatusConditionTrue(in.Tenant.Status.Conditions, v1.ReadyCondition) && in.reportsOnCurrent()
+}
+
+// reportsOnCurrent reports whether the condition Ready is of the present spec, and of what the Cluster records.
+func (in Inputs) reportsOnCurrent() bool {
 	status := &in.Tenant.Status
 	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
-	return ready != nil && ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == in.Tenant.Generation &&
+	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation &&
 		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.Current())
 }
 
-func (in Inputs) notReady() string {
-	if in.isReady() {
-		return ""
+// unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.
+func (in Inputs) unhealthy() (string, time.Time) {
+	if healthy, until := in.isHealthy(); healthy && in.reportsOnCurrent() {
+		return "", until
 	}
-	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate its Cluster with %s=now to roll it as it is", v1.TurnAnnotation)
+	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate it with %s=now to roll it as it is", v1.TurnAnnotation), time.Time{}
 }
 
 // NotStored is the error of a cluster that needs the revision of the profile's present spec before that is there.

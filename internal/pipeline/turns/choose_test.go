@@ -124,7 +124,7 @@ var _ = Describe("a cluster", func() {
 			Expect(choice.Blueprint.NamespaceParams).To(BeEmpty())
 			Expect(choice.Rollout.Target).To(And(HavePrefix(in.Revision), Not(Equal(in.Recorded.Name))))
 		},
-		Entry("while another has the turn", v1.RolloutWaiting, "waiting for team/blog", edited(replaces), grantedTo("blog")),
+		Entry("while another has the turn", v1.RolloutWaiting, "next turn", edited(replaces), grantedTo("blog")),
 		Entry("for a control plane's edit", v1.RolloutWaiting, "next turn", edited(`controlPlane: {machineType: large}`)),
 		Entry("for a new health check", v1.RolloutWaiting, "next turn", edited(`healthCheck: {}`)),
 		Entry("for certificate renewal", v1.RolloutWaiting, "next turn", edited(`controlPlane: {template: {spec: {rollout: {before: {certificatesExpiryDays: 21}}}}}`)),

@@ -1,27 +1,35 @@
 package turns
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/schedule"
 )
+
+// StageTimeout is how long one cluster may keep its stage waiting before it is passed over.
+const StageTimeout = schedule.MaxGap
 
 // Fleet is where all of a profile's clusters stand.
 type Fleet struct {
 	Turns  []v1.Turn
 	Counts v1.ClusterCounts
+	// Stages are empty if the profile has none.
+	Stages []v1.StageStatus
+	// Places are in the order in which turns are given.
+	Places []Place
 	// These are clusters as namespace/name. A Silent one has not reported on the present revision yet. An Unresponsive
-	// one has been silent for too long, and is passed over.
-	PassedOver, Silent, Unresponsive []string
-	// Recheck is when the next silent cluster becomes unresponsive. It is zero if there is none.
+	// one has been silent for too long, and an Overdue one has kept its stage waiting for too long. Both are passed over.
+	PassedOver, Silent, Unresponsive, Overdue []string
+	// Stalls are what keeps the rollout from going on until someone acts.
+	Stalls []*stall.Error
+	// Recheck is when time alone changes any of this. It is zero if it does not.
 	Recheck time.Time
 }
 
@@ -32,103 +40,117 @@ type GrantInput struct {
 	Tenants  []*v1.TenantCluster
 	// Params are the namespaced params, by namespace.
 	Params map[string]v1.Params
+	// NamespaceLabels are needed only if the profile SelectsNamespaces.
+	NamespaceLabels map[string]map[string]string
 	// Silence is updated by Grant.
 	Silence *Silence
 	Now     time.Time
 }
 
-// member is one cluster of a fleet.
-type member struct {
-	// turn is the one that it would be given now, and given is the one that it has, if any.
-	turn   v1.Turn
-	given  *v1.Turn
-	report v1.ClusterRolloutStatus
-	hasRun bool
+// granter is one call of Grant.
+type granter struct {
+	GrantInput
+	fleet          Fleet
+	profileWindows schedule.Windows
+	turnsUnknown   bool
+	// unfinished names the first stage that is not done. opens is the earliest time at which the next one can start.
+	unfinished string
+	opens      time.Time
 }
-
-// mayBeTakingTurn is true from when a turn is given until the cluster reports that it has taken or declined it.
-func (m member) mayBeTakingTurn() bool {
-	return m.given != nil && (m.report.Target != m.turn.Target || (*m.given == m.turn && m.report.State == v1.RolloutWaiting))
-}
-
-func (m member) owesReport() bool { return m.report.Target != m.turn.Target || m.mayBeTakingTurn() }
 
 // Grant hands out the turns. The result is written to the profile's status under its resourceVersion, so the number
 // of turns is kept among any number of managers.
 func Grant(in GrantInput) Fleet {
-	members := in.members()
-	fleet := Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: in.Silence.update(members, in.Now)}
-	var queue []v1.Turn
-	var queueEnds, turnsUnknown bool
-	for _, m := range members {
-		switch {
-		case in.Silence.debts[m.turn].overdue:
-			fleet.Unresponsive = append(fleet.Unresponsive, nameOf(m.turn))
-		case m.report.State == v1.RolloutRolling:
-			fleet.Turns = append(fleet.Turns, m.turn)
-		case m.mayBeTakingTurn():
-			fleet.Turns = append(fleet.Turns, *m.given)
-		case m.report.Target != m.turn.Target:
-			// Those after it wait for its report, to keep the order. One that has lost its status to a move or a
-			// restore may even have a turn. One that was never built has no machines.
-			fleet.Silent = append(fleet.Silent, nameOf(m.turn))
-			queueEnds = queueEnds || m.report.State != ""
-			turnsUnknown = turnsUnknown || (m.report.State == "" && m.hasRun)
-		case m.report.State == v1.RolloutWaiting:
-			fleet.Counts.Waiting++
-			if !queueEnds {
-				queue = append(queue, m.turn)
-			}
-		case m.report.State == v1.RolloutPassedOver:
-			fleet.PassedOver = append(fleet.PassedOver, nameOf(m.turn))
-		default:
-			fleet.Counts.UpToDate++
+	all := stagesOf(in.Profile)
+	members := in.members(all)
+	g := &granter{GrantInput: in, profileWindows: windowsOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
+	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: in.Silence.update(members, in.Now)}
+	byStage := make([][]*member, len(all))
+	for i := range members {
+		g.classify(&members[i])
+		byStage[members[i].stage] = append(byStage[members[i].stage], &members[i])
+	}
+	for i, s := range all {
+		if g.unfinished == "" {
+			g.giveTurns(s, byStage[i])
+		}
+		delaysOthers := slices.ContainsFunc(members, func(m member) bool { return m.stage > i && m.standing == waiting })
+		status := g.judge(s, byStage[i], delaysOthers)
+		g.place(s, &status, byStage[i])
+		if g.unfinished == "" && status.State != v1.StageDone {
+			g.unfinished = s.name
+		}
+		if g.hasStages() {
+			g.fleet.Stages = append(g.fleet.Stages, status)
 		}
 	}
-	if !turnsUnknown {
-		free := max(0, int(concurrency(in.Profile))-len(fleet.Turns))
-		queue = queue[:min(free, len(queue))]
-		fleet.Turns = append(fleet.Turns, queue...)
-		fleet.Counts.Waiting -= int32(len(queue))
-	}
-	slices.SortFunc(fleet.Turns, compareTurns)
-	fleet.Counts.Rolling, fleet.Counts.PassedOver = int32(len(fleet.Turns)), int32(len(fleet.PassedOver)+len(fleet.Unresponsive))
-	return fleet
+	slices.SortFunc(g.fleet.Turns, compareTurns)
+	return g.fleet
 }
 
-// members are the clusters that are not being deleted, in the order in which turns are given.
-func (in GrantInput) members() []member {
-	given := map[types.NamespacedName]*v1.Turn{}
-	for i, turn := range in.Profile.Status.Turns {
-		given[types.NamespacedName{Namespace: turn.Namespace, Name: turn.Name}] = &in.Profile.Status.Turns[i]
-	}
-	targets := map[string]string{}
-	var members []member
-	for _, tenant := range in.Tenants {
-		if tenant.DeletionTimestamp != nil {
+// giveTurns counts every turn of the fleet toward the stage's number, so that a cluster frees none by changing its labels.
+func (g *granter) giveTurns(s stage, members []*member) {
+	for _, m := range members {
+		// Those after a silent cluster wait for its report, to keep the order. One that was never built has no machines.
+		if g.turnsUnknown || len(g.fleet.Turns) >= s.concurrency || (m.standing == silent && m.report.State != "") {
+			return
+		}
+		if m.standing != waiting {
 			continue
 		}
-		if targets[tenant.Namespace] == "" {
-			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target()
+		if opens := g.windows(m).Next(g.Now); opens.Equal(g.Now) {
+			m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, m.turn)
+		} else {
+			g.fleet.Recheck = Earliest(g.fleet.Recheck, opens)
 		}
-		members = append(members, member{
-			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
-			given: given[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}], report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
-		})
 	}
-	slices.SortFunc(members, func(a, b member) int { return compareTurns(a.turn, b.turn) })
-	return members
 }
 
-func compareTurns(a, b v1.Turn) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+// checkTurn stalls the rollout on a turn that cannot end, or that has not ended in time.
+func (g *granter) checkTurn(m *member) {
+	if !TracksProgress(g.Profile) || m.report.Target != m.turn.Target {
+		return
+	}
+	if deadline := g.Profile.Spec.Rollout.ProgressDeadline; deadline != nil && g.isDue(m.report.Since.Time, deadline.Duration) {
+		g.stall(v1.ReasonProgressDeadlineExceeded, "%s has had its turn for more than %s: %s", nameOf(m.turn), deadline.Duration, Cause(m.tenant))
+	} else if meta.IsStatusConditionTrue(m.tenant.Status.Conditions, v1.StalledCondition) {
+		g.stall(v1.ReasonClusterStalled, "%s has stalled in its turn: %s", nameOf(m.turn), Cause(m.tenant))
+	}
 }
+
+// Cause is what a cluster says keeps it from being Ready, or else from being up to date.
+func Cause(tenant *v1.TenantCluster) string {
+	for _, conditionType := range []string{v1.ReadyCondition, v1.ProfileUpToDateCondition} {
+		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Message != "" {
+			return c.Message
+		}
+	}
+	return ""
+}
+
+func (g *granter) stall(reason, format string, args ...any) {
+	g.fleet.Stalls = append(g.fleet.Stalls, stall.New(reason, format, args...))
+}
+
+// isDue reports whether a span has passed, and otherwise asks for a recheck at its end. With no start it never passes.
+func (g *granter) isDue(start time.Time, span time.Duration) bool {
+	if start.IsZero() {
+		return false
+	}
+	end := start.Add(span)
+	if g.Now.Before(end) {
+		g.fleet.Recheck = Earliest(g.fleet.Recheck, end)
+	}
+	return !g.Now.Before(end)
+}
+
+func (g *granter) hasStages() bool { return len(g.Profile.Spec.Rollout.GetStages()) > 0 }
 
 func concurrency(profile *v1.TenantProfile) int32 {
 	return ptr.Deref(profile.Spec.Rollout.MaxConcurrentClusters, 1)
 }
 
-// IsPaused reports whether the profile gives no new turns.
+// IsPaused reports whether the profile gives no new turns, in any stage.
 func IsPaused(profile *v1.TenantProfile) bool { return concurrency(profile) == 0 }
 
 // Names names the first few clusters that have these turns.
@@ -140,14 +162,15 @@ func Names(turns []v1.Turn) string {
 	return stall.FirstFew(names, ", ")
 }
 
-func waitingFor(profile *v1.TenantProfile) string {
+// waitingFor names no other cluster and no time, so that a waiting cluster's status stays as it is while turns pass.
+func (in Inputs) waitingFor() string {
 	switch {
-	case IsPaused(profile):
-		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", profile.Name)
-	case len(profile.Status.Turns) == 0:
-		return fmt.Sprintf("waiting for TenantProfile %s to hand out the next turn", profile.Name)
+	case IsPaused(in.Profile):
+		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", in.Profile.Name)
+	case in.IsOnHold():
+		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
 	}
-	return "waiting for " + Names(profile.Status.Turns) + " to be Ready on the newer revision"
+	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's condition UpToDate says who is rolling", in.Profile.Name)
 }
 
 func nameOf(turn v1.Turn) string { return turn.Namespace + "/" + turn.Name }

@@ -3,6 +3,7 @@ package turns
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -16,6 +17,8 @@ type Inputs struct {
 	Tenant     *v1.TenantCluster
 	Profile    *v1.TenantProfile
 	Namespaced *v1.NamespacedTenantProfile
+	// Namespace is read only if the profile SelectsNamespaces.
+	Namespace *corev1.Namespace
 	// Revision names the revision of the profile's present spec. It is empty until that has been stored.
 	Revision string
 	Cluster  *clusterv1.Cluster

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -19,14 +21,14 @@ const (
 	noTurn turnState = iota
 	// turnOffered is a turn that the profile's status gives, and that the cluster has not taken yet.
 	turnOffered
-	// turnRequested is the annotation that someone has put on the Cluster by hand.
+	// turnRequested is the annotation that someone has put on the Cluster or the TenantCluster by hand.
 	turnRequested
 	// turnTaken lasts from the write of the new revision until the cluster is Ready on it and has passed its checks.
 	turnTaken
 )
 
 func (in Inputs) turn() turnState {
-	if in.Cluster == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) {
+	if in.Cluster == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) || in.isSkipped() {
 		return noTurn
 	}
 	annotation, reported := in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State
@@ -37,7 +39,7 @@ func (in Inputs) turn() turnState {
 	switch {
 	case annotation != "" && !endedUnseen && (isOurs || reported == v1.RolloutRolling):
 		return turnTaken
-	case annotation != "" && !isOurs:
+	case annotation != "" && !isOurs, in.Tenant.Annotations[v1.TurnAnnotation] == v1.TurnNow:
 		return turnRequested
 	case !offered || !in.Behind() || reported == v1.RolloutPassedOver:
 		return noTurn // A turn that was declined may be on its way to the next cluster.
@@ -45,6 +47,16 @@ func (in Inputs) turn() turnState {
 		return turnTaken // The Cluster was read from before that, or could not be written.
 	}
 	return turnOffered
+}
+
+const skipped = "it has the annotation " + v1.TurnAnnotation + "=" + v1.TurnSkip + ": remove that to let it take turns again"
+
+func isSkipped(object metav1.Object) bool {
+	return object.GetAnnotations()[v1.TurnAnnotation] == v1.TurnSkip
+}
+
+func (in Inputs) isSkipped() bool {
+	return isSkipped(in.Tenant) || (in.Cluster != nil && isSkipped(in.Cluster))
 }
 
 // revisionChange is what going from one revision to another does to a cluster's machines.
@@ -57,11 +69,14 @@ type revisionChange struct {
 	healthChecks bool
 }
 
-// compareRevisions takes a turn to be needed where it is in doubt, which costs only time. current is nil if the cluster
-// does not fit it any more.
+// compareRevisions takes a turn to be needed where it is in doubt, which costs only time. A blueprint is nil if the
+// cluster does not fit that revision.
 func compareRevisions(current, latest *blueprint.Blueprint, groups snapshot.Groups) revisionChange {
+	if current == nil || latest == nil {
+		return revisionChange{needsTurn: true}
+	}
 	after, err := pace.End(latest, groups)
-	if err != nil || current == nil {
+	if err != nil {
 		return revisionChange{needsTurn: true}
 	}
 	before, err := pace.End(current, groups)

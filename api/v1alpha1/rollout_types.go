@@ -1,0 +1,126 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// The values of TurnAnnotation that a person sets, on a TenantCluster or on its Cluster.
+const (
+	// TurnNow gives the cluster a turn at once, whatever its stage and windows. Tenantry removes it once it is used.
+	TurnNow = "now"
+	// TurnSkip passes the cluster over for as long as it is there.
+	TurnSkip = "skip"
+)
+
+// RolloutAnnotation on a Cluster is a copy of the TenantCluster's status.rollout, which a move or a restore drops.
+// It is there only under a profile with stages or a progress deadline.
+const RolloutAnnotation = "tenancy.cluster.x-k8s.io/rollout"
+
+// LastStage is the stage of the clusters that no stage of their profile selects.
+const LastStage = "rest"
+
+// Reasons for which a TenantProfile stalls.
+const (
+	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonClusterStalled           = "ClusterStalled"
+	ReasonClusterUnhealthy         = "ClusterUnhealthy"
+	ReasonStageUnproven            = "StageUnproven"
+)
+
+// RolloutStage is a set of clusters that take a change before those of the next stage.
+type RolloutStage struct {
+	// name is what status and messages call the stage. The name rest is that of the clusters that no stage selects.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// namespaceSelector selects clusters by their Namespace's labels. Omitted, every namespace matches.
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// clusterSelector selects TenantClusters by their own labels, which their tenants can edit. Omitted, every cluster matches.
+	// +optional
+	ClusterSelector *metav1.LabelSelector `json:"clusterSelector,omitempty"`
+
+	// maxConcurrentClusters is how many clusters have a turn at a time during this stage. Omitted, it is the rollout's.
+	// At 0 the stage waits until someone raises it.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
+
+	// soak is how long the stage's clusters must stay healthy on a change before the next stage starts, such as 24h.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
+	Soak *metav1.Duration `json:"soak,omitempty"`
+}
+
+// Window is a recurring span of time.
+type Window struct {
+	// start says when the window opens, as a cron line of five fields: minute, hour, day of month, month and day of week.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	Start string `json:"start"`
+
+	// duration is how long it stays open, from 1h to 336h.
+	// +required
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
+	Duration metav1.Duration `json:"duration"`
+
+	// timeZone is the IANA name of the zone that start is in, such as Europe/Berlin. Omitted, it is UTC.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$`
+	TimeZone string `json:"timeZone,omitempty"`
+}
+
+// StageState is how far a stage has got.
+// +kubebuilder:validation:Enum=Pending;Progressing;Soaking;Done
+type StageState string
+
+// The states of a stage.
+const (
+	// StagePending waits for an earlier stage.
+	StagePending     StageState = "Pending"
+	StageProgressing StageState = "Progressing"
+	StageSoaking     StageState = "Soaking"
+	StageDone        StageState = "Done"
+)
+
+// StageStatus is how far the present revision has got in one stage.
+type StageStatus struct {
+	// name is the stage's name.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// state is Pending until the earlier stages are Done.
+	// +required
+	State StageState `json:"state"`
+
+	// clusters counts the stage's clusters by their place in the rollout.
+	// +required
+	Clusters ClusterCounts `json:"clusters"`
+
+	// soakEndTime is when a Soaking stage is done, if its clusters stay healthy.
+	// +optional
+	SoakEndTime metav1.Time `json:"soakEndTime,omitempty,omitzero"`
+
+	// idleSince is since when the stage could give turns and none of its clusters has had one.
+	// +optional
+	IdleSince metav1.Time `json:"idleSince,omitempty,omitzero"`
+}
+
+// Proof says whether a cluster has shown that a change works.
+// +kubebuilder:validation:Enum=Pending;Proved
+type Proof string
+
+// The states of a proof. A cluster that the change does not touch has neither.
+const (
+	ProofPending Proof = "Pending"
+	ProofProved  Proof = "Proved"
+)

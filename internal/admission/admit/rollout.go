@@ -1,0 +1,51 @@
+package admit
+
+import (
+	"slices"
+
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/schedule"
+)
+
+func validateRollout(rollout v1.ProfileRollout) field.ErrorList {
+	path := specPath.Child("rollout")
+	errs := schedule.Validate(path.Child("windows"), rollout.GetWindows())
+	if deadline := rollout.ProgressDeadline; deadline != nil && deadline.Duration <= 0 {
+		errs = append(errs, field.Invalid(path.Child("progressDeadline"), deadline.Duration.String(), "must be above 0: leave it out for no deadline"))
+	}
+	var names []string
+	for i, stage := range rollout.GetStages() {
+		at, options := path.Child("stages").Index(i), metav1validation.LabelSelectorValidationOptions{}
+		if stage.Name == v1.LastStage {
+			errs = append(errs, field.Invalid(at.Child("name"), stage.Name, "it is the name of the clusters that no stage selects: use another"))
+		} else if slices.Contains(names, stage.Name) {
+			errs = append(errs, field.Duplicate(at.Child("name"), stage.Name))
+		}
+		names = append(names, stage.Name)
+		errs = slices.Concat(errs, metav1validation.ValidateLabelSelector(stage.NamespaceSelector, options, at.Child("namespaceSelector")),
+			metav1validation.ValidateLabelSelector(stage.ClusterSelector, options, at.Child("clusterSelector")))
+	}
+	return errs
+}
+
+// rollout checks what a TenantCluster says of its own turns.
+func (c *clusterValidator) rollout() {
+	old := c.Old
+	if old == nil {
+		old = &v1.TenantCluster{}
+	}
+	if windows := c.Tenant.Spec.MaintenanceWindows; !slices.Equal(windows, old.Spec.MaintenanceWindows) {
+		c.errs = append(c.errs, schedule.Validate(specPath.Child("maintenanceWindows"), windows)...)
+	}
+	path := field.NewPath("metadata", "annotations").Key(v1.TurnAnnotation)
+	switch was, now := old.Annotations[v1.TurnAnnotation], c.Tenant.Annotations[v1.TurnAnnotation]; {
+	case now == was, was == v1.TurnNow && now == "": // Tenantry removes a request that has been used.
+	case now != "" && now != v1.TurnNow && now != v1.TurnSkip:
+		c.errs = append(c.errs, field.NotSupported(path, now, []string{v1.TurnNow, v1.TurnSkip}))
+	case c.User.isForbidden(v1.VerbManageMachines):
+		c.refuse(ReasonVerb, path, "it overrules the profile's rollout, so it needs the verb %s on tenantclusters: ask the platform team", v1.VerbManageMachines)
+	}
+}

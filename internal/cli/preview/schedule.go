@@ -1,0 +1,41 @@
+package preview
+
+import (
+	"time"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// schedule gives each cluster its stage and the earliest time of its turn, from the reports that the clusters would make.
+// Clusters that the files do not bear on can only make that time later.
+func schedule(clusters []Cluster) {
+	fleets, byName := map[string]*turns.GrantInput{}, map[[2]string]*Cluster{}
+	for i := range clusters {
+		c := &clusters[i]
+		if c.report.Target == "" {
+			continue
+		}
+		in, tenant := c.inputs, *c.inputs.Tenant
+		if fleets[in.Profile.Name] == nil {
+			fleets[in.Profile.Name] = &turns.GrantInput{
+				Profile: in.Profile, Revision: in.Revision, Params: map[string]v1.Params{}, NamespaceLabels: map[string]map[string]string{},
+				Silence: &turns.Silence{}, Now: time.Now().Truncate(time.Second),
+			}
+		}
+		fleet := fleets[in.Profile.Name]
+		tenant.Status.Rollout, c.Stage, byName[[2]string{c.Namespace, c.Name}] = c.report, c.report.Stage, c
+		fleet.Tenants, fleet.Params[c.Namespace] = append(fleet.Tenants, &tenant), in.Latest().NamespaceParams
+		if in.Namespace != nil {
+			fleet.NamespaceLabels[c.Namespace] = in.Namespace.Labels
+		}
+	}
+	for _, fleet := range fleets {
+		for _, place := range turns.Grant(*fleet).Places {
+			// The stages differ if the user may not read the Namespace.
+			if c := byName[[2]string{place.Namespace, place.Name}]; place.NotBefore.After(fleet.Now) && place.Stage == c.Stage {
+				c.NotBefore = place.NotBefore.UTC()
+			}
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// ReadFleet reads what a profile's turns depend on, beside its clusters. The caller adds the revision, the silence and the time.
+func ReadFleet(ctx context.Context, reader client.Reader, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (turns.GrantInput, error) {
+	in := turns.GrantInput{Profile: profile, Tenants: tenants, Params: map[string]v1.Params{}, NamespaceLabels: map[string]map[string]string{}}
+	namespaced := &v1.NamespacedTenantProfileList{}
+	if err := reader.List(ctx, namespaced, Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
+		return in, fmt.Errorf("listing NamespacedTenantProfiles: %w", err)
+	}
+	for i := range namespaced.Items {
+		in.Params[namespaced.Items[i].Namespace] = namespaced.Items[i].Spec.Params
+	}
+	if !turns.SelectsNamespaces(profile) {
+		return in, nil
+	}
+	namespaces := &corev1.NamespaceList{}
+	if err := reader.List(ctx, namespaces, client.UnsafeDisableDeepCopy); err != nil {
+		return in, fmt.Errorf("listing Namespaces: %w", err)
+	}
+	for i := range namespaces.Items {
+		in.NamespaceLabels[namespaces.Items[i].Name] = namespaces.Items[i].Labels
+	}
+	return in, nil
+}

@@ -1,0 +1,112 @@
+package turns
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/schedule"
+)
+
+// member is one cluster of a fleet.
+type member struct {
+	tenant *v1.TenantCluster
+	stage  int
+	// turn is the one that it would be given now, and given is the one that it has, if any.
+	turn   v1.Turn
+	given  *v1.Turn
+	report v1.ClusterRolloutStatus
+	hasRun bool
+
+	standing standing
+	// isOverdue is true once it has kept its stage waiting for StageTimeout.
+	isOverdue bool
+}
+
+// standing is what the profile makes of a cluster's report.
+type standing int
+
+const (
+	upToDate standing = iota
+	rolling
+	waiting
+	passedOver
+	// silent has not reported on the present target yet, and unresponsive has been silent for too long.
+	silent
+	unresponsive
+)
+
+// mayBeTakingTurn is true from when a turn is given until the cluster reports that it has taken or declined it.
+func (m member) mayBeTakingTurn() bool {
+	return m.given != nil && (m.report.Target != m.turn.Target || (*m.given == m.turn && m.report.State == v1.RolloutWaiting))
+}
+
+func (m member) owesReport() bool { return m.report.Target != m.turn.Target || m.mayBeTakingTurn() }
+
+func (m member) hasOwnWindows() bool { return len(m.tenant.Spec.MaintenanceWindows) > 0 }
+
+// members are the clusters that are not being deleted, in the order in which turns are given.
+func (in GrantInput) members(all stages) []member {
+	given := map[types.NamespacedName]*v1.Turn{}
+	for i, turn := range in.Profile.Status.Turns {
+		given[types.NamespacedName{Namespace: turn.Namespace, Name: turn.Name}] = &in.Profile.Status.Turns[i]
+	}
+	targets := map[string]string{}
+	var members []member
+	for _, tenant := range in.Tenants {
+		if tenant.DeletionTimestamp != nil {
+			continue
+		}
+		if targets[tenant.Namespace] == "" {
+			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target()
+		}
+		members = append(members, member{
+			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),
+			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
+			given: given[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}], report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
+		})
+	}
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareTurns(a.turn, b.turn)) })
+	return members
+}
+
+// classify sets a cluster's standing, and counts the turn that it has.
+func (g *granter) classify(m *member) {
+	isUnresponsive, isCurrent := g.Silence.debts[m.turn].overdue, m.report.Target == m.turn.Target
+	switch {
+	case isUnresponsive && isCurrent && !g.windows(m).IsOpen(g.Now):
+		// The window closed before it could take its turn. It waits for the next.
+		delete(g.Silence.debts, m.turn)
+		m.standing = waiting
+	case isUnresponsive:
+		m.standing = unresponsive
+	case m.report.State == v1.RolloutRolling && isCurrent && g.hasStages() && g.isDue(m.report.Since.Time, StageTimeout):
+		m.standing, m.isOverdue = passedOver, true
+	case m.report.State == v1.RolloutRolling:
+		m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, m.turn)
+		g.checkTurn(m)
+	case m.mayBeTakingTurn():
+		m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, *m.given)
+	case !isCurrent:
+		// One that has lost its status to a move or a restore may have a turn.
+		m.standing, g.turnsUnknown = silent, g.turnsUnknown || (m.report.State == "" && m.hasRun)
+	case m.report.State == v1.RolloutWaiting:
+		m.standing = waiting
+	case m.report.State == v1.RolloutPassedOver:
+		m.standing = passedOver
+	}
+}
+
+func (g *granter) windows(m *member) schedule.Windows {
+	if m.hasOwnWindows() {
+		return windowsOf(g.Profile, m.tenant)
+	}
+	return g.profileWindows
+}
+
+func compareTurns(a, b v1.Turn) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
