@@ -69,6 +69,11 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		return fixtures.ManifestConfigMap(metav1.NamespaceDefault, "paint",
 			"{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: paint}, data: {colour: "+colour+"}}")
 	}
+	// Nor is the source of a copied Secret.
+	password := func(value string) *corev1.Secret {
+		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "cloud"}, StringData: map[string]string{"password": value}}
+	}
+	copied := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shop-credentials"}}
 	// addonHashes has one for each cluster that the add-on has reached.
 	addonHashes := func(ctx context.Context, cluster *localcluster.Cluster) func() ([]string, error) {
 		return func() ([]string, error) {
@@ -155,15 +160,17 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Expect(requests.Read(writesToBuiltObjects)).To(BeEmpty())
 	})
 
-	It("move takes clusters, add-ons, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
+	It("move takes clusters, add-ons, resources, profiles and revisions along, and neither side builds, scales or replaces anything", func(ctx context.Context) {
 		clusterctl.init(ctx, target, source, "tenantry:"+nextVersion)
 		runProviders(ctx, target, providers[:3]...)
 		runTenantry(ctx, target, releasedManager(ctx, next))
 
-		By("delivering an add-on")
+		By("delivering an add-on and a resource")
 		profile := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "dev"}}
 		Expect(source.Client.Create(ctx, addonSource("red"))).To(Succeed())
+		Expect(source.Client.Create(ctx, password("first"))).To(Succeed())
 		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
+			Expect(yaml.UnmarshalStrict([]byte("[{name: credentials, copyOf: {secret: {namespace: default, name: cloud}}}]"), &p.Spec.Resources)).To(Succeed())
 			p.Spec.Addons = fixtures.Profile().Addons(metav1.NamespaceDefault, "[{name: paint, manifests: [{configMap: {namespace: PLATFORM, name: paint}}]}]").Build().Spec.Addons
 		})).To(Succeed())
 		Eventually(addonHashes(ctx, source)).Should(HaveLen(2))
@@ -171,6 +178,10 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		delivered, err := addonHashes(ctx, source)()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(target.Client.Create(ctx, addonSource("red"))).To(Succeed())
+		Expect(target.Client.Create(ctx, password("first"))).To(Succeed())
+		Expect(fixtures.Edit(ctx, source.Client, copied, func(s *corev1.Secret) {
+			metav1.SetMetaDataAnnotation(&s.ObjectMeta, "example.com/built-on", "source")
+		})).To(Succeed())
 
 		By("keeping the clusters on an older revision than the profile's")
 		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
@@ -212,6 +223,11 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 			return r.Object.Resource == "machines" && (r.Verb == "create" || r.Verb == "delete") && !r.IsDryRun()
 		})).To(BeEmpty())
 		Expect(scaleBatch(ctx, target, 3)).To(refusedByLimit)
+
+		By("rotating the Secret, which the copy that was moved now follows")
+		Expect(target.Client.Update(ctx, password("second"))).To(Succeed())
+		Eventually(fixtures.Live(ctx, target.Client, copied)).Should(And(
+			HaveField("Data", HaveKeyWithValue("password", BeEquivalentTo("second"))), HaveField("Annotations", HaveKeyWithValue("example.com/built-on", "source"))))
 
 		By("changing the add-on, which the target now delivers")
 		Expect(addonHashes(ctx, target)()).To(Equal(delivered))
