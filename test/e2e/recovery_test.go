@@ -88,7 +88,9 @@ var _ = Describe("A cluster in trouble", Label("operations"), func() {
 	It("has a dead control-plane machine replaced, also at its node limit", func(ctx context.Context) {
 		profile := create(ctx, fixtures.Profile().Limit(3).With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.ControlPlane.InitialReplicas = new(int32(3))
-			spec.ControlPlane.HealthCheck = &tenancyv1.HealthCheck{Checks: clusterv1.MachineHealthCheckChecks{NodeStartupTimeoutSeconds: new(int32(600))}}
+			spec.ControlPlane.HealthCheck = &tenancyv1.HealthCheck{Checks: clusterv1.MachineHealthCheckChecks{UnhealthyNodeConditions: []clusterv1.UnhealthyNodeCondition{
+				{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, TimeoutSeconds: new(int32(1))},
+			}}}
 		}).Build())
 		tenant := create(ctx, fixtures.Tenant(newNamespace(ctx), "shop", profile.Name).Build())
 		awaitReady(ctx, tenant)
@@ -97,7 +99,10 @@ var _ = Describe("A cluster in trouble", Label("operations"), func() {
 		Expect(machines.Items).To(HaveLen(3))
 
 		log, dead := machineLog(ctx, admin, tenant.Namespace), machines.Items[0]
-		Expect(workload(ctx, tenant).Delete(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: dead.Status.NodeRef.Name}})).To(Succeed())
+		// As the node lifecycle controller marks a Node whose kubelet has stopped.
+		Expect(fixtures.Edit(ctx, workload(ctx, tenant), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: dead.Status.NodeRef.Name}}, func(node *corev1.Node) {
+			node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, Reason: "NodeStatusUnknown", LastTransitionTime: metav1.Now()}}
+		})).To(Succeed())
 		Eventually(log).Should(HaveExactElements("-shop/control-plane", "+shop/control-plane"))
 		awaitReady(ctx, tenant)
 		Expect(machinesNow(ctx, tenant)).To(And(HaveLen(3), Not(HaveKey(dead.UID))))
