@@ -18,7 +18,7 @@ linters:
         pure:
           files:
           - "**/api/**"
-          - "**/internal/{addons,autoscaler,encoding,provider}/**"
+          - "**/internal/{addons,autoscaler,clusterclass,encoding,provider}/**"
           - "**/internal/admission/{admit,injection}/**"
           - "**/internal/limits/*.go"
           - "**/internal/pipeline/{blueprint,pace,plan,render,snapshot,stall,status,turns}/**"
