@@ -81,6 +81,13 @@ var _ = Describe("Converting a Cluster", func() {
 		Expect(report.Differences).To(ConsistOf(HavePrefix("the TenantCluster would be refused: spec.params[size]")))
 	})
 
+	It("names a string that would not stay text on a machine", func() {
+		class := newClass("variables: [{name: key, required: true, schema: {openAPIV3Schema: {type: string}}}]").template("bootstrap", "{users: [{name: a}]}").
+			patch("bootstrap", "{op: add, path: /spec/template/spec/users/0/gecos, valueFrom: {variable: key}}")
+		_, report := convert(newCluster("spec: {topology: {variables: [{name: key, value: 'a: b'}]}}", "name: web"), class)
+		Expect(report.Differences).To(ConsistOf(HavePrefix("the TenantCluster would be refused: spec.params[key]")))
+	})
+
 	It("warns that a Cluster that exists is not taken over", func() {
 		_, report := convert(newCluster("{metadata: {uid: '1', labels: {topology.cluster.x-k8s.io/owned: ''}}, spec: {controlPlaneEndpoint: {host: a, port: 1}}}"), nil)
 		Expect(report.Differences).To(BeEmpty())

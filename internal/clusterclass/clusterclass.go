@@ -1,5 +1,5 @@
 // Package clusterclass converts a ClusterClass into a TenantProfile, and a Cluster's topology into a TenantCluster,
-// and reports what it cannot carry over. It is pure, and imports blueprint and the schemas of Tenantry's own kinds.
+// and reports what it cannot carry over. It is pure, and imports blueprint and admission's rules.
 package clusterclass
 
 import (

@@ -11,8 +11,10 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	crdschema "github.com/tenantry-io/tenantry/internal/admission/schema"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // verifyProfile reports why admission would refuse a profile.
@@ -35,12 +37,11 @@ func (r *Report) verifyTenant(ctx context.Context, tenant *v1.TenantCluster, pro
 	if r.refused(tenant.Kind, errs); len(errs) > 0 || profile == nil || len(blueprint.ValidateProfile(profile)) > 0 {
 		return nil
 	}
+	errs, _ = admit.Cluster(admit.ClusterRequest{Inputs: turns.Inputs{Tenant: tenant, Profile: profile}})
+	r.refused(tenant.Kind, errs)
 	bp, errs := blueprint.Resolve(blueprint.Inputs{Tenant: tenant, Profile: &profile.Spec})
 	if len(errs) > 0 {
-		if !blueprint.WaitsForPlatform(errs) {
-			r.refused(tenant.Kind, errs)
-		}
-		return nil
+		return nil // It is refused, or waits for a param that the platform team sets.
 	}
 	cluster, err := bp.Cluster()
 	if err != nil {
