@@ -1,0 +1,109 @@
+// Package classspecs builds Clusters of a ClusterClass twice on one API server, with Cluster API's topology controller
+// and with Tenantry from what `tenantry import` prints, and compares the objects.
+package classspecs
+
+import (
+	"context"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	utilyaml "sigs.k8s.io/cluster-api/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
+)
+
+// Class is a ClusterClass in a namespace of its own, with the profiles that were imported from it.
+type Class struct {
+	*clusterv1.ClusterClass
+	// Differences are the errors that the import printed, one a line.
+	Differences []string
+
+	management *localcluster.Cluster
+	objects    []client.Object
+	// profiles were imported from the files, and from the API server.
+	profiles [2]string
+}
+
+// Install creates a class and its templates, and imports it from the documents and from the API server.
+// The class gets a new name, since its profile is not in a namespace.
+func Install(ctx context.Context, management *localcluster.Cluster, documents []byte) *Class {
+	GinkgoHelper()
+	c := &Class{management: management, ClusterClass: &clusterv1.ClusterClass{}}
+	namespace := suite.Namespace(ctx, management)
+	objects, err := utilyaml.ToUnstructured(documents)
+	Expect(err).NotTo(HaveOccurred())
+	for _, object := range objects {
+		object.SetNamespace(namespace)
+		if object.GetKind() == clusterv1.ClusterClassKind {
+			object.SetName(fixtures.UniqueName(object.GetName()))
+			watch(&object)
+			c.Namespace, c.Name = namespace, object.GetName()
+		}
+		c.objects = append(c.objects, object.DeepCopy())
+		Expect(management.Client.Create(ctx, &object)).To(Succeed())
+	}
+	Eventually(func(g Gomega) {
+		g.Expect(management.Client.Get(ctx, client.ObjectKeyFromObject(c.ClusterClass), c.ClusterClass)).To(Succeed())
+		g.Expect(meta.IsStatusConditionTrue(c.Status.Conditions, clusterv1.ClusterClassVariablesReadyCondition)).To(BeTrue(), "%v", c.Status.Conditions)
+	}).Should(Succeed())
+
+	offline := fixtures.Tenantry(ctx, c.objects, "import", "class", "-f", "-", "-o", "json")
+	live := fixtures.Tenantry(ctx, nil, "import", "class", c.Name, "-n", namespace, "--kubeconfig", management.Kubeconfig, "-o", "json")
+	c.Differences = errorLines(offline)
+	Expect(errorLines(live)).To(HaveLen(len(c.Differences)), live.Err)
+	c.profiles = [2]string{c.Name, c.Name + "-live"}
+	for i, ran := range []fixtures.Ran{offline, live} {
+		printed, err := ran.Objects()
+		Expect(err).NotTo(HaveOccurred(), ran.Err)
+		Expect(printed).To(HaveExactElements(HaveField("Object", HaveKeyWithValue("metadata", HaveKeyWithValue("name", c.Name)))))
+		printed[0].SetName(c.profiles[i])
+		Expect(management.Client.Create(ctx, &printed[0], client.FieldValidation("Strict"))).To(Succeed())
+	}
+	return c
+}
+
+// errorLines also checks that the exit code says whether there are any.
+func errorLines(ran fixtures.Ran) []string {
+	GinkgoHelper()
+	var lines []string
+	for line := range strings.Lines(ran.Err) {
+		if strings.HasPrefix(line, "error:") {
+			lines = append(lines, line)
+		}
+	}
+	Expect(ran.Code).To(Equal(2*min(len(lines), 1)), ran.Err)
+	return lines
+}
+
+// watch has Cluster API reconcile an object even where it runs with a filter.
+func watch(object client.Object) {
+	object.SetLabels(labels.Merge(object.GetLabels(), map[string]string{clusterv1.WatchLabel: localcluster.WatchFilter}))
+}
+
+// Clusters returns the Clusters among the documents, of one class if it is named.
+func Clusters(documents []byte, class string) []*clusterv1.Cluster {
+	GinkgoHelper()
+	objects, err := utilyaml.ToUnstructured(documents)
+	Expect(err).NotTo(HaveOccurred())
+	var clusters []*clusterv1.Cluster
+	for _, object := range objects {
+		cluster := &clusterv1.Cluster{}
+		if object.GetKind() != clusterv1.ClusterKind {
+			continue
+		}
+		Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, cluster, true)).To(Succeed())
+		if class == "" || cluster.Spec.Topology.ClassRef.Name == class {
+			clusters = append(clusters, cluster)
+		}
+	}
+	Expect(clusters).NotTo(BeEmpty())
+	return clusters
+}
