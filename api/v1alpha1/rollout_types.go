@@ -14,6 +14,23 @@ const (
 // It is there only under a profile with stages or a progress deadline.
 const RolloutAnnotation = "tenancy.cluster.x-k8s.io/rollout"
 
+// UpgradesAnnotation on a Cluster maps, as JSON, each expired version that its TenantCluster names to the one that took its place.
+const UpgradesAnnotation = "tenancy.cluster.x-k8s.io/upgrades"
+
+// RolloutAfterAnnotation on a Cluster holds, as JSON, the last rollout.after that has come, by pool. The control plane's key is empty.
+const RolloutAfterAnnotation = "tenancy.cluster.x-k8s.io/rollout-after"
+
+// VersionSupportedCondition is false on a TenantCluster with a version that is deprecated, or expires within 30 days.
+const VersionSupportedCondition = "VersionSupported"
+
+// Reasons of VersionSupportedCondition.
+const (
+	ReasonSupported         = "Supported"
+	ReasonVersionDeprecated = "VersionDeprecated"
+	ReasonVersionExpiring   = "VersionExpiring"
+	ReasonVersionExpired    = "VersionExpired"
+)
+
 // LastStage is the stage of the clusters that no stage of their profile selects.
 const LastStage = "rest"
 
@@ -54,6 +71,13 @@ type RolloutStage struct {
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
 	Soak *metav1.Duration `json:"soak,omitempty"`
+}
+
+// ControlPlaneRollout replaces a control plane's machines on request.
+type ControlPlaneRollout struct {
+	// after replaces the machines once, when that time has come.
+	// +optional
+	After metav1.Time `json:"after,omitempty,omitzero"`
 }
 
 // Window is a recurring span of time.

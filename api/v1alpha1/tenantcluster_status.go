@@ -11,8 +11,8 @@ type TenantClusterStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied
-	// and ProfileUpToDate.
+	// conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied,
+	// ProfileUpToDate and VersionSupported.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -27,6 +27,11 @@ type TenantClusterStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Revision string `json:"revision,omitempty"`
+
+	// version is the oldest version that the control plane runs.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Version string `json:"version,omitempty"`
 
 	// namespaceParams are the NamespacedTenantProfile's params that the cluster is built from.
 	// +optional

@@ -21,6 +21,7 @@ import (
 // +kubebuilder:printcolumn:name="Nodes",type=integer,JSONPath=`.status.nodes.ready`
 // +kubebuilder:printcolumn:name="Limit",type=integer,JSONPath=`.status.nodes.limit`
 // +kubebuilder:printcolumn:name="Reason",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Running",type=string,priority=1,JSONPath=`.status.version`
 // +kubebuilder:printcolumn:name="Revision",type=string,priority=1,JSONPath=`.status.revision`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type TenantCluster struct {
@@ -58,7 +59,12 @@ type TenantClusterSpec struct {
 	Profile string `json:"profile"`
 
 	// version is the Kubernetes version of the control plane, and of every pool that names none.
+	// A minor alone, such as v1.35, follows the profile's newest patch of it.
 	// +required
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+(\.[0-9]+([-+][0-9A-Za-z.+-]+)?)?$`
 	Version Version `json:"version"`
 
 	// params are values for the params that the profile leaves to the tenant.
@@ -144,6 +150,10 @@ type ControlPlane struct {
 	// params override the cluster's values of params that are marked perPool.
 	// +optional
 	Params Params `json:"params,omitempty"`
+
+	// rollout replaces the machines of a KubeadmControlPlane on request.
+	// +optional
+	Rollout ControlPlaneRollout `json:"rollout,omitempty,omitzero"`
 
 	// scheduling places the pods of a hosted control plane.
 	// +optional
@@ -283,6 +293,10 @@ type PoolRollout struct {
 	// +kubebuilder:validation:MaxLength=4
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be a number from 0 up, or a percentage from 0% to 100%"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+
+	// after replaces the pool's machines once, when that time has come. Only a pool can set it, not a profile.
+	// +optional
+	After metav1.Time `json:"after,omitempty,omitzero"`
 }
 
 // PoolDeletion tunes how a pool's machines are removed.

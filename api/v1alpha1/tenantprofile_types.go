@@ -217,6 +217,11 @@ type ProfileVersion struct {
 	// deprecated refuses the version for new use. Clusters on it get a warning and go on scaling.
 	// +optional
 	Deprecated bool `json:"deprecated,omitempty"`
+
+	// expires is when clusters on the version start being upgraded to the next on offer, each in its turn and window.
+	// It is read from the live profile, and makes no revision.
+	// +optional
+	Expires metav1.Time `json:"expires,omitempty,omitzero"`
 }
 
 // MetadataValue is the value of a label or an annotation. It may hold placeholders.
@@ -373,6 +378,7 @@ const (
 type PoolDefaults struct {
 	// rollout paces the replacement of machines, in each MachineDeployment.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.after)",message="after is for a TenantCluster's pool: leave it out"
 	Rollout PoolRollout `json:"rollout,omitempty,omitzero"`
 
 	// deletion tunes how machines are removed.

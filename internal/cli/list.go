@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -58,7 +59,7 @@ func newList(connection *connection) *cobra.Command {
 
 func listed(tenant *v1.TenantCluster) listedCluster {
 	c := listedCluster{
-		Namespace: tenant.Namespace, Name: tenant.Name, Profile: tenant.Spec.Profile, Version: string(tenant.Spec.Version),
+		Namespace: tenant.Namespace, Name: tenant.Name, Profile: tenant.Spec.Profile, Version: cmp.Or(tenant.Status.Version, string(tenant.Spec.Version)),
 		Nodes: tenant.Status.Nodes, Stage: tenant.Status.Rollout.Stage, Rollout: tenant.Status.Rollout.State,
 	}
 	switch ready := conditionOf(tenant, v1.ReadyCondition); {

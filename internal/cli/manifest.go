@@ -42,7 +42,7 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 			return fmt.Errorf("TenantCluster %s: status.autoscaler.args is not there yet: see what it waits for with tenantry describe",
 				client.ObjectKeyFromObject(tenant))
 		}
-		kubernetes, err := utilversion.ParseGeneric(string(tenant.Spec.Version))
+		kubernetes, err := utilversion.ParseGeneric(cmp.Or(tenant.Status.Version, string(tenant.Spec.Version)))
 		if err != nil {
 			return fmt.Errorf("parsing spec.version: %w", err)
 		}

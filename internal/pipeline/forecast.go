@@ -62,17 +62,18 @@ func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources So
 	if err := f.checkPlacement(); err != nil {
 		return err
 	}
-	bp := f.Choice.Blueprint
+	if f.Step, err = pacer(f.Choice.Blueprint, f.Inputs.Groups); err != nil {
+		return stall.New(v1.ReasonInvalidSpec, "%s", err)
+	}
+	bp := f.Step.Blueprint
+	f.Choice.Blueprint = bp
 	if err := ReadSources(ctx, sources, bp); err != nil {
 		return err
 	}
 	if bp.Delivered, err = observe.ReadDelivered(ctx, reader, bp); err != nil {
 		return err
 	}
-	if f.Step, err = pacer(bp, f.Inputs.Groups); err == nil {
-		f.Desired, err = render.Objects(bp, f.Step)
-	}
-	if err != nil {
+	if f.Desired, err = render.Objects(bp, f.Step); err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
 	if f.Live, err = observe.ReadObjects(ctx, reader, f.State, f.Desired.Unstructured()); err != nil {

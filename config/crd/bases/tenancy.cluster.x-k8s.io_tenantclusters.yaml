@@ -41,6 +41,10 @@ spec:
       name: Reason
       priority: 1
       type: string
+    - jsonPath: .status.version
+      name: Running
+      priority: 1
+      type: string
     - jsonPath: .status.revision
       name: Revision
       priority: 1
@@ -1570,6 +1574,16 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                  rollout:
+                    description: rollout replaces the machines of a KubeadmControlPlane
+                      on request.
+                    properties:
+                      after:
+                        description: after replaces the machines once, when that time
+                          has come.
+                        format: date-time
+                        type: string
+                    type: object
                   scheduler:
                     description: scheduler tunes kube-scheduler.
                     properties:
@@ -2861,10 +2875,11 @@ spec:
                 - message: 'the profile cannot be changed: create another TenantCluster'
                   rule: self == oldSelf
               version:
-                description: version is the Kubernetes version of the control plane,
-                  and of every pool that names none.
+                description: |-
+                  version is the Kubernetes version of the control plane, and of every pool that names none.
+                  A minor alone, such as v1.35, follows the profile's newest patch of it.
                 maxLength: 64
-                pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+([-+][0-9A-Za-z.+-]+)?$
+                pattern: ^v?[0-9]+\.[0-9]+(\.[0-9]+([-+][0-9A-Za-z.+-]+)?)?$
                 type: string
               workers:
                 description: workers are the pools of worker machines.
@@ -2979,6 +2994,11 @@ spec:
                       description: rollout paces the replacement of machines, in each
                         MachineDeployment.
                       properties:
+                        after:
+                          description: after replaces the pool's machines once, when
+                            that time has come. Only a pool can set it, not a profile.
+                          format: date-time
+                          type: string
                         maxSurge:
                           anyOf:
                           - type: integer
@@ -3095,8 +3115,8 @@ spec:
                 type: object
               conditions:
                 description: |-
-                  conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied
-                  and ProfileUpToDate.
+                  conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied,
+                  ProfileUpToDate and VersionSupported.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3275,6 +3295,11 @@ spec:
                     format: date-time
                     type: string
                 type: object
+              version:
+                description: version is the oldest version that the control plane
+                  runs.
+                maxLength: 256
+                type: string
               workers:
                 description: workers are the pools' counts.
                 items:

@@ -53,7 +53,7 @@ spec:
             type: object
           spec:
             description: |-
-              spec is the profile's spec without namespaceSelector, clusterNames, limits and rollout,
+              spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout and the versions' expires,
               which always come from the live profile.
             properties:
               addons:
@@ -2651,6 +2651,12 @@ spec:
                           description: rollout paces the replacement of machines,
                             in each MachineDeployment.
                           properties:
+                            after:
+                              description: after replaces the pool's machines once,
+                                when that time has come. Only a pool can set it, not
+                                a profile.
+                              format: date-time
+                              type: string
                             maxSurge:
                               anyOf:
                               - type: integer
@@ -2680,6 +2686,10 @@ spec:
                                 rule: 'type(self) == int ? self >= 0 && self <= 2147483647
                                   : self.matches(''^(100|[1-9]?[0-9])%$'')'
                           type: object
+                          x-kubernetes-validations:
+                          - message: 'after is for a TenantCluster''s pool: leave
+                              it out'
+                            rule: '!has(self.after)'
                       type: object
                     taints:
                       description: taints reach the Nodes of this type's pools. A
@@ -3230,6 +3240,11 @@ spec:
                     description: rollout paces the replacement of machines, in each
                       MachineDeployment.
                     properties:
+                      after:
+                        description: after replaces the pool's machines once, when
+                          that time has come. Only a pool can set it, not a profile.
+                        format: date-time
+                        type: string
                       maxSurge:
                         anyOf:
                         - type: integer
@@ -3258,6 +3273,9 @@ spec:
                           rule: 'type(self) == int ? self >= 0 && self <= 2147483647
                             : self.matches(''^(100|[1-9]?[0-9])%$'')'
                     type: object
+                    x-kubernetes-validations:
+                    - message: 'after is for a TenantCluster''s pool: leave it out'
+                      rule: '!has(self.after)'
                 type: object
               resources:
                 description: resources are more objects for each cluster, in its namespace
@@ -3519,6 +3537,12 @@ spec:
                       description: deprecated refuses the version for new use. Clusters
                         on it get a warning and go on scaling.
                       type: boolean
+                    expires:
+                      description: |-
+                        expires is when clusters on the version start being upgraded to the next on offer, each in its turn and window.
+                        It is read from the live profile, and makes no revision.
+                      format: date-time
+                      type: string
                     params:
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,21 +17,51 @@ import (
 // versions refuses a version that the live groups cannot take. One that was there before must not block another edit.
 func (c *clusterValidator) versions() {
 	if c.Old == nil {
-		c.errs = append(c.errs, pace.CheckVersions(&c.Tenant.Spec, nil, c.Groups)...)
+		c.errs = append(c.errs, pace.CheckVersions(c.nextSpec(c.Tenant, c.Groups), nil, c.Groups)...)
 		return
 	}
 	groups := c.Groups
-	if was := version.Normalize(c.Old.Spec.Version); groups.ControlPlane == nil && snapshot.WasInitialized(c.Old) {
+	if was := version.Normalize(c.inputsOf(c.Old).ResolvedTenant().Spec.Version); groups.ControlPlane == nil && snapshot.WasInitialized(c.Old) {
 		groups.ControlPlane = &snapshot.Group{Spec: snapshot.MachineSpec{Version: was}, Joined: []string{was}} // It is yet to be restored.
 	}
-	known := pace.CheckVersions(&c.Old.Spec, nil, groups)
-	for _, err := range pace.CheckVersions(&c.Tenant.Spec, &c.Old.Spec, groups) {
+	before := c.nextSpec(c.Old, groups)
+	known := pace.CheckVersions(before, nil, groups)
+	for _, err := range pace.CheckVersions(c.nextSpec(c.Tenant, groups), before, groups) {
 		if len(known) > 0 && identity(c.Old, known[0]) == identity(c.Tenant, err) {
 			c.tolerate(err)
 		} else {
 			c.errs = append(c.errs, err.WithOrigin(ReasonUpgrade))
 		}
 	}
+}
+
+// inputsOf are those of the revision that the cluster is on, unless only the live profile has its version.
+func (c *clusterValidator) inputsOf(tenant *v1.TenantCluster) blueprint.Inputs {
+	in := c.Inputs
+	in.Tenant, in.Profile = tenant, cmp.Or(in.Profile, &v1.TenantProfile{})
+	if in.Recorded != nil && offers(&in.Recorded.Spec, version.Normalize(in.Current().ResolvedTenant().Spec.Version)) {
+		return in.Current()
+	}
+	return in.Latest()
+}
+
+func offers(profile *v1.TenantProfileSpec, normalized string) bool {
+	return len(profile.Versions) == 0 || blueprint.Offer(profile, normalized) != nil
+}
+
+// nextSpec has the versions that the cluster would be given next. An edit to the very next minor is not queued behind an
+// upgrade that is under way, so it is judged as it stands.
+func (c *clusterValidator) nextSpec(tenant *v1.TenantCluster, groups snapshot.Groups) *v1.TenantClusterSpec {
+	in := c.inputsOf(tenant)
+	resolved := in.ResolvedTenant()
+	isEdited := c.Old != nil && version.Minor(string(c.Old.Spec.Version)) != version.Minor(string(tenant.Spec.Version))
+	if g := groups.ControlPlane; g == nil || (isEdited && version.Minor(string(resolved.Spec.Version)) == version.Minor(g.Spec.Version)+1) {
+		return &resolved.Spec
+	}
+	if waypoint := pace.Waypoint(in.Profile, &resolved.Spec, groups); waypoint != version.Normalize(resolved.Spec.Version) {
+		resolved = blueprint.AtVersion(resolved, waypoint)
+	}
+	return &resolved.Spec
 }
 
 // isStepUp reports whether an upgrade has to pass through the version: no minor can be skipped, and the profile offers
@@ -50,20 +81,27 @@ func (c *clusterValidator) versionsOnOffer() {
 		inUse = slices.Clone(g.Running)
 	}
 	if c.Old != nil {
-		inUse = append(inUse, versionsOf(c.Old)...)
+		inUse = append(inUse, blueprint.NamedVersions(c.Old)...)
 	}
 	for _, g := range c.Groups.Workers {
 		inUse = append(inUse, g.Joined...) // A pool may go back to these.
 	}
 	check := func(path *field.Path, declared v1.Version) {
 		want := version.Normalize(declared)
-		offer := blueprint.Offer(profile, want)
 		isNew := !slices.ContainsFunc(inUse, func(has string) bool { return version.Reached(has, want) })
+		if version.IsMinor(want) {
+			want = cmp.Or(blueprint.PreferredPatch(profile.Versions, version.Minor(want)), want)
+		}
+		offer := blueprint.Offer(profile, want)
 		reported := slices.ContainsFunc(c.errs, func(err *field.Error) bool { return err.Field == path.String() })
 		switch current := blueprint.CurrentVersions(profile); {
 		case reported:
 		case offer == nil && isNew && len(profile.Versions) > 0:
 			c.errs = append(c.errs, field.NotSupported(path, want, current))
+		case blueprint.HasExpired(offer, c.Now) && isNew:
+			c.refuse(ReasonInvalid, path, "%s has expired in TenantProfile %s: use a later version", want, c.Profile.Name)
+		case blueprint.HasExpired(offer, c.Now):
+			c.warn(path, "%s has expired in TenantProfile %s, so the platform upgrades the cluster: status.version is what runs", want, c.Profile.Name)
 		case offer == nil || !offer.Deprecated:
 		case isNew && c.isStepUp(want):
 			c.warn(path, "%s is deprecated in TenantProfile %s: go on to a newer minor once the cluster is Ready", want, c.Profile.Name)
@@ -81,15 +119,4 @@ func (c *clusterValidator) versionsOnOffer() {
 			check(workersPath.Index(i).Child("version"), pool.Version)
 		}
 	}
-}
-
-// versionsOf are the versions that a TenantCluster names.
-func versionsOf(tenant *v1.TenantCluster) []string {
-	versions := []string{version.Normalize(tenant.Spec.Version)}
-	for _, pool := range tenant.Spec.Workers {
-		if pool.Version != "" {
-			versions = append(versions, version.Normalize(pool.Version))
-		}
-	}
-	return versions
 }

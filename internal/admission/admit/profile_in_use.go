@@ -12,6 +12,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 var machineTypesPath = specPath.Child("machineTypes")
@@ -83,11 +84,12 @@ func (o objections) kinds(before, after blueprint.Inputs) {
 }
 
 func (o objections) versions(before, after blueprint.Inputs) {
-	offers := func(profile *v1.TenantProfileSpec, normalized string) bool {
-		return len(profile.Versions) == 0 || blueprint.Offer(profile, normalized) != nil
-	}
-	for _, used := range versionsOf(after.Tenant) {
-		if offers(before.Profile, used) && !offers(after.Profile, used) {
+	for i, used := range blueprint.NamedVersions(before.ResolvedTenant()) {
+		stillOffered := offers(after.Profile, used)
+		if follows := i == 0 && version.IsMinor(string(after.Tenant.Spec.Version)); follows {
+			stillOffered = blueprint.NewestPatch(after.Profile.Versions, version.Minor(used)) != ""
+		}
+		if offers(before.Profile, used) && !stillOffered {
 			o.add(after.Tenant, specPath.Child("versions"), used+" is in use", "keep it, marked deprecated, until those clusters have been upgraded")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
@@ -39,6 +40,10 @@ func (c *clusterValidator) rollout() {
 	}
 	if windows := c.Tenant.Spec.MaintenanceWindows; !slices.Equal(windows, old.Spec.MaintenanceWindows) {
 		c.errs = append(c.errs, schedule.Validate(specPath.Child("maintenanceWindows"), windows)...)
+	}
+	after := c.Tenant.Spec.ControlPlane.Rollout.After
+	if isSet := !after.IsZero() && !after.Equal(&old.Spec.ControlPlane.Rollout.After); isSet && c.Profile != nil && blueprint.RolloutAfterField(&c.Profile.Spec) == nil {
+		c.refuse(ReasonInvalid, specPath.Child("controlPlane", "rollout", "after"), "only a KubeadmControlPlane replaces its machines on request: leave it out")
 	}
 	path := field.NewPath("metadata", "annotations").Key(v1.TurnAnnotation)
 	switch was, now := old.Annotations[v1.TurnAnnotation], c.Tenant.Annotations[v1.TurnAnnotation]; {

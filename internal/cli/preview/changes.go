@@ -32,7 +32,10 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 	}
 
 	c.addSteps(f, wait)
-	if slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Wait == pace.WaitForUpgrade }) {
+	if f.Step.Destination != "" {
+		c.note("it goes through %s to %s, and each minor replaces its machines", f.Step.Blueprint.Version, f.Step.Destination)
+	}
+	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Wait == pace.WaitForUpgrade }) {
 		end, err := w.plan(ctx, state, pace.End)
 		if err != nil {
 			return nil, err
@@ -67,7 +70,7 @@ func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pa
 }
 
 // bookkeeping are the annotations that come and go by themselves.
-var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.BuiltKindsAnnotation}
+var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation}
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {

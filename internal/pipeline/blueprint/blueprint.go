@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -34,6 +35,12 @@ type Inputs struct {
 	Turn string
 	// TurnChecks is what must be seen before that turn ends, as the Cluster records it, or empty.
 	TurnChecks string
+	// Running is the newest version that the control plane has run. A cluster that follows a minor never goes below it.
+	Running string
+	// Upgrades map each expired version that the TenantCluster names to the one that took its place.
+	Upgrades map[string]string
+	// RolloutAfter is the last rollout.after that has come, by pool. The control plane's key is empty.
+	RolloutAfter map[string]metav1.Time
 	// Records are more annotations for the Cluster, of what must outlast a move or a restore.
 	Records map[string]string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
@@ -90,6 +97,7 @@ var (
 // Resolve returns the blueprint, or what is wrong with the TenantCluster. It does not check limits, nor a change from
 // an earlier spec: a cluster that breaks those must still be repaired and scaled down.
 func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
+	in.Tenant, in.Upgrades = in.ResolvedTenant(), nil
 	bp := &Blueprint{Inputs: in, Version: in.version(), patches: patches.NewSet(in.Profile.Patches)}
 	errs := validateName(in.Tenant.Name)
 	errs = append(errs, offered(specPath.Child("version"), in.Profile, bp.Version)...)
@@ -144,6 +152,9 @@ func Offer(profile *v1.TenantProfileSpec, normalized string) *v1.ProfileVersion 
 }
 
 func offered(path *field.Path, profile *v1.TenantProfileSpec, normalized string) field.ErrorList {
+	if len(profile.Versions) == 0 && version.IsMinor(normalized) {
+		return field.ErrorList{field.Invalid(path, normalized, "the profile lists no versions, so there is no patch to follow: name one, such as "+normalized+".0")}
+	}
 	if len(profile.Versions) == 0 {
 		return validateVersion(path, normalized)
 	}
@@ -172,5 +183,3 @@ func Describe(errs field.ErrorList) string {
 	}
 	return strings.Join(messages, "; ")
 }
-
-func (in Inputs) version() string { return version.Normalize(in.Tenant.Spec.Version) }

@@ -48,7 +48,8 @@ func (bp *Blueprint) ControlPlane() (*unstructured.Unstructured, Templates, erro
 	if built.spec, err = controlplane.Spec(input); err != nil {
 		return nil, Templates{}, err
 	}
-	return built.named(bp.Tenant.Name), Templates{Machine: machine}, nil
+	err = bp.setRolloutAfter(built.spec)
+	return built.named(bp.Tenant.Name), Templates{Machine: machine}, err
 }
 
 // ControlPlaneInput is what the control plane is built from, but for its machines.

@@ -25,7 +25,7 @@ func Compare(from, to Target) Effect {
 	if to.Hosted {
 		return InPlace
 	}
-	if from.Spec != to.Spec {
+	if from.Spec != to.Spec || to.RolloutAfter.After(from.RolloutAfter.Time) {
 		return Replaces
 	}
 	if to.ID.IsControlPlane() {
@@ -53,6 +53,9 @@ func (t Target) EffectOfField(path []string) Effect {
 	switch {
 	case t.Hosted:
 	case !t.ID.IsControlPlane():
+		if slices.Equal(path, []string{"spec", "rollout", "after"}) {
+			return Replaces
+		}
 		inMachineSpec := len(path) > 3 && slices.Equal(path[:3], []string{"spec", "template", "spec"})
 		if inMachineSpec && slices.Contains([]string{"version", "infrastructureRef", "bootstrap", "failureDomain"}, path[3]) {
 			return Replaces

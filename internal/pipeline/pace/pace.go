@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -16,6 +17,9 @@ import (
 
 // Step is what a cluster's groups are to be.
 type Step struct {
+	// Blueprint is what the targets are of. If that is a version on the way to a later one, Destination is the later one.
+	Blueprint   *blueprint.Blueprint
+	Destination string
 	// Targets are the control plane's, and then the workers' by pool and failure domain.
 	Targets []Target
 	// Removals are the live groups whose pool is no longer declared.
@@ -38,6 +42,8 @@ type Target struct {
 	// Templates are those of Spec. One is nil if the group keeps a template that the blueprint no longer gives.
 	Templates   blueprint.Templates
 	HealthCheck *v1.HealthCheck
+	// RolloutAfter has a worker group replace the machines that are older.
+	RolloutAfter metav1.Time
 	// Wait says why Spec is still the live one.
 	Wait Wait
 	// CannotJoin is true of a kubeadm pool on an older minor than its control plane, which cannot add machines.
@@ -71,13 +77,20 @@ const (
 )
 
 // Next returns what may change now. A version that the control plane cannot take is an error.
-func Next(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+	bp, err := atWaypoint(final, groups)
+	if err != nil {
+		return nil, err
+	}
 	if errs := checkControlPlane(&bp.Tenant.Spec, groups); len(errs) > 0 {
 		return nil, errors.New(blueprint.Describe(errs))
 	}
 	step, err := End(bp, groups)
 	if err != nil {
 		return nil, err
+	}
+	if bp != final {
+		step.Destination = final.Version
 	}
 	step.orderUpgrade(bp, groups)
 	step.paceRemovals(bp.Limit, groups)
@@ -90,7 +103,7 @@ func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{Targets: []Target{controlPlane}, Removals: removals(bp, groups)}
+	step := &Step{Blueprint: bp, Targets: []Target{controlPlane}, Removals: removals(bp, groups)}
 	predecessors := pairPools(bp, groups, step.Removals)
 	for i := range bp.Pools {
 		targets, err := poolTargets(bp, &bp.Pools[i], groups)
@@ -126,7 +139,7 @@ func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target
 func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.Groups) ([]Target, error) {
 	var targets []Target
 	for _, id := range snapshot.GroupIDs(&pool.Pool) {
-		t := Target{ID: id, Live: groups.Get(id), Pool: pool, HealthCheck: pool.HealthCheck}
+		t := Target{ID: id, Live: groups.Get(id), Pool: pool, HealthCheck: pool.HealthCheck, RolloutAfter: bp.RolloutAfter[pool.Name]}
 		if t.Live != nil {
 			t.Name = t.Live.Key.Name
 		} else {

@@ -163,8 +163,28 @@ var _ = Describe("an upgrade", func() {
 		Entry("not if a restore has dropped the status that would tell", `spec: {providerID: a}`, false),
 	)
 
-	It("of a control plane that was restored two minors below is refused", func() {
+	It("over two minors is refused if the profile lacks the one between", func() {
 		controlPlane("v1.34.0", "v1.34.0")
-		Expect(tryNext(observed, ``, `version: v1.36.0`)).Error().To(MatchError(ContainSubstring("skip a minor")))
+		Expect(tryNext(observed, `versions: [{version: v1.36.0, params: {image: a}}]`, `version: v1.36.0`)).Error().To(MatchError(ContainSubstring("skip a minor")))
+	})
+
+	It("over two minors goes through the newest patch between, deprecated or not", func() {
+		observed = running(pools, "version: v1.34.0")
+		const profile = `versions: [{version: v1.35.0, params: {image: a}}, {version: v1.35.2, deprecated: true, params: {image: a}}, {version: v1.36.0, params: {image: a}}]`
+		step := next(observed, profile, pools, "version: "+to)
+		Expect(step.Targets[0].Spec.Version).To(Equal("v1.35.2"))
+		Expect(step.Destination).To(Equal(to))
+		Expect(step.Workers()).To(HaveEach(HaveField("Spec.Version", "v1.34.0")))
+	})
+
+	It("over two minors has the pools follow before the second", func() {
+		observed = running(pools, "version: v1.34.0")
+		controlPlane(from, "v1.34.0", from)
+		Expect(upgrade().Targets[0].Spec.Version).To(Equal(from))
+		controlPlane(from, from)
+		Expect(upgrade().Targets[0].Spec.Version).To(Equal(from))
+		expectVersions(upgrade(), from, "v1.34.0", "v1.34.0", "v1.34.0")
+		observed = running(pools)
+		Expect(upgrade().Targets[0].Spec.Version).To(Equal(to))
 	})
 })

@@ -57,7 +57,7 @@ func checkControlPlane(spec *v1.TenantClusterSpec, groups snapshot.Groups) field
 	case version.Minor(g.Spec.Version) > version.Minor(oldest):
 		return forbid(versionPath, "the upgrade to %s is under way, and the control plane still runs %s: wait until it has ended", g.Spec.Version, oldest)
 	default:
-		return forbid(versionPath, "the control plane runs %s, and %s would skip a minor: upgrade one minor at a time", oldest, want)
+		return forbid(versionPath, "the control plane runs %s, and %s would skip a minor: upgrade one minor at a time, or have the profile offer each minor between", oldest, want)
 	}
 	for i := range spec.Workers {
 		for _, workers := range groups.OfPool(&spec.Workers[i]) {

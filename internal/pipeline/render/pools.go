@@ -80,7 +80,8 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 			},
 		},
 	}
-	if pool.Rollout != (v1.PoolRollout{}) {
+	md.Spec.Rollout.After = t.RolloutAfter
+	if pool.Rollout.MaxSurge != nil || pool.Rollout.MaxUnavailable != nil {
 		md.Spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{
 			Type:          clusterv1.RollingUpdateMachineDeploymentStrategyType,
 			RollingUpdate: clusterv1.MachineDeploymentRolloutStrategyRollingUpdate{MaxSurge: pool.Rollout.MaxSurge, MaxUnavailable: pool.Rollout.MaxUnavailable},

@@ -35,7 +35,7 @@ func (in Input) progress(addons verdict) *stall.Error {
 	if capped := in.cappedByLimit(); capped != "" && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
 		return stall.New(v1.ReasonLimitReached, "%s", capped)
 	}
-	if waiting := cmp.Or(in.keptForGood(), starting, in.waitingForResources()); waiting != nil {
+	if waiting := cmp.Or(in.keptForGood(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
 		return waiting
 	}
 	if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition); available == nil || available.Status != metav1.ConditionTrue {
@@ -90,7 +90,7 @@ func (in Input) keptForGood() *stall.Error {
 			return stall.New(v1.ReasonInvalidSpec, "pool %s keeps its machines, because kubeadm cannot add any at %s to a control plane on a newer minor: "+
 				"upgrade the pool, or take the edit back", t.ID.Pool, t.Pool.Version)
 		case pace.WaitNoDowngrade:
-			return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(pace.CheckVersions(&in.Tenant.Spec, nil, in.Groups)))
+			return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(pace.CheckVersions(&in.Step.Blueprint.Tenant.Spec, nil, in.Groups)))
 		}
 	}
 	return nil

@@ -44,6 +44,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	w := newWriter(in.Tenant, now)
 	limit := limits.InForce(in.Profile, in.Namespaced)
 	w.status.Nodes = nodes(in.Observed, limit)
+	w.status.Version = in.runningVersion()
 	w.status.Workers = workers(in.Tenant, in.Groups)
 	w.status.ControlPlaneEndpoint, w.status.KubeconfigSecretRef = endpointOf(in.Observed), v1.SecretKeyRef{}
 	if in.Observed.Initialized() {
@@ -70,6 +71,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	w.set(v1.PoolsBalanceableCondition, in.balanceable())
 	w.set(v1.AddonsAppliedCondition, addons)
 	w.set(v1.ProfileUpToDateCondition, in.profileUpToDate())
+	w.set(v1.VersionSupportedCondition, in.versionSupported(now))
 	return w.status
 }
 

@@ -54,7 +54,7 @@ func (in Inputs) checksAfter(change revisionChange) checks {
 	if earlier := in.checks(); in.turn() == turnTaken && earlier.From != "" {
 		c = earlier
 	}
-	if c.From == targetOf(in.Latest()) {
+	if isRevert := c.From == targetOf(in.Latest()) && c.From != targetOf(in.Current()); isRevert {
 		return checks{}
 	}
 	c.Since, c.HealthChecks = metav1.NewTime(in.Now), c.HealthChecks || change.healthChecks

@@ -37,6 +37,14 @@ func Choose(in Inputs) (Choice, error) {
 	if in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] == v1.TurnSkip {
 		choice.Blueprint.Turn = v1.TurnSkip
 	}
+	choice.Rollout.Target += expirySuffix(in.Profile, in.Now)
+	_, nextRollout := in.rolloutAfter()
+	for _, at := range []time.Time{nextRollout, nextExpiry(in.Profile, in.Now, 0), nextExpiry(in.Profile, in.Now, ExpiryWarning)} {
+		choice.Recheck = Earliest(choice.Recheck, at)
+	}
+	if after := choice.Blueprint.RolloutAfter; len(after) > 0 {
+		choice.record(v1.RolloutAfterAnnotation, after)
+	}
 	var recheck time.Time
 	choice.Rollout, recheck = in.withProgress(choice.Rollout)
 	if choice.Recheck = Earliest(choice.Recheck, recheck); TracksProgress(in.Profile) {
@@ -122,7 +130,11 @@ func choose(from blueprint.Inputs) (Choice, error) {
 	if errs != nil {
 		return Choice{}, invalid(errs)
 	}
-	return Choice{Blueprint: bp, Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}, nil
+	choice := Choice{Blueprint: bp, Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}
+	if len(from.Upgrades) > 0 {
+		choice.record(v1.UpgradesAnnotation, from.Upgrades)
+	}
+	return choice, nil
 }
 
 // takeTurn moves the cluster to the newest revision.
@@ -174,7 +186,7 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	if in.Profile == nil || in.Revision == "" {
 		return in.Tenant.Status.Rollout
 	}
-	rollout := v1.ClusterRolloutStatus{Target: targetOf(in.Latest()), State: v1.RolloutPassedOver, Proof: v1.ProofPending}
+	rollout := v1.ClusterRolloutStatus{Target: in.target(), State: v1.RolloutPassedOver, Proof: v1.ProofPending}
 	// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
 	// old revision, be Ready, and be given the turn again, without end.
 	if turn := in.turn(); turn == turnTaken || (turn != noTurn && in.Behind()) {
@@ -197,7 +209,7 @@ func (in Inputs) neverRan() bool {
 
 // isReady reports whether the TenantCluster is Ready on what its Cluster records.
 func (in Inputs) isReady() bool {
-	return meta.IsStatusConditionTrue(in.Tenant.Status.Conditions, v1.ReadyCondition) && in.reportsOnCurrent()
+	return meta.IsStatusConditionTrue(in.Tenant.Status.Conditions, v1.ReadyCondition) && in.reportsOnCurrent() && in.reportsUpgrades()
 }
 
 // reportsOnCurrent reports whether the condition Ready is of the present spec, and of what the Cluster records.

@@ -64,7 +64,7 @@ func Grant(in GrantInput) Fleet {
 	all := stagesOf(in.Profile)
 	members := in.members(all)
 	g := &granter{GrantInput: in, profileWindows: windowsOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
-	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: in.Silence.update(members, in.Now)}
+	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: Earliest(in.Silence.update(members, in.Now), nextExpiry(in.Profile, in.Now, 0))}
 	byStage := make([][]*member, len(all))
 	for i := range members {
 		g.classify(&members[i])

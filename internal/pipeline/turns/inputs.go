@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,7 +39,7 @@ func (in Inputs) Latest() blueprint.Inputs {
 	if in.Namespaced != nil {
 		params = in.Namespaced.Spec.Params
 	}
-	return in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params})
+	return in.withDueUpgrades(in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params}))
 }
 
 // Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
@@ -50,6 +51,8 @@ func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.I
 	out := blueprint.Inputs{
 		Tenant: in.Tenant, Profile: profile, Revision: record.Revision, NamespaceParams: record.Params, Limit: limits.InForce(in.Profile, in.Namespaced),
 	}
+	out.Running, out.Upgrades = in.runningVersion(), in.recordedUpgrades()
+	out.RolloutAfter, _ = in.rolloutAfter()
 	if in.Namespaced != nil {
 		out.NamespaceMachineTypes = in.Namespaced.Spec.MachineTypes
 	}
@@ -59,10 +62,18 @@ func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.I
 	return out
 }
 
-// Behind reports whether the Cluster records something other than the live profile and namespaced params.
+// Behind reports whether the Cluster records something other than the live profile and namespaced params, or is due to
+// leave an expired version.
 func (in Inputs) Behind() bool {
-	return in.Profile != nil && in.Recorded != nil && targetOf(in.Current()) != targetOf(in.Latest())
+	if in.Profile == nil || in.Recorded == nil {
+		return false
+	}
+	current, latest := in.Current(), in.Latest()
+	return targetOf(current) != targetOf(latest) || !maps.Equal(current.Upgrades, latest.Upgrades)
 }
+
+// target is what the profile gives turns for.
+func (in Inputs) target() string { return targetOf(in.Latest()) + expirySuffix(in.Profile, in.Now) }
 
 func targetOf(in blueprint.Inputs) string {
 	return Record{Revision: in.Revision, Params: in.NamespaceParams}.Target()

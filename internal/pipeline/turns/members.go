@@ -61,7 +61,7 @@ func (in GrantInput) members(all stages) []member {
 			continue
 		}
 		if targets[tenant.Namespace] == "" {
-			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target()
+			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target() + expirySuffix(in.Profile, in.Now)
 		}
 		members = append(members, member{
 			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),

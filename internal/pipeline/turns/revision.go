@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -21,6 +22,10 @@ import (
 func Revision(profile *v1.TenantProfile) *v1.TenantProfileRevision {
 	spec := profile.Spec
 	spec.NamespaceSelector, spec.ClusterNames, spec.Limits, spec.Rollout = nil, "", v1.ProfileLimits{}, v1.ProfileRollout{}
+	spec.Versions = slices.Clone(spec.Versions)
+	for i := range spec.Versions {
+		spec.Versions[i].Expires = metav1.Time{}
+	}
 	return &v1.TenantProfileRevision{
 		ObjectMeta: metav1.ObjectMeta{Name: RevisionName(profile.Name, &spec), Labels: map[string]string{v1.ProfileLabel: profile.Name}},
 		Spec:       spec,

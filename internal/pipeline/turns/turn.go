@@ -33,7 +33,7 @@ func (in Inputs) turn() turnState {
 	}
 	annotation, reported := in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State
 	isOurs := annotation == Recorded(in.Tenant, in.Cluster).Target()
-	offered := slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: targetOf(in.Latest())})
+	offered := slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: in.target()})
 	// The annotation of a turn that ended during a pause is still there.
 	endedUnseen := isOurs && in.Recorded != nil && in.isReady() && reported != v1.RolloutRolling
 	switch {
@@ -83,7 +83,8 @@ func compareRevisions(current, latest *blueprint.Blueprint, groups snapshot.Grou
 	if err != nil {
 		return revisionChange{needsTurn: true}
 	}
-	var change revisionChange
+	// An upgrade takes a turn even where it replaces no machine, as under a hosted control plane.
+	change := revisionChange{needsTurn: current.Version != latest.Version}
 	for _, c := range pace.Changes(before, after) {
 		t := c.To
 		switch {

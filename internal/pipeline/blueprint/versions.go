@@ -1,0 +1,118 @@
+package blueprint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// version is the one that the control plane is to end up on. It is a minor alone if no patch of that is known.
+func (in Inputs) version() string {
+	named := version.Normalize(in.Tenant.Spec.Version)
+	if named = cmp.Or(in.Upgrades[named], named); !version.IsMinor(named) {
+		return named
+	}
+	patch := PreferredPatch(in.Profile.Versions, version.Minor(named))
+	if version.Minor(in.Running) == version.Minor(named) && version.Compare(in.Running, patch) > 0 && !version.Reached(in.Running, patch) {
+		return in.Running
+	}
+	return cmp.Or(patch, named)
+}
+
+// ResolvedTenant is the TenantCluster with the versions that it is to end up on, in place of a minor or an expired version.
+// A pool that was pinned to an expired version follows the control plane.
+func (in Inputs) ResolvedTenant() *v1.TenantCluster {
+	if len(in.Upgrades) == 0 && !version.IsMinor(string(in.Tenant.Spec.Version)) {
+		return in.Tenant
+	}
+	return withVersion(in.Tenant, in.version(), func(pinned string) bool { return in.Upgrades[pinned] != "" })
+}
+
+// AtVersion returns the TenantCluster on its way to a later version: no pool is ahead of the control plane.
+func AtVersion(tenant *v1.TenantCluster, to string) *v1.TenantCluster {
+	return withVersion(tenant, to, func(pinned string) bool { return version.Compare(pinned, to) > 0 })
+}
+
+func withVersion(tenant *v1.TenantCluster, to string, unpins func(pinned string) bool) *v1.TenantCluster {
+	out := *tenant
+	out.Spec.Version, out.Spec.Workers = v1.Version(to), slices.Clone(out.Spec.Workers)
+	for i, pool := range out.Spec.Workers {
+		if pool.Version != "" && unpins(version.Normalize(pool.Version)) {
+			out.Spec.Workers[i].Version = ""
+		}
+	}
+	return &out
+}
+
+// NamedVersions are the versions that a TenantCluster names: its own, then those of its pinned pools.
+func NamedVersions(tenant *v1.TenantCluster) []string {
+	versions := []string{version.Normalize(tenant.Spec.Version)}
+	for _, pool := range tenant.Spec.Workers {
+		if pool.Version != "" {
+			versions = append(versions, version.Normalize(pool.Version))
+		}
+	}
+	return versions
+}
+
+// NewestPatch is the newest version of a minor among the offers, or empty.
+func NewestPatch(offers []v1.ProfileVersion, minor int) (newest string) {
+	for _, offer := range offers {
+		if v := version.Normalize(offer.Version); version.Minor(v) == minor && version.Compare(v, newest) > 0 {
+			newest = v
+		}
+	}
+	return newest
+}
+
+// PreferredPatch is NewestPatch, but a deprecated one only if the minor has no other.
+func PreferredPatch(offers []v1.ProfileVersion, minor int) string {
+	current := slices.DeleteFunc(slices.Clone(offers), func(offer v1.ProfileVersion) bool { return offer.Deprecated })
+	return cmp.Or(NewestPatch(current, minor), NewestPatch(offers, minor))
+}
+
+// HasExpired reports whether an offer, which may be nil, has expired.
+func HasExpired(offer *v1.ProfileVersion, now time.Time) bool {
+	return offer != nil && !offer.Expires.IsZero() && !now.Before(offer.Expires.Time)
+}
+
+// Successor is the version that a cluster leaves an expired one for: the preferred patch of the nearest minor that has
+// a later version which has not expired. It is empty if there is none.
+func Successor(profile *v1.TenantProfileSpec, expired string, now time.Time) string {
+	later := slices.DeleteFunc(slices.Clone(profile.Versions), func(offer v1.ProfileVersion) bool {
+		return HasExpired(&offer, now) || version.Compare(version.Normalize(offer.Version), expired) <= 0
+	})
+	if len(later) == 0 {
+		return ""
+	}
+	nearest := slices.MinFunc(later, func(a, b v1.ProfileVersion) int { return version.Compare(string(a.Version), string(b.Version)) })
+	return PreferredPatch(later, version.Minor(string(nearest.Version)))
+}
+
+// RolloutAfterField is where a kind of control plane takes rollout.after, below its spec. It is nil if it has no such field.
+func RolloutAfterField(profile *v1.TenantProfileSpec) []string {
+	switch kind := profile.ControlPlane.Template.GroupVersionKind(); {
+	case kind.Kind != "KubeadmControlPlane":
+		return nil
+	case kind.Version == "v1beta1":
+		return []string{"rolloutAfter"}
+	}
+	return []string{"rollout", "after"}
+}
+
+func (bp *Blueprint) setRolloutAfter(controlPlaneSpec map[string]any) error {
+	after, path := bp.RolloutAfter[""], RolloutAfterField(bp.Profile)
+	if after.IsZero() || path == nil {
+		return nil
+	}
+	if err := unstructured.SetNestedField(controlPlaneSpec, after.UTC().Format(time.RFC3339), path...); err != nil {
+		return fmt.Errorf("setting rollout.after: %w", err)
+	}
+	return nil
+}

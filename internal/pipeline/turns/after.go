@@ -1,0 +1,51 @@
+package turns
+
+import (
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// rolloutAfter gives the last rollout.after that has come, by pool, and when the next one comes. A time is passed on only
+// once it has come, so that it can be called off until then, and is never taken back, which would reverse the rollout.
+func (in Inputs) rolloutAfter() (due map[string]metav1.Time, next time.Time) {
+	var recorded map[string]metav1.Time
+	if in.Cluster != nil {
+		_ = json.Unmarshal([]byte(in.Cluster.Annotations[v1.RolloutAfterAnnotation]), &recorded) // Most clusters have none.
+	}
+	due = map[string]metav1.Time{}
+	add := func(pool string, declared metav1.Time, mayStart bool) {
+		at := recorded[pool]
+		if declared.After(in.Now) {
+			next = Earliest(next, declared.Time)
+		} else if mayStart && declared.After(at.Time) {
+			at = declared
+		}
+		if !at.IsZero() {
+			due[pool] = at
+		}
+	}
+	add("", in.Tenant.Spec.ControlPlane.Rollout.After, true)
+	for i := range in.Tenant.Spec.Workers {
+		pool := &in.Tenant.Spec.Workers[i]
+		add(pool.Name, pool.Rollout.After, in.canAddMachines(pool))
+	}
+	return due, next
+}
+
+// canAddMachines is false of a kubeadm pool on an older minor than its control plane.
+func (in Inputs) canAddMachines(pool *v1.Pool) bool {
+	controlPlane := in.Groups.ControlPlane
+	for _, g := range in.Groups.OfPool(pool) {
+		isOlder := controlPlane != nil && version.Minor(g.Spec.Version) < version.Minor(controlPlane.Spec.Version)
+		if isOlder && !g.SkipsVersionCheck && bootstrap.IsKubeadm(g.Spec.Bootstrap.GroupKind) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,112 @@
+package turns
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// ExpiryWarning is how long before a version expires its clusters are warned.
+const ExpiryWarning = 30 * 24 * time.Hour
+
+// runningVersion is the newest that has joined the control plane.
+func (in Inputs) runningVersion() string {
+	switch g := in.Groups.ControlPlane; {
+	case g == nil:
+		return in.Tenant.Status.Version
+	case len(g.Joined) > 0:
+		return g.Joined[len(g.Joined)-1]
+	}
+	return ""
+}
+
+// recordedUpgrades are those that the cluster has been given, of the versions that it still names. Without the Cluster,
+// as in a profile's admission, what the status says runs tells.
+func (in Inputs) recordedUpgrades() map[string]string {
+	upgrades, named := map[string]string{}, blueprint.NamedVersions(in.Tenant)
+	if in.Cluster != nil {
+		_ = json.Unmarshal([]byte(in.Cluster.Annotations[v1.UpgradesAnnotation]), &upgrades) // Most clusters have none.
+		maps.DeleteFunc(upgrades, func(from, _ string) bool { return !slices.Contains(named, from) })
+		return upgrades
+	}
+	addUpgrade(upgrades, named[0], in.Tenant.Status.Version)
+	for _, pool := range in.Tenant.Spec.Workers {
+		if i := slices.IndexFunc(in.Tenant.Status.Workers, func(p v1.PoolStatus) bool { return p.Name == pool.Name }); i >= 0 && pool.Version != "" {
+			addUpgrade(upgrades, version.Normalize(pool.Version), in.Tenant.Status.Workers[i].Version)
+		}
+	}
+	return upgrades
+}
+
+// addUpgrade leaves a cluster that follows a minor following the new one.
+func addUpgrade(upgrades map[string]string, named, to string) {
+	if version.IsMinor(named) {
+		to = version.MinorName(to)
+	}
+	if version.Compare(to, named) > 0 && !version.Reached(to, named) {
+		upgrades[named] = to
+	}
+}
+
+// withDueUpgrades adds an upgrade for each version that has expired.
+func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
+	named, resolved := blueprint.NamedVersions(in.Tenant), version.Normalize(from.ResolvedTenant().Spec.Version)
+	upgrades := map[string]string{}
+	maps.Copy(upgrades, from.Upgrades)
+	for i, name := range named {
+		uses := name
+		if i == 0 {
+			uses = resolved
+		} else if upgrades[name] != "" {
+			continue // The pool follows the control plane.
+		}
+		if blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, uses), in.Now) {
+			addUpgrade(upgrades, name, blueprint.Successor(&in.Profile.Spec, uses, in.Now))
+		}
+	}
+	from.Upgrades = upgrades
+	return from
+}
+
+// reportsUpgrades is false while the status is from before an upgrade that the Cluster records, which makes no revision.
+func (in Inputs) reportsUpgrades() bool {
+	current := in.Current()
+	if len(current.Upgrades) == 0 {
+		return true
+	}
+	spec, status := &current.ResolvedTenant().Spec, &in.Tenant.Status
+	return version.Compare(status.Version, string(spec.Version)) >= 0 && !slices.ContainsFunc(status.Workers, func(reported v1.PoolStatus) bool {
+		i := slices.IndexFunc(spec.Workers, func(pool v1.Pool) bool { return pool.Name == reported.Name })
+		return i >= 0 && version.Compare(reported.Version, blueprint.PoolVersion(spec, &spec.Workers[i])) < 0
+	})
+}
+
+// expirySuffix makes another target of each expiry, so that every cluster reports on it before turns are given, and
+// the stages are gone through again.
+func expirySuffix(profile *v1.TenantProfile, now time.Time) string {
+	var expired []v1.Version
+	for i, offer := range profile.Spec.Versions {
+		if blueprint.HasExpired(&profile.Spec.Versions[i], now) {
+			expired = append(expired, offer.Version)
+		}
+	}
+	if len(expired) == 0 {
+		return ""
+	}
+	return "+expired-" + hashJSON(expired)
+}
+
+// nextExpiry is the next moment that is this long before a version expires, or zero.
+func nextExpiry(profile *v1.TenantProfile, now time.Time, before time.Duration) (next time.Time) {
+	for _, offer := range profile.Spec.Versions {
+		if at := offer.Expires.Add(-before); at.After(now) {
+			next = Earliest(next, at)
+		}
+	}
+	return next
+}
