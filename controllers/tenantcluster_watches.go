@@ -27,6 +27,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/store"
 )
 
@@ -107,7 +108,8 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 	was, _ := before.(*v1.TenantProfile)
 	now := after.(*v1.TenantProfile)
 	switch {
-	case was == nil || was.UID != now.UID || was.Generation != now.Generation:
+	case was == nil || was.UID != now.UID || was.Generation != now.Generation,
+		turns.PinsSources(now) && was.Status.Revision != now.Status.Revision:
 		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
 		for _, turn := range slices.Concat(now.Status.Turns, was.Status.Turns) {

@@ -15,8 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
@@ -29,6 +31,8 @@ const gather = 500 * time.Millisecond
 // whole fleet: each write is guarded by a resourceVersion, and they all come to the same result.
 type TenantProfile struct {
 	Clients
+	// Sources are read for a profile that pins its add-ons' sources.
+	Sources *observe.Sources
 
 	retries retries
 	// silences are by profile. The controller has one worker.
@@ -60,7 +64,27 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
 		})).
+		WatchesRawSource(source.Func(r.subscribe)).
 		Complete(r)
+}
+
+// subscribe wakes the profiles whose revision a source is part of.
+func (r *TenantProfile) subscribe(ctx context.Context, q queue) error {
+	if r.Sources == nil {
+		return nil
+	}
+	r.Sources.Subscribe(func(key addons.SourceKey) {
+		profiles := &v1.TenantProfileList{}
+		if err := r.Cache.List(ctx, profiles, client.UnsafeDisableDeepCopy); err != nil {
+			log.FromContext(ctx).Error(err, "Cannot find the profiles that pin a source", "source", key.String())
+		}
+		for i := range profiles.Items {
+			if profile := &profiles.Items[i]; turns.PinsSources(profile) && slices.Contains(observe.SourceKeys(profile.Spec.Addons), key) {
+				q.AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(profile)}, gather)
+			}
+		}
+	})
+	return nil
 }
 
 // changesWindowsOrCause is true of a change, beside that of its report, that a profile's turns or conditions follow.
@@ -104,7 +128,10 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	if err := r.protect(ctx, profile, tenants); err != nil {
 		return "", time.Time{}, err
 	}
-	revision := turns.Revision(profile)
+	revision, err := observe.PresentRevision(ctx, r.Sources.For, profile)
+	if err != nil {
+		return "", time.Time{}, err
+	}
 	if err := r.storeRevision(ctx, revision); err != nil {
 		return "", time.Time{}, err
 	}

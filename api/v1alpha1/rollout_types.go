@@ -42,6 +42,16 @@ const (
 	ReasonStageUnproven            = "StageUnproven"
 )
 
+// RolloutScope says which changes of a profile take a turn.
+// +kubebuilder:validation:Enum=Machines;AllChanges
+type RolloutScope string
+
+// The scopes of a rollout.
+const (
+	RolloutScopeMachines   RolloutScope = "Machines"
+	RolloutScopeAllChanges RolloutScope = "AllChanges"
+)
+
 // RolloutStage is a set of clusters that take a change before those of the next stage.
 type RolloutStage struct {
 	// name is what status and messages call the stage. The name rest is that of the clusters that no stage selects.

@@ -178,6 +178,11 @@ type ProfileRollout struct {
 	// +kubebuilder:validation:Maximum=1000
 	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
 
+	// scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
+	// Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+	// +optional
+	Scope RolloutScope `json:"scope,omitempty"`
+
 	// progressDeadline is how long a turn may last before the profile is Stalled, such as 1h. Omitted, there is none.
 	// +optional
 	// +kubebuilder:validation:Type=string

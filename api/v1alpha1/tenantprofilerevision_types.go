@@ -19,6 +19,11 @@ type TenantProfileRevision struct {
 	// which always come from the live profile.
 	// +required
 	Spec TenantProfileSpec `json:"spec"`
+
+	// sources has, under the scope AllChanges, the digest of each add-on source's content. It is empty for one that does not exist.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=4096
+	Sources map[string]string `json:"sources,omitempty"`
 }
 
 // TenantProfileRevisionList is a list of TenantProfileRevisions.

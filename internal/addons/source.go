@@ -1,6 +1,9 @@
 package addons
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,13 +42,23 @@ func (k SourceKey) String() string {
 
 // Source is one version of a ConfigMap or Secret, parsed. It never changes, so clusters can share it.
 type Source struct {
+	// Digest stands for the content. It is long, since it vouches for a copy that a tenant may be able to edit.
+	Digest string
+	// Data is the content as a Secret holds it.
+	Data map[string]any
+
 	objects []object
 	err     error
 }
 
 // Parse reads every key of a source, in name order. A fault is kept in the Source, and blocks the add-ons that use it.
 func Parse(key SourceKey, data map[string][]byte) *Source {
-	source := &Source{}
+	source, hash := &Source{Data: map[string]any{}}, sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		source.Data[name] = base64.StdEncoding.EncodeToString(data[name])
+		fmt.Fprintf(hash, "%q %s\n", name, source.Data[name])
+	}
+	source.Digest = hex.EncodeToString(hash.Sum(nil))
 	for i, name := range slices.Sorted(maps.Keys(data)) {
 		if key.Secret {
 			source.err = source.read(place{key, fmt.Sprintf("key %d", i+1)}, data[name])
@@ -53,7 +66,8 @@ func Parse(key SourceKey, data map[string][]byte) *Source {
 			source.err = source.read(place{key, "key " + name}, data[name])
 		}
 		if source.err != nil {
-			return &Source{err: source.err}
+			source.objects = nil
+			break
 		}
 	}
 	return source

@@ -77,6 +77,9 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 		return rolloutStatus{}, err
 	}
 	in.Revision, in.Silence, in.Now = turns.Revision(profile).Name, &turns.Silence{}, time.Now().Truncate(time.Second)
+	if turns.PinsSources(profile) {
+		in.Revision = profile.Status.Revision
+	}
 	fleet := turns.Grant(in)
 
 	report := rolloutStatus{Profile: name, Revision: in.Revision, Counts: fleet.Counts, Stages: fleet.Stages, Clusters: []rolloutCluster{}}

@@ -132,7 +132,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
 	return errors.Join(
 		(&controllers.TenantCluster{Clients: clients, Sources: sources, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
-		(&controllers.TenantProfile{Clients: clients}).Setup(mgr),
+		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
 		mgr.Add(&metrics.Fleet{Cache: objects, Includes: o.scope.Includes}),
 		mgr.Add(warm),

@@ -3,13 +3,16 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 )
 
 // Sources reads the ConfigMaps and Secrets that a profile names: the manager's watches, or the command line's reader.
@@ -18,12 +21,17 @@ type Sources interface {
 	For(context.Context, []v1.Addon) (observe.Manifests, error)
 	// Secret returns a Secret's type and data, or nil if it does not exist.
 	Secret(context.Context, addons.SourceKey) (*corev1.Secret, error)
+	// Copy returns the version of a source that has a digest, from the Secret that copies it, or nil.
+	Copy(ctx context.Context, of addons.SourceKey, digest string, at client.ObjectKey) (*addons.Source, error)
 }
 
 // ReadSources gives a blueprint its add-ons' manifests, and the Secrets that its resources copy.
 func ReadSources(ctx context.Context, sources Sources, bp *blueprint.Blueprint) (err error) {
 	if bp.Sources, err = sources.For(ctx, bp.Addons); err != nil {
 		return fmt.Errorf("reading the add-ons' sources: %w", err)
+	}
+	if err := readPinned(ctx, sources, bp); err != nil {
+		return err
 	}
 	resources, _ := bp.Resources() // Rendering reports the error.
 	bp.Secrets = map[addons.SourceKey]*corev1.Secret{}
@@ -33,6 +41,35 @@ func ReadSources(ctx context.Context, sources Sources, bp *blueprint.Blueprint) 
 		}
 		if bp.Secrets[*resource.CopyOf], err = sources.Secret(ctx, *resource.CopyOf); err != nil {
 			return fmt.Errorf("reading %s: %w", resource.CopyOf, err)
+		}
+	}
+	return nil
+}
+
+// readPinned puts the cluster's copy in the place of each source whose content is no longer what the revision pins.
+func readPinned(ctx context.Context, sources Sources, bp *blueprint.Blueprint) error {
+	if len(bp.SourceDigests) == 0 {
+		return nil
+	}
+	bp.Sources = maps.Clone(bp.Sources)
+	for _, addon := range bp.Addons {
+		for _, manifest := range addon.Manifests {
+			key := addons.KeyOf(manifest)
+			digest, isPinned := bp.SourceDigests[key.String()]
+			if live := bp.Sources[key]; !isPinned || (live != nil && live.Digest == digest) {
+				continue
+			}
+			if delete(bp.Sources, key); digest == "" {
+				continue
+			}
+			at := client.ObjectKey{Namespace: bp.Tenant.Namespace, Name: render.SourceCopyName(bp.Tenant.Name, addon.Name, digest)}
+			source, err := sources.Copy(ctx, key, digest, at)
+			if err != nil {
+				return fmt.Errorf("reading the copy of %s: %w", key, err)
+			}
+			if source != nil {
+				bp.Sources[key] = source
+			}
 		}
 	}
 	return nil

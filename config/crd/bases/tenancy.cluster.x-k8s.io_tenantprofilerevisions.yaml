@@ -51,6 +51,13 @@ spec:
             type: string
           metadata:
             type: object
+          sources:
+            additionalProperties:
+              type: string
+            description: sources has, under the scope AllChanges, the digest of each
+              add-on source's content. It is empty for one that does not exist.
+            maxProperties: 4096
+            type: object
           spec:
             description: |-
               spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout and the versions' expires,
@@ -3364,6 +3371,14 @@ spec:
                       the profile is Stalled, such as 1h. Omitted, there is none.
                     maxLength: 32
                     pattern: ^([0-9]{1,5}[hms])+$
+                    type: string
+                  scope:
+                    description: |-
+                      scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
+                      Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+                    enum:
+                    - Machines
+                    - AllChanges
                     type: string
                   stages:
                     description: stages take a change one after another. A cluster

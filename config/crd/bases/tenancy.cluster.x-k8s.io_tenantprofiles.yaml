@@ -3382,6 +3382,14 @@ spec:
                     maxLength: 32
                     pattern: ^([0-9]{1,5}[hms])+$
                     type: string
+                  scope:
+                    description: |-
+                      scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
+                      Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+                    enum:
+                    - Machines
+                    - AllChanges
+                    type: string
                   stages:
                     description: stages take a change one after another. A cluster
                       is in the first that selects it, and the rest come last.

@@ -36,7 +36,7 @@ func (req ProfileRequest) MakesRevision() bool {
 
 // Profile validates a create or an update of a TenantProfile.
 func Profile(req ProfileRequest) (field.ErrorList, []string) {
-	v := verdict{errs: append(blueprint.ValidateProfile(req.Profile), validateRollout(req.Profile.Spec.Rollout)...)}
+	v := verdict{errs: append(blueprint.ValidateProfile(req.Profile), validateRollout(req.Profile)...)}
 	makesRevision := req.MakesRevision()
 	if makesRevision {
 		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)

@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"maps"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -11,9 +13,9 @@ import (
 func Revision(revision, old *v1.TenantProfileRevision) field.ErrorList {
 	var v verdict
 	profile := revision.Labels[v1.ProfileLabel]
-	switch name := turns.RevisionName(profile, &revision.Spec); {
+	switch name := turns.NameOf(profile, revision); {
 	case old != nil:
-		if !turns.SameSpec(&revision.Spec, &old.Spec) {
+		if !turns.SameSpec(&revision.Spec, &old.Spec) || !maps.Equal(revision.Sources, old.Sources) {
 			v.refuse(ReasonInvalid, specPath, "a revision is immutable: edit the TenantProfile")
 		}
 	case profile == "":

@@ -18,7 +18,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/cli/input"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Preview is a set of files that admission would accept.
@@ -101,8 +100,9 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 	p.warn(d.from, verdict.Warnings...)
 	p.world.applied[keyOf(object)] = object
 	if profile, ok := object.(*v1.TenantProfile); ok {
-		revision := turns.Revision(profile)
-		p.world.applied[keyOf(revision)], profile.Status.Revision = revision, ""
+		if err := p.world.storeRevision(ctx, profile); err != nil {
+			return nil, err
+		}
 	}
 	if !p.world.hidden.Has(edit.Kind) {
 		p.edits = append(p.edits, edit)

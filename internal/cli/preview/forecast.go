@@ -69,6 +69,7 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 		failed = errors.Join(failed, err)
 		for source := range sources {
 			for _, profile := range users.Of(source) {
+				failed = errors.Join(failed, p.world.sourceChanged(ctx, profile))
 				add(observe.Tenants(ctx, p.world, profile, ""))
 			}
 		}

@@ -35,6 +35,8 @@ type Inputs struct {
 	Turn string
 	// TurnChecks is what must be seen before that turn ends, as the Cluster records it, or empty.
 	TurnChecks string
+	// SourceDigests pin the content of the add-ons' sources, by key, as the revision has them.
+	SourceDigests map[string]string
 	// Running is the newest version that the control plane has run. A cluster that follows a minor never goes below it.
 	Running string
 	// Upgrades map each expired version that the TenantCluster names to the one that took its place.

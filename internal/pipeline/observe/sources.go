@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -31,7 +32,9 @@ type Sources struct {
 
 	mutex   sync.Mutex
 	watches map[addons.SourceKey]*sourceWatch
-	changed func(addons.SourceKey)
+	changed []func(addons.SourceKey)
+
+	copies *lru.Cache
 }
 
 type sourceWatch struct {
@@ -50,14 +53,14 @@ type cachedSource struct {
 
 // NewSources watches, through a client of the core API group, until lifetime ends.
 func NewSources(lifetime context.Context, core rest.Interface) *Sources {
-	return &Sources{lifetime: lifetime, core: core, watches: map[addons.SourceKey]*sourceWatch{}, changed: func(addons.SourceKey) {}}
+	return &Sources{lifetime: lifetime, core: core, watches: map[addons.SourceKey]*sourceWatch{}, copies: lru.New(maxCopies)}
 }
 
 // Subscribe has every later change of a watched source reported.
 func (s *Sources) Subscribe(changed func(addons.SourceKey)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.changed = changed
+	s.changed = append(s.changed, changed)
 }
 
 // SourceKeys are the sources that the add-ons name, but for those whose name differs by cluster and is not resolved.
@@ -143,9 +146,11 @@ func (s *Sources) watch(key addons.SourceKey) (*sourceWatch, error) {
 
 	report := func(any) {
 		s.mutex.Lock()
-		changed := s.changed
+		subscribers := s.changed
 		s.mutex.Unlock()
-		changed(key)
+		for _, changed := range subscribers {
+			changed(key)
+		}
 	}
 	_, err := w.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: report, DeleteFunc: report, UpdateFunc: func(_, now any) { report(now) }})
 	err = errors.Join(err, w.SetTransform(func(item any) (any, error) {

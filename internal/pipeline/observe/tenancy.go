@@ -78,18 +78,10 @@ func ReadInputs(ctx context.Context, reader client.Reader, tenant *v1.TenantClus
 		if in.Namespace, err = Get[corev1.Namespace](ctx, reader, "", tenant.Namespace); err != nil && !apierrors.IsForbidden(err) {
 			return in, err
 		}
-		err = nil
 	}
-	name := in.Profile.Status.Revision
-	if name == "" || in.Profile.Status.ObservedGeneration != in.Profile.Generation {
-		name = turns.Revision(in.Profile).Name
-	}
-	stored := in.Recorded
-	if stored == nil || stored.Name != name {
-		stored, err = Get[v1.TenantProfileRevision](ctx, reader, "", name)
-	}
+	stored, err := storedRevision(ctx, reader, in.Profile, in.Recorded)
 	if stored != nil {
-		in.Revision = name
+		in.Revision, in.SourceDigests = stored.Name, stored.Sources
 	}
 	return in, err
 }

@@ -85,17 +85,17 @@ func (in Inputs) catchUp() (Choice, error) {
 		return Choice{}, invalid(latestErrs)
 	case pause != "" && currentErrs == nil:
 		// Nothing is written to it, so not even an edit that replaces no machine can reach it.
-		return in.delay(pause, true, compareRevisions(current, latest, in.Groups))
+		return in.delay(pause, true, in.compare(current, latest))
 	case snapshot.IsRestored(in.Cluster) && currentErrs == nil:
 		// Until Tenantry owns its fields again, it could not remove those that the newer revision lacks.
-		return in.delay("its objects are being taken over after a restore", true, compareRevisions(current, latest, in.Groups))
+		return in.delay("its objects are being taken over after a restore", true, in.compare(current, latest))
 	case latestErrs != nil:
 		return in.stayBehind(v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs), false)
 	case len(changed) > 0:
 		return in.stayBehind(v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "), false)
 	}
 
-	change := compareRevisions(current, latest, in.Groups)
+	change := in.compare(current, latest)
 	unhealthy, until := in.unhealthy()
 	mayStart := change.obstacle == "" && unhealthy == "" && windowsOf(in.Profile, in.Tenant).IsOpen(in.Now)
 	switch turn := in.turn(); {

@@ -22,7 +22,9 @@ type Inputs struct {
 	Namespace *corev1.Namespace
 	// Revision names the revision of the profile's present spec. It is empty until that has been stored.
 	Revision string
-	Cluster  *clusterv1.Cluster
+	// SourceDigests are that revision's sources.
+	SourceDigests map[string]string
+	Cluster       *clusterv1.Cluster
 	// Recorded is the revision that the Cluster records.
 	Recorded *v1.TenantProfileRevision
 	// Groups and Machines tell what there is to replace, and HealthChecks whether a turn that has checks may end.
@@ -39,12 +41,16 @@ func (in Inputs) Latest() blueprint.Inputs {
 	if in.Namespaced != nil {
 		params = in.Namespaced.Spec.Params
 	}
-	return in.withDueUpgrades(in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params}))
+	latest := in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params})
+	latest.SourceDigests = in.SourceDigests
+	return in.withDueUpgrades(latest)
 }
 
 // Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
 func (in Inputs) Current() blueprint.Inputs {
-	return in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
+	current := in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
+	current.SourceDigests = in.Recorded.Sources
+	return current
 }
 
 func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.Inputs {

@@ -1,0 +1,75 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// PresentRevision works out the revision of a profile's present spec, and of its sources' content if it pins that.
+func PresentRevision(ctx context.Context, sources func(context.Context, []v1.Addon) (Manifests, error), profile *v1.TenantProfile) (*v1.TenantProfileRevision, error) {
+	if !turns.PinsSources(profile) {
+		return turns.Revision(profile), nil
+	}
+	manifests, err := sources(ctx, profile.Spec.Addons)
+	if err != nil {
+		return nil, fmt.Errorf("reading the add-ons' sources: %w", err)
+	}
+	return turns.PinnedRevision(profile, manifests), nil
+}
+
+// storedRevision reads the revision of a profile's present spec, or gives nil if that is yet to be stored.
+// known, which may be nil, is one that has been read already.
+func storedRevision(ctx context.Context, reader client.Reader, profile *v1.TenantProfile, known *v1.TenantProfileRevision) (stored *v1.TenantProfileRevision, err error) {
+	name, pins := profile.Status.Revision, turns.PinsSources(profile)
+	isStale := name == "" || profile.Status.ObservedGeneration != profile.Generation
+	if isStale && !pins {
+		name = turns.Revision(profile).Name
+	}
+	if stored = known; name != "" && (stored == nil || stored.Name != name) {
+		stored, err = Get[v1.TenantProfileRevision](ctx, reader, "", name)
+	}
+	// Only the profile's controller names a pinned revision. Its last one stands if the edit made no other.
+	if name == "" || stored == nil || (isStale && pins && (len(stored.Sources) == 0 || !turns.SameSpec(&stored.Spec, &turns.Revision(profile).Spec))) {
+		return nil, err
+	}
+	return stored, nil
+}
+
+// maxCopies is how many earlier versions of sources are kept parsed.
+const maxCopies = 128
+
+// Copy returns the version of a source that has a digest, from a cluster's copy of it. It is nil if that is missing or
+// was changed. One read serves every cluster on that version.
+func (s *Sources) Copy(ctx context.Context, of addons.SourceKey, digest string, at client.ObjectKey) (*addons.Source, error) {
+	id := of.String() + digest
+	if source, isCached := s.copies.Get(id); isCached {
+		return source.(*addons.Source), nil
+	}
+	secret := &corev1.Secret{}
+	if err := s.core.Get().Namespace(at.Namespace).Resource("secrets").Name(at.Name).Do(ctx).Into(secret); err != nil {
+		return nil, readError(err, "Secret", at.Name)
+	}
+	source := ParseCopy(of, digest, secret)
+	if source != nil {
+		s.copies.Add(id, source)
+	}
+	return source, nil
+}
+
+// ParseCopy gives nil for a copy that is missing, or that does not have the digest.
+func ParseCopy(of addons.SourceKey, digest string, secret *corev1.Secret) *addons.Source {
+	if secret == nil {
+		return nil
+	}
+	if source := addons.Parse(of, secret.Data); source.Digest == digest {
+		return source
+	}
+	return nil
+}
