@@ -66,3 +66,17 @@ spec:
       annotations:
         summary: Clusters of the profile {{ $labels.profile }} cannot take its newest revision.
         description: The profile's UpToDate condition names them.
+    - alert: TenantProfileStalled
+      expr: max by (profile, reason) (tenantry_profile_stalled) > 0
+      for: 15m
+      labels: {severity: warning}
+      annotations:
+        summary: "The rollout of the profile {{ $labels.profile }} is stalled: {{ $labels.reason }}."
+        description: tenantry rollout status names the cluster and the cause. Revert the profile, fix the cluster, or skip it.
+    - alert: TenantClusterVersionExpiring
+      expr: min by (namespace, name, version) (tenantry_cluster_version_expiry_timestamp_seconds) - time() < 14 * 86400
+      for: 1h
+      labels: {severity: info}
+      annotations:
+        summary: "{{ $labels.namespace }}/{{ $labels.name }} runs {{ $labels.version }}, which expires within 14 days or has expired."
+        description: Upgrade it at a time of your choice, or it is upgraded in its first turn and window afterwards.

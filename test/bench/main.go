@@ -21,10 +21,10 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "turns"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
-	repeats       = flag.Int("repeats", 5, "how often requests, the burst and the limit change are measured")
+	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change and a turn are measured")
 	idle          = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
 	drifts        = flag.Int("drifts", 200, "the number of drifts that each side repairs")
 	neighbourTime = flag.Duration("neighbour-time", 2*time.Minute, "how long at most drift is timed while another namespace's wide clusters are built")
@@ -97,6 +97,7 @@ func run(ctx context.Context) {
 			results.Rows = append(results.Rows, take(bothCtx, "neighbour", measureNeighbour)...)
 			results.Rows = append(results.Rows, take(bothCtx, "burst", measureBurst)...)
 			results.Rows = append(results.Rows, take(bothCtx, "fleet", measureFleet)...)
+			results.Rows = append(results.Rows, take(bothCtx, "turns", measureTurns)...)
 		})
 	})
 	err := both.Wait()

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -33,7 +34,9 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 	)
 
 	BeforeAll(func(ctx context.Context) {
-		namespace, profile = newNamespace(ctx), create(ctx, fixtures.Profile().Build()).Name
+		namespace, profile = newNamespace(ctx), create(ctx, fixtures.Profile().With(fixtures.Stages(0, "dev")).With(func(spec *tenancyv1.TenantProfileSpec) {
+			spec.Versions[1].Expires.Time = time.Unix(4e9, 0)
+		}).Build()).Name
 		shop := create(ctx, fixtures.Tenant(namespace, "shop", profile).Pool("web", 2).Build())
 		Eventually(fixtures.Live(ctx, admin, shop)).Should(HaveField("Status.Provisioning", true))
 		suite.StandIn(management, namespace)
@@ -69,6 +72,9 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 			fmt.Sprintf(`tenantry_cluster_nodes_limit{name="shop",namespace=%q} 20`, namespace),
 			MatchRegexp(`tenantry_admission_refusals_total\{kind="MachineDeployment",reason="\w+"\} [1-9]`),
 			fmt.Sprintf(`tenantry_profile_clusters{profile=%q,state="Waiting"} 0`, profile),
+			fmt.Sprintf(`tenantry_profile_stage_clusters{profile=%q,stage="rest",state="UpToDate"} 1`, profile),
+			fmt.Sprintf(`tenantry_profile_stalled{profile=%q,reason="ProgressDeadlineExceeded"} 0`, profile),
+			fmt.Sprintf(`tenantry_cluster_version_expiry_timestamp_seconds{name="shop",namespace=%q,version="v1.35.0"} 4e+09`, namespace),
 			fmt.Sprintf(`tenantry_cluster_time_to_ready_seconds_count{profile=%q} 1`, profile),
 		))
 	})

@@ -37,6 +37,10 @@ var _ = Describe("The image", func() {
 		program, err := elf.NewFile(bytes.NewReader(read(root, "manager")))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(program.ImportedLibraries()).To(BeEmpty())
+
+		By("carrying its own time zones, since the image has no other file")
+		// The names of the zip archive that time/tzdata embeds are followed by their data.
+		Expect(bytes.Contains(read(root, "manager"), []byte("Europe/BerlinTZif"))).To(BeTrue())
 	})
 })
 

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -52,9 +54,30 @@ var changes = []change{
 		pool.Labels = tenancyv1.Labels{"example.com/tier": tenancyv1.LabelValue(fmt.Sprint(random.IntN(3)))}
 		pool.Deletion.NodeDrainTimeoutSeconds = pick(random, []*int32{nil, new(int32(60))})
 	})},
-	{"upgrade", 3, edit(func(_ *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
-		spec.Version = map[tenancyv1.Version]tenancyv1.Version{"v1.34.0": "v1.35.0", "v1.35.0": "v1.36.0", "v1.36.0": "v1.36.0"}[spec.Version]
+	{"upgrade", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
+		// Some are to a minor that the cluster then follows, and some are over two minors. Downgrades are refused.
+		spec.Version = pick(random, []tenancyv1.Version{"v1.35", "v1.35.0", "v1.36", "v1.36.0"})
 	})},
+	{"ask for new machines", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
+		spec.Workers[random.IntN(len(spec.Workers))].Rollout.After = pick(random, []metav1.Time{{}, metav1.Now()})
+	})},
+	{"edit a cluster's windows", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
+		spec.MaintenanceWindows = pick(random, [][]tenancyv1.Window{nil, fixtures.WindowIn(0), fixtures.WindowIn(12 * time.Hour)})
+	})},
+	{"change a cluster's stage", 2, func(w *world, ctx context.Context, random *rand.Rand, tenant *tenancyv1.TenantCluster) error {
+		stage := pick(random, []string{"dev", "prod"})
+		return fixtures.Edit(ctx, w.Client, tenant.DeepCopy(), func(t *tenancyv1.TenantCluster) { metav1.SetMetaDataLabel(&t.ObjectMeta, fixtures.StageLabel, stage) })
+	}},
+	{"change the profile's rollout", 2, func(w *world, ctx context.Context, random *rand.Rand, _ *tenancyv1.TenantCluster) error {
+		mutate := pick(random, []func(*tenancyv1.TenantProfileSpec){
+			fixtures.Stages(time.Second, "dev"),
+			func(spec *tenancyv1.TenantProfileSpec) { spec.Rollout.Scope = tenancyv1.RolloutScopeAllChanges },
+			func(spec *tenancyv1.TenantProfileSpec) {
+				spec.Versions = append(spec.Versions[:3], tenancyv1.ProfileVersion{Version: "v1.35.1"})
+			},
+		})
+		return fixtures.Edit(ctx, w.Client, w.profile.DeepCopy(), func(p *tenancyv1.TenantProfile) { mutate(&p.Spec) })
+	}},
 	{"scale a pool", 18, onPool((*world).scale)},
 	{scaleAll, 15, (*world).scaleAll},
 	{"drift a pool's template", 5, onPool(func(w *world, ctx context.Context, _ *rand.Rand, pool *clusterv1.MachineDeployment) error {

@@ -33,14 +33,14 @@ func (f *Fleet) Start(context.Context) error { return metrics.Registry.Register(
 
 // Describe implements prometheus.Collector.
 func (f *Fleet) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{nodesDesired, nodesLimit, stalled, profileClusters} {
+	for _, desc := range []*prometheus.Desc{nodesDesired, nodesLimit, stalled, profileClusters, stageClusters, profileStalled, versionExpiry} {
 		out <- desc
 	}
 }
 
 // Collect implements prometheus.Collector.
 func (f *Fleet) Collect(out chan<- prometheus.Metric) {
-	gauge := func(desc *prometheus.Desc, value int64, labels ...string) {
+	var gauge gaugeFunc = func(desc *prometheus.Desc, value int64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
 	profiles := &v1.TenantProfileList{}
@@ -51,10 +51,16 @@ func (f *Fleet) Collect(out chan<- prometheus.Metric) {
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(nodesDesired, err)
 	}
+	offers := map[string][]v1.ProfileVersion{}
+	for i := range profiles.Items {
+		gauge.rollout(&profiles.Items[i])
+		offers[profiles.Items[i].Name] = profiles.Items[i].Spec.Versions
+	}
 	for _, tenant := range tenants {
 		if !f.Includes(tenant) {
 			continue
 		}
+		gauge.expiry(tenant, offers[tenant.Spec.Profile])
 		if nodes := tenant.Status.Nodes; nodes != nil {
 			gauge(nodesDesired, nodes.Desired, tenant.Namespace, tenant.Name)
 			if nodes.Limit != nil {
@@ -63,15 +69,6 @@ func (f *Fleet) Collect(out chan<- prometheus.Metric) {
 		}
 		if c := meta.FindStatusCondition(tenant.Status.Conditions, v1.StalledCondition); c != nil && c.Status == metav1.ConditionTrue {
 			gauge(stalled, 1, tenant.Namespace, tenant.Name, c.Reason)
-		}
-	}
-	for _, profile := range profiles.Items {
-		if counts := profile.Status.Clusters; counts != nil {
-			for state, count := range map[v1.RolloutState]int32{
-				v1.RolloutUpToDate: counts.UpToDate, v1.RolloutWaiting: counts.Waiting, v1.RolloutRolling: counts.Rolling, v1.RolloutPassedOver: counts.PassedOver,
-			} {
-				gauge(profileClusters, int64(count), profile.Name, string(state))
-			}
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package metrics holds what the manager exports to Prometheus. Of Tenantry it imports the API and observe.
+// Package metrics holds what the manager exports to Prometheus. Of Tenantry it imports the API, observe and version.
 package metrics
 
 import (

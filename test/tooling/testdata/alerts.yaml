@@ -71,3 +71,19 @@ tests:
     exp_samples:
     - {value: 1, labels: 'ALERTS{alertname="TenantProfileRolloutStuck",alertstate="firing",severity="warning",profile="stuck"}'}
     - {value: 1, labels: 'ALERTS{alertname="TenantProfileClustersPassedOver",alertstate="firing",severity="info",profile="stuck"}'}
+
+- name: a turn past its deadline, and versions that expire
+  interval: 5m
+  input_series:
+  - *up
+  - {series: 'tenantry_profile_stalled{profile="dev",reason="ProgressDeadlineExceeded"}', values: 1x20}
+  - {series: 'tenantry_profile_stalled{profile="dev",reason="ClusterUnhealthy"}', values: 0x20}
+  - {series: 'tenantry_cluster_version_expiry_timestamp_seconds{namespace="a",name="soon",version="v1.34.0"}', values: 864000x20}
+  - {series: 'tenantry_cluster_version_expiry_timestamp_seconds{namespace="a",name="later",version="v1.35.0"}', values: 2592000x20}
+  promql_expr_test:
+  - {expr: *firing, eval_time: 10m, exp_samples: []}
+  - expr: *firing
+    eval_time: 65m
+    exp_samples:
+    - {value: 1, labels: 'ALERTS{alertname="TenantProfileStalled",alertstate="firing",profile="dev",reason="ProgressDeadlineExceeded",severity="warning"}'}
+    - {value: 1, labels: 'ALERTS{alertname="TenantClusterVersionExpiring",alertstate="firing",namespace="a",name="soon",version="v1.34.0",severity="info"}'}
