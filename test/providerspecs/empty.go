@@ -35,10 +35,9 @@ func (e env) describeEmptyValues() {
 				profile := readProfile(p.profile)
 				spec := e.emptied(ctx, profile, root, fieldsAt(root, depth))
 				profile.Spec.ControlPlane.Template.Spec.Raw = []byte(toJSON(spec))
-				c := e.build(ctx, profile, e.tenant(ctx, profile))
-				clusters = append(clusters, c)
+				clusters = append(clusters, e.build(ctx, profile, e.tenant(ctx, profile)))
 			}
-			Expect(len(clusters)).To(BeNumerically(">=", 1))
+			Expect(clusters).NotTo(BeEmpty())
 
 			var writes []func() int
 			for _, c := range clusters {

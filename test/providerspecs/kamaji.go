@@ -66,7 +66,7 @@ func omitEmpty(fields tree) {
 		case []any:
 			isEmpty = len(value) == 0
 		case string:
-			isEmpty = value == ""
+			isEmpty = value == "" && key != "deploymentNamespace" // The one required string that may be empty.
 		case bool:
 			isEmpty = !value && key == "hostNetwork"
 		}

@@ -29,8 +29,7 @@ import (
 // with localcluster.WatchFilter. A second API server is the workload cluster, and the target of a move.
 func DeclareLifecycle(management **localcluster.Cluster, crds func(provider string) []apiextensionsv1.CustomResourceDefinition) {
 	e := env{management, crds}
-	// It is Serial because the move labels CRDs for clusterctl.
-	Describe("a cluster with no control-plane machines", Ordered, ContinueOnFailure, Serial, func() {
+	Describe("a cluster with no control-plane machines", Ordered, ContinueOnFailure, func() {
 		var second *localcluster.Cluster
 		BeforeAll(func(ctx context.Context) {
 			second = suite.Workload(ctx, localcluster.Options{ProviderCRDs: []programs.Program{programs.CAPI}})

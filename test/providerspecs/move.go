@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -37,7 +38,7 @@ func (e env) expectBlockedMove(ctx context.Context, target *localcluster.Cluster
 	blocked := e.startMove(ctx, c.tenant.Namespace, target)
 	Eventually(blocked.Err).Should(gbytes.Say("Move blocked by " + clusterctlv1.BlockMoveAnnotation))
 	Eventually(blocked.Kill()).Should(gexec.Exit())
-	Expect(fixtures.Live(ctx, target.Client, controlPlane)()).Error().To(Satisfy(apierrors.IsNotFound))
+	Expect(target.Client.Get(ctx, client.ObjectKeyFromObject(controlPlane), controlPlane.DeepCopy())).To(Satisfy(apierrors.IsNotFound))
 	Expect(c.controlPlane(ctx).GetDeletionTimestamp()).To(BeNil())
 	Expect(fixtures.Live(ctx, c.client, capiCluster)()).To(HaveField("Spec.Paused", HaveValue(BeTrue())))
 

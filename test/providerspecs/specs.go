@@ -1,6 +1,6 @@
 // Package providerspecs holds the specs that depend on other providers' CRDs. They are written once, and run on the
 // small CRDs of this package in test/integration and on the real ones in test/conformance. No such provider's
-// controller runs: what it would write is replayed.
+// controller runs: what its source writes is replayed.
 package providerspecs
 
 import (
