@@ -1,7 +1,9 @@
 # k0smotron runs the control plane as pods, and the workers are OpenStack servers that download k0s.
 # Fill in: the params' defaults, the flavors and their capacity, and OpenStack's cloud controller manager under addons.
-# Each tenant's namespace needs the Secret that credentials names, with a clouds.yaml. The management cluster needs a
-# default StorageClass for etcd, and LoadBalancer addresses that the servers can reach. k0s brings its own CNI.
+# Each team needs a Secret platform/openstack-NAMESPACE, with a clouds.yaml for its own project. The cloud controller
+# manager's credentials end up in the team's clusters, so name that add-on's source by $(cluster.namespace) too.
+# The management cluster needs a default StorageClass for etcd, and LoadBalancer addresses that the servers can reach.
+# k0s brings its own CNI. Applying this profile needs the role tenantry-resource-writer too.
 apiVersion: tenancy.cluster.x-k8s.io/v1alpha1
 kind: TenantProfile
 metadata:
@@ -16,7 +18,6 @@ spec:
   - version: v1.34.1+k0s.0
   - version: v1.35.1+k0s.0
   params:
-  - {name: credentials, type: string, setBy: Platform, default: openstack-cloud-config}
   - {name: cloud, type: string, setBy: Platform, default: openstack}
   - {name: externalNetwork, type: string, setBy: Platform, default: public, immutable: true}
   - {name: dnsServer, type: string, setBy: Platform, default: 192.0.2.53}
@@ -24,12 +25,16 @@ spec:
   clusterNetwork:
     pods: {cidrBlocks: [10.244.0.0/16]}
     services: {cidrBlocks: [10.96.0.0/12]}
+  resources:
+  # The copy follows its source, and is deleted only after the last server.
+  - name: credentials
+    copyOf: {secret: {namespace: platform, name: openstack-$(cluster.namespace)}}
   infrastructure:
     template:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
       kind: OpenStackCluster
       spec:
-        identityRef: {name: $(params.credentials), cloudName: $(params.cloud)}
+        identityRef: {name: $(cluster.name)-credentials, cloudName: $(params.cloud)}
         externalNetwork: {filter: {name: $(params.externalNetwork)}}
         managedSubnets:
         - cidr: 10.6.0.0/24

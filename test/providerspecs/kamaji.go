@@ -22,6 +22,8 @@ var (
 		"scheduler", "scheduler.resources", "kine", "kine.resources",
 		"deployment", "deployment.additionalMetadata", "deployment.podAdditionalMetadata", "deployment.strategy",
 	}
+	// kamajiRequired are the names of fields that Go writes even when they are empty.
+	kamajiRequired = []string{"deploymentNamespace", "nodeSelectorTerms"}
 	// kamajiMaps are the names of map fields, which Go leaves out when they are empty.
 	kamajiMaps = []string{
 		"labels", "annotations", "serviceLabels", "serviceAnnotations", "extraLabels", "extraAnnotations", "nodeSelector", "limits", "requests",
@@ -60,17 +62,17 @@ func omitEmpty(fields tree) {
 		case tree:
 			if slices.Contains(kamajiMaps, key) {
 				isEmpty = len(value) == 0
-			} else {
+			} else if key != "seccompProfile" && key != "appArmorProfile" { // Their type is required.
 				omitEmpty(value)
 			}
 		case []any:
 			isEmpty = len(value) == 0
 		case string:
-			isEmpty = value == "" && key != "deploymentNamespace" // The one required string that may be empty.
+			isEmpty = value == ""
 		case bool:
 			isEmpty = !value && key == "hostNetwork"
 		}
-		if isEmpty {
+		if isEmpty && !slices.Contains(kamajiRequired, key) {
 			delete(fields, key)
 		}
 	}

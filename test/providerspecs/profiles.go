@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -52,6 +53,13 @@ func (e env) describeProfiles() {
 			}
 			for _, template := range templates {
 				Expect(c.all(ctx, template)).To(ContainElement(HaveField("Object", containAllOf(tree{"spec": parse[any](string(template.Spec.Raw))}))), template.Kind)
+			}
+			if name == k0smotron.profile {
+				By("giving the infrastructure its own team's credentials")
+				credentials := &corev1.Secret{}
+				credentials.Namespace = tenant.Namespace
+				credentials.Name = at(c.part(ctx, profile.Spec.Infrastructure.Template).Object, "spec.identityRef.name").(string)
+				Expect(fixtures.Live(ctx, c.client, credentials)()).To(HaveField("Data", HaveKeyWithValue("clouds.yaml", BeEquivalentTo(tenant.Namespace))))
 			}
 			for _, p := range hostedProviders {
 				if p.profile == name {

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -98,9 +99,23 @@ type cluster struct {
 // start creates a TenantCluster, which is deleted after the spec.
 func (e env) start(ctx context.Context, profile *tenancyv1.TenantProfile, tenant *tenancyv1.TenantCluster) cluster {
 	GinkgoHelper()
+	e.createCredentials(ctx, profile, tenant.Namespace)
 	Expect(e.admin().Create(ctx, tenant)).To(Succeed())
 	DeferCleanup(func(ctx context.Context) { Expect(client.IgnoreNotFound(e.admin().Delete(ctx, tenant))).To(Succeed()) })
 	return cluster{e.admin(), profile, tenant}
+}
+
+// createCredentials creates the Secrets that a profile copies for a team. Each has the team's namespace as its data.
+func (e env) createCredentials(ctx context.Context, profile *tenancyv1.TenantProfile, team string) {
+	GinkgoHelper()
+	for _, resource := range profile.Spec.Resources {
+		source := resource.CopyOf.Secret
+		Expect(client.IgnoreAlreadyExists(e.admin().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: source.Namespace}}))).To(Succeed())
+		Expect(e.admin().Create(ctx, &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: source.Namespace, Name: strings.ReplaceAll(source.Name, "$(cluster.namespace)", team)},
+			StringData: map[string]string{"clouds.yaml": team},
+		})).To(Succeed())
+	}
 }
 
 // build is start, and waits until every object is there.
