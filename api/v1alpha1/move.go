@@ -1,5 +1,5 @@
 package v1alpha1
 
-// AllowMoveAnnotation, set to "true" on a TenantCluster, lets clusterctl move a cluster with a hosted control plane.
+// AllowMoveAnnotation with the value "true" on a TenantCluster lets clusterctl move a cluster with a hosted control plane.
 // clusterctl does not move that control plane's data, so Tenantry otherwise blocks the move.
 const AllowMoveAnnotation = "tenancy.cluster.x-k8s.io/allow-move"

@@ -27,9 +27,10 @@ func movable(port int) string {
 	return fmt.Sprintf(`{%s, components: [{name: w, ports: [{port: %d, arg: "--port=$(port)"}]}]}`, early, port)
 }
 
-func (c *cluster) port(name string) int32 {
+// port is that of the Deployment w.
+func (c *cluster) port() int32 {
 	GinkgoHelper()
-	return c.deployment(name).Template.Spec.Containers[0].Ports[0].ContainerPort
+	return c.deployment("w").Template.Spec.Containers[0].Ports[0].ContainerPort
 }
 
 func beMoved() OmegaMatcher { return And(BeNumerically(">=", 20000), BeNumerically("<", 30000)) }
@@ -102,7 +103,7 @@ var _ = Describe("Bootstrap mode", func() {
 				c := newCluster().bootstrapping().with("x", "{"+early+", components: [{name: w, ports: [{port: 10250, "+how+"}]}]}",
 					deployment("w", fmt.Sprintf(uses, 10250)+written), service("other", "app: v", "{port: 10250}"),
 					service("s", "app: w", "{port: 10250}, {port: 443, targetPort: 10250}, {port: 444, targetPort: p}, {port: 81}"))
-				port := c.port("w")
+				port := c.port()
 				Expect(port).To(beMoved())
 				Expect(c.deployment("w").Template.Spec.Containers).To(Equal(
 					parse[appsv1.Deployment](deployment("w", fmt.Sprintf(uses+delivered, port))).Spec.Template.Spec.Containers))
@@ -128,7 +129,7 @@ var _ = Describe("Bootstrap mode", func() {
 					{name: other, args: ["--port=:102500"], env: [%[2]s]}, {name: side, %s}]`
 				c := newCluster().bootstrapping().with("x", "{"+early+", components: [{name: w, ports: [{port: 10250, "+how+"}]}]}",
 					workload("Deployment", "w", "", fmt.Sprintf(containers, 10250, "", written)))
-				port := c.port("w")
+				port := c.port()
 				Expect(port).To(beMoved())
 				want := workload("Deployment", "w", "", fmt.Sprintf(containers, port, endpointEnv, fmt.Sprintf(delivered, port, endpointEnv)))
 				Expect(c.deployment("w").Template.Spec.Containers).To(Equal(parse[appsv1.Deployment](want).Spec.Template.Spec.Containers))
@@ -147,7 +148,7 @@ var _ = Describe("Bootstrap mode", func() {
 
 		DescribeTable("only if it is taken",
 			func(port int, spec, other string, want OmegaMatcher) {
-				Expect(newCluster().bootstrapping().with("a", movable(port), listening("w", port)).with("b", spec, other).port("w")).To(want)
+				Expect(newCluster().bootstrapping().with("a", movable(port), listening("w", port)).with("b", spec, other).port()).To(want)
 			},
 			Entry("by nobody", 80, early, listening("v", 81), BeEquivalentTo(80)),
 			Entry("by the endpoint", 7443, early, listening("v", 81), beMoved()),
@@ -160,7 +161,7 @@ var _ = Describe("Bootstrap mode", func() {
 
 		It("to a number that no release may change, since that would restart the pod", func() {
 			// 20000 + crc32("x/Deployment/ns/w/10250") % 10000
-			Expect(newCluster().bootstrapping().with("x", movable(10250), listening("w", 10250)).port("w")).To(BeEquivalentTo(26126))
+			Expect(newCluster().bootstrapping().with("x", movable(10250), listening("w", 10250)).port()).To(BeEquivalentTo(26126))
 		})
 	})
 

@@ -88,7 +88,8 @@ var _ = Describe("The Secrets of an add-on", func() {
 				hashes = append(hashes, c.Hash)
 			}
 			changed := slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return slices.Contains(before, hash) })
-			Expect(result.PendingSet(d.Binding) != "").To(Equal(len(changed) > 0))
+			isPending := result.PendingSet(d.Binding) != ""
+			Expect(isPending).To(Equal(len(changed) > 0))
 			Expect(d.apply(result)).To(HaveExactElements(changed))
 			Expect(d.place(documents...)).To(Equal(result), "the names do not change once they are applied")
 			before = hashes

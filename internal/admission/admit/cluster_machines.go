@@ -12,8 +12,12 @@ import (
 // cost is what an edit does to the machines of one pool, or of the control plane.
 type cost struct {
 	replaced, removed int64
+	// atRisk are the machines that a new rule, such as a health check, may replace.
+	atRisk int64
 	// strands is true if the replaced machines' successors could not join. cannotGrow is true if new ones could not.
 	strands, cannotGrow bool
+	// strandsRollout is true if a rollout that is under way could not finish.
+	strandsRollout bool
 }
 
 // machines warns of every machine that the edit costs, and refuses to replace one whose successor could not join.
@@ -48,11 +52,17 @@ func (c *clusterValidator) reportCost(pool string, cost *cost) {
 	case cost.strands && c.Old != nil:
 		c.refuse(ReasonUpgrade, path, "this would replace %s of %s, but %s: upgrade the pool, in this edit or before it", machineCount(cost.replaced), of, tooOld)
 		return
+	case cost.strandsRollout:
+		c.refuse(ReasonUpgrade, path, "%s is still replacing its machines, and %s: wait until it has finished, or upgrade it too", of, tooOld)
+		return
 	case cost.cannotGrow:
 		c.warn(path.Child("version"), "%s cannot grow, since %s: upgrade the pool", of, tooOld)
 	}
 	if cost.replaced > 0 {
 		c.warn(path, "this replaces %s of %s", machineCount(cost.replaced), of)
+	}
+	if cost.atRisk > 0 {
+		c.warn(path, "this may replace up to %s of %s", machineCount(cost.atRisk), of)
 	}
 	if cost.removed > 0 {
 		c.warn(path, "this removes %s of %s", machineCount(cost.removed), of)
@@ -68,31 +78,54 @@ func costsOf(before, after *pace.Step) map[string]*cost {
 		}
 		return costs[pool]
 	}
-	successors := map[string]int64{}
 	for _, change := range pace.Changes(before, after) {
 		t, from := change.To, change.From
-		successors[t.Predecessor] += t.Replicas.Want
 		if from == nil || t.Replicas.Want < from.Replicas.Want {
 			of(t.ID.Pool).removed += t.Removed().Count
 		}
-		if change.Effect == pace.Replaces {
+		switch change.Effect {
+		case pace.Replaces:
 			of(t.ID.Pool).replaced += t.Replaced().Count
 			of(t.ID.Pool).strands = of(t.ID.Pool).strands || t.WouldStrand()
+		case pace.MayReplace:
+			of(t.ID.Pool).atRisk += t.Replaced().Count
+		}
+		if from != nil && !from.CannotJoin && t.WouldStrand() {
+			of(t.ID.Pool).strandsRollout = true
 		}
 		if t.CannotJoin && (t.Bounds != nil || t.Replicas.Grows()) {
 			of(t.ID.Pool).cannotGrow = true
 		}
 	}
-	for _, r := range after.Removals {
-		if r.Group.Deleting || (before != nil && slices.ContainsFunc(before.Removals, func(b pace.Removal) bool { return b.Group == r.Group })) {
+	earlier := lossesOf(before)
+	for pool, now := range lossesOf(after) {
+		// Of a pool that was leaving already, the edit costs the machines whose successors it takes away.
+		was := earlier[pool]
+		of(pool).replaced += max(0, now.replaced-was.replaced)
+		of(pool).removed += max(0, now.removed-was.removed)
+	}
+	return costs
+}
+
+// lossesOf says, of each removed pool or failure domain, how many machines have a successor and how many have none.
+func lossesOf(step *pace.Step) map[string]cost {
+	if step == nil {
+		return nil
+	}
+	successors, losses := map[string]int64{}, map[string]cost{}
+	for _, t := range step.Workers() {
+		successors[t.Predecessor] += t.Replicas.Want
+	}
+	for _, r := range step.Removals {
+		if r.Group.Deleting {
 			continue
 		}
 		pool, machines := r.Group.ID.Pool, pace.MachinesOf(r.Group).Count
 		replaced := min(machines, successors[pool])
 		successors[pool] -= replaced
-		of(pool).replaced, of(pool).removed = of(pool).replaced+replaced, of(pool).removed+machines-replaced
+		losses[pool] = cost{replaced: losses[pool].replaced + replaced, removed: losses[pool].removed + machines - replaced}
 	}
-	return costs
+	return losses
 }
 
 func machineCount(n int64) string { return plural(n, "machine") }

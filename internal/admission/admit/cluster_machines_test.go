@@ -23,6 +23,20 @@ func editingRunning(before, after string, profileEdits ...string) admit.ClusterR
 	return req
 }
 
+// midRename is an edit of a cluster whose pool a, of 3 machines, has been renamed to b.
+func midRename(after string) admit.ClusterRequest {
+	req := editingRunning(`workers: [{name: b, replicas: 3}]`, after)
+	req.Groups = pacetest.Running(bt.Resolve(profile(), tenant(`workers: [{name: a, replicas: 3}]`))).Groups(req.Old)
+	return req
+}
+
+// midRollout is an edit of a cluster whose pool a is still replacing machines that have no taint.
+func midRollout(before, after string) admit.ClusterRequest {
+	req := editingRunning(before, after)
+	req.Groups = pacetest.Running(bt.Resolve(profile(), tenant(`workers: [{name: a, replicas: 2}]`))).Groups(req.Old)
+	return req
+}
+
 func onlyWarned(warnings ...string) types.GomegaMatcher {
 	return And(HaveField("Errors", BeEmpty()), HaveField("Warnings", ConsistOf(warnings)))
 }
@@ -38,6 +52,9 @@ var _ = DescribeTable("An edit that costs machines says how many", judgeCluster,
 		onlyWarned("spec.workers: this replaces 2 machines of pool a", "spec.workers: this removes 1 machine of pool a")),
 	Entry("for pairs that are not plain", editingRunning(`workers: [{name: a, replicas: 2}, {name: b, replicas: 3}]`, `workers: [{name: c}, {name: d}]`),
 		onlyWarned("spec.workers: this removes 2 machines of pool a", "spec.workers: this removes 3 machines of pool b")),
+	Entry("for a successor that shrinks in the middle of a rename", midRename(`workers: [{name: b, replicas: 1}]`),
+		onlyWarned("spec.workers: this removes 2 machines of pool a")),
+	Entry("but not for another edit in the middle of one", midRename(`workers: [{name: b, replicas: 3, minReadySeconds: 5}]`), admitted()),
 	Entry("but not for more replicas", editingRunning(`workers: [{name: a, replicas: 2}]`, `workers: [{name: a, replicas: 3}]`), admitted()),
 )
 
@@ -45,6 +62,8 @@ var _ = DescribeTable("A kubeadm pool on an older minor", judgeCluster,
 	Entry("cannot have its machines replaced", editingRunning(pinned(`replicas: 2`), pinned(`replicas: 2, taints: [{key: a, effect: NoSchedule}], rollout: {maxUnavailable: 1}`)),
 		refused("spec.workers[0]", "would replace 2 machines", "upgrade the pool")),
 	Entry("can in the edit that upgrades it", editingRunning(pinned(`replicas: 2`), `workers: [{name: a, replicas: 2, machineType: large}]`), warned("replaces 2 machines")),
+	Entry("cannot be left behind in the middle of a rollout", midRollout(`workers: [{name: a, replicas: 2, taints: [{key: a, effect: NoSchedule}]}]`,
+		`{version: v1.36.0, workers: [{name: a, version: v1.35.0, replicas: 2, taints: [{key: a, effect: NoSchedule}]}]}`), refused("spec.workers[0]", "still replacing its machines")),
 	Entry("can shrink", editingRunning(pinned(`replicas: 2`), pinned(`replicas: 1`)), onlyWarned("spec.workers[0]: this removes 1 machine of pool a")),
 	Entry("is warned of when it is new", editingRunning(``, pinned(`replicas: 2`)), warned("spec.workers[0].version", "cannot grow")),
 	Entry("is warned of when it is autoscaled", editingRunning(pinned(`replicas: 2`), pinned(`autoscaling: {min: 0, max: 3}`)), warned("cannot grow")),

@@ -82,7 +82,9 @@ func installed(ctx context.Context, reader client.Reader, gvk schema.GroupVersio
 	}
 	// Cluster API's contract fixes the name of a provider's CRD.
 	name := client.ObjectKey{Name: contract.CalculateCRDName(gvk.Group, gvk.Kind)}
-	key := func(crd metav1.Object) string { return fmt.Sprint(crd.GetUID(), "/", crd.GetGeneration(), "/", gvk.Version) }
+	key := func(crd metav1.Object) string {
+		return fmt.Sprint(crd.GetUID(), "/", crd.GetGeneration(), "/", gvk.Version)
+	}
 	head := &metav1.PartialObjectMetadata{}
 	head.SetGroupVersionKind(crdKind)
 	if err := reader.Get(ctx, name, head); apierrors.IsNotFound(err) {

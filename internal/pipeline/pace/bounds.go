@@ -24,7 +24,7 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 		case r.Inherited:
 			kept[i] = r.Want
 		case was != nil:
-			kept[i] = min(r.Want, max(was.Max, t.Bounds.Max))
+			kept[i] = min(r.Want, was.Max) // Replicas that were put above it by hand cost the other groups nothing.
 		default:
 			kept[i] = min(r.Want, t.Bounds.Max)
 		}

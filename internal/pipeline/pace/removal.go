@@ -81,6 +81,12 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 			}
 		}
 	}
+	// After two renames in a row, the first pool may outlast the second, and its machines are still owed a successor.
+	for _, g := range groups.Workers {
+		if g.Predecessor != "" && pairs[g.ID.Pool] == nil && g.Ready < g.Inherited {
+			pairs[g.ID.Pool] = leaving[slices.Min(slices.Collect(maps.Keys(leaving)))]
+		}
+	}
 	return pairs
 }
 

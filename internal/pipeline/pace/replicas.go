@@ -32,6 +32,18 @@ func (r Replicas) CappedByLimit() bool { return r.Granted < r.Want }
 // Grows reports whether the group takes more room than it has.
 func (r Replicas) Grows() bool { return r.Granted > r.counted }
 
+// ToInherit are the replicas that a successor must reach before its predecessor is deleted, or 0. They outlast
+// a scale-down, such as an autoscaler's of machines that never boot, and the removal of a declared number.
+func (t Target) ToInherit() int64 {
+	switch {
+	case t.Predecessor == "":
+		return 0
+	case t.Replicas.Declared || t.Replicas.Inherited || t.Live == nil:
+		return t.Replicas.Want
+	}
+	return min(t.Live.Inherited, t.Replicas.Want)
+}
+
 func controlPlaneReplicas(bp *blueprint.Blueprint, live *snapshot.Group) Replicas {
 	r := Replicas{Want: 1}
 	if live != nil {
@@ -102,7 +114,8 @@ func inheritedReplicas(targets []Target, predecessor []*snapshot.Group) []int64 
 	return out
 }
 
-// fitLimit scales down first, then shares out the room: the control plane all the way or not at all, then pool by pool.
+// fitLimit scales down first, then shares out the room: the control plane all the way or not at all, then the
+// successors of removed pools, whose machines make that room, then pool by pool.
 func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	var growing []*Target
 	shrunk := map[limits.Ref]int64{}
@@ -119,6 +132,13 @@ func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	if len(growing) == 0 {
 		return
 	}
+	rank := func(t *Target) int {
+		if t.ID.IsControlPlane() || t.Predecessor != "" {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(growing, func(a, b *Target) int { return rank(a) - rank(b) })
 	scalables := slices.Clone(groups.Scalables)
 	for i := range scalables {
 		if replicas, found := shrunk[scalables[i].Ref]; found {

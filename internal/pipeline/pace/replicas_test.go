@@ -56,6 +56,14 @@ var _ = Describe("autoscaling bounds over failure domains", func() {
 		Entry("make room for a raised minimum", []int32{3, 0, 0}, 3, 4, "2:1-2 1:1-1 1:1-1"),
 	)
 
+	It("take no machine from one domain for another that was scaled past its maximum by hand", func() {
+		observed := scaled(pool(0, 6), 3, 2, 2)
+		for i, upper := range []string{"3", "2", "1"} {
+			observed.MachineDeployments[i].Annotations[clusterv1.AutoscalerMaxSizeAnnotation] = upper
+		}
+		Expect(sizes(next(observed, ``, `workers: [`+pool(0, 6)+`]`))).To(Equal("3:0-3 2:0-2 2:0-1"))
+	})
+
 	It("add up to the pool's, remove only the excess, and then stay as they are", func() {
 		random := rand.New(rand.NewPCG(5, 0))
 		for range 100 {

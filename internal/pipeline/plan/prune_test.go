@@ -88,6 +88,16 @@ var _ = Describe("a removed pool", func() {
 		Expect(w.pool("new").GetAnnotations()).NotTo(HaveKey(v1.InheritedReplicasAnnotation))
 	})
 
+	It("makes room for its own successor, and not for a pool that was waiting", func() {
+		w := built(`workers: [{name: a, replicas: 1}, {name: old, replicas: 2}]`).limit(4)
+		w.wants(`workers: [{name: a, replicas: 3}, {name: z, replicas: 2}]`)
+		for range 8 {
+			w.run()
+			w.ready()
+		}
+		Expect([]int64{countOf(w.pool("a")), countOf(w.pool("z"))}).To(HaveExactElements(int64(1), int64(2)))
+	})
+
 	DescribeTable("above the limit, from 8 nodes of which it has 3",
 		func(limit int, successor string, want ...string) {
 			w := built(`workers: [{name: keep, replicas: 4}, {name: old, replicas: 3}]`).limit(int32(limit))

@@ -24,16 +24,13 @@ func SpecOf(machine *clusterv1.MachineSpec) MachineSpec {
 }
 
 func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.MachineSet, machines []*clusterv1.Machine) *Group {
-	skipped := md.Annotations[clusterv1.MachineSetSkipPreflightChecksAnnotation]
 	g := &Group{
 		ID:  GroupID{Pool: md.Labels[v1.PoolLabel], FailureDomain: md.Spec.Template.Spec.FailureDomain},
 		Key: Key{GroupKind: MachineDeploymentKind.GroupKind(), Name: md.Name}, ResourceVersion: md.ResourceVersion, Deleting: md.DeletionTimestamp != nil,
 		Spec:     SpecOf(&md.Spec.Template.Spec),
 		Replicas: int64(ptr.Deref(md.Spec.Replicas, 1)), Current: count(md.Status.Replicas), Ready: count(md.Status.ReadyReplicas),
 		UpToDate: count(md.Status.UpToDateReplicas), Bounds: boundsOf(md), Observed: md.Status.ObservedGeneration >= md.Generation,
-		SkipsVersionCheck: strings.Contains(skipped, string(clusterv1.MachineSetPreflightCheckAll)) ||
-			strings.Contains(skipped, string(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew)),
-		Shape: md.Spec.Template.Labels[v1.ShapeLabel], Predecessor: md.Annotations[v1.ReplacesPoolAnnotation],
+		SkipsVersionCheck: SkipsVersionCheck(md.Annotations), Shape: md.Spec.Template.Labels[v1.ShapeLabel], Predecessor: md.Annotations[v1.ReplacesPoolAnnotation],
 	}
 	g.Inherited, _ = annotatedNumber(md, v1.InheritedReplicasAnnotation)
 
@@ -68,10 +65,17 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	g.setMachines(machines, md.Spec.Deletion.Order, func(m *clusterv1.Machine) MachineSpec {
 		return cmp.Or(specs[m.Labels[clusterv1.MachineSetNameLabel]], g.Spec)
 	})
-	if len(machines) == 0 && !g.IsEmpty() {
+	if len(machines) == 0 && !g.IsEmpty() && (!g.Observed || g.Current > 0) {
 		g.Joined = spelledAs(g.Spec.Version, append(running, g.Spec.Version)) // Its Machines may be yet to be restored.
 	}
 	return g
+}
+
+// SkipsVersionCheck reports whether the annotations have Cluster API create kubeadm machines on an older minor.
+func SkipsVersionCheck(annotations map[string]string) bool {
+	skipped := annotations[clusterv1.MachineSetSkipPreflightChecksAnnotation]
+	return strings.Contains(skipped, string(clusterv1.MachineSetPreflightCheckAll)) ||
+		strings.Contains(skipped, string(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew))
 }
 
 // blockedScaleUp quotes a failed preflight check, which is all there is to see of a Machine that was never created.
