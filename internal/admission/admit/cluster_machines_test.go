@@ -37,6 +37,8 @@ func midRollout(before, after string) admit.ClusterRequest {
 	return req
 }
 
+const oneTemplate = `template: {apiVersion: infrastructure.example.com/v1, kind: CloudMachineTemplate, spec: {template: {spec: {cpus: 2}}}}`
+
 func onlyWarned(warnings ...string) types.GomegaMatcher {
 	return And(HaveField("Errors", BeEmpty()), HaveField("Warnings", ConsistOf(warnings)))
 }
@@ -55,8 +57,21 @@ var _ = DescribeTable("An edit that costs machines says how many", judgeCluster,
 	Entry("for a successor that shrinks in the middle of a rename", midRename(`workers: [{name: b, replicas: 1}]`),
 		onlyWarned("spec.workers: this removes 2 machines of pool a")),
 	Entry("but not for another edit in the middle of one", midRename(`workers: [{name: b, replicas: 3, minReadySeconds: 5}]`), admitted()),
+	Entry("for a type that differs in its health check", editingRunning(`workers: [{name: a, replicas: 2}]`, `workers: [{name: a, replicas: 2, machineType: large}]`,
+		`machineTypes: [{name: small, `+oneTemplate+`}, {name: large, healthCheck: {checks: {nodeStartupTimeoutSeconds: 60}}, `+oneTemplate+`}]`),
+		onlyWarned("spec.workers[0]: this may replace up to 2 machines of pool a")),
 	Entry("but not for more replicas", editingRunning(`workers: [{name: a, replicas: 2}]`, `workers: [{name: a, replicas: 3}]`), admitted()),
 )
+
+var _ = It("A pool that Cluster API has never given a Machine does not keep a cluster from going back", func() {
+	req := editingRunning(`{version: v1.36.0, workers: [{name: a, replicas: 2}]}`, `workers: [{name: a, replicas: 2}]`)
+	observed := pacetest.Running(bt.Resolve(profile(), req.Old))
+	observed.ControlPlane.Running, observed.MachineDeployments[0].Status.Replicas = []string{"v1.35.0"}, new(int32(0))
+	observed.Machines = observed.Machines[:1]
+	observed.Machines[0].Spec.Version = "v1.35.0"
+	req.Groups = observed.Groups(req.Old)
+	judgeCluster(req, HaveField("Errors", BeEmpty()))
+})
 
 var _ = DescribeTable("A kubeadm pool on an older minor", judgeCluster,
 	Entry("cannot have its machines replaced", editingRunning(pinned(`replicas: 2`), pinned(`replicas: 2, taints: [{key: a, effect: NoSchedule}], rollout: {maxUnavailable: 1}`)),

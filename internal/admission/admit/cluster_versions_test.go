@@ -37,7 +37,7 @@ func running(req admit.ClusterRequest, l live) admit.ClusterRequest {
 		md := clusterv1.MachineDeployment{ObjectMeta: metav1.ObjectMeta{
 			Name: snapshot.GroupID{Pool: "p0"}.NewName("shop"), Labels: map[string]string{v1.BuiltForLabel: "shop", v1.PoolLabel: "p0"},
 		}}
-		md.Spec.Replicas, md.Spec.Template.Spec.Version = new(int32(3)), l.pool
+		md.Generation, md.Spec.Replicas, md.Spec.Template.Spec.Version = 1, new(int32(3)), l.pool
 		observed.MachineDeployments = append(observed.MachineDeployments, md)
 	}
 	hasRun := req.Tenant.DeepCopy()
