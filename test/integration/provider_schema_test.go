@@ -8,12 +8,12 @@ import (
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tenantry-io/tenantry/internal/admission/providerschema"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/providerspecs"
 )
 
@@ -72,9 +72,10 @@ var _ = Describe("The check against installed schemas", func() {
 	})
 
 	It("says so if it may not read the CRD", func(ctx context.Context) {
-		config, err := management.ServiceAccountConfig(ctx, newNamespace(ctx), "nobody")
-		Expect(err).NotTo(HaveOccurred())
-		nobody, err := localcluster.NewClient(config)
+		// Every authenticated user may.
+		config := rest.CopyConfig(management.Config)
+		config.Impersonate = rest.ImpersonationConfig{UserName: "system:anonymous"}
+		nobody, err := client.New(config, client.Options{Mapper: admin.RESTMapper()})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(providerschema.Check(ctx, nobody, []*unstructured.Unstructured{bootstrap("{}")})).
 			To(HaveExactElements(And(HavePrefix("KubeadmConfigTemplate is not checked"), ContainSubstring("forbidden"))))

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
@@ -34,6 +35,7 @@ var _ = suite.Share(options(), time.Minute, func(cluster *localcluster.Cluster) 
 func options() localcluster.Options {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
+	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], "--feature-gates=MachineTaintPropagation=true")
 	return options
 }
 
