@@ -26,10 +26,11 @@ var _ = Describe("a cluster's machines", Label("operations", "fleet"), func() {
 		awaitReady(ctx, tenant)
 	})
 
-	It("go from v1.34 to v1.36 in one edit, each minor on the control plane first and then on the workers", func(ctx context.Context) {
+	It("go from v1.34 to v1.36 in one edit, each minor on the control plane first and then on the workers, through a restart", Serial, func(ctx context.Context) {
 		log := machineLog(ctx, admin, tenant.Namespace)
 		edit(ctx, func(s *tenancyv1.TenantClusterSpec) { s.Version = "v1.36.0" })
 		Eventually(fixtures.Live(ctx, admin, tenant)).WithTimeout(slow).Should(HaveField("Status.Version", "v1.35.0"))
+		Expect(management.Manager.Restart(ctx)).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).WithTimeout(slow).Should(runs("v1.36.0"))
 		Expect(created(log())).To(Equal("+shop/control-plane +shop/web +shop/control-plane +shop/web"))
 	})

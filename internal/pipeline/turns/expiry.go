@@ -34,10 +34,16 @@ func (in Inputs) recordedUpgrades() map[string]string {
 		maps.DeleteFunc(upgrades, func(from, _ string) bool { return !slices.Contains(named, from) })
 		return upgrades
 	}
-	addUpgrade(upgrades, named[0], in.Tenant.Status.Version)
+	infer := func(named, running string) {
+		// A managed service may run a newer patch by itself.
+		if in.Profile != nil && blueprint.Offer(&in.Profile.Spec, running) != nil {
+			addUpgrade(upgrades, named, running)
+		}
+	}
+	infer(named[0], in.Tenant.Status.Version)
 	for _, pool := range in.Tenant.Spec.Workers {
 		if i := slices.IndexFunc(in.Tenant.Status.Workers, func(p v1.PoolStatus) bool { return p.Name == pool.Name }); i >= 0 && pool.Version != "" {
-			addUpgrade(upgrades, version.Normalize(pool.Version), in.Tenant.Status.Workers[i].Version)
+			infer(version.Normalize(pool.Version), in.Tenant.Status.Workers[i].Version)
 		}
 	}
 	return upgrades
