@@ -38,9 +38,9 @@ func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 	for i := range spec.Workers {
 		follows := version.Minor(blueprint.PoolVersion(spec, &spec.Workers[i])) > minor
 		for _, g := range groups.OfPool(&spec.Workers[i]) {
-			// Until its controller has seen its spec, nothing may tell what its machines run.
-			oldest := g.OldestVersion()
-			if isBehind := !g.Observed || (oldest != "" && version.Minor(oldest) < minor); follows && isBehind {
+			// With no MachineSet to tell what its machines run, it may just have been given the version.
+			oldest, isUnknown := g.OldestVersion(), len(g.Running) == 0 && g.Current > 0 && !g.Observed
+			if isBehind := oldest != "" && version.Minor(oldest) < minor; follows && (isBehind || isUnknown) {
 				return true
 			}
 		}
