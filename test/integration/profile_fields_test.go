@@ -100,7 +100,7 @@ var _ = Describe("A patch that fails for one cluster's values", func() {
 			Expect(yaml.UnmarshalStrict([]byte(`[{name: divide, definitions: [{target: Bootstrap, jsonPatches: [
   {op: add, path: /spec/template/spec/verbosity, valueFrom: {template: "{{ div 4 .shares }}"}}]}]}]`), &spec.Patches)).To(Succeed())
 		})
-		Expect(s.warnings.Take()).To(ContainElement(And(ContainSubstring("will not fit"), ContainSubstring(s.namespace+"/a"))))
+		Expect(s.warnings.Take()).To(ContainElement(And(ContainSubstring("will be passed over"), ContainSubstring(s.namespace+"/a"))))
 		s.expectFleet(tenancyv1.ClusterCounts{Total: 2, UpToDate: 1, PassedOver: 1})
 		Expect(s.live(broken)()).To(And(fixtures.BeReady(), fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage("divide"))))
 		Expect(s.edit(sound, none)).To(beRefusedSaying("spec.params[shares]", "divide"))
