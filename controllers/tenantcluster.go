@@ -107,13 +107,13 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 			return nil, writeError{err}
 		}
 	}
-	f := &pipeline.Forecast{State: state}
+	f := &pipeline.Forecast{State: state, Server: r.Client}
 	return f, f.Decide(ctx, r.Cache, r.Sources, pace.Next)
 }
 
 // write takes the plan's steps, except for the repairs that another writer keeps undoing and that are not due yet.
 func (r *TenantCluster) write(ctx context.Context, key client.ObjectKey, f *pipeline.Forecast) (apply.Result, error) {
-	result, err := apply.Run(ctx, r.Client, r.Cache, f.Observed.Cluster, r.repairs.Due(key, f.Plan.Steps, r.now()))
+	result, err := apply.Run(ctx, r.Client, r.Cache, f.Observed.Cluster, r.repairs.Due(key, f.Writes(), r.now()))
 	r.repairs.Record(key, result.Done, r.now())
 	result.Conflict, result.RecheckAfter = r.repairs.Conflict(key, r.now())
 	return result, err

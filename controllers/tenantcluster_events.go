@@ -13,7 +13,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// recordEvents gives an event for each repair, and for each write that costs machines.
+// recordEvents gives an event for each adoption and repair, and for each write that costs machines.
 func (r *TenantCluster) recordEvents(tenant *v1.TenantCluster, done []plan.Step) {
 	for _, step := range done {
 		// Events are told apart by their related object and its version, not by their text.
@@ -26,6 +26,8 @@ func (r *TenantCluster) recordEvents(tenant *v1.TenantCluster, done []plan.Step)
 			r.events.Eventf(tenant, related, eventType, reason, string(step.Action), "%s", strings.ToValidUTF8(note[:min(len(note), maxNote)], ""))
 		}
 		switch {
+		case step.Adopts:
+			record(corev1.EventTypeNormal, "Adopted", "Took over "+step.Key().String())
 		case step.Repair != nil:
 			metrics.Repaired(step.Object.GetKind())
 			record(corev1.EventTypeWarning, "DriftRepaired", describeRepair(step))

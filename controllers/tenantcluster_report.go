@@ -29,7 +29,7 @@ import (
 // cannot be watched.
 const retryRefused = 2 * time.Minute
 
-var unwatchedStalls = []string{v1.ReasonProviderNotInstalled, v1.ReasonNameConflict, v1.ReasonValueTaken}
+var unwatchedStalls = []string{v1.ReasonProviderNotInstalled, v1.ReasonNameConflict, v1.ReasonValueTaken, v1.ReasonAdoptionRefused, v1.ReasonAdoptionWouldReplace}
 
 // outcome is how far a reconcile got.
 type outcome struct {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -163,6 +164,10 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 			if tenant, _ := observe.Get[v1.TenantCluster](ctx, r.Cache, change.Namespace, name); tenant != nil {
 				add(q, change.Namespace, name, priority)
 			}
+		}
+		// A template from before an adoption has no label that names its clusters.
+		if !change.Initial && change.Cluster == "" && strings.HasSuffix(change.Kind.Kind, clusterv1.TemplateSuffix) {
+			r.wake(ctx, q, func(t *v1.TenantCluster) bool { return t.Spec.Adopt }, client.InNamespace(change.Namespace))
 		}
 		if change.Deleted && change.Kind.Kind == clusterv1.ClusterKind {
 			r.wakeNamesakes(ctx, q, change.Name)

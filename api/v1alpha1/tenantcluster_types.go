@@ -101,6 +101,11 @@ type TenantClusterSpec struct {
 	// +optional
 	BootstrapMode BootstrapMode `json:"bootstrapMode,omitempty"`
 
+	// adopt takes over the running Cluster of this name, if that replaces and removes no machine, and builds none.
+	// Setting it needs the verb manage-machines.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
 	// deletionPolicy says what deleting this object does. Omitted, it is Delete.
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -214,6 +219,15 @@ type Pool struct {
 	// params override the cluster's values of params that are marked perPool.
 	// +optional
 	Params Params `json:"params,omitempty"`
+
+	// machineDeployments are the existing MachineDeployments that an adoption takes over as this pool, one for each
+	// failure domain.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=63
+	MachineDeployments []string `json:"machineDeployments,omitempty"`
 
 	// version pins the pool to a version older than the control plane's.
 	// +optional

@@ -752,6 +752,11 @@ func (in *Pool) DeepCopyInto(out *Pool) {
 			(*out)[key] = *val.DeepCopy()
 		}
 	}
+	if in.MachineDeployments != nil {
+		in, out := &in.MachineDeployments, &out.MachineDeployments
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Labels != nil {
 		in, out := &in.Labels, &out.Labels
 		*out = make(Labels, len(*in))

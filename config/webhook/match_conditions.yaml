@@ -78,7 +78,9 @@ webhooks:
     - {key: tenancy.cluster.x-k8s.io/built-for, operator: Exists}
   matchConditions:
   - name: is-the-infrastructure-cluster
-    expression: oldObject.metadata.name == oldObject.metadata.labels['tenancy.cluster.x-k8s.io/built-for']
+    expression: >-
+      oldObject.metadata.name == oldObject.metadata.labels['tenancy.cluster.x-k8s.io/built-for'] ||
+      'tenancy.cluster.x-k8s.io/adoption' in oldObject.metadata.?annotations.orValue({})
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

@@ -46,6 +46,8 @@ func (c *connection) loader() clientcmd.ClientConfig {
 // session is a connection that can only read.
 type session struct {
 	client.Reader
+	// dryRun has the API server check a write, and stores nothing.
+	dryRun    client.Client
 	config    *rest.Config
 	mapper    meta.RESTMapper
 	namespace string
@@ -75,7 +77,7 @@ func (c *connection) open() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{Reader: reader, config: config, mapper: reader.RESTMapper(), namespace: namespace}, nil
+	return &session{Reader: reader, dryRun: client.NewDryRunClient(reader), config: config, mapper: reader.RESTMapper(), namespace: namespace}, nil
 }
 
 // openTenant also gets the TenantCluster that a command's argument names.

@@ -43,7 +43,7 @@ Exit code 0: nothing would change. 1: something would. 2: the files would be ref
 		if err != nil {
 			return s.explain(err)
 		}
-		report, err := p.Forecast(cmd.Context())
+		report, err := p.Forecast(cmd.Context(), s.dryRun)
 		if err != nil {
 			return s.explain(err)
 		}

@@ -7,6 +7,9 @@ import (
 	"errors"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -22,6 +25,8 @@ import (
 // Forecast is one cluster as it was read, and what is to be written.
 type Forecast struct {
 	observe.State
+	// Server is an uncached client. Only an adoption, for its dry runs, and an adopted cluster need it.
+	Server client.Client
 
 	// Decide sets these as far as it gets. It ends with either a Plan or a Stall.
 	Choice  turns.Choice
@@ -30,6 +35,10 @@ type Forecast struct {
 	Live    *snapshot.Objects
 	Plan    *plan.Plan
 	Stall   *stall.Error
+
+	// adopted are the live templates and health checks from before an adoption, and compared those that it has to verify.
+	adopted  map[snapshot.Key]*unstructured.Unstructured
+	compared []templatePair
 }
 
 // Observe reads a cluster's state as it is now, and decides nothing.
@@ -46,6 +55,10 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	if err := f.decide(ctx, reader, sources, pacer); !errors.As(err, &f.Stall) {
 		return err
 	}
+	if f.Inputs.Groups.Adoption.IsPending() {
+		// Nothing is built from the revision, so the status does not report it.
+		f.Choice, f.Step, f.Desired, f.Live, f.Plan = turns.Choice{}, nil, nil, nil, nil
+	}
 	if f.Stall.Reason == v1.ReasonInvalidSpec && f.Inputs.Revision == "" {
 		// A cluster that was edited together with its profile may fit the revision that is about to be stored.
 		f.Stall = turns.NotStored(f.Inputs.Profile)
@@ -56,10 +69,13 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 // decide reads twice more, where what to read follows from the stage before: the revision's add-ons, and the live
 // objects of the rendered names.
 func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (err error) {
-	if f.Choice, err = turns.Choose(f.Inputs); err != nil {
+	if f.Choice, err = f.choose(); err != nil {
 		return err
 	}
 	if err := f.checkPlacement(); err != nil {
+		return err
+	}
+	if err := f.readAdopted(ctx, reader); err != nil {
 		return err
 	}
 	if f.Step, err = pacer(f.Choice.Blueprint, f.Inputs.Groups); err != nil {
@@ -79,8 +95,10 @@ func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources So
 	if f.Live, err = observe.ReadObjects(ctx, reader, f.State, f.Desired.Unstructured()); err != nil {
 		return err
 	}
-	f.Plan, err = plan.Make(f.PlanInput())
-	return err
+	if f.Plan, err = plan.Make(f.PlanInput()); err != nil {
+		return err
+	}
+	return f.finishAdoption(ctx)
 }
 
 // PlanInput is what the plan is made from.

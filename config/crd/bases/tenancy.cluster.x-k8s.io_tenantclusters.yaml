@@ -1381,6 +1381,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              adopt:
+                description: |-
+                  adopt takes over the running Cluster of this name, if that replaces and removes no machine, and builds none.
+                  Setting it needs the verb manage-machines.
+                type: boolean
               bootstrapMode:
                 description: |-
                   bootstrapMode says when add-ons marked beforePodNetwork run on the host network.
@@ -2865,15 +2870,12 @@ spec:
                 maxProperties: 256
                 type: object
               profile:
-                description: profile names the TenantProfile to build from. It cannot
-                  be changed.
+                description: profile names the TenantProfile to build from. It can
+                  be changed to one with the same provider kinds.
                 maxLength: 63
                 minLength: 1
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
-                x-kubernetes-validations:
-                - message: 'the profile cannot be changed: create another TenantCluster'
-                  rule: self == oldSelf
               version:
                 description: |-
                   version is the Kubernetes version of the control plane, and of every pool that names none.
@@ -2959,6 +2961,17 @@ spec:
                       description: labels reach the Nodes.
                       maxProperties: 64
                       type: object
+                    machineDeployments:
+                      description: |-
+                        machineDeployments are the existing MachineDeployments that an adoption takes over as this pool, one for each
+                        failure domain.
+                      items:
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      maxItems: 10
+                      type: array
+                      x-kubernetes-list-type: set
                     machineType:
                       description: machineType names one of the profile's machine
                         types. Omitted, it is the first that workers may use.

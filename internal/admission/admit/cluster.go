@@ -23,6 +23,8 @@ type ClusterRequest struct {
 	User    User
 	// Siblings are needed only if the profile HasUniqueParams.
 	Siblings Siblings
+	// Observed is needed only for an adoption.
+	Observed *snapshot.Observed
 	// Placement is needed only for a create.
 	Placement *snapshot.Placement
 }
@@ -47,8 +49,12 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	if c.Tenant.DeletionTimestamp != nil {
 		return c.errs, c.warnings
 	}
+	c.adoption()
+	if c.isAdopting() {
+		c.Cluster, c.Recorded = nil, nil // It takes the newest revision, as a new cluster does.
+	}
 	if c.Cluster != nil && !snapshot.IsManaged(c.Cluster, c.Tenant.Name) {
-		c.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name", c.Cluster.Name)
+		c.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name, or set spec.adopt", c.Cluster.Name)
 		c.Cluster, c.Recorded, c.Groups, c.Machines = nil, nil, snapshot.Groups{}, nil
 	}
 
@@ -71,7 +77,9 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	if c.Profile != nil && len(c.errs) == 0 {
 		before, after := c.chosen(c.Old), c.chosen(c.Tenant)
 		c.newValues(before, after)
-		c.machines(before, after)
+		if !c.isAdopting() { // An adoption replaces nothing.
+			c.machines(before, after)
+		}
 	}
 
 	// A move or a restore brings a cluster that already runs: refusing it would not make it go away.

@@ -21,7 +21,7 @@ func (c *clusterValidator) nodeLimit() {
 		spec.ControlPlane.Replicas = initial
 	}
 	if need := limits.Minimum(spec, onMachines); !limit.Allows(need) {
-		if c.Old != nil && need <= limits.Minimum(&c.Old.Spec, onMachines) {
+		if c.isAdopting() || (c.Old != nil && need <= limits.Minimum(&c.Old.Spec, onMachines)) {
 			c.warn(specPath, "the cluster needs %d nodes, but %s: it cannot grow", need, limit)
 			return
 		}

@@ -41,6 +41,7 @@ func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (e
 		return err
 	}
 	req.Groups, req.Machines, req.Now = observed.Groups(cmp.Or(req.Old, tenant)), observed.Machines, r.Now
+	req.Observed = observed
 	if req.Profile != nil && len(tenant.Spec.Addons) > 0 {
 		addons := req.Latest().EnabledAddons()
 		if req.Recorded != nil {

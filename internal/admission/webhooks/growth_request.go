@@ -91,12 +91,17 @@ func sizeOf(object client.Object) admit.Size {
 
 // clusterOfControlPlane trusts no label to take a control plane out of its Cluster: Cluster API goes by the owner.
 func clusterOfControlPlane(object metav1.Object) string {
-	if _, built := object.GetLabels()[v1.BuiltForLabel]; !built {
+	builtFor := object.GetLabels()[v1.BuiltForLabel]
+	if builtFor != object.GetName() {
 		for _, owner := range object.GetOwnerReferences() {
 			if owner.Kind == clusterv1.ClusterKind {
 				return owner.Name
 			}
 		}
+	}
+	// An adopted control plane has a name of its own, and after a restore no owner yet.
+	if _, adopted := object.GetAnnotations()[v1.AdoptionAnnotation]; adopted && builtFor != "" {
+		return builtFor
 	}
 	return object.GetName()
 }

@@ -46,6 +46,9 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 	}
 	c.addRemovals(f.Step, wait)
 	c.addNotes(f)
+	if f.Inputs.Groups.Adoption.IsPending() {
+		c.note("it would be adopted, with no machine replaced or removed")
+	}
 	if !w.hidden.HasAny("ConfigMap", "Secret") {
 		for _, why := range leftOut(f.Desired) {
 			c.note("%s", why)
@@ -56,8 +59,8 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 
 // plan leaves out the objects that the user may not read, which would seem to be missing.
 func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
-	f := &pipeline.Forecast{State: state}
-	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 {
+	f := &pipeline.Forecast{State: state, Server: w.dryRun}
+	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 || f.Inputs.Groups.Adoption.IsPending() {
 		return f, err
 	}
 	f.Desired.Objects = slices.DeleteFunc(f.Desired.Objects, func(o render.Object) bool { return w.hidden.Has(o.GetKind()) })
@@ -70,7 +73,7 @@ func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pa
 }
 
 // bookkeeping are the annotations that come and go by themselves.
-var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation}
+var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation}
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
@@ -20,7 +21,9 @@ import (
 )
 
 // Forecast says what the manager would do to each cluster that the files bear on. The Preview must be of a live cluster.
-func (p *Preview) Forecast(ctx context.Context) (Report, error) {
+// The client is for the dry runs that an adoption needs.
+func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, error) {
+	p.world.dryRun = dryRun
 	report := Report{Edits: append([]Change{}, p.edits...), Clusters: []Cluster{}}
 	tenants, err := p.affected(ctx)
 	if err != nil {

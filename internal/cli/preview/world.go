@@ -35,6 +35,7 @@ func keyOf(object client.Object) key {
 type world struct {
 	// live is nil offline.
 	live    observe.Reader
+	dryRun  client.Client
 	applied map[key]client.Object
 	// hidden are the kinds that the user may not read, and that a forecast can do without.
 	hidden  sets.Set[string]

@@ -119,6 +119,8 @@ func logStep(ctx context.Context, step plan.Step) {
 		details = append(details, "fields", step.Fields)
 	}
 	switch {
+	case step.Adopts:
+		details = append(details, "reason", "adopted")
 	case step.Repair != nil:
 		details = append(details, "reason", "drift", "changedBy", step.Repair.Managers)
 	case step.Action == plan.Delete:
@@ -159,6 +161,11 @@ func (r *run) take(ctx context.Context, step plan.Step) error {
 	}
 	if err := r.declare(ctx, step); err != nil {
 		return err
+	}
+	if len(step.PatchAfter) > 0 {
+		if err := r.patch(ctx, step, slices.Clip(step.PatchAfter)...); err != nil {
+			return err
+		}
 	}
 	if step.Policy == render.ClusterPolicy {
 		r.cluster = r.latest(step)

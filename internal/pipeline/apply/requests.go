@@ -74,13 +74,14 @@ func (r *run) delete(ctx context.Context, step plan.Step) error {
 	return client.IgnoreNotFound(r.client.Delete(ctx, step.Live.DeepCopy(), preconditions))
 }
 
-// resetManagedFields drops every field manager of the object. One entry must stay, or the API server would give all the fields to a
+// resetManagedFields drops the object's field managers, but for those that the step keeps.
+// One entry must stay, or the API server would give all the fields to a
 // manager of its own at the next apply.
 func (r *run) resetManagedFields(ctx context.Context, step plan.Step) error {
-	return r.setManagers(ctx, step, []metav1.ManagedFieldsEntry{{
+	return r.setManagers(ctx, step, append([]metav1.ManagedFieldsEntry{{
 		Manager: v1.HandOverFieldManager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: step.Live.GetAPIVersion(),
 		FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(`{"f:metadata":{"f:name":{}}}`),
-	}})
+	}}, step.KeptManagers...))
 }
 
 func (r *run) setManagers(ctx context.Context, step plan.Step, entries []metav1.ManagedFieldsEntry) error {

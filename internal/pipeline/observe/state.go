@@ -17,7 +17,7 @@ import (
 type State struct {
 	Inputs   turns.Inputs
 	Observed *snapshot.Observed
-	// Placement is nil once the Cluster exists, and while the profile does not.
+	// Placement is nil once the Cluster is Tenantry's, and while the profile does not.
 	Placement *snapshot.Placement
 }
 
@@ -34,10 +34,14 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 	key, state := client.ObjectKeyFromObject(tenant), State{Observed: observed}
 	if in.Profile != nil {
 		// The control plane is created before the Cluster that refers to it.
-		if cp := observed.ControlPlane; cp == nil || cp.Object.GetName() != tenant.Name {
-			err = readControlPlane(ctx, reader, observed, in.Profile.Spec.ControlPlane.Template.GroupVersionKind(), key)
+		controlPlane, adoption := key, observed.Adoption(tenant)
+		if adoption != nil {
+			controlPlane.Name = adoption.ControlPlane
 		}
-		if err == nil && observed.Cluster == nil {
+		if cp := observed.ControlPlane; !adoption.IsPending() && (cp == nil || cp.Object.GetName() != controlPlane.Name) {
+			err = readControlPlane(ctx, reader, observed, in.Profile.Spec.ControlPlane.Template.GroupVersionKind(), controlPlane)
+		}
+		if err == nil && (observed.Cluster == nil || adoption.IsPending()) {
 			state.Placement, err = ReadPlacement(ctx, PlacementReaders{reader, reader, reader}, tenant, in.Profile)
 		}
 	}

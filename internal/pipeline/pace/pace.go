@@ -24,6 +24,8 @@ type Step struct {
 	Targets []Target
 	// Removals are the live groups whose pool is no longer declared.
 	Removals []Removal
+	// Adoption is nil for a cluster that Tenantry built.
+	Adoption *snapshot.Adoption
 }
 
 // Target is what one group is to be.
@@ -103,7 +105,7 @@ func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{Blueprint: bp, Targets: []Target{controlPlane}, Removals: removals(bp, groups)}
+	step := &Step{Blueprint: bp, Targets: []Target{controlPlane}, Removals: removals(bp, groups), Adoption: groups.Adoption}
 	predecessors := pairPools(bp, groups, step.Removals)
 	for i := range bp.Pools {
 		targets, err := poolTargets(bp, &bp.Pools[i], groups)
@@ -132,6 +134,7 @@ func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target
 	if !t.Hosted {
 		t.Spec.Machine.Name, t.HealthCheck = templates.Machine.GetName(), bp.Profile.ControlPlane.HealthCheck
 	}
+	t.keepAdopted(groups.Adoption)
 	t.Replicas = controlPlaneReplicas(bp, t.Live)
 	return t, nil
 }
@@ -143,13 +146,14 @@ func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.
 		if t.Live != nil {
 			t.Name = t.Live.Key.Name
 		} else {
-			t.Name = id.NewName(bp.Tenant.Name)
+			t.Name = groups.NameOf(id, bp.Tenant.Name)
 		}
 		var err error
 		if t.Templates, err = bp.PoolTemplates(*pool, id.FailureDomain, t.Name, string(pool.Version)); err != nil {
 			return nil, err
 		}
 		t.Spec = snapshot.MachineSpec{Version: string(pool.Version), Machine: snapshot.KeyOf(t.Templates.Machine), Bootstrap: snapshot.KeyOf(t.Templates.Bootstrap)}
+		t.keepAdopted(groups.Adoption)
 		t.CannotJoin = cannotJoin(t, bp.Version)
 		targets = append(targets, t)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	jsonpatch "gomodules.xyz/jsonpatch/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -60,6 +61,12 @@ type Step struct {
 	// Patch does, before the apply, what an apply cannot. DropPatchManager then removes its entry in managedFields.
 	Patch            []jsonpatch.Operation
 	DropPatchManager bool
+
+	// Adopts is true of the first write to an adopted object. KeptManagers outlast its ResetManagedFields.
+	Adopts       bool
+	KeptManagers []metav1.ManagedFieldsEntry
+	// PatchAfter follows the apply.
+	PatchAfter []jsonpatch.Operation
 
 	// paths are the Fields, unformatted.
 	paths []fieldpath.Path
@@ -156,7 +163,7 @@ func (p *planner) checkRoots() error {
 			continue
 		}
 		live := p.Live.ByKey[object.Key()]
-		if live != nil && !snapshot.IsManaged(live, p.Blueprint.Tenant.Name) {
+		if live != nil && !p.mayWrite(object, live) {
 			return stall.NameConflict(object.Key())
 		}
 		if live == nil && snapshot.WasInitialized(p.Blueprint.Tenant) {
@@ -187,7 +194,8 @@ func (p *planner) writable() []render.Object {
 	var out []render.Object
 	for _, object := range p.Desired.Objects {
 		switch live := p.Live.ByKey[object.Key()]; {
-		case live != nil && !snapshot.IsManaged(live, p.Blueprint.Tenant.Name):
+		case live != nil && object.Policy == render.KeptTemplatePolicy:
+		case live != nil && !p.mayWrite(object, live):
 			p.Conflicts = append(p.Conflicts, object.Key())
 		case live != nil && live.GetDeletionTimestamp() != nil:
 			p.Terminating = append(p.Terminating, object.Key())

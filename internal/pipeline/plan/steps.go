@@ -38,13 +38,19 @@ func (p *planner) object(object render.Object) error {
 	found := compare(step.Object, step.Live, all)
 	step.Action, step.ResetManagedFields = Update, !all.includeUs()
 	step.Patch = append(found.patch, turnRemoval(step, all)...)
-	if step.ResetManagedFields {
+	takesOver := p.takesOver(object, step.Live)
+	if step.ResetManagedFields && !takesOver {
 		step.Patch = append(step.Patch, removedSinceBackup(object, step.Live)...)
 	}
 	step.DropPatchManager = len(step.Patch) > 0 || slices.ContainsFunc(entries, IsPatchManager)
 	p.describe(&step, found.differences)
+	if takesOver {
+		if err := takeOver(&step); err != nil {
+			return err
+		}
+	}
 
-	if len(found.differences) > 0 || changesOwner || step.ResetManagedFields || step.DropPatchManager || p.lacksOwner(step) {
+	if len(found.differences) > 0 || changesOwner || takesOver || step.ResetManagedFields || step.DropPatchManager || p.lacksOwner(step) {
 		p.Steps = append(p.Steps, step)
 	} else {
 		for _, path := range dropped(step.Object.Object["spec"], step.Live.Object["spec"]) {

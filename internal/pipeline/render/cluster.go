@@ -22,6 +22,7 @@ func (r *renderer) infrastructure() error {
 		return err
 	}
 	object = editable(object)
+	object.SetName(r.infrastructureName())
 	object.SetLabels(r.withUniqueLabels(object.GetLabels()))
 	r.add(Object{Unstructured: object, Policy: InfrastructurePolicy})
 	return nil
@@ -78,7 +79,7 @@ func (r *renderer) cluster() error {
 		}
 	}
 	cluster.Labels, cluster.Annotations = r.withUniqueLabels(cluster.Labels), merged(cluster.Annotations, record, r.bp.Records)
-	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: cluster.Name})
+	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: r.infrastructureName()})
 	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
 	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})
 }

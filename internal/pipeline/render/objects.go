@@ -20,6 +20,7 @@ import (
 func (r *renderer) add(object Object) {
 	object.SetNamespace(r.bp.Tenant.Namespace)
 	object.SetLabels(merged(object.GetLabels(), r.bp.MachineLabels(), map[string]string{v1.BuiltForLabel: r.bp.Tenant.Name}))
+	r.recordAdoption(object)
 	// Without the apiVersion: a provider's new one, over the same content, needs no write.
 	hash := digest.Of(without(object.Object, "apiVersion"))
 	object.SetAnnotations(merged(object.GetAnnotations(), map[string]string{v1.AppliedHashAnnotation: hash}))
@@ -43,7 +44,7 @@ func (r *renderer) addTemplates(templates blueprint.Templates) []snapshot.Key {
 	var keys []snapshot.Key
 	for _, template := range []*unstructured.Unstructured{templates.Machine, templates.Bootstrap} {
 		if template != nil {
-			r.add(Object{Unstructured: editable(template), Policy: TemplatePolicy})
+			r.addTemplate(template)
 			keys = append(keys, snapshot.KeyOf(template))
 		}
 	}

@@ -47,7 +47,7 @@ func (r *renderer) pools() error {
 func (r *renderer) machineDeployment(t *pace.Target) error {
 	clusterName, pool := r.bp.Tenant.Name, t.Pool
 	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
-	selector := map[string]string{clusterv1.ClusterNameLabel: clusterName, clusterv1.MachineDeploymentNameLabel: t.Name}
+	selector := r.selector(t.Name)
 	poolLabel := map[string]string{v1.PoolLabel: pool.Name}
 	shape := map[string]string{v1.ShapeLabel: autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints)}
 	metadata, err := r.bp.PoolMetadata(*pool, t.ID.FailureDomain)

@@ -106,10 +106,12 @@ func (g *Group) OldestVersion() string {
 type Groups struct {
 	// ControlPlane is nil if there is none.
 	ControlPlane *Group
-	// Workers are those that Tenantry built, whether or not their pool is still declared, in name order.
+	// Workers are those that Tenantry built or adopted, whether or not their pool is still declared, in name order.
 	Workers []*Group
 	// Scalables are all that counts toward the node limit, whoever made it.
 	Scalables []limits.Scalable
+	// Adoption is nil for a cluster that Tenantry built.
+	Adoption *Adoption
 
 	cluster string
 	byID    map[GroupID]*Group
@@ -128,6 +130,14 @@ func (all Groups) Get(id GroupID) *Group {
 	return all.mislabelled[id.NewName(all.cluster)]
 }
 
+// NameOf is the name of a pool's MachineDeployment: the one that it was adopted with, or a new one.
+func (all Groups) NameOf(id GroupID, cluster string) string {
+	if adopted := all.Adoption.GroupOf(id); adopted != nil {
+		return adopted.Name
+	}
+	return id.NewName(cluster)
+}
+
 // OfPool returns those of a pool's groups that exist and are not being deleted.
 func (all Groups) OfPool(pool *v1.Pool) []*Group {
 	var out []*Group
@@ -142,16 +152,22 @@ func (all Groups) OfPool(pool *v1.Pool) []*Group {
 // Groups finds the TenantCluster's groups by their labels.
 func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
+	all.Adoption = o.Adoption(tenant)
 	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {
 		md := &o.MachineDeployments[i]
-		if !IsManaged(md, tenant.Name) {
+		adopted := all.Adoption.Group(md.Name)
+		if adopted == nil && !IsManaged(md, tenant.Name) {
 			continue
 		}
 		label := format.MustFormatValue(md.Name)
+		g := workerGroup(md, sets[label], machines[label])
+		if adopted != nil {
+			g.ID = adopted.ID()
+		}
 		// The name tells a group from someone's copy of one, which has its labels.
-		if g := workerGroup(md, sets[label], machines[label]); !g.ID.IsControlPlane() && g.ID.NewName(tenant.Name) == md.Name {
+		if !g.ID.IsControlPlane() && all.NameOf(g.ID, tenant.Name) == md.Name {
 			all.Workers, all.byID[g.ID] = append(all.Workers, g), g
 		} else {
 			all.mislabelled[md.Name] = g

@@ -1,0 +1,187 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	jsonpatch "gomodules.xyz/jsonpatch/v2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// Writes are the steps to take now. An adoption is one write, that of the Cluster with its record, so it either has
+// happened or has not. The next plan takes over the other objects.
+func (f *Forecast) Writes() []plan.Step {
+	if !f.Inputs.Groups.Adoption.IsPending() {
+		return f.Plan.Steps
+	}
+	return slices.DeleteFunc(slices.Clone(f.Plan.Steps), func(step plan.Step) bool { return step.Policy != render.ClusterPolicy })
+}
+
+// choose is turns.Choose, for which a cluster that is yet to be adopted is a new one.
+func (f *Forecast) choose() (turns.Choice, error) {
+	in := f.Inputs
+	awaitsCluster := in.Tenant.Spec.Adopt && in.Cluster == nil && !snapshot.WasInitialized(in.Tenant)
+	if !awaitsCluster && !in.Groups.Adoption.IsPending() {
+		return turns.Choose(in)
+	}
+	if err := adoption.CheckCluster(in.Tenant, f.Observed, in.Groups); err != nil {
+		return turns.Choice{}, err
+	}
+	in.Cluster, in.Recorded, in.Tenant = nil, nil, in.Tenant.DeepCopy()
+	delete(in.Tenant.Annotations, v1.InitializedAnnotation)
+	choice, err := turns.Choose(in)
+	if err == nil {
+		choice.Blueprint.Assigned = f.Inputs.Latest().Assigned
+	}
+	return choice, err
+}
+
+// recordAdoption pairs the groups' live templates with the blueprint's, and completes a pending record.
+func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) error {
+	groups, cluster := &f.Inputs.Groups, f.Observed.Cluster
+	record := *groups.Adoption
+	record.Templates = nil
+	groups.Adoption = &record
+	end, err := pace.End(f.Choice.Blueprint, *groups)
+	if err != nil {
+		return stall.New(v1.ReasonInvalidSpec, "%s", err)
+	}
+	differences := adoption.Costs(end)
+	if kind := f.Choice.Blueprint.Profile.Infrastructure.Template.GroupVersionKind(); kind.GroupKind() != cluster.Spec.InfrastructureRef.GroupKind() {
+		differences = append(differences, fmt.Sprintf("Cluster %s: spec.infrastructureRef.kind would be %s", cluster.Name, kind.Kind))
+	}
+	if key := end.Targets[0].Key(); key != groups.ControlPlane.Key {
+		differences = append(differences, fmt.Sprintf("Cluster %s: spec.controlPlaneRef.kind would be %s", cluster.Name, key.Kind))
+	}
+	if len(differences) > 0 {
+		return adoption.WouldReplace(differences)
+	}
+	for _, t := range end.Targets {
+		if t.Live != nil && !t.Hosted {
+			record.Templates = appendKept(appendKept(record.Templates, t.Templates.Machine, t.Live.Spec.Machine.Name), t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name)
+			f.compared = append(f.compared, templatePair{t.Templates.Machine, t.Live.Spec.Machine.Name}, templatePair{t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name})
+		}
+	}
+	checks, err := observe.HealthChecks(ctx, reader, client.ObjectKeyFromObject(cluster))
+	record.HealthChecks = adoption.ReplacedHealthChecks(checks, f.Observed, end)
+	return err
+}
+
+// templatePair is one of the blueprint's templates, or nil, with the name of the one that its group uses now.
+type templatePair struct {
+	declared *unstructured.Unstructured
+	liveName string
+}
+
+func appendKept(kept []snapshot.KeptTemplate, declared *unstructured.Unstructured, liveName string) []snapshot.KeptTemplate {
+	if declared == nil || declared.GetName() == liveName {
+		return kept
+	}
+	return append(kept, snapshot.KeptTemplate{APIVersion: declared.GetAPIVersion(), Kind: declared.GetKind(), Name: liveName, For: declared.GetName()})
+}
+
+// verifyAdoption has the API server say what it would store, and stalls if that could cost a machine.
+func (f *Forecast) verifyAdoption(ctx context.Context) error {
+	if len(f.Plan.Conflicts) > 0 {
+		return stall.NameConflict(f.Plan.Conflicts[0])
+	}
+	var differences []string
+	for _, pair := range f.compared {
+		found, err := f.compareTemplate(ctx, pair)
+		if err != nil {
+			return err
+		}
+		differences = append(differences, found...)
+	}
+	for _, step := range f.Plan.Steps {
+		if step.Action == plan.Create && step.IsRoot() {
+			return stall.New(v1.ReasonAdoptionRefused, "%s, which the Cluster refers to, does not exist or may not be read", step.Key())
+		}
+		if step.Action != plan.Update || (!step.IsRoot() && step.Policy != render.WorkersPolicy) {
+			continue
+		}
+		found, err := f.compareObject(ctx, step)
+		if err != nil {
+			return err
+		}
+		differences = append(differences, found...)
+	}
+	if len(differences) > 0 {
+		return adoption.WouldReplace(differences)
+	}
+	return nil
+}
+
+func (f *Forecast) compareTemplate(ctx context.Context, pair templatePair) ([]string, error) {
+	if pair.declared == nil {
+		return nil, nil
+	}
+	tenant := f.Inputs.Tenant
+	live, err := observe.Object(ctx, f.Server, pair.declared.GroupVersionKind(), tenant.Namespace, pair.liveName)
+	switch {
+	case meta.IsNoMatchError(err):
+		return nil, stall.NotInstalled(pair.declared.GroupVersionKind())
+	case err != nil:
+		return nil, err
+	case live == nil:
+		return nil, stall.New(v1.ReasonAdoptionRefused, "%s %s does not exist, so nothing shows what its machines were made from: restore it", pair.declared.GetKind(), pair.liveName)
+	}
+	if other := live.GetLabels()[v1.BuiltForLabel]; other != "" && other != tenant.Name {
+		return nil, stall.New(v1.ReasonAdoptionRefused, "%s was built for TenantCluster %s, which may delete it: give this cluster a template of its own", snapshot.KeyOf(live), other)
+	}
+	declared := pair.declared.DeepCopy()
+	declared.SetNamespace(tenant.Namespace)
+	return f.dryRun(ctx, render.TemplatePolicy, live, declared)
+}
+
+func (f *Forecast) compareObject(ctx context.Context, step plan.Step) ([]string, error) {
+	declared := step.Object.DeepCopy()
+	if step.Group != nil {
+		// The replicas have been compared, and a change of them here would only ask the node limit for room.
+		if replicas, found, _ := unstructured.NestedInt64(step.Live.Object, "spec", "replicas"); found {
+			declared.Object["spec"].(map[string]any)["replicas"] = replicas
+		}
+	}
+	differences, err := f.dryRun(ctx, step.Policy, step.Live, declared)
+	// A dry run of the apply does not show what is patched before it.
+	i := slices.IndexFunc(step.Patch, func(op jsonpatch.Operation) bool {
+		return strings.HasPrefix(op.Path, "/spec/") && !strings.HasPrefix(op.Path, "/spec/machineTemplate/metadata/")
+	})
+	if err == nil && len(differences) == 0 && i >= 0 && step.Policy == render.ControlPlanePolicy {
+		differences = []string{fmt.Sprintf("%s: %s", step.Key(), strings.ReplaceAll(step.Patch[i].Path[1:], "/", "."))}
+	}
+	return differences, err
+}
+
+// dryRun returns the fields that matter, and in which applying the declaration would give other content than live has.
+func (f *Forecast) dryRun(ctx context.Context, policy render.Policy, live, declared *unstructured.Unstructured) ([]string, error) {
+	stored := declared.DeepCopy()
+	err := f.Server.Apply(ctx, client.ApplyConfigurationFromUnstructured(stored), client.FieldOwner(v1.FieldManager), client.ForceOwnership, client.DryRunAll)
+	if err == nil {
+		return adoption.Differences(policy, live, stored), nil
+	}
+	isInvalid := apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(err.Error(), stall.SchemaMismatch)
+	if !isInvalid && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("a dry run for %s: %w", snapshot.KeyOf(live), err)
+	}
+	// The API server refuses a second kubeadm arg of one name, and a change of an immutable field.
+	if differences := adoption.DeclaredDifferences(policy, live, declared); isInvalid && len(differences) > 0 {
+		return differences, nil
+	}
+	return nil, stall.New(v1.ReasonAdoptionRefused, "a dry run for %s was refused: %s", snapshot.KeyOf(live), err)
+}

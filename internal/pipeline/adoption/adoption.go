@@ -1,0 +1,134 @@
+// Package adoption decides whether a running cluster can be taken over with no machine replaced or removed.
+// It is pure, and imports pace and what that imports.
+package adoption
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+)
+
+// CheckCluster returns a *stall.Error if the cluster cannot be adopted as it stands, whatever its profile says.
+func CheckCluster(tenant *v1.TenantCluster, observed *snapshot.Observed, groups snapshot.Groups) error {
+	cluster := observed.Cluster
+	switch {
+	case cluster == nil:
+		return stall.Wait(v1.ReasonWaitingToAdopt, "spec.adopt: there is no Cluster %s to adopt: check the name, or remove spec.adopt to build a new cluster", tenant.Name)
+	case HasClass(observed):
+		return stall.New(v1.ReasonAdoptionRefused, "%s", RunDetach(cluster))
+	case cluster.DeletionTimestamp != nil:
+		return stall.New(v1.ReasonAdoptionRefused, "Cluster %s is being deleted", cluster.Name)
+	case observed.ControlPlane == nil || !cluster.Spec.InfrastructureRef.IsDefined():
+		return stall.New(v1.ReasonAdoptionRefused, "Cluster %s lacks a control plane object or an infrastructure cluster, and Tenantry needs both", cluster.Name)
+	}
+	if errs := CheckNames(tenant, observed); len(errs) > 0 {
+		return stall.New(v1.ReasonAdoptionRefused, "%s", blueprint.Describe(errs))
+	}
+	if why := unsettled(tenant, observed, groups); why != "" {
+		return stall.Wait(v1.ReasonWaitingToAdopt, "the adoption waits because %s", why)
+	}
+	return nil
+}
+
+// HasClass reports whether the cluster belongs to a ClusterClass, or has been only partly taken out of one.
+func HasClass(observed *snapshot.Observed) bool {
+	isOwned := func(labels map[string]string) bool {
+		_, owned := labels[clusterv1.ClusterTopologyOwnedLabel]
+		return owned
+	}
+	return observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
+		slices.ContainsFunc(observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return isOwned(md.Labels) })
+}
+
+// RunDetach tells the owner of a cluster that HasClass what to do.
+func RunDetach(cluster metav1.Object) string {
+	return fmt.Sprintf("Cluster %s belongs to a ClusterClass, whose controller would undo Tenantry's changes: run tenantry detach %[1]s -n %s",
+		cluster.GetName(), cluster.GetNamespace())
+}
+
+// CheckNames validates the MachineDeployments that the pools name against those that the cluster has.
+func CheckNames(tenant *v1.TenantCluster, observed *snapshot.Observed) field.ErrorList {
+	var errs field.ErrorList
+	names, ids := sets.New[string](), sets.New[snapshot.GroupID]()
+	for i, pool := range tenant.Spec.Workers {
+		for j, name := range pool.MachineDeployments {
+			refuse := func(format string, args ...any) {
+				errs = append(errs, field.Invalid(field.NewPath("spec", "workers").Index(i).Child("machineDeployments").Index(j), name, fmt.Sprintf(format, args...)))
+			}
+			md := observed.MachineDeployment(name)
+			if md == nil {
+				refuse("Cluster %s has no MachineDeployment of this name", tenant.Name)
+				continue
+			}
+			switch id := (snapshot.GroupID{Pool: pool.Name, FailureDomain: md.Spec.Template.Spec.FailureDomain}); {
+			case names.Has(name):
+				refuse("another pool names it too")
+			case !slices.Contains(snapshot.GroupIDs(&pool), id):
+				refuse("its failure domain is %q, and the pool's failureDomains are %q: make them agree", id.FailureDomain, pool.FailureDomains)
+			case ids.Has(id):
+				refuse("a pool has one MachineDeployment in each failure domain: give this one a pool of its own")
+			case len(md.Spec.Selector.MatchExpressions) > 0:
+				refuse("its selector has matchExpressions, which Tenantry cannot keep: select by matchLabels")
+			default:
+				names.Insert(name)
+				ids.Insert(id)
+			}
+		}
+	}
+	return errs
+}
+
+// unsettled says why the machines may not be what the live objects describe, or is empty.
+func unsettled(tenant *v1.TenantCluster, observed *snapshot.Observed, groups snapshot.Groups) string {
+	if pause := snapshot.PauseReason(tenant, observed.Cluster); pause != "" {
+		return pause
+	}
+	if cp := observed.ControlPlane; cp.Pending != "" || groups.ControlPlane.Deleting {
+		return fmt.Sprintf("%s is not rolled out: %s", groups.ControlPlane.Key, cp.Pending)
+	}
+	for _, g := range groups.Workers {
+		if !g.RolledOut {
+			return fmt.Sprintf("%s is not rolled out: all its machines must be ready and up to date", g.Key)
+		}
+	}
+	return ""
+}
+
+// Costs names the fields, other than those of templates, by which reaching the end state would cost machines.
+func Costs(end *pace.Step) []string {
+	var costs []string
+	for _, t := range end.Targets {
+		if t.Live == nil {
+			continue
+		}
+		if t.Live.Spec.Version != t.Spec.Version {
+			costs = append(costs, fmt.Sprintf("%s: version is %q, and would be %q", t.Live.Key, t.Live.Spec.Version, t.Spec.Version))
+		}
+		if !t.Hosted && t.Replicas.Want < t.Live.Replicas {
+			costs = append(costs, fmt.Sprintf("%s: spec.replicas is %d, and would be %d", t.Live.Key, t.Live.Replicas, t.Replicas.Want))
+		}
+		if (t.Live.Spec.Machine.Name == "") != t.Hosted || t.Live.Spec.Machine.GroupKind != t.Spec.Machine.GroupKind || t.Live.Spec.Bootstrap.GroupKind != t.Spec.Bootstrap.GroupKind {
+			costs = append(costs, fmt.Sprintf("%s: its templates are not of the profile's kinds", t.Live.Key))
+		}
+	}
+	for _, r := range end.Removals {
+		costs = append(costs, fmt.Sprintf("%s: it would be deleted, since spec.workers lacks its pool %s", r.Group.Key, r.Group.ID.Pool))
+	}
+	return costs
+}
+
+// WouldReplace is the error for a cluster that differs from its blueprint.
+func WouldReplace(differences []string) error {
+	return stall.New(v1.ReasonAdoptionWouldReplace, "nothing is written, because adopting would replace or remove machines, or change what they run on: %s. "+
+		"Make the profile and the TenantCluster say what runs", stall.FirstFew(slices.Compact(slices.Sorted(slices.Values(differences))), "; "))
+}

@@ -1,0 +1,169 @@
+package snapshot
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+)
+
+// Adoption records the objects that a cluster had when it was adopted. It names no UID, so it survives a move and
+// a restore. Its methods take nil for a cluster that Tenantry built.
+type Adoption struct {
+	Infrastructure string         `json:"infrastructure"`
+	ControlPlane   string         `json:"controlPlane"`
+	Groups         []AdoptedGroup `json:"machineDeployments,omitempty"`
+	Templates      []KeptTemplate `json:"templates,omitempty"`
+	// HealthChecks are those that the profile's replace, until they have been deleted.
+	HealthChecks []string `json:"healthChecks,omitempty"`
+
+	// Pending is true until the Cluster has the record. Until then it is what the TenantCluster asks for.
+	Pending bool `json:"-"`
+}
+
+// AdoptedGroup is a MachineDeployment that a pool has taken over.
+type AdoptedGroup struct {
+	Name          string `json:"name"`
+	Pool          string `json:"pool"`
+	FailureDomain string `json:"failureDomain,omitempty"`
+	// Selector is nil if it is the one that Tenantry would give. Another selector would lose the Machines.
+	Selector map[string]string `json:"selector,omitempty"`
+}
+
+// ID names the group.
+func (g AdoptedGroup) ID() GroupID { return GroupID{Pool: g.Pool, FailureDomain: g.FailureDomain} }
+
+// KeptTemplate is a live template that had the content of one of the blueprint's, and is used in its place.
+type KeptTemplate struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	// For is the name of the blueprint's template, which ends in the hash of its content.
+	For string `json:"for"`
+}
+
+// GroupVersionKind is the template's kind.
+func (t KeptTemplate) GroupVersionKind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
+}
+
+// Key names the live template.
+func (t KeptTemplate) Key() Key {
+	return Key{GroupKind: t.GroupVersionKind().GroupKind(), Name: t.Name}
+}
+
+// String is the value of the annotation.
+func (a *Adoption) String() string {
+	text, err := json.Marshal(a)
+	utilruntime.Must(err) // It has only strings.
+	return string(text)
+}
+
+// IsPending reports whether the cluster is yet to be adopted.
+func (a *Adoption) IsPending() bool { return a != nil && a.Pending }
+
+// Group returns the adopted MachineDeployment of that name, or nil.
+func (a *Adoption) Group(name string) *AdoptedGroup {
+	return a.find(func(g AdoptedGroup) bool { return g.Name == name })
+}
+
+// GroupOf returns the adopted MachineDeployment of a pool in a failure domain, or nil.
+func (a *Adoption) GroupOf(id GroupID) *AdoptedGroup {
+	return a.find(func(g AdoptedGroup) bool { return g.ID() == id })
+}
+
+func (a *Adoption) find(matches func(AdoptedGroup) bool) *AdoptedGroup {
+	if a != nil {
+		if i := slices.IndexFunc(a.Groups, matches); i >= 0 {
+			return &a.Groups[i]
+		}
+	}
+	return nil
+}
+
+// Keeps reports whether the key is that of a kept template.
+func (a *Adoption) Keeps(key Key) bool {
+	return a != nil && slices.ContainsFunc(a.Templates, func(t KeptTemplate) bool { return t.Key() == key })
+}
+
+// Adoption returns the cluster's record, a pending one if the TenantCluster asks to adopt and there is none, or nil.
+func (o *Observed) Adoption(tenant *v1.TenantCluster) *Adoption {
+	if o.Cluster == nil {
+		return nil
+	}
+	if record := o.recordedAdoption(); record != nil && IsManaged(o.Cluster, tenant.Name) {
+		// A MachineDeployment that someone later gives the name of a removed one is not Tenantry's.
+		record.Groups = slices.DeleteFunc(record.Groups, func(g AdoptedGroup) bool {
+			isDeclared := slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return slices.Contains(GroupIDs(&pool), g.ID()) })
+			return !isDeclared && o.MachineDeployment(g.Name) == nil
+		})
+		return record
+	}
+	if !tenant.Spec.Adopt {
+		return nil
+	}
+	record := &Adoption{Pending: true, Infrastructure: o.Cluster.Spec.InfrastructureRef.Name, ControlPlane: o.Cluster.Spec.ControlPlaneRef.Name}
+	for _, pool := range tenant.Spec.Workers {
+		for _, name := range pool.MachineDeployments {
+			if md := o.MachineDeployment(name); md != nil {
+				group := AdoptedGroup{Name: name, Pool: pool.Name, FailureDomain: md.Spec.Template.Spec.FailureDomain}
+				if !maps.Equal(md.Spec.Selector.MatchLabels, Selector(tenant.Name, name)) {
+					group.Selector = md.Spec.Selector.MatchLabels
+				}
+				record.Groups = append(record.Groups, group)
+			}
+		}
+	}
+	return record
+}
+
+// recordedAdoption falls back on the control plane's copy if someone has removed or edited the Cluster's.
+func (o *Observed) recordedAdoption() *Adoption {
+	texts := []string{o.Cluster.Annotations[v1.AdoptionAnnotation]}
+	if o.ControlPlane != nil {
+		if backup := o.ControlPlane.Object.GetAnnotations()[v1.AdoptionAnnotation]; backup != texts[0] {
+			if texts = append(texts, backup); AnnotationEdited(o.Cluster, v1.AdoptionAnnotation) {
+				slices.Reverse(texts)
+			}
+		}
+	}
+	for _, text := range texts {
+		if text == "" {
+			continue
+		}
+		if record := (&Adoption{}); json.Unmarshal([]byte(text), record) == nil && record.ControlPlane != "" && record.Infrastructure != "" {
+			return record
+		}
+	}
+	return nil
+}
+
+// MachineDeployment returns the cluster's MachineDeployment of that name, or nil.
+func (o *Observed) MachineDeployment(name string) *clusterv1.MachineDeployment {
+	if i := slices.IndexFunc(o.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return md.Name == name }); i >= 0 {
+		return &o.MachineDeployments[i]
+	}
+	return nil
+}
+
+// Selector is that of a MachineDeployment that Tenantry builds. Cluster API puts both labels on every Machine of one.
+func Selector(cluster, machineDeployment string) map[string]string {
+	return map[string]string{clusterv1.ClusterNameLabel: cluster, clusterv1.MachineDeploymentNameLabel: machineDeployment}
+}
+
+// UsesTemplate reports whether anything that creates the cluster's machines refers to the template.
+func (o *Observed) UsesTemplate(key Key) bool {
+	uses := func(machine *clusterv1.MachineSpec) bool {
+		spec := SpecOf(machine)
+		return spec.Machine == key || spec.Bootstrap == key
+	}
+	return (o.ControlPlane != nil && o.ControlPlane.MachineTemplate == key.Name && key.Group != clusterv1.GroupVersionBootstrap.Group) ||
+		slices.ContainsFunc(o.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return uses(&md.Spec.Template.Spec) }) ||
+		slices.ContainsFunc(o.MachineSets, func(set clusterv1.MachineSet) bool { return uses(&set.Spec.Template.Spec) }) ||
+		slices.ContainsFunc(o.MachinePools, func(pool clusterv1.MachinePool) bool { return uses(&pool.Spec.Template.Spec) })
+}
