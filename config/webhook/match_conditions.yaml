@@ -72,6 +72,13 @@ webhooks:
   matchConditions:
   - name: becomes-exempt
     expression: oldObject.metadata.?labels[?'tenancy.cluster.x-k8s.io/limits'].orValue('') != 'exempt'
+- name: detach.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: unpauses-a-cluster-deleted-by-detach
+    expression: >-
+      has(oldObject.metadata.deletionTimestamp) &&
+      'tenancy.cluster.x-k8s.io/detaching' in oldObject.metadata.?annotations.orValue({}) &&
+      oldObject.?spec.?paused.orValue(false) && !object.?spec.?paused.orValue(false)
 - name: infrastructure.tenancy.cluster.x-k8s.io
   objectSelector:
     matchExpressions:

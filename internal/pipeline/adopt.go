@@ -39,6 +39,9 @@ func (f *Forecast) choose() (turns.Choice, error) {
 	if !awaitsCluster && !in.Groups.Adoption.IsPending() {
 		return turns.Choose(in)
 	}
+	if in.Cluster != nil && !f.AssumeDetached && adoption.HasClass(f.Observed) {
+		return turns.Choice{}, stall.New(v1.ReasonAdoptionRefused, "%s", adoption.RunDetach(in.Cluster))
+	}
 	if err := adoption.CheckCluster(in.Tenant, f.Observed, in.Groups); err != nil {
 		return turns.Choice{}, err
 	}

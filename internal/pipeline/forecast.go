@@ -27,6 +27,8 @@ type Forecast struct {
 	observe.State
 	// Server is an uncached client. Only an adoption, for its dry runs, and an adopted cluster need it.
 	Server client.Client
+	// AssumeDetached plans the adoption of a Cluster that is yet to be taken out of its ClusterClass. It must not be applied.
+	AssumeDetached bool
 
 	// Decide sets these as far as it gets. It ends with either a Plan or a Stall.
 	Choice  turns.Choice

@@ -44,6 +44,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/drop-nulls":                       admission.HandlerFunc(dropNulls),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),
+		"/validate-detach":                  handle(deps, detaching),
 		"/validate-infrastructure":          handle(deps, deps.infrastructure),
 	} {
 		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handler})

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
+	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
@@ -48,6 +49,9 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 	c.addNotes(f)
 	if f.Inputs.Groups.Adoption.IsPending() {
 		c.note("it would be adopted, with no machine replaced or removed")
+		if adoption.HasClass(f.Observed) {
+			c.note("nothing is written for now: %s", adoption.RunDetach(f.Observed.Cluster))
+		}
 	}
 	if !w.hidden.HasAny("ConfigMap", "Secret") {
 		for _, why := range leftOut(f.Desired) {
@@ -59,7 +63,7 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 
 // plan leaves out the objects that the user may not read, which would seem to be missing.
 func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
-	f := &pipeline.Forecast{State: state, Server: w.dryRun}
+	f := &pipeline.Forecast{State: state, Server: w.dryRun, AssumeDetached: true}
 	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 || f.Inputs.Groups.Adoption.IsPending() {
 		return f, err
 	}

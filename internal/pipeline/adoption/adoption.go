@@ -18,14 +18,12 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-// CheckCluster returns a *stall.Error if the cluster cannot be adopted as it stands, whatever its profile says.
+// CheckCluster returns a *stall.Error if the cluster cannot be adopted as it stands, whatever its profile or class.
 func CheckCluster(tenant *v1.TenantCluster, observed *snapshot.Observed, groups snapshot.Groups) error {
 	cluster := observed.Cluster
 	switch {
 	case cluster == nil:
 		return stall.Wait(v1.ReasonWaitingToAdopt, "spec.adopt: there is no Cluster %s to adopt: check the name, or remove spec.adopt to build a new cluster", tenant.Name)
-	case HasClass(observed):
-		return stall.New(v1.ReasonAdoptionRefused, "%s", RunDetach(cluster))
 	case cluster.DeletionTimestamp != nil:
 		return stall.New(v1.ReasonAdoptionRefused, "Cluster %s is being deleted", cluster.Name)
 	case observed.ControlPlane == nil || !cluster.Spec.InfrastructureRef.IsDefined():
@@ -46,7 +44,8 @@ func HasClass(observed *snapshot.Observed) bool {
 		_, owned := labels[clusterv1.ClusterTopologyOwnedLabel]
 		return owned
 	}
-	return observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
+	_, isDetaching := observed.Cluster.Annotations[v1.DetachingAnnotation]
+	return isDetaching || observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
 		slices.ContainsFunc(observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return isOwned(md.Labels) })
 }
 

@@ -1,0 +1,175 @@
+package detach
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+func isTopologyKey(key, _ string) bool { return strings.HasPrefix(key, "topology.cluster.x-k8s.io/") }
+
+func withoutTopology(metadata map[string]string) map[string]string {
+	out := maps.Clone(metadata)
+	maps.DeleteFunc(out, isTopologyKey)
+	return out
+}
+
+func hasTopology(metadata map[string]string) bool {
+	return len(withoutTopology(metadata)) < len(metadata)
+}
+
+// releaseObjects changes every selector before the labels that it selects by. A MachineSet that lost sight of its
+// Machines would create others.
+func (j *Job) releaseObjects(ctx context.Context) error {
+	for _, part := range []func(context.Context, *snapshot.Observed) error{j.reselectHealthChecks, j.reselectMachines, j.removeLabels, j.removeFinalizers} {
+		observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
+		if err != nil {
+			return err
+		}
+		if observed.Cluster == nil {
+			return fmt.Errorf("the Cluster %s has been deleted", j.Key)
+		}
+		if err := part(ctx, observed); err != nil {
+			return err
+		}
+	}
+	return edit(ctx, j.Client, j.emptyCluster(), func(cluster *clusterv1.Cluster) error {
+		delete(cluster.Annotations, v1.DetachingAnnotation)
+		return nil
+	})
+}
+
+func (j *Job) reselectHealthChecks(ctx context.Context, observed *snapshot.Observed) error {
+	checks, err := observe.HealthChecks(ctx, j.Client, j.Key)
+	if err != nil {
+		return err
+	}
+	for i := range checks {
+		if !hasTopology(checks[i].Spec.Selector.MatchLabels) {
+			continue
+		}
+		if err := edit(ctx, j.Client, &checks[i], func(check *clusterv1.MachineHealthCheck) error {
+			selector := withoutTopology(check.Spec.Selector.MatchLabels)
+			if name, ofWorkers := check.Spec.Selector.MatchLabels[clusterv1.ClusterTopologyMachineDeploymentNameLabel]; ofWorkers {
+				at := slices.IndexFunc(observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool {
+					return md.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel] == name
+				})
+				if at < 0 {
+					return nil // It selects nothing, and a shorter selector would select every machine.
+				}
+				selector[clusterv1.MachineDeploymentNameLabel] = observed.MachineDeployments[at].Name
+			}
+			selector[clusterv1.ClusterNameLabel] = j.Key.Name
+			check.Spec.Selector.MatchLabels, check.Labels = selector, withoutTopology(check.Labels)
+			return nil
+		}); err != nil {
+			return fmt.Errorf("changing MachineHealthCheck %s: %w", checks[i].Name, err)
+		}
+	}
+	return nil
+}
+
+func (j *Job) reselectMachines(ctx context.Context, observed *snapshot.Observed) error {
+	for i := range observed.MachineDeployments {
+		md := &observed.MachineDeployments[i]
+		if !hasTopology(md.Spec.Selector.MatchLabels) {
+			continue
+		}
+		selector := snapshot.Selector(j.Key.Name, md.Name)
+		if err := j.await(ctx, func(now *snapshot.Observed) (string, error) {
+			return lacksLabels(now, md.Spec.Selector.MatchLabels, selector), nil
+		}); err != nil {
+			return err
+		}
+		if err := edit(ctx, j.Client, md, func(md *clusterv1.MachineDeployment) error {
+			md.Spec.Selector.MatchLabels, md.Spec.Template.Labels = selector, labels.Merge(md.Spec.Template.Labels, selector)
+			return nil
+		}); err != nil {
+			return fmt.Errorf("changing the selector of MachineDeployment %s: %w", md.Name, err)
+		}
+	}
+	return j.awaitMachineSets(ctx, "selector", func(set *clusterv1.MachineSet) map[string]string { return set.Spec.Selector.MatchLabels })
+}
+
+// lacksLabels names a MachineSet or a Machine that the old selector selects, and the new one would not.
+func lacksLabels(observed *snapshot.Observed, old, selector labels.Set) string {
+	var objects []metav1.ObjectMeta
+	for _, set := range observed.MachineSets {
+		objects = append(objects, set.ObjectMeta)
+	}
+	for _, machine := range observed.Machines {
+		objects = append(objects, machine.ObjectMeta)
+	}
+	for _, object := range objects {
+		if has := labels.Set(object.Labels); old.AsSelector().Matches(has) && !selector.AsSelector().Matches(has) {
+			return fmt.Sprintf("%s to have the labels %s", object.Name, selector)
+		}
+	}
+	return ""
+}
+
+// awaitMachineSets waits until Cluster API has carried a change of the MachineDeployments to their MachineSets.
+func (j *Job) awaitMachineSets(ctx context.Context, what string, of func(*clusterv1.MachineSet) map[string]string) error {
+	return j.await(ctx, func(observed *snapshot.Observed) (string, error) {
+		for i := range observed.MachineSets {
+			if set := &observed.MachineSets[i]; set.DeletionTimestamp == nil && hasTopology(of(set)) {
+				return fmt.Sprintf("Cluster API to update the %s of MachineSet %s", what, set.Name), nil
+			}
+		}
+		return "", nil
+	})
+}
+
+func (j *Job) removeLabels(ctx context.Context, observed *snapshot.Observed) error {
+	infrastructure, err := j.referenced(ctx, observed.Cluster.Spec.InfrastructureRef)
+	if err != nil {
+		return err
+	}
+	for _, object := range append(slices.Collect(maps.Values(observed.Raw)), infrastructure) {
+		if err := edit(ctx, j.Client, object, func(object *unstructured.Unstructured) error {
+			for _, path := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "machineTemplate", "metadata"}} {
+				value, _, _ := unstructured.NestedFieldNoCopy(object.Object, append(path, "labels")...)
+				entries, _ := value.(map[string]any)
+				maps.DeleteFunc(entries, func(key string, _ any) bool { return isTopologyKey(key, "") })
+			}
+			return nil
+		}); err != nil {
+			return fmt.Errorf("changing the labels of %s: %w", snapshot.KeyOf(object), err)
+		}
+	}
+	return j.awaitMachineSets(ctx, "labels", func(set *clusterv1.MachineSet) map[string]string { return set.Labels })
+}
+
+// removeFinalizers removes those of the topology controllers, which ignore an object that has lost their label.
+func (j *Job) removeFinalizers(ctx context.Context, observed *snapshot.Observed) error {
+	var objects []client.Object
+	for i := range observed.MachineDeployments {
+		objects = append(objects, &observed.MachineDeployments[i])
+	}
+	for i := range observed.MachineSets {
+		objects = append(objects, &observed.MachineSets[i])
+	}
+	for _, object := range objects {
+		if err := edit(ctx, j.Client, object, func(object client.Object) error {
+			object.SetFinalizers(slices.DeleteFunc(object.GetFinalizers(), func(name string) bool {
+				return name == clusterv1.MachineDeploymentTopologyFinalizer || name == clusterv1.MachineSetTopologyFinalizer
+			}))
+			return nil
+		}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("removing the finalizer of %s: %w", object.GetName(), err)
+		}
+	}
+	return nil
+}
