@@ -17,7 +17,7 @@ import (
 func newImport(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import",
-		Short: "Convert a ClusterClass or its Clusters into Tenantry's kinds",
+		Short: "Convert a ClusterClass or a Cluster into Tenantry's kinds",
 		Example: `  tenantry import class prod -n platform > profile.yaml
   tenantry import cluster -f shop-cluster.yaml --profile prod > shop.yaml`,
 		// Without these, cobra answers a mistyped subcommand with help and exit code 0.
@@ -76,14 +76,17 @@ Exit code 0: the profile builds what the class builds. 2: it would differ, and t
 
 func newImportCluster(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "cluster -f FILE... [NAME]",
-		Short: "Print a Cluster of a ClusterClass as a TenantCluster, offline",
-		Long: `Print the topology of each Cluster in the files, or of the one called NAME, as a TenantCluster. No cluster is asked.
+		Use:   "cluster {NAME | -f FILE... [NAME]}",
+		Short: "Print a Cluster as a TenantCluster",
+		Long: `Print a running Cluster as a TenantCluster that adopts it. Without --profile, it gets a profile of its own.
+
+With -f, print the topology of each Cluster in the files, or of the one called NAME, as a TenantCluster. No cluster is asked.
 
 With --profile, the TenantCluster uses that profile. It is checked against it if the files have the profile, or the class that it came from.
 Without --profile, a Cluster whose class is in the files gets a profile of its own. Any other uses the profile of its class's name.
 Exit code 0: the result builds what the Cluster builds. 2: it would differ, and the errors say where.`,
-		Example: `  tenantry import cluster -f shop-cluster.yaml -f profile.yaml --profile prod > shop.yaml
+		Example: `  tenantry import cluster legacy -n team-a > legacy.yaml
+  tenantry import cluster -f shop-cluster.yaml -f profile.yaml --profile prod > shop.yaml
 
   # With a profile of its own
   tenantry import cluster -f shop-cluster.yaml -f clusterclass.yaml > shop.yaml`,
@@ -93,6 +96,9 @@ Exit code 0: the result builds what the Cluster builds. 2: it would differ, and 
 	output := addOutput(cmd, formatYAML, formatJSON)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(files.paths) == 0 {
+			return importRunning(cmd, connection, output, args, *profile)
+		}
 		source, name, err := readImport(cmd, connection, files, args)
 		if err != nil {
 			return err
@@ -104,6 +110,21 @@ Exit code 0: the result builds what the Cluster builds. 2: it would differ, and 
 		return printImport(cmd, output, result)
 	}
 	return cmd
+}
+
+func importRunning(cmd *cobra.Command, connection *connection, output *output, args []string, profile string) error {
+	if len(args) != 1 || args[0] == "" {
+		return errors.New("name one Cluster, or pass -f with its files")
+	}
+	s, err := connection.open()
+	if err != nil {
+		return err
+	}
+	result, err := importer.ImportCluster(cmd.Context(), s, client.ObjectKey{Namespace: s.namespace, Name: args[0]}, profile)
+	if err != nil {
+		return err
+	}
+	return printImport(cmd, output, result)
 }
 
 // readImport reads the files. Of the arguments, those that are no paths are the name: the shell puts all but the first of -f *.yaml there.

@@ -144,7 +144,7 @@ func (r *Report) clusterFields(cluster *clusterv1.Cluster) {
 	}
 	if cluster.UID != "" {
 		// Cluster API filled in the endpoint of one that exists.
-		r.warn(field.NewPath("metadata", "uid"), "this Cluster exists, and Tenantry does not take it over: give the TenantCluster another name, or apply it to another management cluster")
+		r.warn(field.NewPath("metadata", "uid"), "this Cluster exists, and this TenantCluster does not adopt it: for one that does, import it by its name, without -f")
 	} else if cluster.Spec.ControlPlaneEndpoint != (clusterv1.APIEndpoint{}) {
 		r.differ(specPath.Child("controlPlaneEndpoint"), "Tenantry leaves it to the providers: set it in the profile's infrastructure template")
 	}

@@ -47,6 +47,7 @@ func run(ctx context.Context) {
 			{"One namespace gets a stricter limit", d.limitNamespace},
 			{"The flags for cluster-autoscaler are ready to paste", d.showAutoscalerFlags},
 			{"Deleting the TenantCluster leaves nothing", d.delete},
+			{"A running cluster is adopted, with no machine replaced", d.adopt},
 		} {
 			fmt.Printf("\n== %d. %s (at %s)\n", i+1, step.title, time.Since(began).Round(time.Second))
 			step.run(ctx)

@@ -20,42 +20,50 @@ import (
 // ImportClass converts a ClusterClass of a management cluster.
 func ImportClass(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, key client.ObjectKey) (*Result, error) {
 	subject := "ClusterClass " + key.String()
-	// Cluster API before v1.11 serves only v1beta1.
-	mapping, err := mapper.RESTMapping(clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind(), clusterv1.GroupVersion.Version, "v1beta1")
-	if meta.IsNoMatchError(err) {
-		return nil, errors.New("the cluster has no ClusterClasses: point --kubeconfig or --context at the management cluster")
-	} else if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", subject, err)
-	}
-	object, err := get(ctx, reader, mapping.GroupVersionKind, key)
-	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("namespace %s has no ClusterClass %s: check the name, or pass -n", key.Namespace, key.Name)
-	} else if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", subject, err)
-	}
-	delete(object.Object, "status")
-	data, err := object.MarshalJSON()
+	class, decoded, err := readClass(ctx, reader, mapper, key)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", subject, err)
+		return nil, err
 	}
-	class := clusterclass.Class{Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{}}
-	var decoded clusterclass.Report
-	if class.ClusterClass, decoded, err = clusterclass.DecodeClass(object.GetAPIVersion(), data); err != nil {
-		return nil, fmt.Errorf("%s: %w", subject, err)
-	}
-	for _, ref := range clusterclass.TemplateRefs(class.ClusterClass) {
-		if class.Templates[ref], err = get(ctx, reader, ref.GroupVersionKind(), client.ObjectKey{Namespace: key.Namespace, Name: ref.Name}); err != nil {
-			return nil, fmt.Errorf("%s: reading %s %s: %w", subject, ref.Kind, ref.Name, err)
-		}
-	}
-	if class.ControlPlaneCRDLabels, err = crdLabels(ctx, reader, mapper, controlPlaneKind(class.ClusterClass)); err != nil {
-		return nil, fmt.Errorf("%s: reading the CustomResourceDefinition of its control plane: %w", subject, err)
-	}
-
 	profile, converted := clusterclass.Profile(ctx, class)
 	result := &Result{}
 	result.report(subject, decoded, converted)
 	return result, result.add(profile)
+}
+
+// readClass reads a ClusterClass with its templates.
+func readClass(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, key client.ObjectKey) (class clusterclass.Class, decoded clusterclass.Report, _ error) {
+	subject := "ClusterClass " + key.String()
+	// Cluster API before v1.11 serves only v1beta1.
+	mapping, err := mapper.RESTMapping(clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind(), clusterv1.GroupVersion.Version, "v1beta1")
+	if meta.IsNoMatchError(err) {
+		return class, decoded, errors.New("the cluster has no ClusterClasses: point --kubeconfig or --context at the management cluster")
+	} else if err != nil {
+		return class, decoded, fmt.Errorf("reading %s: %w", subject, err)
+	}
+	object, err := get(ctx, reader, mapping.GroupVersionKind, key)
+	if apierrors.IsNotFound(err) {
+		return class, decoded, fmt.Errorf("namespace %s has no ClusterClass %s: check the name, or pass -n", key.Namespace, key.Name)
+	} else if err != nil {
+		return class, decoded, fmt.Errorf("reading %s: %w", subject, err)
+	}
+	delete(object.Object, "status")
+	data, err := object.MarshalJSON()
+	if err != nil {
+		return class, decoded, fmt.Errorf("%s: %w", subject, err)
+	}
+	class = clusterclass.Class{Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{}}
+	if class.ClusterClass, decoded, err = clusterclass.DecodeClass(object.GetAPIVersion(), data); err != nil {
+		return class, decoded, fmt.Errorf("%s: %w", subject, err)
+	}
+	for _, ref := range clusterclass.TemplateRefs(class.ClusterClass) {
+		if class.Templates[ref], err = get(ctx, reader, ref.GroupVersionKind(), client.ObjectKey{Namespace: key.Namespace, Name: ref.Name}); err != nil {
+			return class, decoded, fmt.Errorf("%s: reading %s %s: %w", subject, ref.Kind, ref.Name, err)
+		}
+	}
+	if class.ControlPlaneCRDLabels, err = crdLabels(ctx, reader, mapper, controlPlaneKind(class.ClusterClass)); err != nil {
+		return class, decoded, fmt.Errorf("%s: reading the CustomResourceDefinition of its control plane: %w", subject, err)
+	}
+	return class, decoded, nil
 }
 
 func get(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, key client.ObjectKey) (*unstructured.Unstructured, error) {

@@ -1,0 +1,182 @@
+package clusterclass
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+)
+
+// Running is a cluster that exists, with the objects that it refers to.
+type Running struct {
+	*snapshot.Observed
+	Infrastructure *unstructured.Unstructured
+	// Templates are those of its MachineDeployments, and ControlPlaneTemplate, which may be nil, that of its control plane.
+	Templates             map[snapshot.Key]*unstructured.Unstructured
+	ControlPlaneTemplate  *unstructured.Unstructured
+	ControlPlaneCRDLabels map[string]string
+}
+
+// Declared returns a running Cluster without what Cluster API and Tenantry have filled in.
+func Declared(cluster *clusterv1.Cluster) *clusterv1.Cluster {
+	cluster = cluster.DeepCopy()
+	cluster.UID, cluster.Spec.ControlPlaneEndpoint, cluster.Spec.Paused = "", clusterv1.APIEndpoint{}, nil
+	for _, metadata := range []map[string]string{cluster.Labels, cluster.Annotations} {
+		maps.DeleteFunc(metadata, func(key, _ string) bool { return strings.HasPrefix(key, v1.GroupVersion.Group+"/") })
+	}
+	return cluster
+}
+
+// Adopt has a TenantCluster that was converted from a running Cluster's topology take over its MachineDeployments.
+func Adopt(tenant *v1.TenantCluster, running Running) Report {
+	var r Report
+	tenant.Spec.Adopt = true
+	for _, md := range running.MachineDeployments {
+		name, ofTopology := md.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel]
+		if i := slices.IndexFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return ofTopology && pool.Name == dnsLabel(name) }); i >= 0 {
+			tenant.Spec.Workers[i].MachineDeployments = []string{md.Name}
+		} else {
+			r.warn(field.NewPath("MachineDeployment "+md.Name), "it is not in the topology: it stays as it is, and counts toward the node limit")
+		}
+	}
+	return r
+}
+
+// Plain converts a running cluster that has no class. It writes the class and the topology that would build the cluster,
+// and converts those, so the profile is for this cluster alone.
+func Plain(ctx context.Context, running Running) (*v1.TenantProfile, *v1.TenantCluster, []Report) {
+	var r Report
+	class := Class{
+		ClusterClass: &clusterv1.ClusterClass{}, ControlPlaneCRDLabels: running.ControlPlaneCRDLabels,
+		Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{},
+	}
+	cluster, controlPlane := Declared(running.Cluster), running.ControlPlane
+	cluster.Spec.Topology = clusterv1.Topology{Version: controlPlane.Version, ControlPlane: clusterv1.ControlPlaneTopology{Replicas: controlPlane.Replicas}}
+	class.Spec.Infrastructure.TemplateRef = class.addObject(running.Infrastructure)
+	class.Spec.ControlPlane.TemplateRef = class.addObject(controlPlane.Object)
+	if running.ControlPlaneTemplate != nil {
+		class.Spec.ControlPlane.MachineInfrastructure.TemplateRef = class.addTemplate(running.ControlPlaneTemplate)
+	}
+	pools := r.livePools(running)
+	for _, pool := range pools {
+		workers := class.workersOf(pool, running)
+		class.Spec.Workers.MachineDeployments = append(class.Spec.Workers.MachineDeployments, workers)
+		cluster.Spec.Topology.Workers.MachineDeployments = append(cluster.Spec.Topology.Workers.MachineDeployments, pool.topology())
+	}
+	for _, pool := range running.MachinePools {
+		r.differ(field.NewPath("MachinePool "+pool.Name), "Tenantry builds no MachinePools: it stays as it is, and counts toward the node limit")
+	}
+
+	profile, tenant, onClass, onCluster := ClusterWithProfile(ctx, cluster, class)
+	tenant.Spec.Adopt = true
+	for i, pool := range pools {
+		pool.complete(&tenant.Spec.Workers[i], controlPlane.Version)
+	}
+	return profile, tenant, []Report{r, onClass, onCluster}
+}
+
+// addObject adds the template that would build an infrastructure cluster or a control plane.
+func (c Class) addObject(object *unstructured.Unstructured) clusterv1.ClusterClassTemplateReference {
+	object = object.DeepCopy()
+	removeProviderFields(object)
+	for _, path := range [][]string{{"replicas"}, {"controlPlaneEndpoint"}, {"rollout", "after"}, {"machineTemplate", "metadata", "labels", clusterv1.ClusterNameLabel}} {
+		removeField(object.Object, append([]string{"spec"}, path...))
+	}
+	if ref := controlplane.MachineTemplateRef(object); ref != nil && ref["apiGroup"] != nil {
+		removeField(object.Object, []string{"spec", "machineTemplate", "spec", "infrastructureRef"})
+	}
+	object.Object["spec"] = map[string]any{"template": map[string]any{"spec": object.Object["spec"]}}
+	object.SetKind(object.GetKind() + clusterv1.TemplateSuffix)
+	return c.addTemplate(object)
+}
+
+func (c Class) addTemplate(live *unstructured.Unstructured) clusterv1.ClusterClassTemplateReference {
+	ref := clusterv1.ClusterClassTemplateReference{APIVersion: live.GetAPIVersion(), Kind: live.GetKind(), Name: live.GetName()}
+	c.Templates[ref] = &unstructured.Unstructured{Object: map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "spec": live.Object["spec"]}}
+	return ref
+}
+
+// removeField also removes the parents, below spec, that it leaves empty.
+func removeField(object map[string]any, path []string) {
+	if _, found, _ := unstructured.NestedFieldNoCopy(object, path...); !found {
+		return
+	}
+	unstructured.RemoveNestedField(object, path...)
+	if parent, _, _ := unstructured.NestedMap(object, path[:len(path)-1]...); len(parent) == 0 && len(path) > 2 {
+		removeField(object, path[:len(path)-1])
+	}
+}
+
+// removeProviderFields removes the spec fields that only the writers of the status have set. They stay on the object.
+func removeProviderFields(object *unstructured.Unstructured) {
+	entries := object.GetManagedFields()
+	ofProviders, ofOthers := &fieldpath.Set{}, &fieldpath.Set{}
+	for _, entry := range entries {
+		owned := &fieldpath.Set{}
+		if entry.FieldsV1 == nil || entry.APIVersion != object.GetAPIVersion() || owned.FromJSON(entry.FieldsV1.GetRawReader()) != nil {
+			continue
+		}
+		if slices.ContainsFunc(entries, func(other metav1.ManagedFieldsEntry) bool {
+			return other.Manager == entry.Manager && other.Subresource == "status"
+		}) {
+			ofProviders = ofProviders.Union(owned)
+		} else {
+			ofOthers = ofOthers.Union(owned)
+		}
+	}
+	for path := range ofProviders.Leaves().RecursiveDifference(ofOthers.Leaves()).All() {
+		var names []string
+		for _, element := range path {
+			if element.FieldName != nil {
+				names = append(names, *element.FieldName)
+			}
+		}
+		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, names...)
+		if _, isMap := value.(map[string]any); len(names) == len(path) && len(names) > 1 && names[0] == "spec" && !isMap {
+			removeField(object.Object, names)
+		}
+	}
+}
+
+// trackingKeys are the labels and annotations by which each tool knows an object as its own.
+var trackingKeys = map[string][]string{
+	"Helm":    {"meta.helm.sh/release-name"},
+	"Argo CD": {"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance"},
+	"Flux":    {"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name"},
+}
+
+// Tracked warns of the objects that a tool would delete once they leave its manifests.
+func Tracked(running Running) Report {
+	var r Report
+	objects := slices.AppendSeq(slices.Collect(maps.Values(running.Raw)), maps.Values(running.Templates))
+	objects = append(objects, running.Infrastructure, running.ControlPlaneTemplate)
+	for _, tool := range slices.Sorted(maps.Keys(trackingKeys)) {
+		var names []string
+		for _, object := range objects {
+			if object != nil && isTrackedBy(tool, object) {
+				names = append(names, snapshot.KeyOf(object).String())
+			}
+		}
+		if slices.Sort(names); len(names) > 0 {
+			r.warn(field.NewPath(strings.Join(slices.Compact(names), ", ")),
+				"%s would still revert or prune this, and a pruned Cluster loses its machines: have it let go before you detach or adopt", tool)
+		}
+	}
+	return r
+}
+
+func isTrackedBy(tool string, object metav1.Object) bool {
+	manager := map[string]string{"Helm": "helm", "Argo CD": "argocd-controller", "Flux": "kustomize-controller"}[tool]
+	return slices.ContainsFunc(trackingKeys[tool], func(key string) bool { return object.GetLabels()[key]+object.GetAnnotations()[key] != "" }) ||
+		slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
+}
