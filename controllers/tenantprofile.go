@@ -59,6 +59,10 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 		Watches(&v1.TenantCluster{}, onChange(func(_ context.Context, q queue, before, after client.Object) {
 			was, _ := before.(*v1.TenantCluster)
 			now := after.(*v1.TenantCluster)
+			if was != nil && was.Spec.Profile != now.Spec.Profile {
+				q.AddAfter(profileNamed(was.Spec.Profile), gather)
+				q.AddAfter(profileNamed(now.Spec.Profile), gather)
+			}
 			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrCause(was, now) ||
 				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)

@@ -50,12 +50,11 @@ type TenantClusterList struct {
 
 // TenantClusterSpec is the cluster that a tenant wants.
 type TenantClusterSpec struct {
-	// profile names the TenantProfile to build from. It cannot be changed.
+	// profile names the TenantProfile to build from. It can be changed to one with the same provider kinds.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="the profile cannot be changed: create another TenantCluster"
 	Profile string `json:"profile"`
 
 	// version is the Kubernetes version of the control plane, and of every pool that names none.

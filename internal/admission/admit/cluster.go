@@ -25,7 +25,7 @@ type ClusterRequest struct {
 	Siblings Siblings
 	// Observed is needed only for an adoption.
 	Observed *snapshot.Observed
-	// Placement is needed only for a create.
+	// Placement is needed only for a create, and for a change of the profile.
 	Placement *snapshot.Placement
 }
 
@@ -64,6 +64,12 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	c.rollout()
 	c.versions()
 	c.boundsAroundLiveReplicas()
+	if c.ChangesProfile() {
+		if c.profileChange(); c.Profile != nil {
+			c.versionsOnOffer()
+		}
+		return c.errs, c.warnings
+	}
 	if c.Profile == nil {
 		c.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", c.Tenant.Spec.Profile)
 	} else {

@@ -56,7 +56,7 @@ func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (e
 			return err
 		}
 	}
-	if req.Old == nil {
+	if req.Old == nil || req.ChangesProfile() {
 		req.Placement, err = r.readPlacement(ctx, tenant, req.Profile)
 	}
 	return err

@@ -63,7 +63,11 @@ func (r Reviewer) siblings(ctx context.Context, profile string) (admit.Siblings,
 // DeleteProfile reviews a delete of a TenantProfile.
 func (r Reviewer) DeleteProfile(ctx context.Context, name string) (Verdict, error) {
 	tenants, _, err := r.fleet(ctx, name, "")
-	return Verdict{Errors: admit.DeleteProfile(tenants)}, err
+	if errs := admit.DeleteProfile(tenants); len(errs) > 0 || err != nil {
+		return Verdict{Errors: errs}, err
+	}
+	leaving, err := observe.Leaving(ctx, r.Live, name)
+	return Verdict{Errors: admit.DeleteLeftProfile(leaving)}, err
 }
 
 // Namespaced reviews a create, where old is nil, or an update of a NamespacedTenantProfile.

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -101,7 +102,12 @@ func (d Deps) profiles(ctx context.Context, r growthRequest) (*v1.TenantProfile,
 			return profile, namespaced, err
 		}
 	}
-	return observe.Profiles(ctx, d.Live, r.Tenant)
+	// The cluster may have changed its profile a moment ago.
+	tenant, err := observe.Get[v1.TenantCluster](ctx, d.Live, r.Namespace, r.Tenant.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return observe.Profiles(ctx, d.Live, cmp.Or(tenant, r.Tenant))
 }
 
 // reserve records the growth even where there is no limit: one may be set while the request is still under way.

@@ -17,7 +17,7 @@ import (
 type State struct {
 	Inputs   turns.Inputs
 	Observed *snapshot.Observed
-	// Placement is nil once the Cluster is Tenantry's, and while the profile does not.
+	// Placement is nil once the Cluster is built from the profile, and while the profile does not.
 	Placement *snapshot.Placement
 }
 
@@ -41,7 +41,7 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 		if cp := observed.ControlPlane; !adoption.IsPending() && (cp == nil || cp.Object.GetName() != controlPlane.Name) {
 			err = readControlPlane(ctx, reader, observed, in.Profile.Spec.ControlPlane.Template.GroupVersionKind(), controlPlane)
 		}
-		if err == nil && (observed.Cluster == nil || adoption.IsPending()) {
+		if err == nil && (observed.Cluster == nil || adoption.IsPending() || in.ChangesProfile()) {
 			state.Placement, err = ReadPlacement(ctx, PlacementReaders{reader, reader, reader}, tenant, in.Profile)
 		}
 	}

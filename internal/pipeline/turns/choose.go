@@ -68,6 +68,8 @@ func (in Inputs) pick() (Choice, error) {
 	case in.Recorded == nil:
 		return Choice{}, stall.New(v1.ReasonRevisionNotFound, "Cluster %s is built from TenantProfileRevision %q, which is missing, and the live profile "+
 			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, Recorded(in.Tenant, in.Cluster).Revision)
+	case in.ChangesProfile():
+		return in.changeProfile()
 	case in.Revision == "" || !in.Behind():
 		return in.keepRevision(in.Revision == "")
 	}

@@ -1,0 +1,75 @@
+package admit
+
+import (
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// ChangesProfile reports whether the request is an update that names another profile.
+func (req ClusterRequest) ChangesProfile() bool {
+	return req.Old != nil && req.Old.Spec.Profile != req.Tenant.Spec.Profile
+}
+
+// profileChange checks a cluster against all of its new profile's rules. What the old one tolerated does not carry over.
+func (c *clusterValidator) profileChange() {
+	if c.Profile == nil || c.Profile.DeletionTimestamp != nil {
+		c.refuse(ReasonInvalid, profilePath, "there is no TenantProfile %s, or it is being deleted: create it first", c.Tenant.Spec.Profile)
+		return
+	}
+	if c.Cluster != nil && c.Recorded == nil {
+		c.refuse(ReasonInvalid, profilePath, "the revision that the cluster is built from is missing, so the two profiles cannot be compared: restore it first")
+		return
+	}
+	fresh := &clusterValidator{ClusterRequest: c.ClusterRequest}
+	fresh.Old = nil
+	if fresh.Placement != nil {
+		fresh.placement()
+	}
+	fresh.report(c.Latest(), c.validationErrors(c.Latest()))
+	fresh.errs = append(fresh.errs, blueprint.ValidateChange(c.Latest(), nil)...)
+	fresh.params()
+	fresh.nodeLimit()
+	fresh.surgeLimit()
+	fresh.Cluster = nil
+	fresh.uniqueParams()
+	c.errs, c.warnings = append(c.errs, fresh.errs...), append(c.warnings, fresh.warnings...)
+	if len(c.errs) > 0 || c.Cluster == nil {
+		return
+	}
+
+	from := withTenant(c.Current(), c.Old)
+	if why := turns.Incompatible(from, c.Latest()); why != "" {
+		c.refuse(ReasonInvalid, profilePath, "%s", why)
+	}
+	if limit, has := limits.InForce(c.Profile, c.Namespaced), limits.Desired(c.Groups.Scalables); !limit.Allows(has) {
+		c.refuse(ReasonLimit, profilePath, "the cluster has %d nodes, but %s: scale it down first", has, limit)
+	}
+	before, _ := blueprint.Resolve(from)
+	after, _ := blueprint.Resolve(c.Latest())
+	if before != nil && after != nil && !sameNetwork(before, after) {
+		c.refuse(ReasonInvalid, profilePath, "this profile gives another clusterNetwork, which a running cluster cannot take: use one with the same")
+	}
+	if len(c.errs) == 0 {
+		c.newValues(nil, after)
+		c.machines(before, after)
+	}
+}
+
+func sameNetwork(a, b *blueprint.Blueprint) bool {
+	was, errA := a.Cluster()
+	now, errB := b.Cluster()
+	return errA == nil && errB == nil && equality.Semantic.DeepEqual(was.Spec.ClusterNetwork, now.Spec.ClusterNetwork)
+}
+
+// DeleteLeftProfile validates a delete of a TenantProfile from whose revisions the named clusters are still built.
+func DeleteLeftProfile(clusters []string) field.ErrorList {
+	var v verdict
+	if len(clusters) > 0 {
+		v.refuse(ReasonInUse, namePath, "some clusters have changed to another profile, and are still built from this one (%s): wait until they have left it", firstFew(clusters))
+	}
+	return v.errs
+}
