@@ -91,7 +91,7 @@ var _ = Describe("Converting a Cluster", func() {
 	It("warns that a Cluster that exists is not taken over", func() {
 		_, report := convert(newCluster("{metadata: {uid: '1', labels: {topology.cluster.x-k8s.io/owned: ''}}, spec: {controlPlaneEndpoint: {host: a, port: 1}}}"), nil)
 		Expect(report.Differences).To(BeEmpty())
-		Expect(report.Warnings).To(ConsistOf(ContainSubstring("does not take it over")))
+		Expect(report.Warnings).To(ConsistOf(ContainSubstring("does not adopt it")))
 	})
 
 	Describe("with a profile of its own", func() {
