@@ -38,8 +38,8 @@ const (
 	BuiltKindsAnnotation = "tenancy.cluster.x-k8s.io/built-kinds"
 	// ReplacesPoolAnnotation on a MachineDeployment names the removed pool whose place it takes, while that exists.
 	ReplacesPoolAnnotation = "tenancy.cluster.x-k8s.io/replaces-pool"
-	// InheritedReplicasAnnotation is beside ReplacesPoolAnnotation while the node limit keeps the MachineDeployment
-	// below the replicas that it inherits.
+	// InheritedReplicasAnnotation is beside ReplacesPoolAnnotation with the replicas that the MachineDeployment must
+	// reach before the removed pool is deleted.
 	InheritedReplicasAnnotation = "tenancy.cluster.x-k8s.io/inherited-replicas"
 	// OrphanedAnnotation on a Cluster records that Tenantry no longer manages it.
 	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"

@@ -85,6 +85,22 @@ var _ = Describe("autoscaling bounds over failure domains", func() {
 	})
 })
 
+var _ = It("a pool on an older minor can add machines if its bootstrap template skips Cluster API's check", func() {
+	const (
+		pinned = `workers: [{name: a, version: v1.34.0}]`
+		skips  = `bootstrap: {template: {metadata: {annotations: {machineset.cluster.x-k8s.io/skip-preflight-checks: KubeadmVersionSkew}}}}`
+	)
+	Expect(next(running(pinned), ``, pinned).Workers()).To(ConsistOf(HaveField("CannotJoin", true)))
+	Expect(next(running(pinned), skips, pinned).Workers()).To(ConsistOf(HaveField("CannotJoin", false)))
+})
+
+var _ = It("a managed control plane that its cloud has upgraded stops no scaling", func() {
+	observed := running(`workers: [{name: a, replicas: 1}]`)
+	observed.Machines = observed.Machines[1:]
+	observed.ControlPlane.OnMachines, observed.ControlPlane.Running = false, []string{"v1.36.0"}
+	Expect(sizes(next(observed, ``, `workers: [{name: a, replicas: 2}]`))).To(Equal("2"))
+})
+
 var _ = Describe("a pool that takes another's place", func() {
 	DescribeTable("starts with that one's replicas",
 		func(before string, replicas []int32, after, want string) {

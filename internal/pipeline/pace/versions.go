@@ -40,7 +40,8 @@ func CheckVersions(spec, previous *v1.TenantClusterSpec, groups snapshot.Groups)
 
 func checkControlPlane(spec *v1.TenantClusterSpec, groups snapshot.Groups) field.ErrorList {
 	g, want := groups.ControlPlane, version.Normalize(spec.Version)
-	if g == nil || g.Spec.Version == "" {
+	// A cloud may upgrade a managed control plane past its spec. Keeping that spec downgrades nothing.
+	if g == nil || g.Spec.Version == "" || (g.Hosted && g.Spec.Version == want) {
 		return nil
 	}
 	if newer := newerVersion(g, want); newer != "" {
@@ -84,7 +85,7 @@ func newerVersion(g *snapshot.Group, want string) string {
 }
 
 func cannotJoin(t Target, controlPlane string) bool {
-	skipsCheck := t.Live != nil && t.Live.SkipsVersionCheck
+	skipsCheck := (t.Live != nil && t.Live.SkipsVersionCheck) || snapshot.SkipsVersionCheck(t.Templates.Bootstrap.GetAnnotations())
 	return !skipsCheck && bootstrap.IsKubeadm(t.Spec.Bootstrap.GroupKind) && version.Minor(t.Spec.Version) < version.Minor(controlPlane)
 }
 

@@ -88,6 +88,45 @@ var _ = Describe("a removed pool", func() {
 		Expect(w.pool("new").GetAnnotations()).NotTo(HaveKey(v1.InheritedReplicasAnnotation))
 	})
 
+	It("stays if an autoscaler gives up on its successor's machines", func() {
+		w := built(before).wants(`workers: [{name: new, autoscaling: {min: 0, max: 6}}]`)
+		w.run()
+		w.edit(w.pool("new"), int64(0), "spec", "replicas")
+		w.ready()
+		Expect(w.run()).NotTo(ContainElement(ContainSubstring("old")))
+		Expect(countOf(w.pool("new"))).To(BeEquivalentTo(2))
+	})
+
+	It("stays above the limit when its successor's number is taken away", func() {
+		w := built(before).limit(1).wants(after)
+		w.run()
+		w.wants(`workers: [{name: new}]`)
+		for range 3 {
+			w.ready()
+			Expect(w.run()).NotTo(ContainElement(ContainSubstring("old")))
+		}
+	})
+
+	DescribeTable("hands over all its replicas though its successor is renamed on the way",
+		func(second string) {
+			pool := func(name string) string { return `workers: [{name: ` + name + `, autoscaling: {min: 0, max: 6}}]` }
+			w := built(`workers: [{name: old, replicas: 3}]`).limit(4).wants(pool(second))
+			for range 3 {
+				w.run()
+			}
+			Expect([]int64{countOf(w.pool("old")), countOf(w.pool(second))}).To(HaveExactElements(int64(2), int64(1)))
+			w.wants(pool("third"))
+			for range 14 {
+				w.run()
+				w.ready()
+			}
+			Expect(w.step.Removals).To(BeEmpty())
+			Expect(countOf(w.pool("third"))).To(BeEquivalentTo(3))
+		},
+		Entry("and is deleted first", "new"),
+		Entry("and is deleted last", "second"),
+	)
+
 	It("makes room for its own successor, and not for a pool that was waiting", func() {
 		w := built(`workers: [{name: a, replicas: 1}, {name: old, replicas: 2}]`).limit(4)
 		w.wants(`workers: [{name: a, replicas: 3}, {name: z, replicas: 2}]`)

@@ -103,8 +103,8 @@ func workerAnnotations(t *pace.Target, shape map[string]string) map[string]strin
 	if t.Predecessor != "" {
 		annotations[v1.ReplacesPoolAnnotation] = t.Predecessor
 	}
-	if t.Replicas.Inherited && t.Replicas.CappedByLimit() {
-		annotations[v1.InheritedReplicasAnnotation] = fmt.Sprint(t.Replicas.Want)
+	if replicas := t.ToInherit(); replicas > 0 {
+		annotations[v1.InheritedReplicasAnnotation] = fmt.Sprint(replicas)
 	}
 	return annotations
 }
