@@ -11,6 +11,9 @@ metadata:
 spec:
   # Servers are named after their Machines, and namespaces may share a project.
   clusterNames: Unique
+  rollout:
+    # A change of the infrastructure or of an add-on takes a turn too, though it replaces no machine.
+    scope: AllChanges
   limits:
     maxNodesTotal: 20
     maxSurge: 2

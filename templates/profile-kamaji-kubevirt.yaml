@@ -10,6 +10,9 @@ metadata:
 spec:
   # All that is made lives in the tenant's namespace, or is named by the cluster's id.
   clusterNames: PerNamespace
+  rollout:
+    # A change of the infrastructure or of an add-on takes a turn too, though it replaces no machine.
+    scope: AllChanges
   limits:
     maxNodesTotal: 20
     maxSurge: 2

@@ -9,6 +9,9 @@ metadata:
 spec:
   # VMs are named after their Machines, and namespaces may share a folder.
   clusterNames: Unique
+  rollout:
+    # A change of the infrastructure or of an add-on takes a turn too, though it replaces no machine.
+    scope: AllChanges
   limits:
     maxNodesTotal: 30
     maxSurge: 2
