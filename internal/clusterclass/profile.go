@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 // converter is the state of one class's conversion.
@@ -41,10 +42,14 @@ func convert(class Class, name string) *converter {
 	}
 	c.profile.Spec.AvailabilityGates = class.Spec.AvailabilityGates
 	c.params()
-	c.infrastructure()
+	infrastructure := c.infrastructure()
 	c.workers()
 	c.controlPlane()
 	c.patches()
+	if len(c.profile.Spec.Patches) == 0 {
+		// Otherwise a patch may replace the empty values, and what is left of them is removed when the object is built.
+		c.profile.Spec.Infrastructure.Template.Spec.Raw = toJSON(blueprint.WithoutEmptyEndpoint(infrastructure))
+	}
 
 	if class.Spec.Upgrade.External.GenerateUpgradePlanExtension != "" {
 		c.differ(specPath.Child("upgrade", "external"), "Tenantry calls no Runtime Extension: list the versions to upgrade through in the profile's spec.versions")
@@ -52,12 +57,14 @@ func convert(class Class, name string) *converter {
 	return c
 }
 
-func (c *converter) infrastructure() {
+// infrastructure returns the template's spec.
+func (c *converter) infrastructure() map[string]any {
 	class, path := c.Spec.Infrastructure, specPath.Child("infrastructure")
 	c.naming(path, class.Naming.Template)
 	template, spec := c.objectTemplate(path, class.TemplateRef)
 	template.Spec = c.templateSpec(spec, objectSpecPointer, v1.PatchTargetInfrastructure)
 	c.profile.Spec.Infrastructure.Template = template
+	return spec
 }
 
 func (c *converter) naming(path *field.Path, template string) {

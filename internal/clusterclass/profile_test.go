@@ -8,7 +8,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/clusterclass"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 var _ = Describe("Converting a class", func() {
@@ -115,6 +117,22 @@ var _ = Describe("Converting a class", func() {
 			"{spec: {deletion: {nodeDrainTimeoutSeconds: 90}}}", BeEmpty()),
 		Entry("v1beta1, by the template", nil, "{machineTemplate: {infrastructureRef: {name: old}}}", "{infrastructureRef: {}, nodeDrainTimeout: 1m30s}", BeEmpty()),
 		Entry("a guess, which it owns up to", nil, "{}", "{infrastructureRef: {}, nodeDrainTimeout: 1m30s}", ConsistOf(ContainSubstring("is taken to follow"))),
+	)
+
+	DescribeTable("leaves an empty endpoint to the provider, as the topology controller does", func(jsonPatch, want string) {
+		class := newClass("").template("infrastructure", `{controlPlaneEndpoint: {host: "", port: 0}}`)
+		if jsonPatch != "" {
+			class.patch("infrastructure", jsonPatch)
+		}
+		profile, _ := class.convert()
+		tenant := parse[*v1.TenantCluster]("{metadata: {name: shop, namespace: team-a}, spec: {profile: prod, version: v1.35.0}}")
+		bp, errs := blueprint.Resolve(blueprint.Inputs{Tenant: tenant, Profile: &profile.Spec})
+		Expect(errs).To(BeEmpty())
+		Expect(bp.Infrastructure()).To(HaveField("Object", HaveKeyWithValue("spec", matchAsYAML(want))))
+	},
+		Entry("without patches", "", "{}"),
+		Entry("with a patch of the port", "{op: replace, path: /spec/template/spec/controlPlaneEndpoint/port, value: 443}", "controlPlaneEndpoint: {port: 443}"),
+		Entry("with a patch of the host", "{op: replace, path: /spec/template/spec/controlPlaneEndpoint/host, value: a}", "controlPlaneEndpoint: {host: a}"),
 	)
 
 	It("takes a class with no workers", func() {

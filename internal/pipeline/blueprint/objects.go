@@ -31,7 +31,12 @@ func (bp *Blueprint) Infrastructure() (*unstructured.Unstructured, error) {
 	if err != nil {
 		return nil, err
 	}
-	return built.named(bp.Tenant.Name), nil
+	object := built.named(bp.Tenant.Name)
+	// A profile without patches says just what it wants applied, and has always had it applied.
+	if spec, ok := object.Object["spec"].(map[string]any); ok && len(bp.Profile.Patches) > 0 {
+		object.Object["spec"] = WithoutEmptyEndpoint(spec)
+	}
+	return object, nil
 }
 
 // ControlPlane builds the control plane, without replicas, and its machine template.
