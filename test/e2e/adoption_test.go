@@ -57,7 +57,9 @@ var _ = Describe("a cluster from plain manifests", Label("adoption"), func() {
 	It("is adopted with its Machines, is then a cluster like any other, and leaves a shared template alone", func(ctx context.Context) {
 		namespace := newNamespace(ctx)
 		check := &tenancyv1.HealthCheck{Checks: clusterv1.MachineHealthCheckChecks{NodeStartupTimeoutSeconds: new(int32(900))}}
-		profile := create(ctx, fixtures.Profile().Limit(2).With(func(spec *tenancyv1.TenantProfileSpec) { spec.HealthCheck = check }).Build())
+		profile := create(ctx, fixtures.Profile().Limit(2).With(func(spec *tenancyv1.TenantProfileSpec) {
+			spec.HealthCheck, spec.ControlPlane.AllowedOverrides = check, []tenancyv1.AllowedOverride{"machineType"}
+		}).Build())
 		plain, neighbour := fixtures.PlainCluster(namespace, "legacy"), fixtures.PlainCluster(namespace, "neighbour")
 		web := plain.Workers("legacy-md-0", 1)
 		Expect(plain.Apply(ctx, admin, "helm")).To(Succeed())
