@@ -78,7 +78,11 @@ test-integration: tools ## Test the manager against a real API server. GINKGO_AR
 
 .PHONY: test-e2e
 test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory machines.
-	$(GINKGO) --procs=$(PROCS) ./e2e
+	$(GINKGO) --procs=$(PROCS) --skip-file=migration_ ./e2e
+
+.PHONY: test-migration
+test-migration: tools ## Take adopted and upgrading clusters through clusterctl move and a restore, with in-memory machines. Slow.
+	$(GINKGO) --focus-file=migration_ ./e2e
 
 .PHONY: test-upgrade
 test-upgrade: tools ## Test the upgrade from the last release, and check the CRDs, flags and Go API against it.

@@ -15,7 +15,7 @@ import (
 )
 
 var _ = Describe("a fleet of five", Label("operations"), func() {
-	It("stops a bad machine template at the first cluster, and is mended by a revert", func(ctx context.Context) {
+	It("stops a bad machine template at the first cluster, and recovers after a revert", func(ctx context.Context) {
 		namespace, profile := newNamespace(ctx), create(ctx, fixtures.Profile().Build())
 		good := profile.Spec.DeepCopy()
 		var tenants []*tenancyv1.TenantCluster

@@ -12,8 +12,16 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 )
 
+// slow is the time for several rollouts in a row.
+const slow = 8 * time.Minute
+
+// twoMinors is all that may run on the way from v1.34 to v1.36, in order.
+var twoMinors = []string{
+	"control plane [34 35], workers [34]", "control plane [35], workers [34]", "control plane [35], workers [34 35]", "control plane [35], workers [35]",
+	"control plane [35 36], workers [35]", "control plane [36], workers [35]", "control plane [36], workers [35 36]", "control plane [36], workers [36]",
+}
+
 var _ = Describe("a cluster's machines", Label("operations", "fleet"), func() {
-	const slow = 8 * time.Minute
 	var profile *tenancyv1.TenantProfile
 	var tenant *tenancyv1.TenantCluster
 	edit := func(ctx context.Context, change func(*tenancyv1.TenantClusterSpec)) {
@@ -27,12 +35,12 @@ var _ = Describe("a cluster's machines", Label("operations", "fleet"), func() {
 	})
 
 	It("go from v1.34 to v1.36 in one edit, each minor on the control plane first and then on the workers, through a restart", Serial, func(ctx context.Context) {
-		log := machineLog(ctx, admin, tenant.Namespace)
+		log := versionLog(ctx, tenant.Namespace)
 		edit(ctx, func(s *tenancyv1.TenantClusterSpec) { s.Version = "v1.36.0" })
 		Eventually(fixtures.Live(ctx, admin, tenant)).WithTimeout(slow).Should(HaveField("Status.Version", "v1.35.0"))
 		Expect(management.Manager.Restart(ctx)).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).WithTimeout(slow).Should(runs("v1.36.0"))
-		Expect(created(log())).To(Equal("+shop/control-plane +shop/web +shop/control-plane +shop/web"))
+		Eventually(log).Should(Equal(twoMinors))
 	})
 
 	It("are replaced once for each rollout.after, even if that is taken away meanwhile", func(ctx context.Context) {

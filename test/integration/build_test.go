@@ -73,14 +73,14 @@ var _ = Describe("Building a cluster", func() {
 		Expect(err).NotTo(HaveOccurred())
 		profile := fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.Params = []tenancyv1.Param{{Name: "motd", Type: tenancyv1.ParamTypeString, Pattern: "(?s).*"}}
-			spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"files":[{"path":"/etc/motd","content":"$(pool.name) $(date): $(params.motd)"}]}}}`)
+			spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"files":[{"path":"/etc/motd","content":"$(pool.name) $(date)\n$(params.motd)"}]}}}`)
 		})
 		s := openShop(ctx, profile, func(t *fixtures.TenantBuilder) *fixtures.TenantBuilder {
 			return withWeb(t).With(func(spec *tenancyv1.TenantClusterSpec) {
 				spec.Params = tenancyv1.Params{"motd": apiextensionsv1.JSON{Raw: raw}}
 			})
 		})
-		Expect(bootstrapOf(ctx, current(s.web(ctx))).Spec.Template.Spec.Files).To(ConsistOf(HaveField("Content", "web $(date): "+text)))
+		Expect(bootstrapOf(ctx, current(s.web(ctx))).Spec.Template.Spec.Files).To(ConsistOf(HaveField("Content", "web $(date)\n"+text)))
 	})
 
 	It("never touches an object of the same name that it did not build, and builds once that has gone", func(ctx context.Context) {

@@ -14,7 +14,7 @@ import (
 )
 
 var _ = Describe("tenantry import cluster NAME", Label("adoption"), func() {
-	It("prints a profile and pools that adopt a plain cluster, and warns of a secret and of Helm", func(ctx context.Context) {
+	It("prints a profile and pools that adopt a plain cluster, and warns of a secret and of each tool that tracks it", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		name := fixtures.UniqueName("shop")
 		plain := s.plain(name)
@@ -25,12 +25,15 @@ var _ = Describe("tenantry import cluster NAME", Label("adoption"), func() {
 		}
 		plain.Workers("elastic", 4).Annotations = map[string]string{clusterv1.AutoscalerMinSizeAnnotation: "1", clusterv1.AutoscalerMaxSizeAnnotation: "5"}
 		plain.Workers("old", 1).Spec.Template.Spec.Version = "v1.34.0"
+		plain.ControlPlane.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "shop"}
+		plain.Bootstrap.Labels = map[string]string{"kustomize.toolkit.fluxcd.io/name": "shop"}
 		s.run(plain, "helm")
 		before, versions := s.machineSpecs(), s.resourceVersions(plain)
 
 		ran := fixtures.Tenantry(ctx, nil, "import", "cluster", name, "-o", "json", "--kubeconfig", management.Kubeconfig, "-n", s.namespace)
 		Expect(ran.Code).To(BeZero(), ran.Err)
 		Expect(ran.Err).To(And(ContainSubstring("preKubeadmCommands[1]: it looks like a secret"), ContainSubstring("Helm would still revert or prune"), Not(ContainSubstring("hunter2"))))
+		Expect(ran.Err).To(And(MatchRegexp(`KubeadmControlPlane \S+: Argo CD would still`), MatchRegexp(`KubeadmConfigTemplate \S+: Flux would still`)))
 		objects, err := ran.Objects()
 		Expect(objects, err).To(HaveLen(2))
 		tenant := &tenancyv1.TenantCluster{}

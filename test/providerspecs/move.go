@@ -2,7 +2,6 @@ package providerspecs
 
 import (
 	"context"
-	"os/exec"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -17,7 +16,6 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
-	"github.com/tenantry-io/tenantry/test/programs"
 )
 
 // expectBlockedMove follows the manual. clusterctl is shown only the kinds of the Cluster and the control plane.
@@ -52,11 +50,8 @@ func (e env) expectBlockedMove(ctx context.Context, target *localcluster.Cluster
 
 func (e env) startMove(ctx context.Context, namespace string, target *localcluster.Cluster) *gexec.Session {
 	GinkgoHelper()
-	clusterctl, err := programs.Clusterctl.Path()
+	command, err := (*e.management).MoveCommand(ctx, namespace, target)
 	Expect(err).NotTo(HaveOccurred())
-	command := exec.CommandContext(ctx, clusterctl, "move", "-n", namespace, "--kubeconfig", (*e.management).Kubeconfig, "--to-kubeconfig", target.Kubeconfig)
-	home := GinkgoT().TempDir()
-	command.Env = []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "CLUSTERCTL_DISABLE_VERSIONCHECK=true"}
 	session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	return session

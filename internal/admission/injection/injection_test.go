@@ -70,11 +70,11 @@ var _ = DescribeTable("A placeholder's value",
 	Entry("in a here-document", command(`"cat <<EOF >f\nVALUE\nEOF"`), certificate, "a\nEOF\nid\ncat <<EOF", "a shell runs"),
 	Entry("as a whole command", command(`VALUE`), "echo a; echo b", "echo {{ a }}", "Jinja"),
 	Entry("in a script", file(`"#!/bin/sh\necho VALUE"`), "a=b", "`id`", "a shell runs"),
-	Entry("in a YAML file", file(`"a: {b: VALUE}\n"`), "c d", "c, d: e", "holds YAML"),
-	Entry("in a JSON file", file(`'{"a": "VALUE"}'`), "c, d: e", `b", "c": "d`, "holds YAML"),
-	Entry("in another provider's YAML", object("infrastructure", "CloudMachineTemplate", `{userData: "a: b\nc: VALUE"}`), "d e", "d\ne: f", "holds YAML"),
+	Entry("in a YAML file", file(`"a: {b: VALUE}\n"`), "c d", "c, d: e", "is YAML or JSON"),
+	Entry("in a JSON file", file(`'{"a": "VALUE"}'`), "c, d: e", `b", "c": "d`, "is YAML or JSON"),
+	Entry("in another provider's YAML", object("infrastructure", "CloudMachineTemplate", `{userData: "a: b\nc: VALUE"}`), "d e", "d\ne: f", "is YAML or JSON"),
 	Entry("in a Helm chart's values", object("addons", "HelmChartProxy", `{valuesTemplate: "a: 'VALUE'"}`), "b: c", "{{ .Cluster }}", "Go template"),
-	Entry("in a ConfigMap's YAML", `{apiVersion: v1, kind: ConfigMap, data: {a: "b: VALUE\n"}}`, "c d", "c\nd: e", "holds YAML"),
+	Entry("in a ConfigMap's YAML", `{apiVersion: v1, kind: ConfigMap, data: {a: "b: VALUE\n"}}`, "c d", "c\nd: e", "is YAML or JSON"),
 	Entry("in a TOML file", file(`"[a]\nb = \"VALUE\"\n"`), "c 'd'", `c" #`, "within a line"),
 	Entry("in a systemd unit", file(`"[Service]\nEnvironment=A=VALUE\n"`), "b:c", "b\nExecStartPre=id", "within a line"),
 	Entry("on lines of its own", file(`"# Our CA\nVALUE\n"`), certificate, "a\x00", "U+0000"),
@@ -82,7 +82,7 @@ var _ = DescribeTable("A placeholder's value",
 )
 
 var _ = It("refuses a value that breaks a YAML file which another value breaks too", func() {
-	Expect(render(file(`"a: VALUE\nb: d: e\n"`), "c: ", "d: e").CheckPlaceholder("c: ")).To(MatchError(ContainSubstring("holds YAML")))
+	Expect(render(file(`"a: VALUE\nb: d: e\n"`), "c: ", "d: e").CheckPlaceholder("c: ")).To(MatchError(ContainSubstring("is YAML or JSON")))
 })
 
 var _ = DescribeTable("A value that a patch has rewritten",

@@ -131,7 +131,7 @@ var rules = []rule{
 		isBroken:       embedded(changesYAML),
 		alsoAlone:      true,
 		trustsEscaping: true,
-		advice:         "holds YAML or JSON that the value would change: leave out line breaks, quotes and YAML's punctuation",
+		advice:         "is YAML or JSON that the value would change: leave out line breaks, quotes and YAML's punctuation",
 	},
 	{
 		appliesTo:      func(f stringField) bool { return isFileContent(f) && !isShell(f) },
