@@ -81,7 +81,7 @@ test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory
 	$(GINKGO) --procs=$(PROCS) --skip-file=migration_ ./e2e
 
 .PHONY: test-migration
-test-migration: tools ## Take adopted and upgrading clusters through clusterctl move and a restore, with in-memory machines. Slow.
+test-migration: tools ## Take adopted, upgrading and sleeping clusters through clusterctl move and a restore, with in-memory machines. Slow.
 	$(GINKGO) --focus-file=migration_ ./e2e
 
 .PHONY: test-upgrade

@@ -68,7 +68,10 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.namespace, err = observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace); err != nil || o.namespaceIsTerminating() {
 		return result, err
 	}
-	if o.forecast, err = r.forecast(ctx, tenant); err != nil || !mayWrite(o.forecast) {
+	if o.forecast, err = r.forecast(ctx, tenant); err != nil {
+		return result, err
+	}
+	if err = r.replaceMachine(ctx, o.forecast.Inputs); err != nil || !mayWrite(o.forecast) {
 		return result, err
 	}
 	release, err := r.claimUniqueValues(ctx, o.forecast)

@@ -60,6 +60,10 @@ type TenantClusterStatus struct {
 	// +kubebuilder:validation:MaxItems=50
 	Workers []PoolStatus `json:"workers,omitempty"`
 
+	// hibernation is set if the spec has any.
+	// +optional
+	Hibernation *HibernationStatus `json:"hibernation,omitempty"`
+
 	// autoscaler says how to run cluster-autoscaler for this cluster.
 	// +optional
 	Autoscaler AutoscalerStatus `json:"autoscaler,omitempty,omitzero"`
@@ -105,6 +109,10 @@ type ClusterRolloutStatus struct {
 	// unhealthySince is set while a cluster that has reached the target is unhealthy.
 	// +optional
 	UnhealthySince metav1.Time `json:"unhealthySince,omitempty,omitzero"`
+
+	// asleepSince is set while hibernation interrupts the cluster's soak.
+	// +optional
+	AsleepSince metav1.Time `json:"asleepSince,omitempty,omitzero"`
 
 	// proof is Proved once the cluster has run the change in a turn, and Pending while it could.
 	// +optional
@@ -157,6 +165,10 @@ type PoolStatus struct {
 	// upToDate is the number of machines that need no replacing.
 	// +required
 	UpToDate int64 `json:"upToDate"`
+
+	// hibernated is the number of replicas that the pool is yet to get back after hibernation.
+	// +optional
+	Hibernated int64 `json:"hibernated,omitempty"`
 
 	// version is the oldest version that the pool runs.
 	// +optional

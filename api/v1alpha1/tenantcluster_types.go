@@ -95,6 +95,10 @@ type TenantClusterSpec struct {
 	// +kubebuilder:validation:MaxItems=8
 	MaintenanceWindows []Window `json:"maintenanceWindows,omitempty"`
 
+	// hibernation takes the workers to zero, now or in recurring windows, and brings them back afterwards.
+	// +optional
+	Hibernation Hibernation `json:"hibernation,omitempty,omitzero"`
+
 	// bootstrapMode says when add-ons marked beforePodNetwork run on the host network.
 	// Omitted, it is Auto: until the first Node is Ready.
 	// +optional

@@ -115,6 +115,7 @@ rules:
   resources:
   - machines
   verbs:
+  - delete
   - get
   - list
   - patch
@@ -126,6 +127,23 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - roles
+  verbs:
+  - create
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - tenantry-kubeconfigs
+  resources:
+  - roles
+  verbs:
+  - delete
+  - list
+  - update
+  - watch
 - apiGroups:
   - tenancy.cluster.x-k8s.io
   resources:

@@ -1,4 +1,4 @@
-# Bind in a team's namespace. It reads no Secret: grant each kubeconfig by name.
+# Bind in a team's namespace. It reads no Secret: bind the Role tenantry-kubeconfigs there too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

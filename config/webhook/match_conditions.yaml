@@ -34,7 +34,8 @@ webhooks:
           .check('manage-machines').allowed())
 - name: tenantcluster.tenancy.cluster.x-k8s.io
   matchConditions:
-  # Beside a change of the spec: a delete that may be refused, whatever would leave a cluster with no limit, and a turn.
+  # Beside a change of the spec: a delete that may be refused, whatever would leave a cluster with no limit, a turn,
+  # and a Machine to replace.
   - name: spec-changes-or-cluster-is-let-go
     expression: >-
       oldObject == null ||
@@ -43,6 +44,8 @@ webhooks:
           request.?options.?propagationPolicy.orValue('') == 'Orphan' ||
           request.?options.?orphanDependents.orValue(false)
         : object.spec != oldObject.spec ||
+          !(object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/replace-machine'].orValue('') in
+            ['', oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/replace-machine'].orValue('')]) ||
           object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/turn'].orValue('') !=
             oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/turn'].orValue('')) ||
       (object == null

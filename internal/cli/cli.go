@@ -91,7 +91,7 @@ func newRoot() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	autoscaler.AddCommand(newCheck(connection), newManifest(connection))
-	root.AddCommand(newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newRollout(connection), newImport(connection), newDetach(connection), autoscaler, newVersion())
+	root.AddCommand(newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newKubeconfig(connection), newRollout(connection), newImport(connection), newDetach(connection), autoscaler, newVersion())
 	return root
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,16 @@ func printDescription(p *page, d describe.Description) {
 	p.line("Version:   %s", d.Version)
 	p.line("Endpoint:  %s", cmp.Or(d.Endpoint, "none yet"))
 	p.line("Ready:     %s", ready)
+	if h := d.Hibernation; h != nil {
+		state := "no"
+		if h.Asleep {
+			state = "yes"
+		}
+		if !h.Until.IsZero() {
+			state += ", until " + h.Until.UTC().Format(time.RFC3339)
+		}
+		p.line("Asleep:    %s", state)
+	}
 	if d.Limit == nil {
 		p.line("Nodes:     %d desired, with no limit", d.Desired)
 	} else {

@@ -66,7 +66,9 @@ func listed(tenant *v1.TenantCluster) listedCluster {
 	case ready.ObservedGeneration != tenant.Generation:
 		c.Reason = "NotObserved"
 	case ready.Status == metav1.ConditionTrue:
-		c.Ready = true
+		if c.Ready = true; ready.Reason == v1.ReasonHibernated {
+			c.Reason = ready.Reason
+		}
 	default:
 		c.Reason = ready.Reason
 	}
@@ -89,7 +91,10 @@ func printList(p *page, clusters []listedCluster) {
 	for _, c := range clusters {
 		ready, nodes := "yes", ""
 		if !c.Ready {
-			ready = "no: " + c.Reason
+			ready = "no"
+		}
+		if c.Reason != "" {
+			ready += ": " + c.Reason
 		}
 		if c.Nodes != nil {
 			nodes = fmt.Sprintf("%d/%d", c.Nodes.Ready, c.Nodes.Desired)

@@ -10,6 +10,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -83,7 +84,7 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 
 	scheme := runtime.NewScheme()
 	kinds := runtime.NewSchemeBuilder(v1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, controlplanev1.AddToScheme,
-		corev1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, apiextensionsv1.AddToScheme)
+		corev1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, apiextensionsv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme: scheme, Metrics: *metricsOptions, WebhookServer: webhook.NewServer(o.webhook),
 		HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profilerAddress,
-		Cache:          cache.Options{DefaultTransform: slim, SyncPeriod: new(time.Duration(0))},
+		Cache:          cache.Options{DefaultTransform: slim, ByObject: controllers.KubeconfigsCache(), SyncPeriod: new(time.Duration(0))},
 		LeaderElection: o.leaderElect, LeaderElectionID: election, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
 		GracefulShutdownTimeout: new(5 * time.Second),
 		LeaseDuration:           &o.leaseDuration, RenewDeadline: &o.renewDeadline, RetryPeriod: &o.retryPeriod,
@@ -134,6 +135,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 		(&controllers.TenantCluster{Clients: clients, Sources: sources, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
 		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
+		(&controllers.Kubeconfigs{Clients: clients, Scope: o.scope}).Setup(mgr),
 		mgr.Add(&metrics.Fleet{Cache: objects, Includes: o.scope.Includes}),
 		mgr.Add(warm),
 		mgr.AddHealthzCheck("ping", healthz.Ping),

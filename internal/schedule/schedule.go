@@ -132,8 +132,7 @@ func (all Windows) Next(from time.Time) time.Time {
 }
 
 func (w window) next(from time.Time) time.Time {
-	earliest := from.Add(-w.duration - maxClockChange)
-	for clock := w.starts.Next(earliest.UTC().Add(w.offset(earliest))); !clock.IsZero(); clock = w.starts.Next(clock) {
+	for clock := w.firstStart(from); !clock.IsZero(); clock = w.starts.Next(clock) {
 		switch start := w.instant(clock); {
 		case start.After(from):
 			return start
@@ -142,6 +141,12 @@ func (w window) next(from time.Time) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// firstStart is a start, as the zone's clocks show it, before which none can still be open at that time.
+func (w window) firstStart(at time.Time) time.Time {
+	earliest := at.Add(-w.duration - maxClockChange)
+	return w.starts.Next(earliest.UTC().Add(w.offset(earliest)))
 }
 
 // instant is when the zone's clocks first show a time. For one that they skip, it is when they would have shown it.

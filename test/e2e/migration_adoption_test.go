@@ -193,7 +193,9 @@ var _ = Describe("a running fleet", Serial, Label("adoption"), func() {
 		}
 		kinds, err := fixtures.ClusterKinds(ctx, admin)
 		Expect(err).NotTo(HaveOccurred())
-		Eventually(func() ([]string, error) { return fixtures.Names(ctx, admin, kinds, client.InNamespace(fleet.namespace)) }).Should(HaveEach(HaveSuffix("/prod")))
+		Eventually(func() ([]string, error) {
+			return fixtures.Names(ctx, admin, kinds, client.InNamespace(fleet.namespace))
+		}).Should(HaveEach(HaveSuffix("/prod")))
 	})
 })
 

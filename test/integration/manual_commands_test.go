@@ -9,8 +9,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/manual"
@@ -29,7 +27,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 		namespace, profile := newNamespace(ctx), fixtures.UniqueName("dev")
 		suite.StandIn(management, namespace)
 		terminal = suite.NewTerminal(ctx, management, namespace)
-		names := strings.NewReplacer("team-a", namespace, "MACHINE", "broken")
+		names := strings.NewReplacer("team-a", namespace)
 		localize = func(text string) string {
 			return regexp.MustCompile(`(?m) dev( |$)`).ReplaceAllString(names.Replace(text), " "+profile+"$1")
 		}
@@ -45,10 +43,15 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 		// What Cluster API's controllers would have made, and the commands refer to.
 		pool, err := fixtures.Pool(ctx, admin, tenant, "web")()
 		Expect(err).NotTo(HaveOccurred())
-		create(ctx, &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "broken"}, Spec: pool.Spec.Template.Spec})
-		Expect(management.Kubectl(ctx, "create", "secret", "generic", "shop-kubeconfig", "-n", namespace, "--from-literal=value=a")).Error().NotTo(HaveOccurred())
+		create(ctx, kubeconfigOf(ctx, tenant))
+		Eventually(func() (string, error) {
+			return terminal.Run(ctx, manual.RoleTenant, "tenantry kubeconfig shop -n "+namespace)
+		}).Should(Equal("shop"))
 		generic := localize
 		localize = func(text string) string {
+			if strings.Contains(text, "MACHINE") {
+				text = strings.ReplaceAll(text, "MACHINE", createWorker(context.Background(), pool, fixtures.UniqueName("broken")).Name)
+			}
 			return regexp.MustCompile(`shop-web-[0-9a-f]{8}\b`).ReplaceAllString(generic(text), pool.Name)
 		}
 	})

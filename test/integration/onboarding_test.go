@@ -67,9 +67,10 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 			secret := create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}})
 			return member.Get(ctx, client.ObjectKeyFromObject(secret), secret)
 		}
-		Expect(read(team, "shop-kubeconfig")).To(Succeed())
-		Expect(read(team, "shop-ca")).To(Satisfy(apierrors.IsForbidden))
-		Expect(read(newNamespace(ctx), "shop-kubeconfig")).To(Satisfy(apierrors.IsForbidden))
+		own := create(ctx, kubeconfigOf(ctx, fixtures.Tenant(team, "cluster-0", profile.Name).Build()))
+		Eventually(member.Get).WithArguments(ctx, client.ObjectKeyFromObject(own), own).Should(Succeed())
+		Expect(read(team, "cluster-0-ca")).To(Satisfy(apierrors.IsForbidden))
+		Expect(read(newNamespace(ctx), "cluster-0-kubeconfig")).To(Satisfy(apierrors.IsForbidden))
 		Expect(member.List(ctx, &corev1.SecretList{}, client.InNamespace(team))).To(Satisfy(apierrors.IsForbidden))
 	})
 })

@@ -64,6 +64,7 @@ var changes = []change{
 	{"edit a cluster's windows", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
 		spec.MaintenanceWindows = pick(random, [][]tenancyv1.Window{nil, fixtures.WindowIn(0), fixtures.WindowIn(12 * time.Hour)})
 	})},
+	{"hibernate or wake", 8, edit(sleepOrWake)},
 	{"change a cluster's stage", 2, func(w *world, ctx context.Context, random *rand.Rand, tenant *tenancyv1.TenantCluster) error {
 		stage := pick(random, []string{"dev", "prod"})
 		return fixtures.Edit(ctx, w.Client, tenant.DeepCopy(), func(t *tenancyv1.TenantCluster) { metav1.SetMetaDataLabel(&t.ObjectMeta, fixtures.StageLabel, stage) })

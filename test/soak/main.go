@@ -83,6 +83,7 @@ func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	Expect(after.resident).To(BeNumerically("<=", *memoryCap), "resident MiB")
 
 	w.liftLimits(ctx)
+	w.sleepAndWake(ctx)
 	w.checkAsDeclared(ctx)
 	say("With the limits lifted, every cluster is Ready and as declared")
 	history.checkAll(ctx)

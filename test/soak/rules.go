@@ -48,13 +48,14 @@ type replay struct {
 	// specs are nil while a cluster is absent or being deleted.
 	specs  map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]
 	counts map[client.ObjectKey]map[types.UID]int32
+	owed   map[client.ObjectKey]int32
 
 	growths, moves int
 }
 
 func newReplay(manual sets.Set[string]) *replay {
 	return &replay{
-		manual: manual, namespaceLimit: map[string]timeline[int32]{},
+		manual: manual, owed: map[client.ObjectKey]int32{}, namespaceLimit: map[string]timeline[int32]{},
 		specs: map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]{}, counts: map[client.ObjectKey]map[types.UID]int32{},
 	}
 }
@@ -76,6 +77,7 @@ func (r *replay) step(e event) error {
 			spec = nil
 		}
 		r.specs[key] = r.specs[key].then(e.seen, spec)
+		r.noteSleep(key, spec, e.seen, 0)
 	case *controlplanev1.KubeadmControlPlane:
 		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
 			return &tenancyv1.Pool{Replicas: spec.ControlPlane.Replicas}
@@ -111,7 +113,17 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 	what := fmt.Sprintf("%s/%s went from %d to %d at resource version %d", cluster.Namespace, e.object.GetName(), from, to, e.version)
 
 	r.moves++
+	_, isPool := e.object.(*clusterv1.MachineDeployment)
+	if isPool && to > from && !slices.ContainsFunc(specs, isAwake) {
+		return fmt.Errorf("%s, in a cluster that is asleep", what)
+	}
+	if isPool {
+		r.noteSleep(cluster, nil, e.seen, from)
+	}
 	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
+		if isPool && spec != nil && r.hibernationAsks(cluster, spec, declared(spec), from, to) {
+			return true
+		}
 		return spec != nil && asks(declared(spec), existed, from, to)
 	}
 	if !r.manual.Has(e.object.GetResourceVersion()) && !slices.ContainsFunc(specs, asked) {

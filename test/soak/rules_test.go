@@ -32,6 +32,11 @@ func pool(name string, replicas int32, writer string) client.Object {
 	}
 }
 
+func shop(asleep bool) client.Object {
+	return fixtures.Tenant("team", "shop", "dev").Pool("fixed", 2).AutoscaledPool("auto", 1, 5).FreePool("free").
+		With(func(spec *tenancyv1.TenantClusterSpec) { spec.Hibernation.Enabled = asleep }).Build()
+}
+
 var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit of 10",
 	func(writes []client.Object, verdict OmegaMatcher) {
 		r, now := newReplay(sets.New("hand")), time.Now()
@@ -46,7 +51,7 @@ var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit 
 		}
 		Expect(replayAll(
 			fixtures.Profile().Limit(10).Build(),
-			fixtures.Tenant("team", "shop", "dev").Pool("fixed", 2).AutoscaledPool("auto", 1, 5).FreePool("free").Build(),
+			shop(false),
 			pool("fixed", 2, "manager"), pool("auto", 1, "manager"), pool("free", 1, "manager"),
 		)).To(Succeed())
 		Expect(replayAll(writes...)).To(verdict)
@@ -57,5 +62,8 @@ var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit 
 	Entry("catch growth past a namespace's limit", []client.Object{fixtures.NamespacedLimit("team", "dev", 5), pool("free", 3, "hand")}, MatchError(ContainSubstring("limit of 5"))),
 	Entry("catch a free count that is reset", []client.Object{pool("free", 4, "hand"), pool("free", 1, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 	Entry("catch an autoscaled count that is reset", []client.Object{pool("auto", 4, "hand"), pool("auto", 1, "manager")}, MatchError(ContainSubstring("nobody asked"))),
+	Entry("let a pool sleep and wake", []client.Object{pool("free", 4, "hand"), shop(true), pool("free", 0, "manager"), shop(false), pool("free", 4, "manager")}, Succeed()),
+	Entry("catch a pool that wakes with more", []client.Object{shop(true), pool("free", 0, "manager"), shop(false), pool("free", 4, "manager")}, MatchError(ContainSubstring("nobody asked"))),
+	Entry("catch growth in a cluster that is asleep", []client.Object{shop(true), pool("free", 2, "hand")}, MatchError(ContainSubstring("is asleep"))),
 	Entry("catch a move away from the declared count", []client.Object{pool("fixed", 3, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 )

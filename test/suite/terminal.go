@@ -12,7 +12,9 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/manual"
 	"github.com/tenantry-io/tenantry/test/programs"
@@ -28,7 +30,7 @@ type Terminal struct {
 }
 
 // NewTerminal builds the command line, and binds the shipped roles as docs/onboarding.md says: the viewer's and the
-// tenant's in the namespace, and the admin's everywhere. The tenant may also read the kubeconfig of the cluster shop.
+// tenant's in the namespace, and the admin's everywhere. The tenant may also read the kubeconfigs.
 func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace string) *Terminal {
 	GinkgoHelper()
 	bin := GinkgoT().TempDir()
@@ -44,9 +46,13 @@ func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace s
 		kubeconfigs: map[string]string{manual.RoleClusterAdmin: cluster.Kubeconfig, manual.RoleNone: os.DevNull},
 	}
 
-	kubeconfigRole := strings.ReplaceAll(manual.Examples("shop-kubeconfig", "docs/onboarding.md")[0].Text, "team-a", namespace)
-	Expect(cluster.ApplyFiles(ctx, Write([]byte(kubeconfigRole), bin, "role.yaml"))).To(Succeed())
-	bind := func(user string, role rbacv1.RoleRef, isClusterWide bool, granted authorizationv1.ResourceAttributes) {
+	// The Role comes with the first cluster. This binding is in force once the later ones are.
+	Expect(cluster.Client.Create(ctx, &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{GenerateName: "kubeconfigs-", Namespace: namespace},
+		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: tenancyv1.KubeconfigsRole},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: manual.RoleTenant}},
+	})).To(Succeed())
+	bind := func(user string, role rbacv1.RoleRef, isClusterWide bool) {
 		meta := metav1.ObjectMeta{GenerateName: user + "-", Namespace: namespace}
 		subjects := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: user}}
 		if isClusterWide {
@@ -54,7 +60,7 @@ func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace s
 		} else {
 			Expect(cluster.Client.Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: role, Subjects: subjects})).To(Succeed())
 		}
-		granted.Namespace, granted.Verb = namespace, "get"
+		granted := authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "get", Resource: "events"}
 		Eventually(func() (bool, error) {
 			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 				User: "system:serviceaccount:" + namespace + ":" + user, ResourceAttributes: &granted,
@@ -67,10 +73,21 @@ func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace s
 		kubeconfig, err := cluster.ServiceAccountKubeconfig(ctx, namespace, role)
 		Expect(err).NotTo(HaveOccurred())
 		t.kubeconfigs[role] = kubeconfig
-		bind(role, rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, role == manual.RoleAdmin, authorizationv1.ResourceAttributes{Resource: "events"})
+		bind(role, rbacv1.RoleRef{Kind: "ClusterRole", Name: role}, role == manual.RoleAdmin)
 	}
-	bind(manual.RoleTenant, rbacv1.RoleRef{Kind: "Role", Name: "kubeconfigs"}, false, authorizationv1.ResourceAttributes{Resource: "secrets", Name: "shop-kubeconfig"})
 	return t
+}
+
+// ActAsGroup has a role's commands run as a member of a group, with whatever that group is bound to.
+func (t *Terminal) ActAsGroup(cluster *localcluster.Cluster, role, group string) {
+	GinkgoHelper()
+	config, err := clientcmd.LoadFromFile(cluster.Kubeconfig)
+	Expect(err).NotTo(HaveOccurred())
+	for _, user := range config.AuthInfos {
+		user.Impersonate, user.ImpersonateGroups = "member", []string{group}
+	}
+	t.kubeconfigs[role] = filepath.Join(GinkgoT().TempDir(), "kubeconfig")
+	Expect(clientcmd.WriteToFile(*config, t.kubeconfigs[role])).To(Succeed())
 }
 
 // Run runs a command with a role, and returns all that it printed.

@@ -2829,6 +2829,45 @@ spec:
                 - Orphan
                 - Protect
                 type: string
+              hibernation:
+                description: hibernation takes the workers to zero, now or in recurring
+                  windows, and brings them back afterwards.
+                properties:
+                  enabled:
+                    description: enabled has the cluster sleep now, whatever its windows.
+                    type: boolean
+                  windows:
+                    description: windows are when the cluster sleeps by itself.
+                    items:
+                      description: Window is a recurring span of time.
+                      properties:
+                        duration:
+                          description: duration is how long it stays open, from 1h
+                            to 336h.
+                          maxLength: 32
+                          pattern: ^([0-9]{1,5}[hms])+$
+                          type: string
+                        start:
+                          description: 'start says when the window opens, as a cron
+                            line of five fields: minute, hour, day of month, month
+                            and day of week.'
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                        timeZone:
+                          description: timeZone is the IANA name of the zone that
+                            start is in, such as Europe/Berlin. Omitted, it is UTC.
+                          maxLength: 64
+                          pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
+                          type: string
+                      required:
+                      - duration
+                      - start
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               maintenanceWindows:
                 description: |-
                   maintenanceWindows are when the platform's changes may start, in place of the profile's windows.
@@ -3206,6 +3245,21 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              hibernation:
+                description: hibernation is set if the spec has any.
+                properties:
+                  asleep:
+                    description: asleep is true while the cluster is to sleep. Its
+                      workers have gone once Ready has the reason Hibernated.
+                    type: boolean
+                  until:
+                    description: until is when the windows next wake the cluster,
+                      or put it to sleep.
+                    format: date-time
+                    type: string
+                required:
+                - asleep
+                type: object
               kubeconfigSecretRef:
                 description: kubeconfigSecretRef names the Secret, in this namespace,
                   that holds the cluster's kubeconfig.
@@ -3266,6 +3320,11 @@ spec:
               rollout:
                 description: rollout is the cluster's place in its profile's rollout.
                 properties:
+                  asleepSince:
+                    description: asleepSince is set while hibernation interrupts the
+                      cluster's soak.
+                    format: date-time
+                    type: string
                   healthySince:
                     description: healthySince is when the cluster's soak on the target
                       began.
@@ -3321,6 +3380,11 @@ spec:
                   properties:
                     desired:
                       description: desired is the sum of the MachineDeployments' replicas.
+                      format: int64
+                      type: integer
+                    hibernated:
+                      description: hibernated is the number of replicas that the pool
+                        is yet to get back after hibernation.
                       format: int64
                       type: integer
                     name:

@@ -62,6 +62,8 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		c.placement()
 	}
 	c.rollout()
+	c.hibernationWindows()
+	c.machineToReplace()
 	c.versions()
 	c.boundsAroundLiveReplicas()
 	if c.ChangesProfile() {

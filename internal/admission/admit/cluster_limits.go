@@ -88,7 +88,7 @@ func (c *clusterValidator) boundsAroundLiveReplicas() {
 		live := c.Groups.OfPool(pool)
 		var count int64
 		for _, g := range live {
-			count += g.Replicas
+			count += g.Awake(c.Asleep()).Replicas
 		}
 		if bounds := pool.Autoscaling; len(live) > 0 && (count < int64(bounds.Min) || count > int64(bounds.Max)) {
 			c.warn(workersPath.Index(i).Child("autoscaling"), "the pool stays at %d, outside its bounds of %d to %d: scale it, or leave that to the autoscaler",

@@ -33,6 +33,7 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 	if before != nil {
 		earlier, _ = pace.End(before, c.Groups) // Without it, the end state is compared with what runs.
 	}
+	c.hibernation(earlier, end)
 	costs := costsOf(earlier, end)
 	for _, pool := range slices.Sorted(maps.Keys(costs)) {
 		c.reportCost(pool, costs[pool])

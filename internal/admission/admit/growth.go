@@ -35,6 +35,8 @@ type Growth struct {
 	Tenant   *v1.TenantCluster
 	// Cluster is nil if it does not exist.
 	Cluster *clusterv1.Cluster
+	// Asleep is true while the cluster is to hibernate.
+	Asleep bool
 }
 
 // IsLimited is false of a Cluster that only shares the TenantCluster's name, or that the TenantCluster is leaving.
@@ -64,6 +66,9 @@ func (g Growth) Check(profile *v1.TenantProfile, limit limits.Limit) *metav1.Sta
 	switch surge := g.New.surge(); {
 	case isDeleting && g.AddsNodes():
 		return &metav1.StatusCause{Type: v1.ReasonDeleting, Field: "spec.replicas", Message: fmt.Sprintf("cluster %s is being deleted, so it cannot grow", g.Tenant.Name)}
+	case g.Asleep && g.AddsNodes() && g.New.Kind != limits.KindControlPlane:
+		return &metav1.StatusCause{Type: v1.ReasonHibernated, Field: "spec.replicas", Message: fmt.Sprintf(
+			"TenantCluster %s is hibernated, so its workers cannot grow: wake it first, through its spec.hibernation", g.Tenant.Name)}
 	case profile == nil:
 		return &metav1.StatusCause{Type: v1.ReasonProfileNotFound, Field: "spec.replicas", Message: fmt.Sprintf(
 			"the limit of TenantCluster %s is not known, because there is no TenantProfile %s: create it first", g.Tenant.Name, g.Tenant.Spec.Profile)}

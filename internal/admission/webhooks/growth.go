@@ -63,6 +63,9 @@ func (d Deps) checkGrowth(ctx context.Context, req admission.Request, growth adm
 	if !growth.IsLimited() {
 		return nil, nil
 	}
+	if growth.Asleep, err = d.isAsleep(ctx, tenant); err != nil {
+		return nil, err
+	}
 
 	r := growthRequest{Request: req, Growth: growth, cached: cached.Scalables()}
 	if growth.NeedsVerb() {

@@ -23,6 +23,8 @@ type Description struct {
 	Version   string `json:"version"`
 	Endpoint  string `json:"endpoint,omitempty"`
 	Ready     bool   `json:"ready"`
+	// Hibernation is nil unless the spec has any.
+	Hibernation *v1.HibernationStatus `json:"hibernation,omitempty"`
 	// Desired is the sum that is compared with the limit.
 	Desired  int64     `json:"desired"`
 	Limit    *Limit    `json:"limit,omitempty"`
@@ -54,7 +56,7 @@ func Cluster(in turns.Inputs, observed *snapshot.Observed) Description {
 	d := Description{
 		Namespace: tenant.Namespace, Name: tenant.Name, Profile: tenant.Spec.Profile, Revision: tenant.Status.Revision, Version: string(tenant.Spec.Version),
 		Ready:   tenant.Status.ObservedGeneration == tenant.Generation && meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.ReadyCondition),
-		Desired: limits.Desired(observed.Scalables()), Counts: counts(tenant, observed), Problems: problems(tenant),
+		Desired: limits.Desired(observed.Scalables()), Counts: counts(tenant, observed), Problems: problems(tenant), Hibernation: tenant.Status.Hibernation,
 	}
 	if endpoint := tenant.Status.ControlPlaneEndpoint; endpoint.IsValid() {
 		d.Endpoint = endpoint.String()

@@ -43,6 +43,8 @@ type Inputs struct {
 	Upgrades map[string]string
 	// RolloutAfter is the last rollout.after that has come, by pool. The control plane's key is empty.
 	RolloutAfter map[string]metav1.Time
+	// Asleep is true while the cluster is to hibernate.
+	Asleep bool
 	// Records are more annotations for the Cluster, of what must outlast a move or a restore.
 	Records map[string]string
 	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.

@@ -56,9 +56,11 @@ func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*
 }
 
 // forTypedCopy leaves out the managed fields, the larger half of a MachineDeployment, unless they are needed to tell
-// whose it is, or whose its autoscaling bounds are.
+// whose it is, or whose its autoscaling bounds or its hibernated replicas are.
 func forTypedCopy(md *unstructured.Unstructured) map[string]any {
-	if _, autoscaled := md.GetAnnotations()[clusterv1.AutoscalerMaxSizeAnnotation]; autoscaled || md.GetLabels()[v1.BuiltForLabel] != md.GetLabels()[clusterv1.ClusterNameLabel] {
+	annotations := md.GetAnnotations()
+	if _, autoscaled := annotations[clusterv1.AutoscalerMaxSizeAnnotation]; autoscaled || annotations[v1.HibernatedAnnotation] != "" ||
+		md.GetLabels()[v1.BuiltForLabel] != md.GetLabels()[clusterv1.ClusterNameLabel] {
 		return md.Object
 	}
 	content := maps.Clone(md.Object)

@@ -1,5 +1,5 @@
 // Package pace says what may change now. From a blueprint and the live groups of machines it gives each group's target:
-// the order of an upgrade, replicas within the node limit, and the removal of pools. The version rules live here.
+// the order of an upgrade, replicas within the node limit, hibernation, and the removal of pools. The version rules live here.
 // It is pure, and imports blueprint, snapshot and what they import.
 package pace
 
@@ -56,6 +56,12 @@ type Target struct {
 	Bounds *snapshot.Bounds
 	// Predecessor is the removed pool whose place the group takes, for as long as that exists.
 	Predecessor string
+
+	// Asleep is true of a group that hibernation takes to zero. Hibernated is the size that it stores until it is all back.
+	Asleep     bool
+	Hibernated *snapshot.Hibernated
+	// CannotWake says why the group could not get its machines back after hibernation, or is empty.
+	CannotWake string
 }
 
 // Key names the group's object.
@@ -112,10 +118,11 @@ func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		if err != nil {
 			return nil, fmt.Errorf("pool %s: %w", bp.Pools[i].Name, err)
 		}
-		setReplicas(targets, predecessors[bp.Pools[i].Name], groups)
+		sizePool(bp, targets, predecessors[bp.Pools[i].Name], groups)
 		step.Targets = append(step.Targets, targets...)
 	}
 	step.fitLimit(bp.Limit, groups)
+	step.finishWaking()
 	return step, nil
 }
 

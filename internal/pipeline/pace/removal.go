@@ -20,6 +20,8 @@ type Removal struct {
 	Replicas int64
 	// KeptByLimit is true if it stays because deleting its machines would make no room for their successors.
 	KeptByLimit bool
+	// Asleep is true while hibernation takes it to zero, which comes before its deletion.
+	Asleep bool
 }
 
 func removals(bp *blueprint.Blueprint, groups snapshot.Groups) []Removal {
@@ -104,6 +106,8 @@ func (s *Step) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 	for i := range s.Removals {
 		switch r := &s.Removals[i]; {
 		case r.Group.Deleting:
+		case s.Blueprint.Asleep && !r.Group.IsEmpty():
+			r.Asleep, r.Replicas = true, 0
 		case kept:
 			r.KeptByLimit = true
 		case !capped || r.Replicas == 0:

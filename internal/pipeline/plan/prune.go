@@ -82,6 +82,8 @@ func (p *planner) removePools() {
 		step := Step{Action: Delete, Policy: render.WorkersPolicy, Object: live, Live: live, NeedsAll: true, ChangesSpec: true}
 		if r.Delete {
 			p.Steps = append(p.Steps, step)
+		} else if r.Asleep {
+			p.emptyRemovedPool(step)
 		} else if r.Replicas != r.Group.Replicas {
 			p.Steps = append(p.Steps, handOver(step, r.Replicas))
 		}

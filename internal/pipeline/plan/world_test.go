@@ -33,6 +33,7 @@ type world struct {
 	tenant  *v1.TenantCluster
 	objects map[snapshot.Key]*unstructured.Unstructured
 	sets    []clusterv1.MachineSet
+	asleep  bool
 	// step is that of the last plan.
 	step *pace.Step
 }
@@ -75,6 +76,7 @@ func (w *world) try() (*plan.Plan, error) {
 		}
 	}
 	bp := bt.Resolve(w.profile, w.tenant)
+	bp.Asleep = w.asleep
 	var err error
 	w.step, err = pace.Next(bp, observed.Groups(w.tenant))
 	Expect(err).NotTo(HaveOccurred())

@@ -80,6 +80,10 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 			},
 		},
 	}
+	if timeouts := &md.Spec.Template.Spec.Deletion; t.Asleep {
+		timeouts.NodeDrainTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeDrainTimeoutSeconds)
+		timeouts.NodeVolumeDetachTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeVolumeDetachTimeoutSeconds)
+	}
 	md.Spec.Rollout.After = t.RolloutAfter
 	if pool.Rollout.MaxSurge != nil || pool.Rollout.MaxUnavailable != nil {
 		md.Spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{
@@ -99,6 +103,9 @@ func workerAnnotations(t *pace.Target, shape map[string]string) map[string]strin
 		maps.Copy(annotations, autoscaler.FromZeroAnnotations(t.Pool.Type.Capacity, merged(t.Pool.Labels.Strings(), shape), t.Pool.Taints))
 		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)
 		annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)
+	}
+	if t.Hibernated != nil {
+		annotations[v1.HibernatedAnnotation] = t.Hibernated.String()
 	}
 	if t.Predecessor != "" {
 		annotations[v1.ReplacesPoolAnnotation] = t.Predecessor

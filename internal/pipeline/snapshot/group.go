@@ -51,7 +51,10 @@ type MachineSpec struct {
 }
 
 // Bounds are the sizes between which cluster-autoscaler keeps one group.
-type Bounds struct{ Min, Max int64 }
+type Bounds struct {
+	Min int64 `json:"min"`
+	Max int64 `json:"max"`
+}
 
 // Group is a live group of machines, whatever its kind or name.
 type Group struct {
@@ -72,6 +75,8 @@ type Group struct {
 	Replicas, Current, Ready, UpToDate int64
 	// Bounds are nil unless it has those that Tenantry last wrote.
 	Bounds *Bounds
+	// Hibernated is nil unless it is asleep, or has yet to get all its replicas back.
+	Hibernated *Hibernated
 	// Observed is true if its controller has seen its spec.
 	Observed bool
 	// RolledOut is true if it has exactly the machines that its spec asks for, all ready.

@@ -40,6 +40,15 @@ func AnnotationEdited(object metav1.Object, keys ...string) bool {
 func labelEdited(object metav1.Object) bool { return edited(object, "labels", v1.BuiltForLabel) }
 
 func edited(object metav1.Object, part string, keys ...string) bool {
+	paths := make([]fieldpath.Path, len(keys))
+	for i, key := range keys {
+		paths[i] = fieldpath.MakePathOrDie("metadata", part, key)
+	}
+	return isTaken(object, paths...)
+}
+
+// isTaken reports whether Tenantry has applied the object, and no longer owns one of the fields.
+func isTaken(object metav1.Object, paths ...fieldpath.Path) bool {
 	entries := object.GetManagedFields()
 	i := slices.IndexFunc(entries, IsOurApply)
 	if i < 0 || entries[i].FieldsV1 == nil {
@@ -49,5 +58,5 @@ func edited(object metav1.Object, part string, keys ...string) bool {
 	if owned.FromJSON(entries[i].FieldsV1.GetRawReader()) != nil {
 		return false // Planning the object reports the error.
 	}
-	return slices.ContainsFunc(keys, func(key string) bool { return !owned.Has(fieldpath.MakePathOrDie("metadata", part, key)) })
+	return slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return !owned.Has(path) })
 }

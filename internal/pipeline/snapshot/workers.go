@@ -33,6 +33,7 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 		SkipsVersionCheck: SkipsVersionCheck(md.Annotations), Shape: md.Spec.Template.Labels[v1.ShapeLabel], Predecessor: md.Annotations[v1.ReplacesPoolAnnotation],
 	}
 	g.Inherited, _ = annotatedNumber(md, v1.InheritedReplicasAnnotation)
+	g.Hibernated = hibernatedOf(md)
 
 	// The MachineSets tell what is up to date. The MachineDeployment's own status trails a change of its template, and
 	// calls no Machine up to date whose kubelet spells its version in another way.

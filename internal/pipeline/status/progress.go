@@ -35,7 +35,7 @@ func (in Input) progress(addons verdict) *stall.Error {
 	if capped := in.cappedByLimit(); capped != "" && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
 		return stall.New(v1.ReasonLimitReached, "%s", capped)
 	}
-	if waiting := cmp.Or(in.keptForGood(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
+	if waiting := cmp.Or(in.keptForGood(), in.staysAwake(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
 		return waiting
 	}
 	if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition); available == nil || available.Status != metav1.ConditionTrue {
@@ -148,6 +148,9 @@ func (in Input) waitingForWorkers() *stall.Error {
 	}
 	if cause != "" {
 		parts = append(parts, cause)
+	}
+	if in.Asleep() {
+		return stall.Wait(v1.ReasonHibernating, "%s", strings.Join(parts, "; "))
 	}
 	return stall.Wait(v1.ReasonWaitingForWorkers, "%s", strings.Join(parts, "; "))
 }

@@ -24,12 +24,13 @@ func nodes(observed *snapshot.Observed, limit limits.Limit) *v1.NodesStatus {
 	return out
 }
 
-func workers(tenant *v1.TenantCluster, groups snapshot.Groups) []v1.PoolStatus {
+func workers(tenant *v1.TenantCluster, groups snapshot.Groups, isAsleep bool) []v1.PoolStatus {
 	var out []v1.PoolStatus
 	for _, pool := range tenant.Spec.Workers {
 		status := v1.PoolStatus{Name: pool.Name}
 		for _, g := range groups.OfPool(&pool) {
 			status.Desired, status.Ready, status.UpToDate = status.Desired+g.Replicas, status.Ready+g.Ready, status.UpToDate+g.UpToDate
+			status.Hibernated += max(0, g.Awake(isAsleep).Replicas-g.Replicas)
 			if oldest := g.OldestVersion(); status.Version == "" || version.Compare(oldest, status.Version) < 0 {
 				status.Version = oldest
 			}

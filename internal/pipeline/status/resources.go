@@ -15,12 +15,13 @@ import (
 )
 
 // waitingForResources names the resources that lack their source, and those that are waited for and are not ready.
+// In a cluster that is asleep they may have no Node to be ready on.
 func (in Input) waitingForResources() *stall.Error {
 	var waiting []string
 	for _, resource := range in.Desired.Resources {
 		if resource.MissingSource != nil {
 			waiting = append(waiting, fmt.Sprintf("resource %s: there is no %s to copy", resource.Name, resource.MissingSource))
-		} else if live := in.Live.ByKey[resource.Key]; resource.WaitForReady && live != nil {
+		} else if live := in.Live.ByKey[resource.Key]; resource.WaitForReady && live != nil && !in.Asleep() {
 			if why := notReady(live); why != "" {
 				waiting = append(waiting, fmt.Sprintf("resource %s: waiting for %s: %s", resource.Name, resource.Key, snapshot.OneLine(why)))
 			}

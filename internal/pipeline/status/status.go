@@ -45,7 +45,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	limit := limits.InForce(in.Profile, in.Namespaced)
 	w.status.Nodes = nodes(in.Observed, limit)
 	w.status.Version = in.runningVersion()
-	w.status.Workers = workers(in.Tenant, in.Groups)
+	w.status.Workers, w.status.Hibernation = workers(in.Tenant, in.Groups, in.Asleep()), in.hibernation()
 	w.status.ControlPlaneEndpoint, w.status.KubeconfigSecretRef = endpointOf(in.Observed), v1.SecretKeyRef{}
 	if in.Observed.Initialized() {
 		w.status.KubeconfigSecretRef = v1.SecretKeyRef{Name: secret.Name(in.Tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName}
@@ -64,6 +64,9 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	addons := in.addonsApplied()
 	obstacle := in.progress(addons)
 	w.progress(obstacle)
+	if obstacle == nil && in.Asleep() {
+		w.set(v1.ReadyCondition, hibernated(in.Tenant.Spec.Hibernation, w.status.Hibernation))
+	}
 	w.status.Provisioning = obstacle != nil && Provisioning(in.Tenant)
 	w.set(v1.PausedCondition, paused(snapshot.PauseReason(in.Tenant, in.Observed.Cluster)))
 	w.set(v1.InSyncCondition, in.inSync())

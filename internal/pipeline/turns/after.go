@@ -33,13 +33,13 @@ func (in Inputs) rolloutAfter() (due map[string]metav1.Time, next time.Time) {
 	add("", in.Tenant.Spec.ControlPlane.Rollout.After, true)
 	for i := range in.Tenant.Spec.Workers {
 		pool := &in.Tenant.Spec.Workers[i]
-		add(pool.Name, pool.Rollout.After, in.canAddMachines(pool))
+		add(pool.Name, pool.Rollout.After, in.CanAddMachines(pool))
 	}
 	return due, next
 }
 
-// canAddMachines is false of a kubeadm pool on an older minor than its control plane.
-func (in Inputs) canAddMachines(pool *v1.Pool) bool {
+// CanAddMachines is false of a kubeadm pool on an older minor than its control plane.
+func (in Inputs) CanAddMachines(pool *v1.Pool) bool {
 	controlPlane := in.Groups.ControlPlane
 	for _, g := range in.Groups.OfPool(pool) {
 		isOlder := controlPlane != nil && version.Minor(g.Spec.Version) < version.Minor(controlPlane.Spec.Version)

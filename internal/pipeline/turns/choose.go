@@ -14,6 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 // Choice is what a cluster is built from now, and where that leaves it in its profile's rollout.
@@ -39,7 +40,8 @@ func Choose(in Inputs) (Choice, error) {
 	}
 	choice.Rollout.Target += expirySuffix(in.Profile, in.Now)
 	_, nextRollout := in.rolloutAfter()
-	for _, at := range []time.Time{nextRollout, nextExpiry(in.Profile, in.Now, 0), nextExpiry(in.Profile, in.Now, ExpiryWarning)} {
+	nextSleep, _ := schedule.NextChange(in.Tenant.Spec.Hibernation, in.Now)
+	for _, at := range []time.Time{nextRollout, nextSleep, nextExpiry(in.Profile, in.Now, 0), nextExpiry(in.Profile, in.Now, ExpiryWarning)} {
 		choice.Recheck = Earliest(choice.Recheck, at)
 	}
 	if after := choice.Blueprint.RolloutAfter; len(after) > 0 {
@@ -167,7 +169,7 @@ func (in Inputs) keepRevision(keepRequest bool) (Choice, error) {
 		if choice.Why, choice.Recheck = in.failedCheck(choice.Blueprint); choice.Why != "" || !in.isReady() {
 			choice.Blueprint.Turn, choice.Blueprint.TurnChecks = targetOf(from), in.checks().String()
 			choice.Rollout.State = v1.RolloutRolling
-		} else if len(in.unprovenTypes(choice.Blueprint)) == 0 {
+		} else if len(in.unprovenTypes(choice.Blueprint)) == 0 && !in.provesNothing() {
 			choice.Rollout.Proof = v1.ProofProved
 		}
 	}
@@ -224,6 +226,9 @@ func (in Inputs) reportsOnCurrent() bool {
 
 // unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.
 func (in Inputs) unhealthy() (string, time.Time) {
+	if in.provesNothing() {
+		return hibernated, time.Time{}
+	}
 	if healthy, until := in.isHealthy(); healthy && in.reportsOnCurrent() {
 		return "", until
 	}

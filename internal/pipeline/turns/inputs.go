@@ -59,6 +59,7 @@ func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.I
 	}
 	out.Running, out.Upgrades = in.runningVersion(), in.recordedUpgrades()
 	out.RolloutAfter, _ = in.rolloutAfter()
+	out.Asleep = in.Asleep()
 	if in.Namespaced != nil {
 		out.NamespaceMachineTypes = in.Namespaced.Spec.MachineTypes
 	}

@@ -39,7 +39,7 @@ func (in Inputs) withProgress(report v1.ClusterRolloutStatus) (v1.ClusterRollout
 
 	if isSameStep {
 		report.Proof, report.HealthySince = last.Proof, last.HealthySince
-		if report.Proof == v1.ProofPending && in.hasMachinesInEveryPool() {
+		if report.Proof == v1.ProofPending && in.hasMachinesInEveryPool() && !in.provesNothing() {
 			report.Proof = v1.ProofProved
 		}
 	} else if !in.neverRan() {
@@ -50,6 +50,12 @@ func (in Inputs) withProgress(report v1.ClusterRolloutStatus) (v1.ClusterRollout
 		return report, time.Time{}
 	}
 	report.UnhealthySince = last.UnhealthySince
+	if !isSameStep {
+		last.AsleepSince = metav1.Time{}
+	}
+	if in.pauseSoak(&report, last.AsleepSince, now); in.Asleep() {
+		return report, time.Time{}
+	}
 	healthy, until := in.isHealthy()
 	switch {
 	case isSameStep && snapshot.PauseReason(in.Tenant, in.Cluster) != "": // Nothing reports on its machines.

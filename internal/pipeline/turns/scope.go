@@ -42,6 +42,7 @@ func NameOf(profile string, revision *v1.TenantProfileRevision) string {
 
 // compare says what going from one revision to another does, within the profile's scope.
 func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
+	current, latest = awake(current), awake(latest)
 	change := compareRevisions(current, latest, in.Groups)
 	if change.needsTurn {
 		return change

@@ -85,7 +85,7 @@ func (g *granter) awaitedProofs(members []*member, idleSince time.Time) (names [
 	return names
 }
 
-// soak returns when the stage's soak ends, which is zero while a cluster is unhealthy.
+// soak returns when the stage's soak ends, which is zero while a cluster is unhealthy, or sleeps and is waited for.
 func (g *granter) soak(s stage, members []*member, delaysOthers bool) (end time.Time, isOver bool) {
 	if s.soak == 0 {
 		return time.Time{}, true
@@ -94,11 +94,14 @@ func (g *granter) soak(s stage, members []*member, delaysOthers bool) (end time.
 	isHealthy := true
 	for _, m := range members {
 		report := m.report
-		isSoaked := report.UnhealthySince.IsZero() && !g.Now.Before(report.HealthySince.Add(s.soak))
+		isSoaked := !m.sleepsInSoak(s.soak) && report.UnhealthySince.IsZero() && !g.Now.Before(report.HealthySince.Add(s.soak))
 		switch {
 		case m.standing != upToDate, isSoaked:
 		case g.isDue(report.Since.Time, s.soak+StageTimeout), g.isDue(report.UnhealthySince.Time, StageTimeout):
 			m.isOverdue = true
+		case m.sleepsInSoak(s.soak):
+			// The stage waits for it only if no other cluster can show that the change lasts.
+			isHealthy = isHealthy && (report.Proof != v1.ProofProved || hasSoakingProof(members, s.soak))
 		case report.UnhealthySince.IsZero():
 			start = latest(start, report.HealthySince.Time)
 		default:

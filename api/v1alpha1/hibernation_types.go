@@ -1,0 +1,41 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// HibernatedAnnotation on a MachineDeployment holds, as JSON, the replicas and the autoscaling bounds that it is to get
+// back. It is written together with the replicas of 0, and stays until they are all back.
+const HibernatedAnnotation = "tenancy.cluster.x-k8s.io/hibernated"
+
+// Reasons of the condition Ready of a cluster that is asleep. It is true only with the first.
+const (
+	ReasonHibernated         = "Hibernated"
+	ReasonHibernating        = "Hibernating"
+	ReasonHibernationRefused = "HibernationRefused"
+)
+
+// Hibernation takes a cluster's workers to zero for a time, and leaves its control plane up.
+type Hibernation struct {
+	// enabled has the cluster sleep now, whatever its windows.
+	// +optional
+	Enabled bool `json:"enabled,omitempty"`
+
+	// windows are when the cluster sleeps by itself.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Windows []Window `json:"windows,omitempty"`
+}
+
+// IsSet reports whether the cluster sleeps, now or at some time.
+func (h Hibernation) IsSet() bool { return h.Enabled || len(h.Windows) > 0 }
+
+// HibernationStatus says whether a cluster is to sleep now, and until when that holds.
+type HibernationStatus struct {
+	// asleep is true while the cluster is to sleep. Its workers have gone once Ready has the reason Hibernated.
+	// +required
+	Asleep bool `json:"asleep"`
+
+	// until is when the windows next wake the cluster, or put it to sleep.
+	// +optional
+	Until metav1.Time `json:"until,omitempty,omitzero"`
+}

@@ -1,0 +1,149 @@
+package plan_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+)
+
+// settle runs plans until there is nothing to write.
+func (w *world) settle() *world {
+	GinkgoHelper()
+	for range 10 {
+		if w.ready(); len(w.run()) == 0 {
+			return w
+		}
+	}
+	Fail("the plans do not end")
+	return nil
+}
+
+func (w *world) sleeps(asleep bool) *world {
+	w.asleep = asleep
+	return w
+}
+
+// sizes spells each MachineDeployment's replicas, bounds and stored size, by its name.
+func (w *world) sizes() map[string]string {
+	out := map[string]string{}
+	for key, object := range w.objects {
+		if a := object.GetAnnotations(); key.Kind == "MachineDeployment" {
+			out[key.Name] = fmt.Sprint(countOf(object), ":", a[clusterv1.AutoscalerMinSizeAnnotation], "-", a[clusterv1.AutoscalerMaxSizeAnnotation], a[v1.HibernatedAnnotation])
+		}
+	}
+	return out
+}
+
+var _ = Describe("hibernation", func() {
+	const bounds = `autoscaling: {min: 2, max: 6}`
+	scaledTo := func(fields string, replicas int64) *world {
+		w := built(web(fields))
+		w.edit(w.pool("web"), replicas, "spec", "replicas")
+		return w.settle()
+	}
+	timeouts := func(w *world, pool string) clusterv1.MachineDeletionSpec {
+		return typed[clusterv1.MachineDeployment](w.pool(pool)).Spec.Template.Spec.Deletion
+	}
+
+	DescribeTable("stores a count in the one write that zeroes it, and gives it back",
+		func(fields string, replicas int, stored string, waking ...string) {
+			w := scaledTo(fields, int64(replicas))
+			before := w.sizes()
+			Expect(w.sleeps(true).run()).To(HaveExactElements("Update web=0"))
+			Expect(w.sizes()).To(ConsistOf("0:-" + stored))
+			Expect(timeouts(w, "web")).To(Equal(clusterv1.MachineDeletionSpec{NodeDrainTimeoutSeconds: new(int32(300)), NodeVolumeDetachTimeoutSeconds: new(int32(300))}))
+			Expect(w.run()).To(BeEmpty())
+
+			Expect(w.sleeps(false).run()).To(Equal(waking))
+			Expect(w.sizes()).To(Equal(before))
+			Expect(timeouts(w, "web")).To(BeZero())
+			Expect(w.run()).To(BeEmpty())
+		},
+		Entry("a declared one", `replicas: 4`, 4, `{"replicas":4}`, "Update web=4"),
+		Entry("an omitted one", ``, 4, `{"replicas":4}`, "HandOver web=4", "Update web"),
+		Entry("an omitted one at zero", ``, 0, `{"replicas":0}`, "HandOver web=0", "Update web"),
+		Entry("an autoscaled one", bounds, 4, `{"replicas":4,"bounds":{"min":2,"max":6}}`, "HandOver web=4", "Update web"),
+		Entry("one outside its bounds", bounds, 9, `{"replicas":9,"bounds":{"min":2,"max":6}}`, "HandOver web=9", "Update web"),
+	)
+
+	It("keeps a pool's own bound on its drain", func() {
+		w := built(web(`deletion: {nodeDrainTimeoutSeconds: 900, nodeVolumeDetachTimeoutSeconds: 0}`)).sleeps(true).settle()
+		Expect(timeouts(w, "web")).To(Equal(clusterv1.MachineDeletionSpec{NodeDrainTimeoutSeconds: new(int32(900)), NodeVolumeDetachTimeoutSeconds: new(int32(300))}))
+	})
+
+	It("undoes a scale while it lasts, and does not store it", func() {
+		w := scaledTo(``, 4).sleeps(true).settle()
+		w.edit(w.pool("web"), int64(1), "spec", "replicas")
+		Expect(w.settle().sizes()).To(ConsistOf(`0:-{"replicas":4}`))
+	})
+
+	It("wakes as far as there is room, and goes on when there is more", func() {
+		w := scaledTo(bounds, 5).sleeps(true).settle()
+		Expect(w.limit(2).sleeps(false).settle().sizes()).To(ConsistOf(`1:1-6{"replicas":5,"bounds":{"min":2,"max":6}}`))
+		Expect(w.sleeps(true).settle().limit(4).sleeps(false).settle().sizes()).To(ConsistOf(HavePrefix(`3:2-6{"replicas":5`)))
+		Expect(w.limit(9).settle().sizes()).To(ConsistOf("5:2-6"))
+	})
+
+	It("owes nothing more to a pool that someone scales before it is all back", func() {
+		w := scaledTo(``, 5).sleeps(true).settle().limit(4).sleeps(false).settle()
+		w.edit(w.pool("web"), int64(2), "spec", "replicas")
+		Expect(w.limit(9).settle().sizes()).To(ConsistOf("2:-"))
+	})
+
+	It("leaves the machines of a pool that could not get them back", func() {
+		w := built(`workers: [{name: old, version: v1.34.0, replicas: 2}, {name: web, replicas: 2}]`)
+		Expect(w.sleeps(true).run()).To(HaveExactElements("Update web=0"))
+	})
+
+	It("bounds the drain of a pool that is removed as the cluster falls asleep, and deletes it once it is empty", func() {
+		w := built(`workers: [{name: old, replicas: 2}]`).wants(``).sleeps(true)
+		Expect(w.run()).To(ContainElement("HandOver old=0"))
+		Expect(timeouts(w, "old").NodeDrainTimeoutSeconds).To(HaveValue(BeEquivalentTo(300)))
+		Expect(w.run()).To(BeEmpty())
+		w.ready()
+		Expect(w.run()).To(HaveExactElements("Delete old"))
+	})
+
+	It("ends, whatever is edited meanwhile and wherever its writes stop, where a cluster that stayed awake does", func() {
+		random := rand.New(rand.NewPCG(19, 0))
+		spec := func() string {
+			lower := random.IntN(4)
+			size := []string{``, fmt.Sprint("replicas: ", random.IntN(8)), fmt.Sprintf("autoscaling: {min: %d, max: %d}", lower, lower+2+random.IntN(6))}[random.IntN(3)]
+			return fmt.Sprintf(`workers: [{name: %s, failureDomains: [a, b], %s}]`, []string{"web", "web", "api"}[random.IntN(3)], size)
+		}
+		// interrupt takes some of the next plan's writes to pools, as a manager that is killed does.
+		interrupt := func(w *world) {
+			steps := w.plan().Steps
+			for _, step := range steps[:random.IntN(len(steps)+1)] {
+				if step.Policy == render.WorkersPolicy && step.Group != nil {
+					w.apply(step)
+				}
+			}
+		}
+		for range 20 {
+			history := []string{spec()}
+			awake, sleeper := built(history[0]), built(history[0])
+			for _, t := range awake.step.Workers() {
+				replicas := random.Int64N(5)
+				awake.edit(awake.objects[t.Key()], replicas, "spec", "replicas")
+				sleeper.edit(sleeper.objects[t.Key()], replicas, "spec", "replicas")
+			}
+			awake.settle()
+			interrupt(sleeper.settle().sleeps(true))
+			sleeper.settle()
+			for range random.IntN(3) {
+				history = append(history, spec())
+				awake.wants(history[len(history)-1]).settle()
+				Expect(sleeper.wants(history[len(history)-1]).settle().sizes()).To(HaveEach(HavePrefix("0:-{")), "%q", history)
+			}
+			interrupt(sleeper.sleeps(false))
+			Expect(sleeper.settle().sizes()).To(Equal(awake.sizes()), "%q", history)
+		}
+	})
+})

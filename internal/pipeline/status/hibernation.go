@@ -1,0 +1,44 @@
+package status
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/schedule"
+)
+
+func (in Input) hibernation() *v1.HibernationStatus {
+	spec := in.Tenant.Spec.Hibernation
+	if !spec.IsSet() {
+		return nil
+	}
+	status := &v1.HibernationStatus{Asleep: in.Asleep()}
+	if at, isFound := schedule.NextChange(spec, in.Now); isFound {
+		status.Until = metav1.NewTime(at)
+	}
+	return status
+}
+
+// hibernated is the condition Ready of a cluster that is asleep and waits for nothing.
+func hibernated(spec v1.Hibernation, status *v1.HibernationStatus) verdict {
+	until := "while a window of spec.hibernation is open"
+	if spec.Enabled {
+		until = "while spec.hibernation.enabled is true"
+	} else if !status.Until.IsZero() {
+		until = "until " + status.Until.UTC().Format(time.RFC3339)
+	}
+	return verdict{metav1.ConditionTrue, v1.ReasonHibernated, "the pools are at zero " + until}
+}
+
+// staysAwake is the stall of a pool that keeps its machines though its cluster is to sleep.
+func (in Input) staysAwake() *stall.Error {
+	for _, t := range in.Step.Workers() {
+		if in.Asleep() && !t.Asleep {
+			return stall.New(v1.ReasonHibernationRefused, "pool %s keeps its machines, since it could not get them back: %s", t.ID.Pool, t.CannotWake)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package integration
+
+import (
+	"context"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	clocktesting "k8s.io/utils/clock/testing"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/controllers"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/store"
+	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+)
+
+// reconcilerWith is the TenantCluster controller in this process, with a clock of the spec's own. It reconciles only when it is called.
+func reconcilerWith(ctx context.Context, clock *clocktesting.FakePassiveClock) *controllers.TenantCluster {
+	GinkgoHelper()
+	mgr, err := ctrl.NewManager(management.Config, ctrl.Options{Scheme: localcluster.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}})
+	Expect(err).NotTo(HaveOccurred())
+	Expect(observe.Index(ctx, mgr.GetCache())).To(Succeed())
+	objects := store.New(ctx, dynamic.NewForConfigOrDie(management.Config), admin, mgr.GetCache())
+	r := &controllers.TenantCluster{Clients: controllers.Clients{Client: admin, Cache: objects, Clock: clock}, Sources: observe.NewSources(ctx, nil)}
+	Expect(r.Setup(mgr, 1)).To(Succeed())
+	// A cache that cannot start never syncs, and that is checked.
+	go func() { _ = mgr.GetCache().Start(ctx) }()
+	Expect(mgr.GetCache().WaitForCacheSync(ctx)).To(BeTrue())
+	return r
+}
+
+var _ = Describe("Hibernation", Label("hibernation"), func() {
+	type sizes = map[string]int32
+	var s *scene
+	var tenant *tenancyv1.TenantCluster
+	var pools func() (sizes, error)
+	awake := sizes{"auto": 3, "fixed/a": 2, "fixed/b": 1, "free": 2}
+	// begin makes a cluster of 9 nodes.
+	begin := func(ctx context.Context) {
+		GinkgoHelper()
+		s = newScene(ctx, fixtures.Profile())
+		tenant = s.running(s.tenant("shop").AutoscaledPool("auto", 1, 5).FreePool("free").
+			Workers(tenancyv1.Pool{Name: "fixed", Replicas: new(int32(3)), FailureDomains: []string{"a", "b"}}))
+		pools = fixtures.PoolSizes(ctx, admin, tenant)
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "auto"), 3)).To(Succeed())
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "free"), 2)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", int64(9))))
+	}
+
+	It("says what it removes, refuses growth, is quiet, and wakes as far as the limit lets it", func(ctx context.Context) {
+		begin(ctx)
+		free := s.poolNow(tenant, "free")
+		s.warnings.Take()
+		s.standIn.Hold(fixtures.PoolOf("shop", "free"))
+		Expect(fixtures.SetAsleep(ctx, s.client, tenant, true)).To(Succeed())
+		Expect(s.warnings.Take()).To(ConsistOf(ContainSubstring("removes 3 machines of pool auto"), ContainSubstring("removes 3 machines of pool fixed"), ContainSubstring("removes 2 machines of pool free")))
+		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonHibernating), fixtures.WithMessage("pool free")))
+		s.standIn.Release(fixtures.PoolOf("shop", "free"))
+		Eventually(s.live(tenant)).Should(And(fixtures.BeHibernated(), HaveField("Status.Nodes.Desired", int64(1)),
+			HaveField("Status.Workers", ContainElement(And(HaveField("Name", "fixed"), HaveField("Hibernated", int64(3)))))))
+		Expect(pools()).To(And(HaveLen(4), HaveEach(BeZero())))
+		Expect(fixtures.Tenantry(ctx, nil, "describe", "shop", "-n", s.namespace, "--kubeconfig", management.Kubeconfig).Out).To(MatchRegexp(`Asleep: +yes`))
+		Expect(fixtures.Tenantry(ctx, nil, "list", "-n", s.namespace, "--kubeconfig", management.Kubeconfig).Out).To(ContainSubstring("yes: Hibernated"))
+
+		requests, err := management.Requests()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "free"), 1)).To(beRefusedSaying("TenantCluster shop is hibernated"))
+		Consistently(requests.ManagerWrites).WithArguments(s.namespace).Should(BeEmpty())
+
+		limit := create(ctx, fixtures.NamespacedLimit(s.namespace, s.profile.Name, 8))
+		Eventually(s.live(tenant)).Should(HaveField("Status.Nodes.Limit", HaveValue(BeEquivalentTo(8))))
+		Expect(fixtures.SetAsleep(ctx, s.client, tenant, false)).To(Succeed())
+		Eventually(s.live(tenant)).Should(fixtures.BeStalled(tenancyv1.ReasonLimitReached, fixtures.WithMessage(free.Name+" has 1 of 2")))
+		Expect(admin.Delete(ctx, limit)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(fixtures.BeAwake(), HaveField("Status.Hibernation", BeNil()), HaveField("Status.Workers", HaveEach(HaveField("Hibernated", BeZero())))))
+		Expect(pools()).To(Equal(awake))
+		Expect(fixtures.CountsSince(ctx, admin, free)).To(HaveExactElements(int64(2), int64(0), int64(1), int64(2)))
+		Expect(s.poolNow(tenant, "free")).NotTo(Satisfy(fixtures.DeclaresReplicas))
+	})
+
+	It("keeps a cluster on its revision while it sleeps, and gives it a turn once it is awake", func(ctx context.Context) {
+		s = newScene(ctx, fixtures.Profile())
+		tenant = s.running(s.tenant("shop").ControlPlane(1).Workers(tenancyv1.Pool{Name: "web", MachineType: "large"}))
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, true)).To(Succeed())
+		Eventually(s.live(tenant)).Should(fixtures.BeHibernated())
+		revision := s.revise(fixtures.BootTime("large", "1s"))
+		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse,
+			fixtures.WithReason(tenancyv1.ReasonPassedOver), fixtures.WithMessage("hibernated")))
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, false)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(fixtures.BeAwake(), HaveField("Status.Revision", revision)))
+	})
+
+	It("stalls on a pool that came with a restore and could not come back", func(ctx context.Context) {
+		s = newScene(ctx, fixtures.Profile())
+		tenant = s.running(s.tenant("shop").Pool("web", 1).Workers(tenancyv1.Pool{Name: "old", Version: "v1.34.0"}))
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, true)).To(MatchError(ContainSubstring("pool old could not get its machines back")))
+		backup, err := fixtures.Backup(ctx, admin, s.namespace)
+		Expect(err).NotTo(HaveOccurred())
+		restored := &scene{ctx: ctx, namespace: fixtures.UniqueName("restored"), profile: s.profile}
+		for _, object := range backup {
+			if object.SetNamespace(restored.namespace); object.GetKind() == "TenantCluster" {
+				object.Object["spec"].(map[string]any)["hibernation"] = map[string]any{"enabled": true}
+			}
+		}
+		Expect(fixtures.Restore(ctx, admin, restored.namespace, backup, GinkgoRandomSeed())).To(Succeed())
+		restored.enter(management)
+		tenant = restored.tenant("shop").Build()
+		Expect(fixtures.SetPaused(ctx, admin, tenant, false)).To(Succeed())
+		Eventually(restored.live(tenant)).Should(fixtures.BeStalled(tenancyv1.ReasonHibernationRefused, fixtures.WithMessage("pool old keeps its machines")))
+		Expect(fixtures.PoolSizes(ctx, admin, tenant)()).To(Equal(sizes{"old": 1, "web": 0}))
+	})
+
+	It("follows its windows with one requeue each, and never writes the spec", Serial, func(ctx context.Context) {
+		begin(ctx)
+		// The webhooks keep the real time, at which the window is closed.
+		opens := time.Now().Add(12 * time.Hour).Truncate(time.Minute)
+		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) {
+			spec.Hibernation.Windows = fixtures.WindowIn(time.Until(opens) + 30*time.Second)
+		})).To(Succeed())
+		Expect(management.Manager.Stop()).To(Succeed())
+		management.Manager.Args = append(management.Manager.Args, "--namespace=default")
+		Expect(management.Manager.Start(ctx)).To(Succeed())
+		clock := clocktesting.NewFakePassiveClock(opens)
+		r, generation := reconcilerWith(ctx, clock), tenant.Generation
+
+		at := func(now, until time.Time, state, want OmegaMatcher) {
+			GinkgoHelper()
+			clock.SetTime(now)
+			Eventually(func(g Gomega) {
+				g.Expect(r.Reconcile(ctx, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(tenant)})).To(Equal(ctrl.Result{RequeueAfter: until.Sub(now)}))
+				g.Expect(s.live(tenant)()).To(And(state, HaveField("Status.Hibernation.Until.Time", BeTemporally("==", until)), HaveField("Generation", generation)))
+				g.Expect(pools()).To(want)
+			}).Should(Succeed())
+		}
+		for range 2 {
+			closes := opens.Add(2 * time.Hour)
+			at(opens.Add(-time.Second), opens, fixtures.BeAwake(), Equal(awake))
+			at(opens, closes, fixtures.BeHibernated(fixtures.WithMessage("until "+closes.UTC().Format(time.RFC3339))), HaveEach(BeZero()))
+			at(closes.Add(-time.Second), closes, fixtures.BeHibernated(), HaveEach(BeZero()))
+			opens = opens.Add(24 * time.Hour)
+			at(closes, opens, fixtures.BeAwake(), Equal(awake))
+		}
+	})
+})
