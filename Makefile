@@ -73,7 +73,7 @@ test-unit: ## Run the tests that need no API server.
 
 .PHONY: test-integration
 test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.
-	$(GINKGO) ./localcluster ./bootstrapdata
+	$(GINKGO) ./localcluster ./bootstrapdata ./classes
 	$(GINKGO) --procs=$(PROCS) ./integration ./addons
 
 .PHONY: test-e2e

@@ -1,4 +1,4 @@
-package integration
+package classes
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
-var _ = Describe("An imported ClusterClass that uses every feature", Ordered, ContinueOnFailure, Label("classes"), func() {
+var _ = Describe("An imported ClusterClass that uses every feature", Ordered, ContinueOnFailure, func() {
 	var class *classspecs.Class
 	var shared, least, own *clusterv1.Cluster
 
