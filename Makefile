@@ -107,6 +107,12 @@ test-flux: tools ## Test with Flux's kustomize-controller, which takes some minu
 	go -C test/tools/flux build -ldflags '-s -w' -o '$(CURDIR)/bin/' github.com/fluxcd/kustomize-controller
 	$(GINKGO) ./flux
 
+.PHONY: test-autoscaler
+test-autoscaler: ## Test with the real cluster-autoscaler, the program at AUTOSCALER. Slow.
+	@test -f "$(AUTOSCALER)" -a -x "$(AUTOSCALER)" || { echo "Set AUTOSCALER to the path of a cluster-autoscaler 1.36 program that has the clusterapi provider." >&2; exit 1; }
+	@$(MAKE) --no-print-directory tools
+	export AUTOSCALER='$(abspath $(AUTOSCALER))' && $(GINKGO) --procs=$(PROCS) ./autoscaler
+
 .PHONY: conformance
 conformance: tools ## Test against other providers' real CRDs, from the folder CONFORMANCE_DATA.
 	@test -d "$(CONFORMANCE_DATA)/crds" || { echo "Set CONFORMANCE_DATA to a folder that holds the providers' CRDs in crds/." >&2; exit 1; }

@@ -25,8 +25,10 @@ import (
 type TenantCluster struct {
 	Clients
 	Sources *observe.Sources
-	Book    *reservations.Book
-	Scope   Scope
+	// Kubeconfigs watches those of the clusters for which Tenantry runs an autoscaler.
+	Kubeconfigs *observe.Sources
+	Book        *reservations.Book
+	Scope       Scope
 
 	events events.EventRecorder
 	// firstBuilds keeps two new clusters of one name from each finding the name free.
@@ -43,6 +45,7 @@ func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	tenant := &v1.TenantCluster{}
 	if err := r.Cache.Get(ctx, req.NamespacedName, tenant); err != nil || !r.Scope.Includes(tenant) {
 		r.repairs.Forget(req.NamespacedName)
+		r.forgetKubeconfig(req.NamespacedName)
 		return r.retries.finish(ctx, req, ctrl.Result{}, client.IgnoreNotFound(err))
 	}
 	if tenant.DeletionTimestamp != nil {
@@ -104,13 +107,16 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 	if err != nil {
 		return nil, err
 	}
+	if err := r.haltAutoscaler(ctx, tenant, state.Observed.Cluster, state.Observed.Autoscaler); err != nil {
+		return nil, writeError{err}
+	}
 	// clusterctl removes finalizers and annotations from an object that it is about to delete.
 	if !snapshot.IsMoving(tenant) {
 		if err := r.editMetadata(ctx, tenant, func() { setLifecycleMetadata(tenant, state.Observed) }); err != nil {
 			return nil, writeError{err}
 		}
 	}
-	f := &pipeline.Forecast{State: state, Server: r.Client}
+	f := &pipeline.Forecast{State: state, Server: r.Client, Kubeconfigs: r.Kubeconfigs}
 	return f, f.Decide(ctx, r.Cache, r.Sources, pace.Next)
 }
 
@@ -125,6 +131,7 @@ func (r *TenantCluster) write(ctx context.Context, key client.ObjectKey, f *pipe
 // setLifecycleMetadata records what must outlast a move or a restore.
 func setLifecycleMetadata(tenant *v1.TenantCluster, observed *snapshot.Observed) {
 	controllerutil.AddFinalizer(tenant, v1.Finalizer)
+	blockMoveWhile(snapshot.AutoscalerRuns(observed.Autoscaler), tenant)
 	cluster := observed.Cluster
 	if cluster == nil && !snapshot.WasInitialized(tenant) && tenant.Status.Revision != "" {
 		delete(tenant.Annotations, v1.BootstrappedAnnotation) // A rebuilt cluster starts with no pod network.

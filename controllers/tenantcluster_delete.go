@@ -48,7 +48,13 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 	case cluster == nil:
 		return r.deleteLeftovers(ctx, reader, tenant)
 	case snapshot.PauseReason(tenant, cluster) != "":
-		return "the deletion waits because " + snapshot.PauseReason(tenant, cluster), nil
+		deployment, err := observe.ReadAutoscaler(ctx, reader, cluster)
+		return "the deletion waits because " + snapshot.PauseReason(tenant, cluster), errors.Join(err, r.haltAutoscaler(ctx, tenant, cluster, deployment))
+	}
+	if err := r.deleteAutoscaler(ctx, reader, cluster); err != nil {
+		return "", err
+	}
+	switch {
 	case cluster.DeletionTimestamp != nil:
 		return status.WaitingForDeletion(cluster), r.releaseStranded(ctx, cluster)
 	case orphan:

@@ -56,7 +56,7 @@ func (o outcome) failures() []*stall.Error {
 	return append(slices.Clip(o.applied.Failures), stall.Wait(v1.ReasonFieldConflict, "%s", o.applied.Conflict))
 }
 
-// writeError is a failed write to the TenantCluster itself. Any other error of a reconcile is that of a read.
+// writeError is a failed write that is not part of a plan. Any other error of a reconcile is that of a read.
 type writeError struct{ error }
 
 func (e writeError) Unwrap() error { return e.error }
@@ -123,6 +123,10 @@ func (r *TenantCluster) requeue(o outcome) (ctrl.Result, error) {
 	result := r.requeueAt(o.forecast.Choice.Recheck)
 	if after := o.applied.RecheckAfter; after > 0 {
 		result.RequeueAfter = min(cmp.Or(result.RequeueAfter, after), after)
+	}
+	// Another's objects are not watched, so nothing tells when they are deleted.
+	if plan := o.forecast.Plan; plan != nil && len(plan.ForeignAutoscaler) > 0 {
+		result.RequeueAfter = min(cmp.Or(result.RequeueAfter, retryRefused), retryRefused)
 	}
 	return result, nil
 }

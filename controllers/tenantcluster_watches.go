@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/secret"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -151,7 +152,7 @@ func (r *TenantCluster) wakeNamesakes(ctx context.Context, q queue, name string)
 	r.wake(ctx, q, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonNameConflict) }, observe.Named(name))
 }
 
-// subscribe connects the built objects and the add-ons' sources.
+// subscribe connects the built objects, the kubeconfigs and the add-ons' sources.
 func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 	r.wide.requeue = func(key client.ObjectKey) { add(q, key.Namespace, key.Name, 0) }
 	r.Cache.Subscribe(func(change store.Change) {
@@ -173,6 +174,11 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 			r.wakeNamesakes(ctx, q, change.Name)
 		}
 	})
+	if r.Kubeconfigs != nil {
+		r.Kubeconfigs.Subscribe(func(key addons.SourceKey) {
+			add(q, key.Namespace, strings.TrimSuffix(key.Name, "-"+string(secret.Kubeconfig)), 0)
+		})
+	}
 	r.Sources.Subscribe(func(key addons.SourceKey) {
 		users, err := observe.ReadSourceUsers(ctx, r.Cache)
 		if err != nil {

@@ -61,3 +61,18 @@ const (
 	ReasonPassedOver      = "PassedOver"
 	ReasonRolloutOnHold   = "RolloutOnHold"
 )
+
+// AutoscalerReadyCondition is on a TenantCluster only while Tenantry runs cluster-autoscaler for it.
+const AutoscalerReadyCondition = "AutoscalerReady"
+
+// Reasons of the conditions AutoscalerReady and PoolsBalanceable.
+const (
+	ReasonAutoscalerRunning     = "AutoscalerRunning"
+	ReasonAutoscalerUnavailable = "AutoscalerUnavailable"
+	ReasonAutoscalerStopping    = "AutoscalerStopping"
+	ReasonAutoscalerStopped     = "AutoscalerStopped"
+	ReasonAutoscalerNotManaged  = "AutoscalerNotManaged"
+	ReasonNoAutoscalerImage     = "NoAutoscalerImage"
+	ReasonOnlyByShape           = "OnlyByShape"
+	ReasonOutsideBounds         = "OutsideBounds"
+)

@@ -128,7 +128,7 @@ type TenantProfileSpec struct {
 	// +optional
 	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
 
-	// autoscaler adds to the flags that Tenantry gives for cluster-autoscaler.
+	// autoscaler says what cluster-autoscaler is told, and whether Tenantry runs it.
 	// +optional
 	Autoscaler ProfileAutoscaler `json:"autoscaler,omitempty,omitzero"`
 
@@ -358,12 +358,14 @@ type MachineType struct {
 	// +optional
 	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
 
-	// os is the operating system that cluster-autoscaler is told of a pool at zero. Omitted, it is linux.
+	// os is the operating system that cluster-autoscaler is told of a pool at zero. Omitted, it is what the provider
+	// reports on the machine template, or else linux.
 	// +optional
 	// +kubebuilder:validation:Enum=linux;windows
 	OS string `json:"os,omitempty"`
 
-	// architecture is the one that cluster-autoscaler is told of a pool at zero. Omitted, it is amd64.
+	// architecture is the one that cluster-autoscaler is told of a pool at zero. Omitted, it is what the provider reports
+	// on the machine template, or else amd64.
 	// +optional
 	// +kubebuilder:validation:Enum=amd64;arm64;ppc64le;s390x
 	Architecture string `json:"architecture,omitempty"`
@@ -428,14 +430,4 @@ type HealthCheck struct {
 	// remediation says when and how an unhealthy machine is replaced.
 	// +optional
 	Remediation clusterv1.MachineHealthCheckRemediation `json:"remediation,omitempty,omitzero"`
-}
-
-// ProfileAutoscaler adds to the flags that Tenantry gives for cluster-autoscaler.
-type ProfileAutoscaler struct {
-	// balancingIgnoreLabels are Node labels that differ between equal pools, beside those that Tenantry knows.
-	// +optional
-	// +listType=set
-	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:items:MaxLength=317
-	BalancingIgnoreLabels []string `json:"balancingIgnoreLabels,omitempty"`
 }

@@ -23,6 +23,7 @@ rules:
   - ""
   resources:
   - secrets
+  - serviceaccounts
   verbs:
   - create
   - delete
@@ -56,6 +57,17 @@ rules:
   verbs:
   - get
   - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
   - watch
 - apiGroups:
   - authentication.k8s.io
@@ -100,7 +112,9 @@ rules:
   resources:
   - machinedeployments/scale
   verbs:
+  - get
   - patch
+  - update
 - apiGroups:
   - cluster.x-k8s.io
   resources:
@@ -119,6 +133,7 @@ rules:
   - get
   - list
   - patch
+  - update
   - watch
 - apiGroups:
   - events.k8s.io
@@ -130,9 +145,15 @@ rules:
 - apiGroups:
   - rbac.authorization.k8s.io
   resources:
+  - rolebindings
   - roles
   verbs:
   - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:

@@ -16,8 +16,11 @@ var zonedName = regexp.MustCompile(`^(.+)-(?:az|zone)?(?:[a-z]|[0-9]+[a-z]?)$`)
 
 // Unbalanceable returns a stable message for each pool that seems meant to be balanced with an earlier one, but differs
 // from it. Each pool's machine type must be filled in. There is at most one message for each pool, not one for each pair.
-func Unbalanceable(pools []v1.Pool, infrastructureKind string, ignoreLabels []string) []string {
-	ignored := ignoredOn(infrastructureKind, ignoreLabels).Union(alwaysIgnored)
+func Unbalanceable(pools []v1.Pool, profile *v1.TenantProfileSpec, byShape bool) []string {
+	var ignored sets.Set[string] // The shape is a hash of every label.
+	if !byShape {
+		ignored = ignoredIn(profile).Union(alwaysIgnored)
+	}
 	pools = slices.SortedFunc(slices.Values(pools), func(a, b v1.Pool) int { return strings.Compare(a.Name, b.Name) })
 
 	var messages []string
@@ -32,6 +35,24 @@ func Unbalanceable(pools []v1.Pool, infrastructureKind string, ignoreLabels []st
 	return messages
 }
 
+// BalancedOnlyByShape names the pools that are meant to be balanced over zones, and can have no Node in one. The
+// autoscaler then compares annotations with real Nodes, whose memory and allocatable resources are never the same.
+func BalancedOnlyByShape(pools []v1.Pool) (names []string) {
+	for _, pool := range pools {
+		zones := max(1, len(pool.FailureDomains))
+		if pool.Autoscaling == nil || int(pool.Autoscaling.Min) >= zones {
+			continue
+		}
+		if zones > 1 || slices.ContainsFunc(pools, func(other v1.Pool) bool {
+			return other.Name != pool.Name && other.MachineType == pool.MachineType && areZonalSiblings(pool, other)
+		}) {
+			names = append(names, pool.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // imbalanceReason says why two pools cannot be balanced. It is empty if they can be, or do not seem meant to be.
 func imbalanceReason(a, b v1.Pool, ignored sets.Set[string]) string {
 	if !areZonalSiblings(a, b) {
@@ -40,7 +61,7 @@ func imbalanceReason(a, b v1.Pool, ignored sets.Set[string]) string {
 	keys := differingLabels(a.Labels.Strings(), b.Labels.Strings(), ignored)
 	switch sameType := a.MachineType == b.MachineType; {
 	case sameType && len(keys) > 0:
-		return describeLabelDifference(keys)
+		return describeLabelDifference(keys, ignored != nil)
 	case !sameType && len(keys) == 0:
 		return fmt.Sprintf("have the machine types %s and %s: give them the same one", a.MachineType, b.MachineType)
 	default:
@@ -61,7 +82,7 @@ func areZonalSiblings(a, b v1.Pool) bool {
 	return nameA != nil && nameB != nil && nameA[1] == nameB[1]
 }
 
-func describeLabelDifference(keys []string) string {
+func describeLabelDifference(keys []string, canIgnore bool) string {
 	const shown = 3
 	noun, names := "label", strings.Join(keys[:min(len(keys), shown)], ", ")
 	if len(keys) > 1 {
@@ -71,7 +92,7 @@ func describeLabelDifference(keys []string) string {
 		names += fmt.Sprintf(" and %d more", len(keys)-shown)
 	}
 	message := fmt.Sprintf("differ in the %s %s: give them the same labels", noun, names)
-	if slices.ContainsFunc(keys, nodeTypeLabels.Has) {
+	if !canIgnore || slices.ContainsFunc(keys, nodeTypeLabels.Has) {
 		return message
 	}
 	message += ", or add to the profile's spec.autoscaler.balancingIgnoreLabels"

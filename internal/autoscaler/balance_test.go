@@ -14,7 +14,7 @@ func pool(name, machineType string, labels v1.Labels, failureDomains ...string) 
 
 var _ = Describe("Pools that look meant to balance", func() {
 	unbalanceable := func(pools ...v1.Pool) []string {
-		return autoscaler.Unbalanceable(pools, "AWSCluster", []string{"example.com/rack"})
+		return autoscaler.Unbalanceable(pools, profileOn("AWSCluster", "example.com/rack"), false)
 	}
 	tainted, fixed := pool("west", "large", nil, "b"), pool("west", "large", nil, "b")
 	tainted.Taints, fixed.Autoscaling = []v1.Taint{gpuTaint}, nil
@@ -32,6 +32,19 @@ var _ = Describe("Pools that look meant to balance", func() {
 		Entry("with no advice to ignore the architecture", pool("web-1", "small", v1.Labels{"kubernetes.io/arch": "arm64"}), pool("web-2", "small", nil),
 			"give them the same labels$"),
 	)
+
+	It("differ by shape even in an ignored label", func() {
+		pools := []v1.Pool{pool("east", "small", v1.Labels{"example.com/rack": "1"}, "a"), pool("west", "small", nil, "b")}
+		Expect(autoscaler.Unbalanceable(pools, profileOn("AWSCluster", "example.com/rack"), true)).To(ConsistOf(HaveSuffix("example.com/rack: give them the same labels")))
+	})
+
+	It("balance only by shape where a zone can have no Node", func() {
+		from := func(minimum int32, p v1.Pool) v1.Pool { p.Autoscaling.Min = minimum; return p }
+		Expect(autoscaler.BalancedOnlyByShape([]v1.Pool{
+			from(2, pool("sparse", "small", nil, "a", "b", "c")), from(3, pool("dense", "small", nil, "a", "b", "c")),
+			from(0, pool("web-a", "large", nil)), from(1, pool("web-b", "large", nil)), from(0, pool("alone", "large", nil)),
+		})).To(Equal([]string{"sparse", "web-a"}))
+	})
 
 	DescribeTable("do not include", func(a, b v1.Pool) { Expect(unbalanceable(a, b)).To(BeEmpty()) },
 		Entry("equal pools", pool("east", "small", nil, "a"), pool("west", "small", nil, "b")),

@@ -44,6 +44,16 @@ func FromZeroAnnotations(capacity corev1.ResourceList, labels map[string]string,
 	return annotations
 }
 
+// FromZeroAnnotationsOf returns the annotations of a live MachineDeployment that describe its Nodes, if Tenantry wrote them.
+func FromZeroAnnotationsOf(all map[string]string) map[string]string {
+	if !strings.Contains(all[capacityPrefix+"labels"], v1.ShapeLabel+"=") {
+		return nil
+	}
+	annotations := maps.Clone(all)
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return !strings.HasPrefix(key, capacityPrefix) })
+	return annotations
+}
+
 // ValidateCapacity refuses what the autoscaler's annotations cannot say.
 func ValidateCapacity(path *field.Path, capacity corev1.ResourceList) field.ErrorList {
 	if len(capacity) == 0 {

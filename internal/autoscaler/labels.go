@@ -4,7 +4,6 @@ package autoscaler
 
 import (
 	_ "embed"
-	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,7 +17,7 @@ import (
 // Cloud is one part of the label table.
 type Cloud struct {
 	Name string `json:"name"`
-	// Kinds are the infrastructure cluster kinds that the labels are for.
+	// Kinds are the infrastructure cluster kinds, or the bootstrap template kinds, that the labels are for.
 	Kinds  []string `json:"kinds"`
 	Labels []Label  `json:"labels"`
 }
@@ -30,6 +29,8 @@ type Label struct {
 	// Warning is set if the label hides a real difference. Such a label is never ignored by default.
 	Warning string `json:"warning,omitempty"`
 	Source  string `json:"source"`
+	// IsZone is true of a CSI driver's copy of the zone, by which a pod with a volume selects its Node.
+	IsZone bool `json:"isZone,omitempty"`
 }
 
 //go:embed labels.yaml
@@ -78,17 +79,28 @@ func lookupLabel(key string) (Label, bool) {
 	return Label{}, false
 }
 
-// ignoredOn returns the labels that need a flag on this infrastructure kind.
-func ignoredOn(infrastructureKind string, extra []string) sets.Set[string] {
-	keys := sets.New(extra...).Insert(shapeLabel.Key)
-	for _, cloud := range table() {
-		if !slices.Contains(cloud.Kinds, infrastructureKind) {
-			continue
+// tableFor returns the labels of a profile's infrastructure and bootstrap kinds.
+func tableFor(profile *v1.TenantProfileSpec) (labels []Label) {
+	kinds := sets.New(profile.Infrastructure.Template.Kind, profile.Bootstrap.Template.Kind)
+	for _, machineType := range profile.MachineTypes {
+		if machineType.Bootstrap != nil {
+			kinds.Insert(machineType.Bootstrap.Template.Kind)
 		}
-		for _, label := range cloud.Labels {
-			if label.Warning == "" {
-				keys.Insert(label.Key)
-			}
+	}
+	for _, cloud := range table() {
+		if kinds.HasAny(cloud.Kinds...) {
+			labels = append(labels, cloud.Labels...)
+		}
+	}
+	return labels
+}
+
+// ignoredIn returns the labels that need a flag in a profile's clusters.
+func ignoredIn(profile *v1.TenantProfileSpec) sets.Set[string] {
+	keys := sets.New(profile.Autoscaler.BalancingIgnoreLabels...).Insert(shapeLabel.Key)
+	for _, label := range tableFor(profile) {
+		if label.Warning == "" {
+			keys.Insert(label.Key)
 		}
 	}
 	return keys.Difference(alwaysIgnored)

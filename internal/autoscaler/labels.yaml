@@ -1,9 +1,11 @@
 # Node labels that differ between equal pools. `make generate` writes the table in docs/autoscaler.md from this file.
 # A label with a warning hides a real difference: it is advice, and never a default.
+# A label with isZone is also among those that the autoscaler is told of a pool at zero.
 - name: Alibaba Cloud
   kinds: [AlibabaCloudCluster]
   labels:
   - key: topology.diskplugin.csi.alibabacloud.com/zone
+    isZone: true
     reason: The disk CSI driver's copy of the zone.
     source: &autoscaler https://github.com/kubernetes/autoscaler/blob/cluster-autoscaler-1.36.1/cluster-autoscaler/cloudprovider/clusterapi/README.md
   - key: alibabacloud.com/ecs-instance-id
@@ -13,6 +15,7 @@
   kinds: [AWSCluster, AWSManagedCluster]
   labels:
   - key: topology.ebs.csi.aws.com/zone
+    isZone: true
     reason: The EBS CSI driver's copy of the zone.
     source: *autoscaler
   - key: topology.k8s.aws/zone-id
@@ -38,6 +41,7 @@
   kinds: [AzureCluster, AzureManagedCluster, AzureASOManagedCluster]
   labels:
   - key: topology.disk.csi.azure.com/zone
+    isZone: true
     reason: The disk CSI driver's copy of the zone.
     source: *autoscaler
   - key: kubernetes.azure.com/agentpool
@@ -50,6 +54,7 @@
   kinds: [GCPCluster, GCPManagedCluster]
   labels:
   - key: topology.gke.io/zone
+    isZone: true
     reason: A copy of the zone.
     source: *autoscaler
 - name: Hetzner
@@ -89,9 +94,11 @@
   kinds: [OpenStackCluster]
   labels:
   - key: topology.cinder.csi.openstack.org/zone
+    isZone: true
     reason: The Cinder CSI driver's copy of the zone.
     source: https://github.com/kubernetes/cloud-provider-openstack/blob/master/docs/cinder-csi-plugin/features.md
   - key: topology.manila.csi.openstack.org/zone
+    isZone: true
     reason: The Manila CSI driver's copy of the zone.
     source: https://github.com/kubernetes/cloud-provider-openstack/blob/master/docs/manila-csi-plugin/using-manila-csi-plugin.md
 - name: Proxmox
@@ -109,3 +116,16 @@
   - key: node.cluster.x-k8s.io/esxi-host
     reason: The ESXi host that runs the VM.
     source: https://github.com/kubernetes-sigs/cluster-api-provider-vsphere/blob/0c5d0ab18d45ced920e77b6c92b9046bf0f2f323/pkg/constants/constants.go
+  - key: topology.csi.vmware.com/k8s-zone
+    isZone: true
+    reason: The CSI driver's copy of the zone, where its tag category has the usual name.
+    source: &vsphere https://github.com/kubernetes-sigs/vsphere-csi-driver/blob/003e1e814be27572f928d666bea3d75a4e3141fa/pkg/csi/service/common/constants.go
+  - key: topology.csi.vmware.com/k8s-region
+    reason: The CSI driver's copy of the region, likewise.
+    source: *vsphere
+- name: k0s workers, on any cloud
+  kinds: [K0sWorkerConfigTemplate]
+  labels:
+  - key: k0smotron.io/machine-name
+    reason: The name of the Node's Machine.
+    source: https://github.com/k0sproject/k0smotron/issues/1270

@@ -7,7 +7,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/cli/describe"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 )
@@ -39,6 +43,13 @@ func describeCluster(cmd *cobra.Command, connection *connection, output *output,
 		return err
 	}
 	description := describe.Cluster(f.Inputs, f.Observed)
+	// Only the autoscaler's flags are missed by a user who may not read Deployments, as no shipped role may.
+	deployment := &appsv1.Deployment{}
+	if err := s.Get(cmd.Context(), client.ObjectKey{Namespace: tenant.Namespace, Name: autoscaler.Name(tenant.Name)}, deployment); err == nil {
+		description.AddAutoscaler(deployment)
+	} else if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+		return fmt.Errorf("reading Deployment %s: %w", autoscaler.Name(tenant.Name), err)
+	}
 	return output.report(cmd.OutOrStdout(), description, func(p *page) { printDescription(p, description) })
 }
 

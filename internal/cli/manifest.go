@@ -2,19 +2,19 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
-	"sigs.k8s.io/cluster-api/util/secret"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 func newManifest(connection *connection) *cobra.Command {
@@ -24,7 +24,8 @@ func newManifest(connection *connection) *cobra.Command {
 		Long: `Print a cluster-autoscaler for one TenantCluster, to run beside it in the management cluster.
 
 Printing it needs the role tenantry-viewer. Applying it needs a cluster administrator.
-The flags are those of status.autoscaler.args now. Print and apply it again when the node limit or the version changes.`,
+The flags are those of status.autoscaler.args now. Print and apply it again when the node limit or the version changes,
+or have Tenantry run the autoscaler, with the profile's spec.autoscaler.deploy.`,
 		Example:           `  tenantry autoscaler manifest shop -n team-a | kubectl apply -f -`,
 		Args:              oneName,
 		ValidArgsFunction: connection.completeTenants,
@@ -46,13 +47,19 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 		if err != nil {
 			return fmt.Errorf("parsing spec.version: %w", err)
 		}
-		templates, err := s.machineTemplates(cmd.Context(), tenant.Spec.Profile)
+		profile := &v1.TenantProfile{}
+		if err := s.Get(cmd.Context(), client.ObjectKey{Name: tenant.Spec.Profile}, profile); err != nil {
+			return fmt.Errorf("reading TenantProfile %s: %w", tenant.Spec.Profile, err)
+		}
+		templates, err := s.machineTemplates(profile)
 		if err != nil {
 			return err
 		}
 
-		if !slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
-			warn(cmd, "no pool of %s has autoscaling, so the autoscaler will find nothing to scale", tenant.Name)
+		warnOfPools(cmd, tenant, profile, *byShape)
+		release, known := autoscaler.Image(profile.Spec.Autoscaler.Deploy, fmt.Sprintf("v%d.%d", kubernetes.Major(), kubernetes.Minor()))
+		if *image == "" && !known {
+			warn(cmd, "no release of cluster-autoscaler is known for Kubernetes %d.%d, so %s may not exist or not work: pass --image", kubernetes.Major(), kubernetes.Minor(), release)
 		}
 		if *image == "" && !*byShape && autoscaler.MayLoseIgnoreLabels(kubernetes.Minor()) {
 			warn(cmd, "cluster-autoscaler 1.%d may ignore --balancing-ignore-label with Cluster API: pass --by-shape", kubernetes.Minor())
@@ -61,10 +68,10 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 		for _, typed := range (autoscaler.Installation{
 			Namespace:        tenant.Namespace,
 			Cluster:          tenant.Name,
-			Image:            cmp.Or(*image, autoscaler.Image(kubernetes.Minor())),
+			Image:            cmp.Or(*image, release),
 			Args:             tenant.Status.Autoscaler.Args,
 			ByShape:          *byShape,
-			Kubeconfig:       v1.SecretKeyRef{Name: secret.Name(tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName},
+			Kubeconfig:       autoscaler.DefaultKubeconfig(),
 			MachineTemplates: templates,
 		}).Objects() {
 			object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
@@ -79,17 +86,32 @@ The flags are those of status.autoscaler.args now. Print and apply it again when
 	return cmd
 }
 
-// machineTemplates are the resources of all the profile's machine types, so that a new pool needs no new rule.
-func (s *session) machineTemplates(ctx context.Context, profileName string) ([]schema.GroupResource, error) {
-	profile := &v1.TenantProfile{}
-	if err := s.Get(ctx, client.ObjectKey{Name: profileName}, profile); err != nil {
-		return nil, fmt.Errorf("reading TenantProfile %s: %w", profileName, err)
+// warnOfPools says where the manifest will not scale or balance the cluster's pools.
+func warnOfPools(cmd *cobra.Command, tenant *v1.TenantCluster, profile *v1.TenantProfile, byShape bool) {
+	if !slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
+		warn(cmd, "no pool of %s has autoscaling, so the autoscaler will find nothing to scale", tenant.Name)
+	} else if profile.Spec.Autoscaler.Deploy != nil {
+		warn(cmd, "TenantProfile %s has spec.autoscaler.deploy, so Tenantry runs an autoscaler of this name itself: do not apply this one", profile.Name)
 	}
+	pools := make([]v1.Pool, len(tenant.Spec.Workers))
+	for i, pool := range tenant.Spec.Workers {
+		pools[i] = blueprint.WithDefaults(&profile.Spec, pool)
+	}
+	for _, obstacle := range autoscaler.Unbalanceable(pools, &profile.Spec, byShape) {
+		warn(cmd, "these flags will not balance every pool: %s", obstacle)
+	}
+	if names := autoscaler.BalancedOnlyByShape(pools); len(names) > 0 && !byShape {
+		warn(cmd, "pool %s can have a zone with no Node, which these flags will not balance with the others: pass --by-shape", strings.Join(names, ", "))
+	}
+}
+
+// machineTemplates are the resources of all the profile's machine types, so that a new pool needs no new rule.
+func (s *session) machineTemplates(profile *v1.TenantProfile) ([]schema.GroupResource, error) {
 	var resources []schema.GroupResource
 	for _, machineType := range profile.Spec.MachineTypes {
 		mapping, err := s.mapper.RESTMapping(machineType.Template.GroupVersionKind().GroupKind())
 		if err != nil {
-			return nil, fmt.Errorf("machine type %s of TenantProfile %s: %w: install its provider", machineType.Name, profileName, err)
+			return nil, fmt.Errorf("machine type %s of TenantProfile %s: %w: install its provider", machineType.Name, profile.Name, err)
 		}
 		if resource := mapping.Resource.GroupResource(); !slices.Contains(resources, resource) {
 			resources = append(resources, resource)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -84,7 +85,7 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 
 	scheme := runtime.NewScheme()
 	kinds := runtime.NewSchemeBuilder(v1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, controlplanev1.AddToScheme,
-		corev1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, apiextensionsv1.AddToScheme)
+		corev1.AddToScheme, appsv1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme, authorizationv1.AddToScheme, apiextensionsv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 		return err
 	}
 	objects := store.New(lifetime, watcher, live, mgr.GetCache())
-	sources := observe.NewSources(lifetime, core.RESTClient())
+	sources, kubeconfigs := observe.NewSources(lifetime, core.RESTClient()), observe.NewSources(lifetime, core.RESTClient())
 	wallClock := clock.RealClock{}
 	book := reservations.NewBook(live, objects, namespace, wallClock)
 
@@ -132,7 +133,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
 	return errors.Join(
-		(&controllers.TenantCluster{Clients: clients, Sources: sources, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
+		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
 		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.Kubeconfigs{Clients: clients, Scope: o.scope}).Setup(mgr),

@@ -27,6 +27,8 @@ type Forecast struct {
 	observe.State
 	// Server is an uncached client. Only an adoption, for its dry runs, and an adopted cluster need it.
 	Server client.Client
+	// Kubeconfigs watches those of the clusters for which Tenantry runs an autoscaler. Nil, they are taken not to change.
+	Kubeconfigs *observe.Sources
 	// AssumeDetached plans the adoption of a Cluster that is yet to be taken out of its ClusterClass. It must not be applied.
 	AssumeDetached bool
 
@@ -89,6 +91,9 @@ func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources So
 		return err
 	}
 	if bp.Delivered, err = observe.ReadDelivered(ctx, reader, bp); err != nil {
+		return err
+	}
+	if err := f.readForAutoscaler(ctx, reader); err != nil {
 		return err
 	}
 	if f.Desired, err = render.Objects(bp, f.Step); err != nil {

@@ -19,7 +19,7 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 		namespace, profile := newNamespace(ctx), create(ctx, Profile().Build())
 		standIn = suite.StandIn(management, namespace)
 		create(ctx, NamespacedLimit(namespace, profile.Name, 9))
-		tenant = create(ctx, Tenant(namespace, "shop", profile.Name).Pool("db", 2).AutoscaledPool("web-a", 1, 3).AutoscaledPool("web-b", 0, 3).Build())
+		tenant = create(ctx, Tenant(namespace, "shop", profile.Name).Pool("db", 2).AutoscaledPool("web-a", 1, 3).AutoscaledPool("web-b", 1, 3).Build())
 		Eventually(Live(ctx, admin, tenant)).Should(BeReady())
 	})
 	tenantry := func(ctx context.Context, args ...string) Ran {
@@ -39,7 +39,7 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 		Expect(Scale(ctx, admin, web, 3)).To(Succeed())
 		create(ctx, byHand{tenant.Namespace, tenant.Name}.machine())
 		Eventually(func() string { return tenantry(ctx, "describe", "shop").Out }).Should(And(
-			MatchRegexp(`7 desired of the 9 that NamespacedTenantProfile \S+ allows; room for 2`),
+			MatchRegexp(`8 desired of the 9 that NamespacedTenantProfile \S+ allows; room for 1`),
 			MatchRegexp(`KubeadmControlPlane/shop +v1.35.0 +1 +1 +Anyone`),
 			MatchRegexp(`db +MachineDeployment/\S+ +v1.35.0 +2 +2 +TenantCluster\n`),
 			MatchRegexp(`web-a +MachineDeployment/\S+ +v1.35.0 +3 +3 +Autoscaler \(1 to 3\)\n`),

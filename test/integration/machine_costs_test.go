@@ -89,6 +89,7 @@ var _ = Describe("What an edit costs", Label("operations"), Ordered, ContinueOnF
 				ofPool("the same replicas", number(3), cost{})
 				ofPool("no number", func(p *pool) { p.Replicas, p.Autoscaling = nil, nil }, cost{})
 				ofPool("bounds around its size", bounds(1, 3), cost{})
+				ofPool("a maximum below its size", bounds(0, 2), cost{"removes": 1})
 				ofPool("changes in place", func(p *pool) {
 					p.Rollout.MaxSurge, p.Deletion.NodeDrainTimeoutSeconds = new(intstr.FromInt32(2)), new(int32(5))
 					p.Labels = tenancyv1.Labels{"node.cluster.x-k8s.io/a": "b"}
@@ -100,7 +101,6 @@ var _ = Describe("What an edit costs", Label("operations"), Ordered, ContinueOnF
 				ofPool("another name and a lower maximum", func(p *pool) { p.Name = "new"; bounds(0, 2)(p) }, cost{"replaces": 2, "removes": 1})
 				expectCost(ctx, "removing pool "+p.Name, func(t *spec) { t.Workers = slices.Delete(t.Workers, i, i+1) }, cost{"removes": 3})
 			}
-			expectCost(ctx, "a lower maximum", func(t *spec) { bounds(0, 2)(&t.Workers[2]) }, cost{"removes": 1})
 			expectCost(ctx, "the order of pools", func(t *spec) { slices.Reverse(t.Workers) }, cost{})
 			expectCost(ctx, "the control plane's labels", func(t *spec) { t.ControlPlane.Labels = tenancyv1.Labels{"a": "b"} }, cost{})
 			expectCost(ctx, "an arg", func(t *spec) { t.ControlPlane.APIServer.Args = []tenancyv1.Arg{{Name: "oidc-client-id", Value: "a"}} }, cost{"replaces": 1})

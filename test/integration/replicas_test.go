@@ -79,7 +79,7 @@ var _ = Describe("Replicas", func() {
 		Entry("a pool", pool, []int32{0, 1, 2, 3}),
 	)
 
-	It("go from a number to autoscaling without moving, and then move once for each bound that is moved past them", func(ctx context.Context) {
+	It("go from a number to bounds around it without moving, and then move once for each bound that is moved past them", func(ctx context.Context) {
 		s := openShop(ctx, fixtures.Profile(), func(t *fixtures.TenantBuilder) *fixtures.TenantBuilder { return t.Pool("web", 5) })
 		bound := func(minimum, maximum int32) {
 			GinkgoHelper()

@@ -65,7 +65,6 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	c.hibernationWindows()
 	c.machineToReplace()
 	c.versions()
-	c.boundsAroundLiveReplicas()
 	if c.ChangesProfile() {
 		if c.profileChange(); c.Profile != nil {
 			c.versionsOnOffer()

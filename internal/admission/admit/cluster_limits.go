@@ -77,22 +77,3 @@ func (c *clusterValidator) surgeLimit() {
 func poolSurge(profile *v1.TenantProfile, pool *v1.Pool, limit limits.Limit) int64 {
 	return limits.PoolSurge(new(blueprint.WithDefaults(&profile.Spec, *pool)), limit)
 }
-
-// boundsAroundLiveReplicas warns where a hand-over to the autoscaler, which moves no replicas, leaves a pool out of bounds.
-func (c *clusterValidator) boundsAroundLiveReplicas() {
-	for i := range c.Tenant.Spec.Workers {
-		pool := &c.Tenant.Spec.Workers[i]
-		if old := c.oldPool(pool.Name); pool.Autoscaling == nil || old == nil || old.Autoscaling != nil {
-			continue
-		}
-		live := c.Groups.OfPool(pool)
-		var count int64
-		for _, g := range live {
-			count += g.Awake(c.Asleep()).Replicas
-		}
-		if bounds := pool.Autoscaling; len(live) > 0 && (count < int64(bounds.Min) || count > int64(bounds.Max)) {
-			c.warn(workersPath.Index(i).Child("autoscaling"), "the pool stays at %d, outside its bounds of %d to %d: scale it, or leave that to the autoscaler",
-				count, bounds.Min, bounds.Max)
-		}
-	}
-}

@@ -39,8 +39,8 @@ var _ = DescribeTable("A TenantCluster and its limits", judgeCluster,
 	Entry("may not get more by a percentage", creating(tenant(`workers: [{name: a, replicas: 5, rollout: {maxSurge: 50%}}]`), profile()), refused("could add 3")),
 	Entry("may keep a surge that it had", updating(tenant(`workers: [{name: a, rollout: {maxSurge: 3}}]`), tenant(`workers: [{name: a, replicas: 2, rollout: {maxSurge: 3}}]`), profile()), admitted()),
 
-	Entry("is warned where the autoscaler's bounds leave the live count out",
-		running(updating(tenant(`workers: [{name: p0, replicas: 3}]`), tenant(pools(4, 6)), profile()), live{controlPlane: "v1.35.0", pool: "v1.35.0"}), warned("stays at 3")),
+	Entry("is warned where its first bounds move the live count",
+		running(updating(tenant(`workers: [{name: p0, replicas: 3}]`), tenant(pools(4, 6)), profile()), live{controlPlane: "v1.35.0", pool: "v1.35.0"}), warned("move once, from 3 to 4")),
 	Entry("is not warned where they hold it",
 		running(updating(tenant(`workers: [{name: p0, replicas: 3}]`), tenant(pools(3, 6)), profile()), live{controlPlane: "v1.35.0", pool: "v1.35.0"}), admitted()),
 	Entry("may be edited at will while it is being deleted", with(updating(tenant(), tenant(pools(50, 50), `version: v1.20.0`), profile()), func(r *admit.ClusterRequest) {

@@ -34,6 +34,7 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 		earlier, _ = pace.End(before, c.Groups) // Without it, the end state is compared with what runs.
 	}
 	c.hibernation(earlier, end)
+	c.bounds(end)
 	costs := costsOf(earlier, end)
 	for _, pool := range slices.Sorted(maps.Keys(costs)) {
 		c.reportCost(pool, costs[pool])

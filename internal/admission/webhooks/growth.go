@@ -34,6 +34,7 @@ func (d Deps) growth(ctx context.Context, req admission.Request) admission.Respo
 	}
 	// The request's own kind may be Scale, which does not say what was refused.
 	recordRefusal(ctx, req, now.Kind, string(refused.Type), refused.Field)
+	d.refusals.record(ctx, req, now, refused)
 	response := admission.Denied(refused.Field + ": " + refused.Message)
 	response.Result.Details = &metav1.StatusDetails{Causes: []metav1.StatusCause{*refused}}
 	return response

@@ -8,6 +8,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/clock"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/admission/review"
 	"github.com/tenantry-io/tenantry/internal/limits/reservations"
@@ -32,10 +34,13 @@ type Deps struct {
 	Sources *observe.Sources
 	Book    *reservations.Book
 	Clock   clock.PassiveClock
+
+	refusals *refusalEvents
 }
 
 // Register serves the webhooks.
 func Register(mgr ctrl.Manager, deps Deps) {
+	deps.refusals = &refusalEvents{recorder: mgr.GetEventRecorder(v1.FieldManager), reader: deps.Cache, recent: cache.NewExpiring()}
 	for path, handler := range map[string]admission.Handler{
 		"/validate-tenantcluster":           handle(deps, deps.tenantCluster),
 		"/validate-tenantprofile":           handle(deps, deps.tenantProfile),

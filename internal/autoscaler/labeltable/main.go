@@ -37,7 +37,7 @@ func rewrite(path string) error {
 	}
 
 	var table strings.Builder
-	table.WriteString("| Cloud and infrastructure kinds | Label | Why it differs | In the flags | Source |\n|---|---|---|---|---|\n")
+	table.WriteString("| Cloud and kinds | Label | Why it differs | In the flags | Source |\n|---|---|---|---|---|\n")
 	for _, cloud := range autoscaler.Clouds() {
 		heading := fmt.Sprintf("%s: `%s`", cloud.Name, strings.Join(cloud.Kinds, "`, `"))
 		for _, label := range cloud.Labels {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -111,7 +113,7 @@ func (w *world) hides(err error, of runtime.Object) bool {
 	case *corev1.Namespace, *corev1.ConfigMap, *corev1.Secret:
 		kind = corev1.SchemeGroupVersion.WithKind(kindOf(typed.(client.Object)))
 	}
-	optional := []string{corev1.GroupName, clusterv1.GroupVersionInfrastructure.Group, clusterv1.GroupVersionBootstrap.Group}
+	optional := []string{corev1.GroupName, appsv1.GroupName, rbacv1.GroupName, clusterv1.GroupVersionInfrastructure.Group, clusterv1.GroupVersionBootstrap.Group}
 	if !apierrors.IsForbidden(err) || kind.Kind == "" || !slices.Contains(optional, kind.Group) {
 		return false
 	}

@@ -33,9 +33,6 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 		errs = append(errs, params.Validate(paramsPath.Index(i), param)...)
 	}
 	errs = append(errs, validateVersions(spec)...)
-	for i, label := range spec.Autoscaler.BalancingIgnoreLabels {
-		errs = append(errs, metav1validation.ValidateLabelName(label, specPath.Child("autoscaler", "balancingIgnoreLabels").Index(i))...)
-	}
 
 	values := SampleValues(spec)
 	errs = append(errs, validateMetadata(specPath.Child("clusterMetadata"), spec.ClusterMetadata, values)...)
@@ -54,6 +51,7 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	for i := range spec.MachineTypes {
 		errs = append(errs, validateMachineType(specPath.Child("machineTypes").Index(i), spec, &spec.MachineTypes[i], machines)...)
 	}
+	errs = append(errs, validateAutoscaler(spec.Autoscaler, machines.values)...)
 	ofPatches, _ := validatePatches(spec)
 	return slices.Concat(errs, ofPatches, validateAddons(spec, values), validateResources(spec, values))
 }

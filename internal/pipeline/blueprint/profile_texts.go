@@ -48,7 +48,7 @@ func ProfileWarnings(profile *v1.TenantProfile) []string {
 		}
 	}
 	_, ofPatches := validatePatches(spec)
-	return slices.Compact(append(warnings, ofPatches...))
+	return slices.Compact(slices.Concat(warnings, ofPatches, acceleratorWarnings(spec)))
 }
 
 // UsesID reports whether the profile's templates, metadata or resources have $(cluster.id).

@@ -130,6 +130,16 @@ func (s *Sources) Keep(users SourceUsers) {
 	}
 }
 
+// Forget stops watching one source.
+func (s *Sources) Forget(key addons.SourceKey) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if w := s.watches[key]; w != nil {
+		w.stop(nil)
+		delete(s.watches, key)
+	}
+}
+
 func (s *Sources) watch(key addons.SourceKey) (*sourceWatch, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +27,12 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 	observed, err := ReadMachines(ctx, reader, tenant.Namespace, tenant.Name)
 	if err != nil {
 		return State{}, err
+	}
+	// The command line does without it for a user who may not read Deployments.
+	if observed.Autoscaler, err = ReadAutoscaler(ctx, reader, observed.Cluster); err != nil {
+		if _, isManager := reader.(Cache); isManager || !apierrors.IsForbidden(err) {
+			return State{}, err
+		}
 	}
 	in, err := ReadInputs(ctx, reader, tenant, observed.Cluster)
 	if err != nil {

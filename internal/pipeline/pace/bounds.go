@@ -7,7 +7,7 @@ import (
 )
 
 // setBounds shares a pool's autoscaling bounds among its groups, and moves replicas once, to a bound that the tenant has
-// moved past them. Shares are even, but a group keeps a larger maximum while it uses it and the pool's total allows.
+// set or moved past them. Shares are even, but a group keeps a larger maximum while it uses it and the pool's total allows.
 func setBounds(targets []Target, pool v1.Autoscaling) {
 	// kept are the replicas that the maximums must make room for.
 	kept := make([]int64, len(targets))
@@ -17,11 +17,11 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 		t.Bounds = &snapshot.Bounds{Min: int64(limits.Share(pool.Min, i, len(targets))), Max: int64(limits.Share(pool.Max, i, len(targets)))}
 		r, was := &t.Replicas, t.liveBounds()
 		isNew := t.Live == nil && !r.Initial
-		if isNew || r.Inherited || (was != nil && t.Bounds.Min > was.Min) {
+		if isNew || t.entersBounds() || (was != nil && t.Bounds.Min > was.Min) {
 			r.Want = max(r.Want, t.Bounds.Min)
 		}
 		switch {
-		case r.Inherited:
+		case t.entersBounds():
 			kept[i] = r.Want
 		case was != nil:
 			kept[i] = min(r.Want, was.Max) // Replicas that were put above it by hand cost the other groups nothing.
@@ -51,10 +51,21 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 
 	for i := range targets {
 		t := &targets[i]
-		if was := t.liveBounds(); t.Replicas.Inherited || (was != nil && t.Bounds.Max < was.Max) {
+		if was := t.liveBounds(); t.entersBounds() || (was != nil && t.Bounds.Max < was.Max) {
 			t.Replicas.Want = min(t.Replicas.Want, t.Bounds.Max)
 		}
 	}
+}
+
+// entersBounds is true of replicas that come from where these bounds did not apply: a predecessor, or the same pool
+// before it had autoscaling. The autoscaler sets no size outside the bounds, so it could not bring them in.
+func (t Target) entersBounds() bool {
+	return t.Replicas.Inherited || (t.Live != nil && t.Live.LacksAutoscaling)
+}
+
+// IsOutsideBounds reports whether an autoscaled group stays outside its bounds, as after it was scaled by hand.
+func (t Target) IsOutsideBounds() bool {
+	return t.Bounds != nil && t.Live != nil && (t.Replicas.Want < t.Bounds.Min || t.Replicas.Want > t.Bounds.Max)
 }
 
 // liveBounds are nil for bounds that were edited by hand: putting those back moves nothing.

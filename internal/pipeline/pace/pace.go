@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -26,6 +27,8 @@ type Step struct {
 	Removals []Removal
 	// Adoption is nil for a cluster that Tenantry built.
 	Adoption *snapshot.Adoption
+	// Autoscaler is nil if Tenantry runs none, and before SetAutoscaler.
+	Autoscaler *Autoscaler
 }
 
 // Target is what one group is to be.
@@ -54,6 +57,8 @@ type Target struct {
 	Replicas Replicas
 	// Bounds are nil unless the pool is autoscaled.
 	Bounds *snapshot.Bounds
+	// Reported is what the provider says of an autoscaled group's machines. The caller reads it, once it knows the template.
+	Reported autoscaler.Platform
 	// Predecessor is the removed pool whose place the group takes, for as long as that exists.
 	Predecessor string
 

@@ -56,6 +56,15 @@ var _ = Describe("autoscaling bounds over failure domains", func() {
 		Entry("make room for a raised minimum", []int32{3, 0, 0}, 3, 4, "2:1-2 1:1-1 1:1-1"),
 	)
 
+	DescribeTable("that a pool gets for the first time",
+		func(replicas []int32, lower, upper int, want string) {
+			Expect(sizes(next(scaled(`{name: web, `+zones+`}`, replicas...), ``, `workers: [`+pool(lower, upper)+`]`))).To(Equal(want))
+		},
+		Entry("remove no machine of a pool that is within them", []int32{3, 0, 0}, 0, 6, "3:0-3 0:0-2 0:0-1"),
+		Entry("remove just the excess", []int32{2, 2, 2}, 0, 4, "2:0-2 1:0-1 1:0-1"),
+		Entry("add what the minimum lacks", []int32{1, 0, 0}, 3, 6, "1:1-2 1:1-2 1:1-2"),
+	)
+
 	It("take no machine from one domain for another that was scaled past its maximum by hand", func() {
 		observed := scaled(pool(0, 6), 3, 2, 2)
 		for i, upper := range []string{"3", "2", "1"} {

@@ -22,7 +22,9 @@ func (p *planner) describe(step *Step, differences []difference) {
 		if step.Group != nil {
 			step.Effect = max(step.Effect, step.Group.EffectOfField(names(d.path)))
 		}
-		if d.drift && !step.ResetManagedFields {
+		// A pause stops the autoscaler under another of Tenantry's field managers.
+		resumes := step.Policy == render.AutoscalerPolicy && hasPrefix(d.path, "spec", "replicas") && len(d.managers) == 0
+		if d.drift && !step.ResetManagedFields && !resumes {
 			if step.Repair == nil {
 				step.Repair = &Repair{}
 			}
@@ -54,6 +56,8 @@ func (p *planner) existed(object render.Object) bool {
 	case object.Policy == render.TemplatePolicy, object.Policy == render.AddonSecretPolicy:
 		return p.referenced().Has(object.Key()) && tenant.Status.Revision != ""
 	case object.Policy == render.AddonSetPolicy && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AddonsAppliedCondition):
+		return false
+	case object.Policy == render.AutoscalerPolicy && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AutoscalerReadyCondition):
 		return false
 	}
 	return tenant.Status.ObservedGeneration == tenant.Generation && tenant.Status.Revision == p.Blueprint.Revision

@@ -95,6 +95,8 @@ type Plan struct {
 	PrunedBySchema []string
 	// Conflicts are declared objects whose names are taken by objects that Tenantry did not build.
 	Conflicts []snapshot.Key
+	// ForeignAutoscaler are such objects of the autoscaler. They stall nothing, and none of its objects is written.
+	ForeignAutoscaler []snapshot.Key
 	// Terminating are declared objects that someone is deleting. They are built again afterwards.
 	Terminating []snapshot.Key
 }
@@ -195,6 +197,8 @@ func (p *planner) writable() []render.Object {
 	for _, object := range p.Desired.Objects {
 		switch live := p.Live.ByKey[object.Key()]; {
 		case live != nil && object.Policy == render.KeptTemplatePolicy:
+		case live != nil && object.Policy == render.AutoscalerPolicy && !p.mayWrite(object, live):
+			p.ForeignAutoscaler = append(p.ForeignAutoscaler, object.Key())
 		case live != nil && !p.mayWrite(object, live):
 			p.Conflicts = append(p.Conflicts, object.Key())
 		case live != nil && live.GetDeletionTimestamp() != nil:
@@ -204,6 +208,9 @@ func (p *planner) writable() []render.Object {
 		}
 	}
 	return slices.DeleteFunc(out, func(object render.Object) bool {
+		if object.Policy == render.AutoscalerPolicy {
+			return len(p.ForeignAutoscaler) > 0
+		}
 		return slices.ContainsFunc(object.Needs, func(key snapshot.Key) bool { return slices.Contains(p.Conflicts, key) })
 	})
 }

@@ -26,7 +26,10 @@ var _ = Describe("a pool's count", func() {
 		Entry("is put back to 0", `replicas: 0`, `replicas: 0`, 0, "Update web=0"),
 		Entry("is taken over by a number", bounds, `replicas: 3`, 3, "Update web=3"),
 		Entry("is handed over when the number goes", `replicas: 4`, ``, 4, "HandOver web=4", "Update web"),
-		Entry("is handed over to bounds that it lies outside", `replicas: 4`, `autoscaling: {min: 1, max: 2}`, 4, "HandOver web=4", "Update web"),
+		Entry("is handed over to bounds that it lies within", `replicas: 4`, bounds, 4, "HandOver web=4", "Update web"),
+		Entry("moves down into its first bounds", `replicas: 4`, `autoscaling: {min: 1, max: 2}`, 2, "HandOver web=2", "Update web"),
+		Entry("moves down into them from no number", ``, `autoscaling: {min: 1, max: 2}`, 2, "HandOver web=2", "Update web"),
+		Entry("moves up into its first bounds", `replicas: 4`, `autoscaling: {min: 5, max: 6}`, 5, "HandOver web=5", "Update web"),
 		Entry("stays when the bounds go", bounds, ``, 4, "Update web"),
 		Entry("stays when a bound moves short of it", bounds, `autoscaling: {min: 3, max: 5}`, 4, "Update web"),
 		Entry("moves up to a minimum that passes it", bounds, `autoscaling: {min: 5, max: 6}`, 5, "HandOver web=5", "Update web"),
@@ -49,6 +52,24 @@ var _ = Describe("a pool's count", func() {
 		w.edit(w.pool("web"), int64(9), "spec", "replicas")
 		Expect(w.run()).To(HaveExactElements("Update web"))
 		Expect(countOf(w.pool("web"))).To(BeEquivalentTo(9))
+	})
+
+	It("does not move when bounds that were removed by hand are put back", func() {
+		w := built(web(bounds))
+		w.edit(w.pool("web"), int64(9), "spec", "replicas")
+		for _, bound := range []string{clusterv1.AutoscalerMinSizeAnnotation, clusterv1.AutoscalerMaxSizeAnnotation} {
+			w.edit(w.pool("web"), nil, "metadata", "annotations", bound)
+		}
+		Expect(w.run()).To(HaveExactElements("Update web"))
+		Expect(countOf(w.pool("web"))).To(BeEquivalentTo(9))
+	})
+
+	It("reaches its first minimum as the limit makes room", func() {
+		w := built(web(`replicas: 1`)).limit(3)
+		w.wants(web(`autoscaling: {min: 4, max: 6}`)).run()
+		Expect(countOf(w.pool("web"))).To(BeEquivalentTo(2))
+		w.limit(9).run()
+		Expect(countOf(w.pool("web"))).To(BeEquivalentTo(4))
 	})
 
 	It("starts again at the size of the MachineSets that outlived their MachineDeployment", func() {

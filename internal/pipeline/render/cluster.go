@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
@@ -91,6 +92,9 @@ func (r *renderer) prunableKinds() []schema.GroupVersionKind {
 		if kind := object.GroupVersionKind(); object.Policy == ResourcePolicy && !slices.Contains(snapshot.CoreKinds, kind) {
 			kinds = append(kinds, kind)
 		}
+	}
+	if r.bp.DeploysAutoscaler() {
+		kinds = append(kinds, autoscaler.Kinds...)
 	}
 	for _, target := range r.step.Targets {
 		for _, template := range []*unstructured.Unstructured{target.Templates.Machine, target.Templates.Bootstrap} {

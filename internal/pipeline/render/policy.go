@@ -35,6 +35,7 @@ const (
 	PhaseHealthChecks
 	PhaseAddonSecrets
 	PhaseAddonSets
+	PhaseAutoscaler
 )
 
 // Owner is the owner reference that Tenantry sets.
@@ -74,6 +75,7 @@ var (
 	HealthCheckPolicy    = Policy{Phase: PhaseHealthChecks, Owner: OwnedByCluster, Pruning: PruneAtOnce}
 	AddonSecretPolicy    = Policy{Phase: PhaseAddonSecrets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
 	AddonSetPolicy       = Policy{Phase: PhaseAddonSets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
+	AutoscalerPolicy     = Policy{Phase: PhaseAutoscaler, Owner: OwnedByCluster, Pruning: PruneAtOnce}
 )
 
 // PolicyOf is the policy of a live object that has Tenantry's labels and is no longer declared.
@@ -81,6 +83,8 @@ func PolicyOf(live *unstructured.Unstructured) Policy {
 	switch _, isDerived := snapshot.CutHash(live.GetName()); {
 	case live.GetAnnotations()[v1.ResourceNameAnnotation] == live.GetName():
 		return ResourcePolicy
+	case snapshot.IsAutoscalerObject(live):
+		return AutoscalerPolicy
 	case !isDerived:
 	case strings.HasSuffix(live.GetKind(), clusterv1.TemplateSuffix):
 		return TemplatePolicy

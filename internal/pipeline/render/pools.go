@@ -55,7 +55,7 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 		return err
 	}
 	md := &clusterv1.MachineDeployment{
-		ObjectMeta: metav1.ObjectMeta{Name: t.Name, Labels: merged(metadata.Labels, poolLabel), Annotations: merged(metadata.Annotations, workerAnnotations(t, shape))},
+		ObjectMeta: metav1.ObjectMeta{Name: t.Name, Labels: merged(metadata.Labels, poolLabel)},
 		Spec: clusterv1.MachineDeploymentSpec{
 			ClusterName: clusterName,
 			Replicas:    replicasOf(t),
@@ -84,6 +84,7 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 		timeouts.NodeDrainTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeDrainTimeoutSeconds)
 		timeouts.NodeVolumeDetachTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeVolumeDetachTimeoutSeconds)
 	}
+	md.Annotations = merged(metadata.Annotations, r.workerAnnotations(t, &md.Spec.Template))
 	md.Spec.Rollout.After = t.RolloutAfter
 	if pool.Rollout.MaxSurge != nil || pool.Rollout.MaxUnavailable != nil {
 		md.Spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{
@@ -97,10 +98,10 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 	})
 }
 
-func workerAnnotations(t *pace.Target, shape map[string]string) map[string]string {
+func (r *renderer) workerAnnotations(t *pace.Target, machine *clusterv1.MachineTemplateSpec) map[string]string {
 	annotations := map[string]string{}
 	if t.Bounds != nil {
-		maps.Copy(annotations, autoscaler.FromZeroAnnotations(t.Pool.Type.Capacity, merged(t.Pool.Labels.Strings(), shape), t.Pool.Taints))
+		maps.Copy(annotations, r.fromZeroAnnotations(t, machine))
 		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)
 		annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)
 	}

@@ -55,7 +55,7 @@ func (d *Desired) Unstructured() []*unstructured.Unstructured {
 // Objects renders the cluster.
 func Objects(bp *blueprint.Blueprint, step *pace.Step) (*Desired, error) {
 	r := &renderer{bp: bp, step: step}
-	for _, part := range []func() error{r.resources, r.infrastructure, r.controlPlane, r.cluster, r.pools, r.sourceCopies, r.addons, r.refuseClashes} {
+	for _, part := range []func() error{r.resources, r.infrastructure, r.controlPlane, r.cluster, r.pools, r.sourceCopies, r.addons, r.autoscaler, r.refuseClashes} {
 		if err := part(); err != nil {
 			return nil, err
 		}

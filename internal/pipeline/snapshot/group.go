@@ -77,6 +77,10 @@ type Group struct {
 	Bounds *Bounds
 	// Hibernated is nil unless it is asleep, or has yet to get all its replicas back.
 	Hibernated *Hibernated
+	// FromZero are the annotations in which Tenantry last described its Nodes to the autoscaler.
+	FromZero map[string]string
+	// LacksAutoscaling is true if Tenantry last wrote it for a pool with no autoscaling.
+	LacksAutoscaling bool
 	// Observed is true if its controller has seen its spec.
 	Observed bool
 	// RolledOut is true if it has exactly the machines that its spec asks for, all ready.
@@ -117,6 +121,8 @@ type Groups struct {
 	Scalables []limits.Scalable
 	// Adoption is nil for a cluster that Tenantry built.
 	Adoption *Adoption
+	// AutoscalerRuns is true while the autoscaler that Tenantry runs has a pod, or asks for one.
+	AutoscalerRuns bool
 
 	cluster string
 	byID    map[GroupID]*Group
@@ -157,7 +163,7 @@ func (all Groups) OfPool(pool *v1.Pool) []*Group {
 // Groups finds the TenantCluster's groups by their labels.
 func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
-	all.Adoption = o.Adoption(tenant)
+	all.Adoption, all.AutoscalerRuns = o.Adoption(tenant), AutoscalerRuns(o.Autoscaler)
 	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {
@@ -168,6 +174,8 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 		}
 		label := format.MustFormatValue(md.Name)
 		g := workerGroup(md, sets[label], machines[label])
+		// The description of its Nodes outlasts bounds that someone removed by hand. An adoption moves no replicas.
+		g.LacksAutoscaling = g.FromZero == nil && g.Bounds == nil && IsManaged(md, tenant.Name)
 		if adopted != nil {
 			g.ID = adopted.ID()
 		}

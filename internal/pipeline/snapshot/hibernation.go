@@ -46,5 +46,6 @@ func (g *Group) Awake(isAsleep bool) *Group {
 	} else if g.Bounds == nil {
 		awake.Bounds = g.Hibernated.Bounds
 	}
+	awake.LacksAutoscaling = g.LacksAutoscaling && g.Hibernated.Bounds == nil
 	return &awake
 }

@@ -5,11 +5,14 @@ package snapshot
 import (
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/cluster-api/util/labels/format"
 
 	"github.com/tenantry-io/tenantry/internal/limits"
 )
@@ -49,6 +52,9 @@ type Observed struct {
 	MachinePools       []clusterv1.MachinePool
 	Machines           []clusterv1.Machine
 
+	// Autoscaler is the Deployment of the cluster-autoscaler that Tenantry runs, or nil. Admission does not read it.
+	Autoscaler *appsv1.Deployment
+
 	// Raw are the Cluster, the control plane and the MachineDeployments above, as the API server holds them.
 	Raw map[Key]*unstructured.Unstructured
 }
@@ -72,6 +78,20 @@ func (o *Observed) Scalables() []limits.Scalable {
 		out = append(out, limits.NewScalable(limits.KindMachine, &o.Machines[i], nil))
 	}
 	return out
+}
+
+// MachinesOf names the Machines of some MachineDeployments, in name order.
+func (o *Observed) MachinesOf(machineDeployments []string) (names []string) {
+	labels := sets.New[string]()
+	for _, name := range machineDeployments {
+		labels.Insert(format.MustFormatValue(name))
+	}
+	for i := range o.Machines {
+		if labels.Has(o.Machines[i].Labels[clusterv1.MachineDeploymentNameLabel]) {
+			names = append(names, o.Machines[i].Name)
+		}
+	}
+	return names
 }
 
 // Initialized reports whether the Cluster's control plane has come up.

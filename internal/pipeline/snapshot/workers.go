@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/labels/format"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/limits"
 )
 
@@ -34,6 +35,7 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	}
 	g.Inherited, _ = annotatedNumber(md, v1.InheritedReplicasAnnotation)
 	g.Hibernated = hibernatedOf(md)
+	g.FromZero = autoscaler.FromZeroAnnotationsOf(md.Annotations)
 
 	// The MachineSets tell what is up to date. The MachineDeployment's own status trails a change of its template, and
 	// calls no Machine up to date whose kubelet spells its version in another way.

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
@@ -83,21 +82,6 @@ func (in Input) withinLimits(limit limits.Limit, desired int64) verdict {
 		return isFalse(v1.ReasonNamespaceExempt, fmt.Sprintf("the namespace has the label %s=%s, so only Tenantry itself keeps to the limit: remove the label", v1.LimitsLabel, v1.LimitsExempt))
 	}
 	return isTrue(v1.ReasonWithinLimit)
-}
-
-func (in Input) balanceable() verdict {
-	bp := in.Choice.Blueprint
-	if bp == nil {
-		return in.unknown()
-	}
-	pools := make([]v1.Pool, len(bp.Pools))
-	for i, pool := range bp.Pools {
-		pools[i] = pool.Pool
-	}
-	if obstacles := autoscaler.Unbalanceable(pools, bp.Profile.Infrastructure.Template.Kind, bp.Profile.Autoscaler.BalancingIgnoreLabels); len(obstacles) > 0 {
-		return isFalse(v1.ReasonPoolsDiffer, stall.FirstFew(obstacles, "; "))
-	}
-	return isTrue(v1.ReasonBalanceable)
 }
 
 func (in Input) profileUpToDate() verdict {

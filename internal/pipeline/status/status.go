@@ -56,8 +56,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 		if in.Stall == nil {
 			w.status.Rollout = in.Choice.Rollout
 		}
-		w.status.Autoscaler.Args = autoscaler.Args(in.Tenant.Namespace, in.Tenant.Name,
-			bp.Profile.Infrastructure.Template.Kind, limit.Nodes, bp.Profile.Autoscaler.BalancingIgnoreLabels)
+		w.status.Autoscaler.Args = autoscaler.Args(in.Tenant.Namespace, in.Tenant.Name, limit.Nodes, bp.Profile)
 	}
 	in.Failures = in.steadyFailures()
 
@@ -72,6 +71,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	w.set(v1.InSyncCondition, in.inSync())
 	w.set(v1.WithinLimitsCondition, in.withinLimits(limit, w.status.Nodes.Desired))
 	w.set(v1.PoolsBalanceableCondition, in.balanceable())
+	w.setAutoscalerReady(in)
 	w.set(v1.AddonsAppliedCondition, addons)
 	w.set(v1.ProfileUpToDateCondition, in.profileUpToDate())
 	w.set(v1.VersionSupportedCondition, in.versionSupported(now))

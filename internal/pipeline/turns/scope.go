@@ -84,6 +84,9 @@ func (in Inputs) built(bp *blueprint.Blueprint) []any {
 	}
 	resources, _ := bp.Resources() // Rendering has built them. They also say which Secrets are copied.
 	built := []any{resources}
+	if bp.DeploysAutoscaler() {
+		built = append(built, bp.Profile.Autoscaler.Deploy) // Its objects are not in the end state, which reads no kubeconfig.
+	}
 	for _, object := range desired.Objects {
 		annotations := object.GetAnnotations()
 		for _, key := range []string{v1.RevisionAnnotation, v1.NamespaceParamsAnnotation, v1.AppliedHashAnnotation} {

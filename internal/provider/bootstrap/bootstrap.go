@@ -18,13 +18,17 @@ import (
 
 const providerGroup = "bootstrap.cluster.x-k8s.io"
 
-var kubeadmKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTemplate"}
+var (
+	kubeadmKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTemplate"}
+	k0sKind     = schema.GroupKind{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}
+	nodeadmKind = schema.GroupKind{Group: providerGroup, Kind: "NodeadmConfigTemplate"}
+)
 
 // registrars write what a Node registers with into a template's spec. Labels are key=value; both lists are sorted.
 var registrars = map[schema.GroupKind]func(spec map[string]any, labels []string, taints []corev1.Taint) error{
 	kubeadmKind: registerKubeadm,
-	{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}: registerK0s,
-	{Group: providerGroup, Kind: "NodeadmConfigTemplate"}:   registerNodeadm,
+	k0sKind:     registerK0s,
+	nodeadmKind: registerNodeadm,
 }
 
 // IsKubeadm reports whether machines of this kind join by kubeadm, so that a pool pinned to an older minor cannot add any.
