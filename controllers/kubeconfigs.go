@@ -33,9 +33,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/store"
 )
 
-// A create cannot be restricted by name. Kubernetes lets the manager grant only what it has itself.
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles,verbs=create
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles,resourceNames=tenantry-kubeconfigs,verbs=list;watch;update;delete
+// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles,verbs=list;watch;create;patch;delete
 
 const managedByLabel = "app.kubernetes.io/managed-by"
 
@@ -127,7 +125,7 @@ func (r *Kubeconfigs) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 	case role == nil:
 		done, err = "Created an object", r.Client.Create(ctx, want)
 	default:
-		done, err = "Updated an object", r.Client.Update(ctx, want)
+		done, err = "Updated an object", r.Client.Patch(ctx, want, client.MergeFromWithOptions(role, client.MergeFromWithOptimisticLock{}))
 	}
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err):

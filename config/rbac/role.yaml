@@ -155,17 +155,6 @@ rules:
   - patch
   - watch
 - apiGroups:
-  - rbac.authorization.k8s.io
-  resourceNames:
-  - tenantry-kubeconfigs
-  resources:
-  - roles
-  verbs:
-  - delete
-  - list
-  - update
-  - watch
-- apiGroups:
   - tenancy.cluster.x-k8s.io
   resources:
   - namespacedtenantprofiles

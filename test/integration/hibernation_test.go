@@ -28,7 +28,7 @@ func reconcilerWith(ctx context.Context, clock *clocktesting.FakePassiveClock) *
 	Expect(err).NotTo(HaveOccurred())
 	Expect(observe.Index(ctx, mgr.GetCache())).To(Succeed())
 	objects := store.New(ctx, dynamic.NewForConfigOrDie(management.Config), admin, mgr.GetCache())
-	r := &controllers.TenantCluster{Clients: controllers.Clients{Client: admin, Cache: objects, Clock: clock}, Sources: observe.NewSources(ctx, nil)}
+	r := &controllers.TenantCluster{Clients: controllers.Clients{Client: admin, Cache: objects, Clock: clock}, Sources: observe.NewSources(ctx, nil), Kubeconfigs: observe.NewSources(ctx, nil)}
 	Expect(r.Setup(mgr, 1)).To(Succeed())
 	// A cache that cannot start never syncs, and that is checked.
 	go func() { _ = mgr.GetCache().Start(ctx) }()
@@ -66,13 +66,13 @@ var _ = Describe("Hibernation", Label("hibernation"), func() {
 		Eventually(s.live(tenant)).Should(And(fixtures.BeHibernated(), HaveField("Status.Nodes.Desired", int64(1)),
 			HaveField("Status.Workers", ContainElement(And(HaveField("Name", "fixed"), HaveField("Hibernated", int64(3)))))))
 		Expect(pools()).To(And(HaveLen(4), HaveEach(BeZero())))
-		Expect(fixtures.Tenantry(ctx, nil, "describe", "shop", "-n", s.namespace, "--kubeconfig", management.Kubeconfig).Out).To(MatchRegexp(`Asleep: +yes`))
-		Expect(fixtures.Tenantry(ctx, nil, "list", "-n", s.namespace, "--kubeconfig", management.Kubeconfig).Out).To(ContainSubstring("yes: Hibernated"))
+		Expect(s.tenantry("describe", "shop").Out).To(MatchRegexp(`Asleep: +yes`))
+		Expect(s.tenantry("list").Out).To(ContainSubstring("yes: Hibernated"))
 
 		requests, err := management.Requests()
 		Expect(err).NotTo(HaveOccurred())
-		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "free"), 1)).To(beRefusedSaying("TenantCluster shop is hibernated"))
 		Consistently(requests.ManagerWrites).WithArguments(s.namespace).Should(BeEmpty())
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "free"), 1)).To(beRefusedSaying("TenantCluster shop is hibernated"))
 
 		limit := create(ctx, fixtures.NamespacedLimit(s.namespace, s.profile.Name, 8))
 		Eventually(s.live(tenant)).Should(HaveField("Status.Nodes.Limit", HaveValue(BeEquivalentTo(8))))
@@ -83,6 +83,34 @@ var _ = Describe("Hibernation", Label("hibernation"), func() {
 		Expect(pools()).To(Equal(awake))
 		Expect(fixtures.CountsSince(ctx, admin, free)).To(HaveExactElements(int64(2), int64(0), int64(1), int64(2)))
 		Expect(s.poolNow(tenant, "free")).NotTo(Satisfy(fixtures.DeclaresReplicas))
+	})
+
+	It("stops the autoscaler first, and starts it again on waking", func(ctx context.Context) {
+		s = newScene(ctx, fixtures.Profile().With(deployAutoscaler))
+		tenant = s.autoscaled()
+		pools = fixtures.PoolSizes(ctx, admin, tenant)
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "batch"), 3)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(haveAutoscaler(tenancyv1.ReasonAutoscalerRunning), HaveField("Status.Nodes.Ready", int64(4))))
+		planned := tenant.DeepCopy()
+		planned.ObjectMeta, planned.Spec.Hibernation.Enabled = s.named("shop"), true
+		report, _ := runPlan(ctx, planned)
+		Expect(report.Clusters[0].Changes).To(ContainElement(And(HaveField("Kind", "MachineDeployment"), HaveField("Fields", ContainElement(HaveField("Path", "spec.replicas"))))))
+
+		s.standIn.Hold(fixtures.AutoscalerOf("shop"))
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, true)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(haveAutoscaler(tenancyv1.ReasonAutoscalerStopping),
+			fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonHibernating), fixtures.WithMessage("autoscaler to stop"))))
+		Expect(s.autoscaler()).To(fixtures.HaveReplicas(0))
+		Expect(pools()).To(Equal(sizes{"batch": 3}))
+		By("keeping the autoscaler's last scale-down")
+		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "batch"), 2)).To(Succeed())
+		s.standIn.Release(fixtures.AutoscalerOf("shop"))
+		Eventually(s.live(tenant)).Should(And(fixtures.BeHibernated(), haveAutoscaler(tenancyv1.ReasonAutoscalerStopped, fixtures.WithMessage("hibernated"))))
+
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, false)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(fixtures.BeAwake(), haveAutoscaler(tenancyv1.ReasonAutoscalerRunning)))
+		Expect(pools()).To(Equal(sizes{"batch": 2}))
+		Expect(s.events("DriftRepaired")()).To(BeEmpty())
 	})
 
 	It("keeps a cluster on its revision while it sleeps, and gives it a turn once it is awake", func(ctx context.Context) {

@@ -5,10 +5,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -41,11 +39,6 @@ var _ = It("A tenant has a worker Machine of its own cluster replaced, and no ot
 		Expect(fixtures.Edit(ctx, user, shop, func(t *tenancyv1.TenantCluster) { delete(t.Annotations, clusterv1.PausedAnnotation) })).To(Succeed())
 		Eventually(s.live(shop)).Should(HaveField("Annotations", Not(HaveKey(tenancyv1.ReplaceMachineAnnotation))))
 	}
-	events := func() ([]eventsv1.Event, error) {
-		list := &eventsv1.EventList{}
-		err := user.List(ctx, list, client.InNamespace(s.namespace))
-		return list.Items, err
-	}
 
 	Expect(annotate(tenancyv1.ReplaceMachineAnnotation, others.Name)).To(MatchError(ContainSubstring("cluster shop has no Machine of that name")))
 	Expect(user.Update(ctx, sick)).To(beRefusedSaying("is forbidden: User"))
@@ -57,7 +50,7 @@ var _ = It("A tenant has a worker Machine of its own cluster replaced, and no ot
 	Consistently(fixtures.MachineUIDs(ctx, admin, shop)).Should(HaveLen(2))
 	unpause()
 	Expect(fixtures.MachineUIDs(ctx, admin, shop)()).To(And(HaveLen(1), HaveKey(well.UID)))
-	Eventually(events).Should(ContainElement(And(HaveField("Reason", "MachineReplaced"), HaveField("Note", ContainSubstring(sick.Name)))))
+	Eventually(s.events("MachineReplaced")).Should(ContainElement(HaveField("Note", ContainSubstring(sick.Name))))
 
 	By("checking again before it deletes, since a restore brings a request that admission has not checked")
 	Expect(annotate(clusterv1.PausedAnnotation, "true")).To(Succeed())
@@ -66,6 +59,6 @@ var _ = It("A tenant has a worker Machine of its own cluster replaced, and no ot
 	Consistently(fixtures.MachineUIDs(ctx, admin, shop)).Should(HaveKey(well.UID))
 	unpause()
 	Expect(fixtures.MachineUIDs(ctx, admin, shop)()).To(HaveKey(well.UID))
-	Eventually(events).Should(ContainElement(And(HaveField("Reason", "MachineNotReplaced"), HaveField("Note", ContainSubstring("of the control plane")))))
+	Eventually(s.events("MachineNotReplaced")).Should(ContainElement(HaveField("Note", ContainSubstring("of the control plane"))))
 	Expect(annotate(tenancyv1.ReplaceMachineAnnotation, well.Name)).To(MatchError(ContainSubstring("of the control plane")))
 })

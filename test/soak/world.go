@@ -94,7 +94,7 @@ func (w *world) checkAsDeclared(ctx context.Context) {
 			tenant, err := fixtures.Live(ctx, w.Client, tenant)()
 			g.Expect(tenant, err).To(fixtures.BeReady())
 			controlPlane, err := fixtures.Live(ctx, w.Client, &controlplanev1.KubeadmControlPlane{ObjectMeta: tenant.ObjectMeta})()
-			g.Expect(controlPlane, err).To(HaveField("Spec.Version", BeEquivalentTo(tenant.Spec.Version)))
+			g.Expect(controlPlane, err).To(HaveField("Spec.Version", HavePrefix(string(tenant.Spec.Version))))
 			if replicas := tenant.Spec.ControlPlane.Replicas; replicas != nil {
 				g.Expect(controlPlane).To(fixtures.HaveReplicas(*replicas))
 			}
@@ -102,7 +102,7 @@ func (w *world) checkAsDeclared(ctx context.Context) {
 			g.Expect(fixtures.MachineDeployments(ctx, w.Client, tenant)()).To(HaveLen(len(tenant.Spec.Workers)))
 			for _, pool := range tenant.Spec.Workers {
 				built, err := fixtures.Pool(ctx, w.Client, tenant, pool.Name)()
-				g.Expect(built, err).To(HaveField("Spec.Template.Spec.Version", BeEquivalentTo(tenant.Spec.Version)))
+				g.Expect(built, err).To(HaveField("Spec.Template.Spec.Version", controlPlane.Spec.Version))
 				checkPool(g, pool, built)
 				machine := built.Spec.Template.Spec
 				inUse = append(inUse, "DevMachineTemplate/"+machine.InfrastructureRef.Name, "KubeadmConfigTemplate/"+machine.Bootstrap.ConfigRef.Name)

@@ -37,12 +37,14 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 		c.note("it goes through %s to %s, and each minor replaces its machines", f.Step.Blueprint.Version, f.Step.Destination)
 	}
 	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Wait == pace.WaitForUpgrade }) {
-		end, err := w.plan(ctx, state, pace.End)
-		if err != nil {
+		if err := w.addEnd(ctx, state, c, cmp.Or(wait, WaitsForUpgrade)); err != nil {
 			return nil, err
 		}
-		if end.Stall == nil {
-			c.addSteps(end, cmp.Or(wait, WaitsForUpgrade))
+	}
+	if slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.WaitsForAutoscaler }) {
+		c.note("its pools go to zero once its autoscaler has stopped")
+		if err := w.addEnd(ctx, state, c, wait); err != nil {
+			return nil, err
 		}
 	}
 	c.addRemovals(f.Step, wait)
@@ -59,6 +61,15 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 		}
 	}
 	return f, nil
+}
+
+// addEnd adds what is left to do once nothing waits any more.
+func (w *world) addEnd(ctx context.Context, state observe.State, c *Cluster, wait Wait) error {
+	end, err := w.plan(ctx, state, pace.End)
+	if err == nil && end.Stall == nil {
+		c.addSteps(end, wait)
+	}
+	return err
 }
 
 // plan leaves out the objects that the user may not read, which would seem to be missing.

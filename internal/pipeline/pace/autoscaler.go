@@ -56,6 +56,9 @@ func (s *Step) SetAutoscaler(observed *snapshot.Observed, groups snapshot.Groups
 // whyAutoscalerStops is the one place that says whether the autoscaler is to have no pod.
 // snapshot.Groups.AutoscalerRuns says when that has come about.
 func (s *Step) whyAutoscalerStops(observed *snapshot.Observed) string {
+	if s.Blueprint.Asleep {
+		return "the cluster is hibernated"
+	}
 	return snapshot.AutoscalerHalt(s.Blueprint.Tenant, observed.Cluster)
 }
 

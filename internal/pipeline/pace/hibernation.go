@@ -39,12 +39,28 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 			t.Replicas.counted = t.Live.Replicas
 		}
 		t.CannotWake = cannotWake(bp, *t)
-		if t.Asleep = bp.Asleep && (t.CannotWake == "" || t.Live == nil || t.Live.Hibernated != nil); t.Asleep {
-			t.Hibernated = t.size()
-			t.Replicas, t.Bounds = Replicas{Declared: true, counted: t.Replicas.counted}, nil
+		if bp.Asleep {
+			t.hibernate(groups.AutoscalerRuns)
 		} else if t.Live != nil && t.Live.Hibernated != nil && !t.Live.Hibernated.Scaled && !t.Replicas.Declared {
 			t.Hibernated = t.size()
 		}
+	}
+}
+
+// hibernate takes a group to zero, unless it could not come back, or its autoscaler may still be changing its count.
+func (t *Target) hibernate(autoscalerRuns bool) {
+	has := t.Replicas.counted
+	unwritten := Replicas{Want: has, counted: has, Withheld: true}
+	switch {
+	case t.CannotWake != "" && t.Live != nil && t.Live.Hibernated == nil:
+		if t.Replicas.Want > has {
+			t.Replicas = unwritten // Its growth would be refused.
+		}
+	case autoscalerRuns && t.Live != nil && has > 0:
+		t.Replicas, t.WaitsForAutoscaler = unwritten, true
+	default:
+		t.Asleep, t.Hibernated = true, t.size()
+		t.Replicas, t.Bounds = Replicas{Declared: true, counted: has}, nil
 	}
 }
 

@@ -65,6 +65,8 @@ type Target struct {
 	// Asleep is true of a group that hibernation takes to zero. Hibernated is the size that it stores until it is all back.
 	Asleep     bool
 	Hibernated *snapshot.Hibernated
+	// WaitsForAutoscaler is true of a group that is to sleep once the autoscaler has stopped. It is not written until then.
+	WaitsForAutoscaler bool
 	// CannotWake says why the group could not get its machines back after hibernation, or is empty.
 	CannotWake string
 }
@@ -98,7 +100,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	if errs := checkControlPlane(&bp.Tenant.Spec, groups); len(errs) > 0 {
 		return nil, errors.New(blueprint.Describe(errs))
 	}
-	step, err := End(bp, groups)
+	step, err := end(bp, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +114,11 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 
 // End returns where the cluster ends up once nothing waits any more, with the replicas that there is room for now.
 func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+	groups.AutoscalerRuns = false
+	return end(bp, groups)
+}
+
+func end(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	controlPlane, err := controlPlaneTarget(bp, groups)
 	if err != nil {
 		return nil, err

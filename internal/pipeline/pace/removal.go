@@ -125,7 +125,7 @@ func (t Target) isScalingUp() bool {
 	if t.Live == nil {
 		return !t.Replicas.Withheld
 	}
-	return t.Live.Deleting || t.Live.ScalingUp() || t.Live.Replicas != t.Replicas.Granted || t.Live.Spec != t.Spec
+	return t.WaitsForAutoscaler || t.Live.Deleting || t.Live.ScalingUp() || t.Live.Replicas != t.Replicas.Granted || t.Live.Spec != t.Spec
 }
 
 // makesRoom reports whether every machine that the removed pools lose is either replaced, or was not asked for any more.

@@ -19,7 +19,7 @@ type Replicas struct {
 	Initial bool
 	// Inherited is true while Want comes from the pool's predecessor.
 	Inherited bool
-	// Withheld is true of a new group that has no room to be created at all.
+	// Withheld is true of a group that is not written: a new one with no room to be created at all, or one that hibernation holds back.
 	Withheld bool
 
 	// counted is what the limit counts of the group already.

@@ -99,6 +99,7 @@ var _ = Describe("hibernation", func() {
 	It("leaves the machines of a pool that could not get them back", func() {
 		w := built(`workers: [{name: old, version: v1.34.0, replicas: 2}, {name: web, replicas: 2}]`)
 		Expect(w.sleeps(true).run()).To(HaveExactElements("Update web=0"))
+		Expect(w.wants(`workers: [{name: old, version: v1.34.0, replicas: 3}, {name: web, replicas: 2}]`).run()).To(BeEmpty(), "its growth would be refused")
 	})
 
 	It("bounds the drain of a pool that is removed as the cluster falls asleep, and deletes it once it is empty", func() {

@@ -33,10 +33,12 @@ func hibernated(spec v1.Hibernation, status *v1.HibernationStatus) verdict {
 	return verdict{metav1.ConditionTrue, v1.ReasonHibernated, "the pools are at zero " + until}
 }
 
-// staysAwake is the stall of a pool that keeps its machines though its cluster is to sleep.
+// staysAwake says why a pool keeps its machines though its cluster is to sleep.
 func (in Input) staysAwake() *stall.Error {
 	for _, t := range in.Step.Workers() {
-		if in.Asleep() && !t.Asleep {
+		if t.WaitsForAutoscaler {
+			return stall.Wait(v1.ReasonHibernating, "waiting for the autoscaler to stop before the pools go to zero: see the condition %s", v1.AutoscalerReadyCondition)
+		} else if in.Asleep() && !t.Asleep {
 			return stall.New(v1.ReasonHibernationRefused, "pool %s keeps its machines, since it could not get them back: %s", t.ID.Pool, t.CannotWake)
 		}
 	}
