@@ -3,7 +3,8 @@
 package controllers
 
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters/status;tenantprofiles/status;namespacedtenantprofiles/status,verbs=update
+// +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters/status;tenantprofiles/status;namespacedtenantprofiles/status;tenantquotas/status,verbs=update
+// +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantquotas,verbs=get;list;watch
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantprofilerevisions,verbs=get;list;watch;create;patch;delete
 
 // Only a user with this verb may remove the finalizer from a TenantCluster that is being deleted.

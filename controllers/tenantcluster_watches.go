@@ -54,6 +54,7 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 		Watches(&v1.TenantProfile{}, onChange(r.profileChanged)).
 		Watches(&v1.TenantProfileRevision{}, onChange(r.revisionChanged)).
 		Watches(&v1.NamespacedTenantProfile{}, onChange(r.namespacedChanged)).
+		Watches(&v1.TenantQuota{}, onChange(r.quotaChanged)).
 		Watches(&corev1.Namespace{}, onChange(r.namespaceChanged)).
 		WatchesMetadata(crd, onChange(r.crdChanged)).
 		WatchesRawSource(source.Func(r.subscribe)).

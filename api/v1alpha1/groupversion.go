@@ -26,6 +26,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&TenantProfile{}, &TenantProfileList{},
 		&NamespacedTenantProfile{}, &NamespacedTenantProfileList{},
 		&TenantProfileRevision{}, &TenantProfileRevisionList{},
+		&TenantQuota{}, &TenantQuotaList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

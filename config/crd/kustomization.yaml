@@ -5,3 +5,4 @@ resources:
 - bases/tenancy.cluster.x-k8s.io_tenantclusters.yaml
 - bases/tenancy.cluster.x-k8s.io_tenantprofilerevisions.yaml
 - bases/tenancy.cluster.x-k8s.io_tenantprofiles.yaml
+- bases/tenancy.cluster.x-k8s.io_tenantquotas.yaml

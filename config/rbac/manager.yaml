@@ -12,7 +12,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: manager-
 subjects:
 - {kind: ServiceAccount, name: manager, namespace: system}
 ---
-# Leader election, and the one Lease a cluster in which growth is reserved.
+# Leader election, and the Leases of clusters and quotas in which growth is reserved.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

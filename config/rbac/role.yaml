@@ -170,6 +170,7 @@ rules:
   - namespacedtenantprofiles/status
   - tenantclusters/status
   - tenantprofiles/status
+  - tenantquotas/status
   verbs:
   - update
 - apiGroups:
@@ -192,4 +193,12 @@ rules:
   - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - tenancy.cluster.x-k8s.io
+  resources:
+  - tenantquotas
+  verbs:
+  - get
+  - list
   - watch

@@ -8,7 +8,7 @@ rules:
   resources: [tenantclusters]
   verbs: [get, list, watch, create, update, patch, delete]
 - apiGroups: [tenancy.cluster.x-k8s.io]
-  resources: [namespacedtenantprofiles]
+  resources: [namespacedtenantprofiles, tenantquotas]
   verbs: [get, list, watch]
 - apiGroups: [cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io]
   resources: ["*"]
@@ -43,7 +43,7 @@ metadata:
   name: admin
 rules:
 - apiGroups: [tenancy.cluster.x-k8s.io]
-  resources: [tenantclusters, tenantprofiles, namespacedtenantprofiles]
+  resources: [tenantclusters, tenantprofiles, namespacedtenantprofiles, tenantquotas]
   verbs: [create, update, patch, delete, deletecollection]
 - apiGroups: [tenancy.cluster.x-k8s.io]
   resources: [tenantclusters]

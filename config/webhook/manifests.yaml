@@ -26,6 +26,7 @@ webhooks:
     - tenantclusters
     - tenantprofiles
     - namespacedtenantprofiles
+    - tenantquotas
   sideEffects: None
   timeoutSeconds: 10
 ---
@@ -237,5 +238,27 @@ webhooks:
     - UPDATE
     resources:
     - tenantprofilerevisions
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-tenantquota
+  failurePolicy: Fail
+  matchPolicy: Equivalent
+  name: tenantquota.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - tenancy.cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - tenantquotas
   sideEffects: None
   timeoutSeconds: 10

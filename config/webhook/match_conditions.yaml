@@ -10,10 +10,12 @@ webhooks:
     - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
   matchConditions:
   # A Scale leaves out a count of 0. Elsewhere a missing count becomes 1.
-  - name: count-or-surge-grows
+  - name: count-or-surge-grows-or-capacity-changes
     expression: >-
       object.spec.?replicas.orValue(object.kind == 'Scale' ? 0 : 1) >
         (oldObject == null ? 0 : oldObject.spec.?replicas.orValue(object.kind == 'Scale' ? 0 : 1)) ||
+      object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none') !=
+        (oldObject == null ? 'none' : oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none')) ||
       object.kind == 'MachineDeployment' && oldObject != null &&
         [object.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(now,
           [oldObject.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(was,
@@ -23,9 +25,11 @@ webhooks:
     matchExpressions:
     - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
   matchConditions:
-  - name: created-or-grown
+  - name: created-or-grown-or-capacity-changes
     expression: >-
-      oldObject == null || object.spec.?replicas.orValue(0) > oldObject.spec.?replicas.orValue(0)
+      oldObject == null || object.spec.?replicas.orValue(0) > oldObject.spec.?replicas.orValue(0) ||
+      object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none') !=
+        oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none')
   # What Cluster API's controllers create in a rollout or a remediation is already counted in its parent.
   - name: not-a-controllers-child
     expression: >-
@@ -66,6 +70,10 @@ webhooks:
   - name: spec-changes
     expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
 - name: tenantprofilerevision.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: spec-changes
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+- name: tenantquota.tenancy.cluster.x-k8s.io
   matchConditions:
   - name: spec-changes
     expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation

@@ -19,7 +19,7 @@ import (
 func newDescribe(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe NAME",
-		Short: "Show one cluster's limit, its pools, who owns each count, and what blocks it",
+		Short: "Show one cluster's limit and quota, its pools, who owns each count, and what blocks it",
 		Example: `  tenantry describe shop -n team-a
   tenantry describe profile dev -n team-a`,
 		Args:              oneName,
@@ -77,6 +77,9 @@ func printDescription(p *page, d describe.Description) {
 		p.line("Nodes:     %d desired, with no limit", d.Desired)
 	} else {
 		p.line("Nodes:     %d desired of the %d that %s allows; room for %d", d.Desired, d.Limit.Nodes, d.Limit.Source, d.Limit.Room)
+	}
+	for _, quota := range d.Quotas {
+		p.line("Quota:     %s (TenantQuota %s, for the whole namespace)", quota.Summary, quota.Name)
 	}
 
 	if len(d.Counts) > 0 {

@@ -19,7 +19,7 @@ func newPlan(connection *connection) *cobra.Command {
 		Short: "Say what applying the files would change, and which machines it would replace",
 		Long: `Say, cluster by cluster, what Tenantry would do if the files were applied to the management cluster.
 
-The files may hold TenantClusters, TenantProfiles, NamespacedTenantProfiles, and the ConfigMaps and Secrets of add-ons.
+The files may hold TenantClusters, TenantProfiles, NamespacedTenantProfiles, TenantQuotas, and the ConfigMaps and Secrets of add-ons.
 Nothing is written, and no Secret's content is printed.
 Exit code 0: nothing would change. 1: something would. 2: the files would be refused, or the command failed.`,
 		Example: `  tenantry plan -f shop.yaml -n team-a
@@ -98,6 +98,9 @@ func printPlan(p *page, report preview.Report) {
 		changing += min(1, len(cluster.Changes))
 	}
 	p.gap()
+	for _, quota := range report.Quotas {
+		p.line("TenantQuota %s/%s would be at %s", quota.Namespace, quota.Name, quota.Summary)
+	}
 	p.line("%d of %s would change, and %s would be replaced or removed.", changing, count(len(report.Clusters), "cluster"), count(len(machines), "machine"))
 }
 

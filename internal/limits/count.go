@@ -1,6 +1,8 @@
 package limits
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -30,6 +32,8 @@ type Scalable struct {
 	ResourceVersion string
 	Replicas        int64
 	Deleting        bool
+	// Capacity is what each machine counts toward a quota, as CapacityOf reads it.
+	Capacity Amounts
 	// Paused is true of a MachineDeployment that has stopped sizing its MachineSets.
 	Paused bool
 	// Controlled is true of a MachineSet or Machine that has a controller, which counts for it.
@@ -46,13 +50,16 @@ func NewScalable(kind string, object metav1.Object, replicas *int32) Scalable {
 		ResourceVersion: object.GetResourceVersion(),
 		Replicas:        int64(ptr.Deref(replicas, 1)),
 		Deleting:        object.GetDeletionTimestamp() != nil,
+		Capacity:        CapacityOf(object),
 	}
 	if kind == KindMachineSet || kind == KindMachine {
 		s.Controlled = metav1.GetControllerOfNoCopy(object) != nil
 		s.Parent = parentByLabel(kind, object.GetLabels())
 	}
+	if kind == KindMachineDeployment {
+		_, s.Paused = object.GetAnnotations()[clusterv1.PausedAnnotation]
+	}
 	if md, ok := object.(*clusterv1.MachineDeployment); ok {
-		_, s.Paused = md.Annotations[clusterv1.PausedAnnotation]
 		s.Paused = s.Paused || ptr.Deref(md.Spec.Paused, false)
 	}
 	return s
@@ -100,6 +107,12 @@ func Desired(objects []Scalable) int64 {
 		}
 	}
 	return sum
+}
+
+// AnyPaused reports whether a MachineDeployment counts its MachineSets. Those are in no ledger, so only a live view can
+// then be trusted.
+func AnyPaused(objects []Scalable) bool {
+	return slices.ContainsFunc(objects, func(s Scalable) bool { return s.Paused })
 }
 
 // Outliving is the size of the MachineSets that a new MachineDeployment of that name would adopt.

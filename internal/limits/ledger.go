@@ -1,11 +1,15 @@
 package limits
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 // Reservation says that an object may have Replicas, unless it is seen at a version after Base.
@@ -15,8 +19,26 @@ type Reservation struct {
 	// Base is the resourceVersion that the request was based on. A create has none.
 	Base     string `json:"base,omitempty"`
 	Replicas int64  `json:"replicas"`
+	// Use is the capacity of all those machines together, if it is known.
+	Use Amounts `json:"use,omitempty"`
+	// Request is the admission request that may take the reservation back.
+	Request types.UID `json:"request,omitempty"`
 	// Expires is when the request can no longer succeed. It is zero once the outcome is known.
 	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Reserve is the reservation for an object as a request would have it, at the version that the request is based on.
+func Reserve(object Scalable, expires time.Time) Reservation {
+	return Reservation{
+		Ref: object.Ref, UID: object.UID, Base: object.ResourceVersion, Replicas: object.Replicas, Use: object.Capacity.times(object.Replicas), Expires: expires,
+	}
+}
+
+// AtLeast has the reservation stand for the object as it is too, since the request may fail. One write can raise the
+// capacity and lower the replicas.
+func (r Reservation) AtLeast(old Scalable) Reservation {
+	r.Replicas, r.Use = max(r.Replicas, old.Replicas), r.Use.Larger(old.Capacity.times(old.Replicas))
+	return r
 }
 
 // Ledger is one cluster's reservations. It keeps the last one of every object, even after the request has ended,
@@ -38,6 +60,9 @@ func newer(a, b string) bool {
 
 // Bound is the most nodes that the cluster can be asking for, given a view of its objects.
 func (l Ledger) Bound(view []Scalable) int64 {
+	if len(l) == 0 {
+		return Desired(view)
+	}
 	view = slices.Clone(view)
 	unseen := map[Ref]int64{}
 	for _, r := range l {
@@ -69,10 +94,45 @@ func (l Ledger) With(added Reservation) Ledger {
 		case r.UID != added.UID || newer(r.Base, added.Base):
 			out = append(out, r)
 		case r.Base == added.Base:
-			added.Replicas = max(added.Replicas, r.Replicas)
+			added.Replicas, added.Use, added.Request = max(added.Replicas, r.Replicas), added.Use.Larger(r.Use), cmp.Or(added.Request, r.Request)
+			if r.Expires.After(added.Expires) {
+				added.Expires = r.Expires
+			}
 		}
 	}
 	return append(out, added)
+}
+
+// Without takes back the reservation of a request that was refused after all, and puts back the object's earlier ones
+// from the ledger as it was before. It reports false if a later reservation has come to stand for it.
+func (l Ledger) Without(refused Reservation, before Ledger) (Ledger, bool) {
+	out := slices.DeleteFunc(slices.Clone(l), func(r Reservation) bool { return r.Request == refused.Request })
+	if len(out) == len(l) {
+		return l, false
+	}
+	for _, r := range before {
+		if r.UID == refused.UID {
+			out = out.With(r)
+		}
+	}
+	return out, true
+}
+
+// UnderWay are the reservations of a settled ledger whose outcome is not known.
+func (l Ledger) UnderWay() Ledger {
+	return slices.DeleteFunc(slices.Clone(l), func(r Reservation) bool { return r.Expires.IsZero() })
+}
+
+// inUnitsOf goes with a view in the same units.
+func (l Ledger) inUnitsOf(name corev1.ResourceName) Ledger {
+	if name == v1.ResourceNodes {
+		return l
+	}
+	out := slices.Clone(l)
+	for i := range out {
+		out[i].Replicas = out[i].Use[name]
+	}
+	return out
 }
 
 // Settle closes what a live view shows to have ended, so that its room can be had again.
@@ -90,7 +150,7 @@ func (l Ledger) Settle(live []Scalable, now time.Time, gone func(types.UID) bool
 		case inFlight && r.openFor(live[i]):
 			out = out.With(r)
 		default:
-			out = out.With(Reservation{Ref: r.Ref, UID: r.UID, Base: live[i].ResourceVersion, Replicas: live[i].Replicas})
+			out = out.With(Reserve(live[i], time.Time{}))
 		}
 	}
 	return out

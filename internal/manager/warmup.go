@@ -49,7 +49,7 @@ func (w *warmUp) fill(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &corev1.Namespace{}} {
+	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &corev1.Namespace{}} {
 		if _, err := w.cache.GetInformer(ctx, kind); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,6 +23,8 @@ type entry struct {
 	isCluster bool
 	// json lacks the resourceVersion, so that equal bytes mean that nothing of interest has changed.
 	json []byte
+	// summary is empty until Summaries has read the object.
+	summary atomic.Value
 }
 
 func pack(item any) (any, error) {

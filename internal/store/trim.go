@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 // trim removes what Tenantry never reads, which is also most of what changes.
@@ -31,7 +33,7 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Group != clusterv1.GroupVersion.Group:
 	case kind.Kind == "Machine":
 		keep(metadata, "namespace", "name", "uid", "labels", "annotations", "ownerReferences", "creationTimestamp", "deletionTimestamp")
-		keep(metadata["annotations"], clusterv1.DeleteMachineAnnotation)
+		keep(metadata["annotations"], clusterv1.DeleteMachineAnnotation, v1.CapacityAnnotation)
 		keep(object["spec"], "clusterName", "version", "providerID")
 		keep(status, "conditions", "nodeRef")
 		keepConditions(status, func(conditionType, state string) bool {

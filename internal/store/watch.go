@@ -25,8 +25,9 @@ import (
 )
 
 const (
-	byCluster = "cluster"
-	byName    = metav1.ObjectNameField
+	byCluster   = "cluster"
+	byName      = metav1.ObjectNameField
+	byNamespace = "namespace"
 
 	// listTimeout is how long after a watch's start its readers still wait for the first list.
 	listTimeout = 20 * time.Second
@@ -41,6 +42,7 @@ var (
 		byCluster: func(item any) ([]string, error) {
 			return []string{item.(*entry).Namespace + "/" + item.(*entry).cluster}, nil
 		},
+		byNamespace: func(item any) ([]string, error) { return []string{item.(*entry).Namespace}, nil },
 		// Only the objects that take a TenantCluster's name are looked for across namespaces.
 		byName: func(item any) ([]string, error) {
 			if e := item.(*entry); e.isCluster {

@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "turns"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "turns", "quota"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
 	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change and a turn are measured")
@@ -32,7 +32,7 @@ var (
 	smallFleet    = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
 	mediumFleet   = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
 	largeFleet    = flag.Int("large", 2000, "the number of clusters in the large fleet")
-	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace")
+	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace, and of those under one quota")
 	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
 	concurrency   = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
 	released      = flag.Bool("released", false, "measure the last release in place of this clone")
@@ -98,6 +98,7 @@ func run(ctx context.Context) {
 			results.Rows = append(results.Rows, take(bothCtx, "burst", measureBurst)...)
 			results.Rows = append(results.Rows, take(bothCtx, "fleet", measureFleet)...)
 			results.Rows = append(results.Rows, take(bothCtx, "turns", measureTurns)...)
+			results.Rows = append(results.Rows, take(bothCtx, "quota", measureQuota)...)
 		})
 	})
 	err := both.Wait()

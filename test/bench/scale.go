@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -24,14 +25,20 @@ func (f *fleet) measureScale(ctx context.Context) row {
 	samples := map[*clusterv1.MachineDeployment][]float64{}
 	for i := range *scales {
 		for _, pool := range alternate(i, limited, exempt) {
-			start := time.Now()
-			script.Check(fixtures.Scale(ctx, f.Client, pool, 2))
-			samples[pool] = append(samples[pool], milliseconds(time.Since(start)))
-			script.Check(fixtures.Scale(ctx, f.Client, pool, 1))
-			// The status write that follows a change must not fall into the next timing.
-			pause(ctx, 50*time.Millisecond)
+			samples[pool] = append(samples[pool], timeScaleUp(ctx, f.Client, pool))
 		}
 	}
 	settle(ctx, f.Cluster)
 	return relative(fmt.Sprintf("An admitted /scale up, %d clusters", f.size), "ms", median(samples[limited]...), "exempt", median(samples[exempt]...), 4)
+}
+
+// timeScaleUp gives the milliseconds of a /scale from one replica to two, and takes it back.
+func timeScaleUp(ctx context.Context, c client.Client, pool *clusterv1.MachineDeployment) float64 {
+	start := time.Now()
+	script.Check(fixtures.Scale(ctx, c, pool, 2))
+	took := time.Since(start)
+	script.Check(fixtures.Scale(ctx, c, pool, 1))
+	// The status write that follows a change must not fall into the next timing.
+	pause(ctx, 50*time.Millisecond)
+	return milliseconds(took)
 }

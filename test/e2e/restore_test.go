@@ -15,6 +15,7 @@ var _ = Describe("a restore into an empty API server", Label("operations", "rest
 	It("moves no count and replaces no Machine, though the profile has gone on", func(ctx context.Context) {
 		namespace := newNamespace(ctx)
 		profile := create(ctx, fixtures.Profile().Limit(3).With(func(spec *tenancyv1.TenantProfileSpec) { spec.Rollout.MaxConcurrentClusters = new(int32(0)) }).Build())
+		quota := create(ctx, fixtures.Quota(namespace, "cpu=6"))
 		tenant := create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).FreePool("web").Build())
 		pool := fixtures.Pool(ctx, admin, tenant, "web")
 		Eventually(pool).Should(fixtures.HaveReplicas(1))
@@ -34,5 +35,6 @@ var _ = Describe("a restore into an empty API server", Label("operations", "rest
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))
 		Expect(log()).To(BeEmpty())
 		Expect(fixtures.Pool(ctx, admin, tenant, "web")()).To(And(fixtures.HaveReplicas(2), HaveField("Generation", int64(1))))
+		Eventually(fixtures.Live(ctx, admin, quota)).Should(And(fixtures.BeReady(), HaveField("Status.Summary", "cpu: 6/6")))
 	})
 })

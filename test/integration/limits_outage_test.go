@@ -21,6 +21,7 @@ import (
 var _ = Describe("Node limits: with the manager stopped", Serial, Ordered, func() {
 	var l *limited
 	var md *clusterv1.MachineDeployment
+	var quota *tenancyv1.TenantQuota
 	var tenant, clusterAPI client.Client
 	unanswered := beRefusedSaying("failed calling webhook", tenancyv1.GroupVersion.Group)
 	surge := func(value string) func(*clusterv1.MachineDeployment) {
@@ -32,6 +33,8 @@ var _ = Describe("Node limits: with the manager stopped", Serial, Ordered, func(
 	BeforeAll(func(ctx context.Context) {
 		l = newLimited(ctx, 20, tenancyv1.Pool{Name: "a", Replicas: new(int32(3)), Rollout: tenancyv1.PoolRollout{MaxSurge: new(intstr.FromInt32(2))}})
 		md = l.pools["a"]
+		quota = create(ctx, fixtures.Quota(md.Namespace, "nodes=50"))
+		Eventually(fixtures.Live(ctx, admin, quota)).Should(fixtures.BeReady())
 		tenant = suite.ClientWithRole(ctx, management, md.Namespace, "tenantry-tenant")
 		config, err := management.ServiceAccountConfig(ctx, "capi-system", "capi-manager")
 		Expect(err).NotTo(HaveOccurred())
@@ -53,6 +56,8 @@ var _ = Describe("Node limits: with the manager stopped", Serial, Ordered, func(
 			admin.Create(ctx, hand.machine()),
 			fixtures.Edit(ctx, tenant, l.tenant, func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Replicas = new(int32(4)) }),
 			l.setLimit(ctx, admin, nil),
+			fixtures.Edit(ctx, admin, quota, func(q *tenancyv1.TenantQuota) { q.Spec.Hard = fixtures.Resources("nodes=60") }),
+			fixtures.Edit(ctx, admin, md, func(md *clusterv1.MachineDeployment) { delete(md.Annotations, tenancyv1.CapacityAnnotation) }),
 		} {
 			Expect(err).To(unanswered)
 		}
@@ -83,6 +88,7 @@ var _ = Describe("Node limits: with the manager stopped", Serial, Ordered, func(
 		Expect(fixtures.Edit(ctx, tenant, l.tenant, func(t *tenancyv1.TenantCluster) { t.Labels = map[string]string{"seen": "yes"} })).To(Succeed())
 		Expect(fixtures.Edit(ctx, admin, l.profile, func(p *tenancyv1.TenantProfile) { p.Labels = map[string]string{"seen": "yes"} })).To(Succeed())
 		Expect(tenant.Delete(ctx, l.tenant, client.DryRunAll)).To(Succeed())
+		Expect(admin.Delete(ctx, quota, client.DryRunAll)).To(Succeed())
 		Expect(fixtures.Scale(ctx, tenant, md, 1)).To(unanswered)
 	})
 
@@ -93,8 +99,9 @@ var _ = Describe("Node limits: with the manager stopped", Serial, Ordered, func(
 		create(ctx, l.byHand().deployment(new(int32(16))))
 
 		Expect(management.Manager.Start(ctx)).To(Succeed())
-		Eventually(fixtures.Live(ctx, admin, l.tenant)).Should(
-			fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonNamespaceExempt)))
+		exempt := fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonNamespaceExempt))
+		Eventually(fixtures.Live(ctx, admin, l.tenant)).Should(exempt)
+		Eventually(fixtures.Live(ctx, admin, quota)).Should(And(exempt, use("nodes: 20/50")))
 		Expect(fixtures.Edit(ctx, admin, namespace, func(n *corev1.Namespace) { delete(n.Labels, tenancyv1.LimitsLabel) })).To(Succeed())
 		Eventually(func() error { return admin.Create(ctx, l.byHand().deployment(nil), client.DryRunAll) }).Should(beRefusedSaying("allows 20"))
 	})

@@ -49,6 +49,8 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 		// Being Ready again, after a repair or an edit, is not being first Ready.
 		Expect(fixtures.Edit(ctx, admin, shop, func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Replicas = new(int32(3)) })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, shop)).Should(fixtures.BeReady())
+		quota := create(ctx, fixtures.Quota(namespace, "cpu=20"))
+		Eventually(fixtures.Live(ctx, admin, quota)).Should(fixtures.BeReady())
 		create(ctx, fixtures.ForeignCluster(namespace, "taken"))
 		create(ctx, fixtures.Tenant(namespace, "taken", profile).Build())
 
@@ -70,6 +72,8 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 		}).Should(ContainElements(
 			fmt.Sprintf(`tenantry_cluster_nodes_desired{name="shop",namespace=%q} 4`, namespace),
 			fmt.Sprintf(`tenantry_cluster_nodes_limit{name="shop",namespace=%q} 20`, namespace),
+			fmt.Sprintf(`tenantry_quota_hard{name="team",namespace=%q,resource="cpu"} 20`, namespace),
+			fmt.Sprintf(`tenantry_quota_used{name="team",namespace=%q,resource="cpu"} 8`, namespace),
 			MatchRegexp(`tenantry_admission_refusals_total\{kind="MachineDeployment",reason="\w+"\} [1-9]`),
 			fmt.Sprintf(`tenantry_profile_clusters{profile=%q,state="Waiting"} 0`, profile),
 			fmt.Sprintf(`tenantry_profile_stage_clusters{profile=%q,stage="rest",state="UpToDate"} 1`, profile),

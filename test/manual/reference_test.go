@@ -31,7 +31,7 @@ var _ = It("The API reference has one row for each field of the four kinds", fun
 		section, _, _ = strings.Cut(section, "\n#### ")
 		Expect(captures("(?m)^\\| `(\\w+)` _", section)).To(ConsistOf(names), t.Name())
 	}
-	for _, kind := range []any{tenancyv1.TenantCluster{}, tenancyv1.TenantProfile{}, tenancyv1.NamespacedTenantProfile{}, tenancyv1.TenantProfileRevision{}} {
+	for _, kind := range []any{tenancyv1.TenantCluster{}, tenancyv1.TenantProfile{}, tenancyv1.NamespacedTenantProfile{}, tenancyv1.TenantProfileRevision{}, tenancyv1.TenantQuota{}} {
 		check(reflect.TypeOf(kind))
 	}
 })

@@ -165,6 +165,11 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		runProviders(ctx, target, providers[:3]...)
 		runTenantry(ctx, target, releasedManager(ctx, next))
 
+		By("giving the namespace a quota that it is above")
+		quota := fixtures.Quota(namespace, "cpu=2")
+		Expect(source.Client.Create(ctx, quota)).To(Succeed())
+		Eventually(fixtures.Live(ctx, source.Client, quota)).Should(fixtures.BeReady())
+
 		By("delivering an add-on and a resource")
 		profile := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "dev"}}
 		Expect(source.Client.Create(ctx, addonSource("red"))).To(Succeed())
@@ -201,7 +206,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 
 		By("finding nothing left on the source, and nothing built again")
 		Consistently(func() (string, error) {
-			return source.Kubectl(ctx, "get", "-n", namespace, "-o", "name", "tenantclusters,namespacedtenantprofiles,clusters,devclusters,kubeadmcontrolplanes,machinedeployments,machines,clusterresourcesets")
+			return source.Kubectl(ctx, "get", "-n", namespace, "-o", "name", "tenantclusters,namespacedtenantprofiles,tenantquotas,clusters,devclusters,kubeadmcontrolplanes,machinedeployments,machines,clusterresourcesets")
 		}).Should(BeEmpty())
 		Expect(onSource.Read(writesToBuiltObjects)).To(BeEmpty())
 
@@ -214,6 +219,8 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 
 		Eventually(fixtures.Live(ctx, target.Client, shop)).Should(And(fixtures.BeReady(), behind, HaveField("Status.Revision", before.Status.Revision)))
 		Eventually(fixtures.Live(ctx, target.Client, batch)).Should(HaveField("Status.Nodes", Equal(&tenancyv1.NodesStatus{Limit: new(int32(2)), Desired: 3, Ready: 3})))
+		Eventually(fixtures.Live(ctx, target.Client, quota)).Should(And(fixtures.BeReady(), HaveField("Status.NodesWithoutCapacity", BeZero()),
+			fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonAboveQuota))))
 
 		By("writing to the autoscaled pool, which must keep its count under its new field managers")
 		Expect(fixtures.Edit(ctx, target.Client, batch.DeepCopy(), func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Autoscaling.Max = 4 })).To(Succeed())

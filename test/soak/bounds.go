@@ -30,7 +30,7 @@ type bound struct {
 // Such a spec is invalid for other reasons too, so only the causes about size are looked at.
 func pastEachBound(ctx context.Context, cluster *localcluster.Cluster) {
 	tried := 0
-	for _, resource := range []string{"tenantclusters", "tenantprofiles", "namespacedtenantprofiles"} {
+	for _, resource := range []string{"tenantclusters", "tenantprofiles", "namespacedtenantprofiles", "tenantquotas"} {
 		crd := &apiextensionsv1.CustomResourceDefinition{}
 		script.Check(cluster.Client.Get(ctx, client.ObjectKey{Name: resource + "." + tenancyv1.GroupVersion.Group}, crd))
 		tooLarge := func(spec any) bool {

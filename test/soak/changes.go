@@ -88,6 +88,7 @@ var changes = []change{
 		return w.Client.Delete(ctx, pool)
 	})},
 	{"change a namespace's limit", 6, (*world).changeNamespaceLimit},
+	{"change a namespace's quota", 8, (*world).changeQuota},
 	{"change the profile's limit", 1, func(w *world, ctx context.Context, random *rand.Rand, _ *tenancyv1.TenantCluster) error {
 		limit := lowestLimit + 2 + random.Int32N(5)
 		return fixtures.Edit(ctx, w.Client, w.profile.DeepCopy(), func(p *tenancyv1.TenantProfile) { p.Spec.Limits.MaxNodesTotal = &limit })

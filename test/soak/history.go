@@ -37,20 +37,20 @@ type history struct {
 	events  []event
 	manual  sets.Set[string]
 
-	growths, moves int
+	growths, moves, underQuota int
 }
 
 func record(ctx context.Context, cluster *localcluster.Cluster) *history {
 	h := &history{manual: sets.New[string]()}
 	informers := script.Must(cache.New(cluster.Config, cache.Options{Scheme: localcluster.Scheme, DefaultTransform: cache.TransformStripManagedFields()}))
 	for _, kind := range []client.Object{
-		&tenancyv1.TenantProfile{}, &tenancyv1.NamespacedTenantProfile{}, &tenancyv1.TenantCluster{},
+		&tenancyv1.TenantProfile{}, &tenancyv1.NamespacedTenantProfile{}, &tenancyv1.TenantCluster{}, &tenancyv1.TenantQuota{},
 		&clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{},
 	} {
 		script.Must(script.Must(informers.GetInformer(ctx, kind)).AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 			AddFunc: func(object any) { h.add(object, false) },
 			UpdateFunc: func(before, after any) {
-				if before.(client.Object).GetGeneration() != after.(client.Object).GetGeneration() {
+				if before.(client.Object).GetGeneration() != after.(client.Object).GetGeneration() || bearsOnQuota(before.(client.Object), after.(client.Object)) {
 					h.add(after, false)
 				}
 			},
@@ -97,7 +97,7 @@ func (h *history) check() {
 		}
 		script.Check(r.step(e))
 	}
-	h.growths, h.moves = r.growths, r.moves
+	h.growths, h.moves, h.underQuota = r.growths, r.moves, r.quota.growths
 }
 
 const watchLag = 2 * time.Second

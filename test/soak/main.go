@@ -1,6 +1,6 @@
 // Command soak is `make soak`: seeded random changes to many clusters, against the real manager and a stand-in for
-// Cluster API's controllers. Throughout, no cluster may grow past its limit and no count may move unasked. At the end
-// everything must have converged, nothing may be left over, and the manager's goroutines and heap must be flat.
+// Cluster API's controllers. Throughout, no cluster may grow past its limit or its quota, and no count may move unasked.
+// At the end everything must have converged, nothing may be left over, and the manager's goroutines and heap must be flat.
 // The seed fixes what is tried, not how the attempts interleave.
 package main
 
@@ -88,6 +88,7 @@ func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	say("With the limits lifted, every cluster is Ready and as declared")
 	history.checkAll(ctx)
 	say("Of %d changes of a count, none was unasked; of %d growths, none passed a limit", history.moves, history.growths)
+	say("Of %d growths under a quota, none passed it", history.underQuota)
 	w.deleteAll(ctx)
 	say("With the clusters deleted, nothing is left")
 }

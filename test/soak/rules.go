@@ -49,6 +49,7 @@ type replay struct {
 	specs  map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]
 	counts map[client.ObjectKey]map[types.UID]int32
 	owed   map[client.ObjectKey]int32
+	quota  quotaReplay
 
 	growths, moves int
 }
@@ -62,6 +63,9 @@ func newReplay(manual sets.Set[string]) *replay {
 
 func (r *replay) step(e event) error {
 	gone := e.gone || !e.object.GetDeletionTimestamp().IsZero()
+	if err := r.stepQuota(e, gone); err != nil {
+		return err
+	}
 	switch object := e.object.(type) {
 	case *tenancyv1.TenantProfile:
 		r.profileLimit = r.profileLimit.then(e.seen, ptr.Deref(object.Spec.Limits.MaxNodesTotal, noLimit))

@@ -37,6 +37,17 @@ func shop(asleep bool) client.Object {
 		With(func(spec *tenancyv1.TenantClusterSpec) { spec.Hibernation.Enabled = asleep }).Build()
 }
 
+func ofCPUs(cpus string, object client.Object) client.Object {
+	object.SetAnnotations(map[string]string{tenancyv1.CapacityAnnotation: `{"cpu":"` + cpus + `"}`})
+	return object
+}
+
+func readyQuota(bounds ...string) client.Object {
+	quota := fixtures.Quota("team", bounds...)
+	quota.Status.Conditions = []metav1.Condition{{Type: tenancyv1.ReadyCondition, Status: metav1.ConditionTrue}}
+	return quota
+}
+
 var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit of 10",
 	func(writes []client.Object, verdict OmegaMatcher) {
 		r, now := newReplay(sets.New("hand")), time.Now()
@@ -60,6 +71,10 @@ var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit 
 	Entry("let a cluster reach its limit", []client.Object{pool("free", 7, "hand")}, Succeed()),
 	Entry("catch growth past the limit", []client.Object{pool("free", 8, "hand")}, MatchError(ContainSubstring("11 nodes under a limit of 10"))),
 	Entry("catch growth past a namespace's limit", []client.Object{fixtures.NamespacedLimit("team", "dev", 5), pool("free", 3, "hand")}, MatchError(ContainSubstring("limit of 5"))),
+	Entry("let a namespace reach its quota", []client.Object{readyQuota("nodes=6", "cpu=6"), ofCPUs("2", pool("free", 3, "hand"))}, Succeed()),
+	Entry("catch growth past a quota", []client.Object{readyQuota("nodes=5", "cpu=9"), pool("free", 3, "hand")}, MatchError(ContainSubstring("6 nodes under a quota of 5"))),
+	Entry("catch a larger type past a quota", []client.Object{readyQuota("nodes=9", "cpu=9"), ofCPUs("2", pool("fixed", 2, "manager")), ofCPUs("8", pool("fixed", 2, "manager"))},
+		MatchError(ContainSubstring("16 CPUs under a quota of 9"))),
 	Entry("catch a free count that is reset", []client.Object{pool("free", 4, "hand"), pool("free", 1, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 	Entry("catch an autoscaled count that is reset", []client.Object{pool("auto", 4, "hand"), pool("auto", 1, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 	Entry("let a pool sleep and wake", []client.Object{pool("free", 4, "hand"), shop(true), pool("free", 0, "manager"), shop(false), pool("free", 4, "manager")}, Succeed()),

@@ -70,7 +70,7 @@ func (w *world) ensure(ctx context.Context, tenant *tenancyv1.TenantCluster) err
 	case client.IgnoreNotFound(err) != nil:
 		return err
 	case err != nil:
-		return w.Client.Create(ctx, tenant.DeepCopy())
+		return w.createPastQuota(ctx, tenant)
 	case !live.DeletionTimestamp.IsZero():
 		return fmt.Errorf("%s is still being deleted", tenant.Name)
 	}
@@ -81,6 +81,7 @@ func (w *world) liftLimits(ctx context.Context) {
 	script.Check(fixtures.Edit(ctx, w.Client, w.profile.DeepCopy(), func(p *tenancyv1.TenantProfile) { p.Spec.Limits.MaxNodesTotal = nil }))
 	for _, namespace := range w.namespaces {
 		script.Check(w.Client.DeleteAllOf(ctx, &tenancyv1.NamespacedTenantProfile{}, client.InNamespace(namespace)))
+		script.Check(w.Client.DeleteAllOf(ctx, &tenancyv1.TenantQuota{}, client.InNamespace(namespace)))
 	}
 }
 

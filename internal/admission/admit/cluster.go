@@ -27,6 +27,8 @@ type ClusterRequest struct {
 	Observed *snapshot.Observed
 	// Placement is needed only for a create, and for a change of the profile.
 	Placement *snapshot.Placement
+	// Team is needed only under a quota.
+	Team Team
 }
 
 type clusterValidator struct {
@@ -65,6 +67,9 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	c.hibernationWindows()
 	c.machineToReplace()
 	c.versions()
+	if c.Profile != nil {
+		c.quota()
+	}
 	if c.ChangesProfile() {
 		if c.profileChange(); c.Profile != nil {
 			c.versionsOnOffer()

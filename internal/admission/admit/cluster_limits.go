@@ -11,15 +11,11 @@ import (
 )
 
 func (c *clusterValidator) nodeLimit() {
-	limit, spec := limits.InForce(c.Profile, c.Namespaced), &c.Tenant.Spec
+	limit, spec := limits.InForce(c.Profile, c.Namespaced), c.startingSpec()
 	if limit.Nodes == nil {
 		return
 	}
 	onMachines := controlplane.OnMachines(c.Profile.Spec.ControlPlane)
-	if initial := c.Profile.Spec.ControlPlane.InitialReplicas; c.Old == nil && c.Cluster == nil && spec.ControlPlane.Replicas == nil {
-		spec = spec.DeepCopy()
-		spec.ControlPlane.Replicas = initial
-	}
 	if need := limits.Minimum(spec, onMachines); !limit.Allows(need) {
 		if c.isAdopting() || (c.Old != nil && need <= limits.Minimum(&c.Old.Spec, onMachines)) {
 			c.warn(specPath, "the cluster needs %d nodes, but %s: it cannot grow", need, limit)
@@ -38,6 +34,15 @@ func (c *clusterValidator) nodeLimit() {
 				pool.Autoscaling.Max, limit, forPools)
 		}
 	}
+}
+
+// startingSpec has the profile's initialReplicas in it, for a new cluster that gives no count.
+func (c *clusterValidator) startingSpec() *v1.TenantClusterSpec {
+	spec := c.Tenant.Spec
+	if c.Old == nil && c.Cluster == nil && spec.ControlPlane.Replicas == nil {
+		spec.ControlPlane.Replicas = c.Profile.Spec.ControlPlane.InitialReplicas
+	}
+	return &spec
 }
 
 // raisedCount returns the last count that the request raises, and its part of the minimum.

@@ -29,6 +29,7 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 	if err != nil {
 		return
 	}
+	c.roomInQuota(end)
 	var earlier *pace.Step
 	if before != nil {
 		earlier, _ = pace.End(before, c.Groups) // Without it, the end state is compared with what runs.

@@ -17,6 +17,8 @@ type Size struct {
 	limits.Scalable
 	// Cluster is the name of its Cluster.
 	Cluster string
+	// MachineTemplate names the infrastructure template of a MachineDeployment or a control plane.
+	MachineTemplate string
 	// MaxSurge is set for a MachineDeployment with a rolling update.
 	MaxSurge *intstr.IntOrString
 }
@@ -28,7 +30,7 @@ func (s Size) surge() int64 {
 	return limits.Surge(s.MaxSurge, int32(s.Replicas))
 }
 
-// Growth is a write that asks for more nodes, or more surge, in the cluster of a TenantCluster.
+// Growth is a write that asks for more nodes, more surge or another capacity, in the cluster of a TenantCluster.
 type Growth struct {
 	// Old is zero for a create.
 	New, Old Size
@@ -41,17 +43,20 @@ type Growth struct {
 
 // IsLimited is false of a Cluster that only shares the TenantCluster's name, or that the TenantCluster is leaving.
 func (g Growth) IsLimited() bool {
-	isLeaving := g.Tenant.DeletionTimestamp != nil && (isOrphan(g.Tenant) || snapshot.IsMoving(g.Tenant))
-	return !isLeaving && (g.Cluster == nil || snapshot.IsManaged(g.Cluster, g.Tenant.Name))
+	return !snapshot.IsLeaving(g.Tenant) && (g.Cluster == nil || snapshot.IsManaged(g.Cluster, g.Tenant.Name))
 }
 
-// NeedsVerb is true of the kinds that only a user with the verb manage-machines may create or grow.
+// NeedsVerb is true of the writes that only a user with the verb manage-machines may make.
 func (g Growth) NeedsVerb() bool {
-	return g.New.Kind == limits.KindMachine || g.New.Kind == limits.KindMachineSet
+	return g.New.Kind == limits.KindMachine || g.New.Kind == limits.KindMachineSet || g.ChangesCapacity()
 }
 
 // LacksVerb is the refusal for a user without that verb.
 func (g Growth) LacksVerb() *metav1.StatusCause {
+	if g.ChangesCapacity() {
+		return &metav1.StatusCause{Type: ReasonVerb, Field: capacityField, Message: fmt.Sprintf(
+			"quotas count by this annotation, so writing it needs the verb %s on tenantclusters: change the pool's machineType instead", v1.VerbManageMachines)}
+	}
 	return &metav1.StatusCause{Type: ReasonVerb, Field: "spec.clusterName", Message: fmt.Sprintf(
 		"creating or growing a %s in TenantCluster %s needs the verb %s on tenantclusters: scale a pool instead", g.New.Kind, g.Tenant.Name, v1.VerbManageMachines)}
 }

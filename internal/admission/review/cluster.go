@@ -42,6 +42,9 @@ func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (e
 	}
 	req.Groups, req.Machines, req.Now = observed.Groups(cmp.Or(req.Old, tenant)), observed.Machines, r.Now
 	req.Observed = observed
+	if err := r.readQuota(ctx, req); err != nil {
+		return err
+	}
 	if req.Profile != nil && len(tenant.Spec.Addons) > 0 {
 		addons := req.Latest().EnabledAddons()
 		if req.Recorded != nil {

@@ -19,7 +19,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// growth checks every write that asks for more nodes against its cluster's limit.
+// growth checks every write that asks for more nodes against its cluster's limit and its namespace's quota.
 func (d Deps) growth(ctx context.Context, req admission.Request) admission.Response {
 	now, was, found, err := d.change(ctx, req)
 	var refused *metav1.StatusCause
@@ -45,6 +45,12 @@ type growthRequest struct {
 	admission.Request
 	admit.Growth
 	cached []limits.Scalable
+}
+
+// isOwn reports whether the request names one of Tenantry's field managers.
+func (r growthRequest) isOwn() bool {
+	var options *metav1.UpdateOptions // Those of a create have the same fields.
+	return decode(r.Options.Raw, &options) == nil && options != nil && strings.HasPrefix(options.FieldManager, v1.FieldManager)
 }
 
 // checkGrowth returns why the request is refused, or nil.
@@ -75,7 +81,8 @@ func (d Deps) checkGrowth(ctx context.Context, req admission.Request, growth adm
 		}
 	}
 	refused, err := d.reserve(ctx, r, false)
-	if refused == nil || req.Operation != admissionv1.Create {
+	// Tenantry creates a control plane before its Cluster, which is no restore.
+	if refused == nil || req.Operation != admissionv1.Create || r.isOwn() {
 		return refused, err
 	}
 	if restores, err := d.restores(ctx, r); !restores {
@@ -100,8 +107,7 @@ func (d Deps) managesMachines(ctx context.Context, r growthRequest) (bool, error
 // profiles reads live, so that a limit binds from the moment that it is stored. Tenantry's own writes, which are
 // planned from the cache anyway, are spared that. Claiming to be one gains no more than the cache's lag.
 func (d Deps) profiles(ctx context.Context, r growthRequest) (*v1.TenantProfile, *v1.NamespacedTenantProfile, error) {
-	var options *metav1.UpdateOptions // Those of a create have the same fields.
-	if decode(r.Options.Raw, &options) == nil && options != nil && strings.HasPrefix(options.FieldManager, v1.FieldManager) {
+	if r.isOwn() {
 		if profile, namespaced, err := observe.Profiles(ctx, d.Cache, r.Tenant); profile != nil || err != nil {
 			return profile, namespaced, err
 		}
@@ -125,15 +131,18 @@ func (d Deps) reserve(ctx context.Context, r growthRequest, force bool) (*metav1
 	if refused := r.Check(profile, limit); refused != nil && !force {
 		return refused, nil
 	}
-	if !r.AddsNodes() {
+	if !r.AddsNodes() && !r.AddsCapacity() {
 		return nil, nil
 	}
 	refusal, err := d.Book.Reserve(ctx, reservations.Request{
-		Cluster: client.ObjectKeyFromObject(r.Tenant), Limit: limit, Object: r.New.Scalable, Cached: r.cached,
-		DryRun: ptr.Deref(r.DryRun, false), Force: force || limit.Nodes == nil,
+		UID: r.UID, Cluster: client.ObjectKeyFromObject(r.Tenant), Limit: limit, Object: r.New.Scalable, Old: r.Counted(), Cached: r.cached,
+		DryRun: ptr.Deref(r.DryRun, false), Force: force,
 	})
-	if refusal == nil {
+	switch {
+	case refusal == nil || err != nil:
 		return nil, err
+	case refusal.Quota != nil:
+		return r.NoRoomInQuota(refusal.Quota), nil
 	}
 	return r.NoRoom(limit, refusal.Has, refusal.Needs), nil
 }

@@ -77,7 +77,10 @@ func newSized(resource string) client.Object {
 func sizeOf(object client.Object) admit.Size {
 	switch o := object.(type) {
 	case *clusterv1.MachineDeployment:
-		return admit.Size{Scalable: limits.NewScalable(limits.KindMachineDeployment, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName, MaxSurge: o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge}
+		return admit.Size{
+			Scalable: limits.NewScalable(limits.KindMachineDeployment, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName,
+			MachineTemplate: o.Spec.Template.Spec.InfrastructureRef.Name, MaxSurge: o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge,
+		}
 	case *clusterv1.MachinePool:
 		return admit.Size{Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName}
 	case *clusterv1.MachineSet:
@@ -85,8 +88,11 @@ func sizeOf(object client.Object) admit.Size {
 	case *clusterv1.Machine:
 		return admit.Size{Scalable: limits.NewScalable(limits.KindMachine, o, nil), Cluster: o.Spec.ClusterName}
 	}
-	replicas := object.(*controlplanev1.KubeadmControlPlane).Spec.Replicas
-	return admit.Size{Scalable: limits.NewScalable(limits.KindControlPlane, object, replicas), Cluster: clusterOfControlPlane(object)}
+	spec := &object.(*controlplanev1.KubeadmControlPlane).Spec
+	return admit.Size{
+		Scalable: limits.NewScalable(limits.KindControlPlane, object, spec.Replicas), Cluster: clusterOfControlPlane(object),
+		MachineTemplate: spec.MachineTemplate.Spec.InfrastructureRef.Name,
+	}
 }
 
 // clusterOfControlPlane trusts no label to take a control plane out of its Cluster: Cluster API goes by the owner.

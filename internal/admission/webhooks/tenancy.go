@@ -55,6 +55,10 @@ func (d Deps) namespacedProfile(ctx context.Context, req request[v1.NamespacedTe
 	return d.reviewer(req.user).Namespaced(ctx, req.object, req.old)
 }
 
+func (d Deps) quota(ctx context.Context, req request[v1.TenantQuota]) (review.Verdict, error) {
+	return d.reviewer(req.user).Quota(ctx, req.object, req.old)
+}
+
 func (d Deps) namespace(ctx context.Context, req request[corev1.Namespace]) (review.Verdict, error) {
 	return d.reviewer(req.user).Namespace(ctx, req.object, req.old)
 }

@@ -46,6 +46,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantprofile":           handle(deps, deps.tenantProfile),
 		"/validate-namespacedtenantprofile": handle(deps, deps.namespacedProfile),
 		"/validate-tenantprofilerevision":   handle(deps, revision),
+		"/validate-tenantquota":             handle(deps, deps.quota),
 		"/drop-nulls":                       admission.HandlerFunc(dropNulls),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),

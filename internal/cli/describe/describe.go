@@ -26,10 +26,12 @@ type Description struct {
 	// Hibernation is nil unless the spec has any.
 	Hibernation *v1.HibernationStatus `json:"hibernation,omitempty"`
 	// Desired is the sum that is compared with the limit.
-	Desired  int64     `json:"desired"`
-	Limit    *Limit    `json:"limit,omitempty"`
-	Counts   []Count   `json:"counts"`
-	Problems []Problem `json:"problems"`
+	Desired int64  `json:"desired"`
+	Limit   *Limit `json:"limit,omitempty"`
+	// Quotas are the namespace's, with the use of all its clusters.
+	Quotas   []limits.Usage `json:"quotas,omitempty"`
+	Counts   []Count        `json:"counts"`
+	Problems []Problem      `json:"problems"`
 }
 
 // Limit is the node limit in force.
@@ -64,6 +66,7 @@ func Cluster(in turns.Inputs, observed *snapshot.Observed) Description {
 	if limit := limits.InForce(in.Profile, in.Namespaced); limit.Nodes != nil {
 		d.Limit = &Limit{Nodes: *limit.Nodes, Source: limit.Source, Room: limit.Room(d.Desired)}
 	}
+	d.Quotas = in.Groups.Quota.Quota.Usages(in.Groups.Quota.Total(observed.Scalables()))
 	return d
 }
 

@@ -25,6 +25,9 @@ func (w *world) admit(ctx context.Context, object, old client.Object) (review.Ve
 	case *v1.NamespacedTenantProfile:
 		was, _ := old.(*v1.NamespacedTenantProfile)
 		return r.Namespaced(ctx, object, was)
+	case *v1.TenantQuota:
+		was, _ := old.(*v1.TenantQuota)
+		return r.Quota(ctx, object, was)
 	case *v1.TenantCluster:
 		was, _ := old.(*v1.TenantCluster)
 		return r.Cluster(ctx, object, was)

@@ -40,7 +40,7 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 	if len(files) == 0 {
 		return nil, errNothingOfOurs
 	}
-	p := &Preview{files: files, world: &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}}}
+	p := &Preview{files: files, world: &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}}
 
 	// A profile may drop what a cluster gives up in the same change. Like a GitOps tool, try again while that helps.
 	for waiting := files; ; {
@@ -62,7 +62,7 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 	}
 }
 
-var errNothingOfOurs = errors.New("the input holds no TenantCluster, TenantProfile or NamespacedTenantProfile: check what -f names, and pass -R for folders within folders")
+var errNothingOfOurs = errors.New("the input holds no TenantCluster, TenantProfile, NamespacedTenantProfile or TenantQuota: check what -f names, and pass -R for folders within folders")
 
 func (p *Preview) warn(about fmt.Stringer, warnings ...string) {
 	for _, warning := range warnings {

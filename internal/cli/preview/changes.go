@@ -88,7 +88,7 @@ func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pa
 }
 
 // bookkeeping are the annotations that come and go by themselves.
-var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation}
+var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation}
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {
@@ -134,9 +134,12 @@ func (c *Cluster) addRemovals(step *pace.Step, wait Wait) {
 func (c *Cluster) addNotes(f *pipeline.Forecast) {
 	for _, t := range f.Step.Targets {
 		if r := t.Replicas; r.CappedByLimit() {
-			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, f.Choice.Blueprint.Limit)
+			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, cmp.Or(t.Charge.Shortage, f.Choice.Blueprint.Limit.String()))
 		}
-		if t.Wait != "" && t.Wait != pace.WaitForUpgrade {
+		if t.Charge.KeepsCapacity {
+			c.note("%s keeps its machines and their capacity until there is room: %s", t.Key(), t.Charge.Shortage)
+		}
+		if t.Wait != "" && t.Wait != pace.WaitForUpgrade && t.Wait != pace.WaitForQuota {
 			c.note("pool %s keeps its machines, which cannot be replaced at %s", t.ID.Pool, t.Pool.Version)
 		}
 	}

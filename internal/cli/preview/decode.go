@@ -26,7 +26,7 @@ import (
 
 // kinds are those that bear on what is built, in the order in which they are applied.
 var kinds = []client.Object{
-	&corev1.Namespace{}, &corev1.ConfigMap{}, &corev1.Secret{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantCluster{},
+	&corev1.Namespace{}, &corev1.ConfigMap{}, &corev1.Secret{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &v1.TenantCluster{},
 }
 
 func kindOf(object client.Object) string { return reflect.TypeOf(object).Elem().Name() }

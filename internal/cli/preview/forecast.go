@@ -37,6 +37,9 @@ func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, e
 		report.Clusters = append(report.Clusters, cluster)
 	}
 	schedule(report.Clusters)
+	if report.Quotas, err = p.usages(ctx, tenants); err != nil {
+		return report, err
+	}
 	if hidden := sets.List(p.world.hidden); len(hidden) > 0 {
 		p.Warnings = append(p.Warnings, "the plan leaves out what you may not read: "+strings.Join(hidden, ", "))
 	}
@@ -63,6 +66,8 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 			found[keyOf(tenant)] = tenant
 		case *v1.TenantProfile, *v1.NamespacedTenantProfile:
 			add(observe.Tenants(ctx, p.world, object.GetName(), object.GetNamespace()))
+		case *v1.TenantQuota:
+			add(observe.ListTenants(ctx, p.world, client.InNamespace(object.Namespace)))
 		case *corev1.ConfigMap, *corev1.Secret:
 			sources.Insert(addons.SourceKey{Secret: d.from.Kind == "Secret", Namespace: object.GetNamespace(), Name: object.GetName()})
 		}
@@ -90,7 +95,10 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		c.Blocked = "the cluster is being deleted"
 		return c, nil
 	}
+	w.planned.addTo(&state.Inputs.Groups.Quota, tenant.Namespace)
+	record := w.planned.since(state)
 	f, err := w.decide(ctx, state, &c, "")
+	record(f)
 	if err != nil || c.Blocked != "" {
 		return c, err
 	}
@@ -112,7 +120,8 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	// Its turn does what a turn given by hand would.
 	state.Inputs.Cluster = state.Inputs.Cluster.DeepCopy()
 	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, "now")
-	_, err = w.decide(ctx, state, &c, WaitsForTurn)
+	f, err = w.decide(ctx, state, &c, WaitsForTurn)
+	record(f)
 	return c, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -21,6 +22,8 @@ type Report struct {
 	Edits []Change `json:"edits"`
 	// Clusters are all that the files bear on, by namespace and name.
 	Clusters []Cluster `json:"clusters"`
+	// Quotas are those of their namespaces, with the use once the changes are made.
+	Quotas []limits.Usage `json:"quotas,omitempty"`
 }
 
 // Differs reports whether anything would change.

@@ -42,6 +42,7 @@ type world struct {
 	// hidden are the kinds that the user may not read, and that a forecast can do without.
 	hidden  sets.Set[string]
 	sources observe.Manifests
+	planned plannedUse
 }
 
 // RESTMapper is nil offline.
@@ -71,6 +72,8 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 		err := w.live.List(ctx, into, options...)
 		if apierrors.IsForbidden(err) && isSearchForRivals(into, selected) {
 			w.hidden.Insert("clusters of other namespaces")
+		} else if _, isQuotas := into.(*v1.TenantQuotaList); isQuotas && apierrors.IsForbidden(err) {
+			w.hidden.Insert("TenantQuota")
 		} else if err != nil && !w.hides(err, into) {
 			return err
 		}

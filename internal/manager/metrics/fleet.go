@@ -24,6 +24,8 @@ var (
 // As a runnable of the manager, it exports them only on the leader.
 type Fleet struct {
 	Cache client.Reader
+	// Namespace is the only one whose quotas are this manager's, or empty for all.
+	Namespace string
 	// Includes says whether a TenantCluster is this manager's.
 	Includes func(client.Object) bool
 }
@@ -33,7 +35,7 @@ func (f *Fleet) Start(context.Context) error { return metrics.Registry.Register(
 
 // Describe implements prometheus.Collector.
 func (f *Fleet) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{nodesDesired, nodesLimit, stalled, profileClusters, stageClusters, profileStalled, versionExpiry} {
+	for _, desc := range []*prometheus.Desc{nodesDesired, nodesLimit, stalled, profileClusters, stageClusters, profileStalled, versionExpiry, quotaHard, quotaUsed} {
 		out <- desc
 	}
 }
@@ -43,6 +45,7 @@ func (f *Fleet) Collect(out chan<- prometheus.Metric) {
 	var gauge gaugeFunc = func(desc *prometheus.Desc, value int64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
+	f.collectQuotas(out)
 	profiles := &v1.TenantProfileList{}
 	tenants, err := observe.ListTenants(context.Background(), f.Cache)
 	if err == nil {

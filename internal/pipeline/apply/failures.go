@@ -21,6 +21,8 @@ func explain(step plan.Step, err error) *stall.Error {
 	switch {
 	case apierrors.HasStatusCause(err, limits.RefusalCause):
 		return stall.Wait(v1.ReasonLimitReached, "%s could not grow: %s", step.Key(), err)
+	case apierrors.HasStatusCause(err, limits.QuotaCause):
+		return stall.Wait(v1.ReasonQuotaReached, "%s could not grow: %s", step.Key(), err)
 	case apierrors.HasStatusCause(err, v1.ReasonHibernated): // A window has ended by this manager's clock, and not yet by the webhook's.
 	case meta.IsNoMatchError(err), apierrors.HasStatusCause(err, metav1.CauseTypeUnexpectedServerResponse) && apierrors.IsNotFound(err):
 		return stall.NotInstalled(step.Object.GroupVersionKind())

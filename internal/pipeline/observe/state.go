@@ -58,6 +58,9 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 		in.HealthChecks = slices.DeleteFunc(checks.Items, func(check clusterv1.MachineHealthCheck) bool { return !snapshot.IsManaged(&check, tenant.Name) })
 	}
 	in.Groups, in.Machines, in.Now = observed.Groups(tenant), observed.Machines, now
+	if err == nil {
+		in.Groups.Quota, err = ReadAllowance(ctx, reader, key)
+	}
 	state.Inputs = in
 	return state, err
 }

@@ -1,6 +1,6 @@
 // Package pace says what may change now. From a blueprint and the live groups of machines it gives each group's target:
-// the order of an upgrade, replicas within the node limit, hibernation, and the removal of pools. The version rules live here.
-// It is pure, and imports blueprint, snapshot and what they import.
+// the order of an upgrade, replicas within the node limit and the quota, hibernation, and the removal of pools.
+// The version rules live here. It is pure, and imports blueprint, snapshot and what they import.
 package pace
 
 import (
@@ -55,6 +55,7 @@ type Target struct {
 	CannotJoin bool
 
 	Replicas Replicas
+	Charge   Charge
 	// Bounds are nil unless the pool is autoscaled.
 	Bounds *snapshot.Bounds
 	// Reported is what the provider says of an autoscaled group's machines. The caller reads it, once it knows the template.
@@ -82,9 +83,11 @@ func (t Target) Key() snapshot.Key {
 // Wait is why a group keeps its version and templates.
 type Wait string
 
-// The reasons to wait. Only the first ends by itself.
+// The reasons to wait. Only the first two can end by themselves.
 const (
 	WaitForUpgrade Wait = "Upgrade"
+	// WaitForQuota keeps machines whose successors would take more of a quota than it has left.
+	WaitForQuota Wait = "Quota"
 	// WaitCannotJoin keeps machines whose successors could not join the cluster.
 	WaitCannotJoin Wait = "CannotJoin"
 	// WaitNoDowngrade keeps machines that run a newer version than their pool names.
@@ -108,6 +111,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		step.Destination = final.Version
 	}
 	step.orderUpgrade(bp, groups)
+	step.waitForQuota()
 	step.paceRemovals(bp.Limit, groups)
 	return step, nil
 }
@@ -133,6 +137,7 @@ func end(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		sizePool(bp, targets, predecessors[bp.Pools[i].Name], groups)
 		step.Targets = append(step.Targets, targets...)
 	}
+	step.charge(groups)
 	step.fitLimit(bp.Limit, groups)
 	step.finishWaking()
 	return step, nil

@@ -92,7 +92,7 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 	return pairs
 }
 
-// paceRemovals deletes removed pools once no other is scaling up. Where the limit is what keeps another small, they
+// paceRemovals deletes removed pools once no other is scaling up. Where the limit or a quota keeps another small, they
 // make room for it a machine at a time.
 func (s *Step) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 	for i := range s.Removals {
@@ -137,6 +137,7 @@ func (s *Step) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 			freed += r.Replicas
 		}
 	}
+	var successors []Target
 	for _, t := range s.Workers() {
 		// With no plain pair, any pool that has no machine yet may be meant as the successor.
 		isSuccessor := t.Predecessor != "" || t.Replicas.Granted == 0
@@ -146,7 +147,10 @@ func (s *Step) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 		if t.CannotJoin {
 			return false
 		}
-		needed += t.Replicas.Want - t.Replicas.Granted
+		successors, needed = append(successors, t), needed+t.Replicas.Want-t.Replicas.Granted
+	}
+	if fits := s.makesRoomInQuota(groups, successors); !fits || limit.Nodes == nil {
+		return fits
 	}
 	above := limits.Desired(groups.Scalables) - int64(*limit.Nodes)
 	return needed == 0 || above <= 0 || freed-above >= needed

@@ -11,7 +11,7 @@ import (
 
 // Replicas is the size of one group.
 type Replicas struct {
-	// Want is what is asked for, and Granted is what the node limit has room for.
+	// Want is what is asked for, and Granted is what the node limit and the quota have room for.
 	Want, Granted int64
 	// Declared is true if the TenantCluster gives the number, so that Tenantry owns the field.
 	Declared bool
@@ -19,14 +19,15 @@ type Replicas struct {
 	Initial bool
 	// Inherited is true while Want comes from the pool's predecessor.
 	Inherited bool
-	// Withheld is true of a group that is not written: a new one with no room to be created at all, or one that hibernation holds back.
+	// Withheld is true of a group that is not written: a new one with no room to be created at all, a control plane whose
+	// new machine type has none, or one that hibernation holds back.
 	Withheld bool
 
 	// counted is what the limit counts of the group already.
 	counted int64
 }
 
-// CappedByLimit reports whether the node limit keeps the group smaller than it is asked to be.
+// CappedByLimit reports whether the node limit or a quota keeps the group smaller than it is asked to be.
 func (r Replicas) CappedByLimit() bool { return r.Granted < r.Want }
 
 // Grows reports whether the group takes more room than it has.
@@ -114,19 +115,18 @@ func inheritedReplicas(targets []Target, predecessor []*snapshot.Group) []int64 
 	return out
 }
 
-// fitLimit scales down first, then shares out the room: the control plane all the way or not at all, then the
-// successors of removed pools, whose machines make that room, then pool by pool.
+// fitLimit scales down first, then shares out the room under the limit and the quota: the control plane all the way or
+// not at all, then the successors of removed pools, whose machines make that room, then pool by pool.
 func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	var growing []*Target
-	shrunk := map[limits.Ref]int64{}
+	byRef := map[limits.Ref]*Target{}
 	for i := range s.Targets {
 		t := &s.Targets[i]
-		switch t.Replicas.Granted = t.Replicas.Want; {
-		case t.Hosted, t.Live != nil && t.Live.Deleting:
-		case t.Replicas.Grows():
+		if t.Replicas.Granted = t.Replicas.Want; t.Hosted || (t.Live != nil && t.Live.Deleting) {
+			continue
+		}
+		if byRef[t.ref()] = t; t.Grows() || (t.Charge.Capacity != nil && t.changesTemplate()) {
 			growing = append(growing, t)
-		default:
-			shrunk[t.ref()] = t.Replicas.Want
 		}
 	}
 	if len(growing) == 0 {
@@ -141,22 +141,30 @@ func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	slices.SortStableFunc(growing, func(a, b *Target) int { return rank(a) - rank(b) })
 	scalables := slices.Clone(groups.Scalables)
 	for i := range scalables {
-		if replicas, found := shrunk[scalables[i].Ref]; found {
-			scalables[i].Replicas = replicas
+		if t := byRef[scalables[i].Ref]; t != nil {
+			scalables[i].Replicas, scalables[i].Capacity = min(scalables[i].Replicas, t.Replicas.Want), t.Charge.counted
 		}
 	}
-	room := limit.Room(limits.Desired(scalables))
+	room, quota := limit.Room(limits.Desired(scalables)), &quotaRoom{quota: groups.Quota.Quota, used: groups.Quota.Total(scalables)}
 	for _, t := range growing {
 		r := &t.Replicas
-		growth := min(r.Want-r.counted, room)
+		quota.takeCapacity(t)
+		if !r.Grows() {
+			continue
+		}
+		growth := quota.fit(t, min(r.Want-r.counted, room))
 		if t.ID.IsControlPlane() && growth < r.Want-r.counted {
 			growth = 0
 		}
+		quota.take(t, growth)
 		room, r.Granted = room-growth, r.counted+growth
 		if r.CappedByLimit() {
 			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil)
 			r.Withheld = t.Live == nil && !canStartSmaller
 			t.delayMinimum()
+		}
+		if r.Withheld && t.ID.IsControlPlane() {
+			quota.reservedBy = t.Charge.Shortage
 		}
 	}
 }

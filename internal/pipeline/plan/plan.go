@@ -149,7 +149,7 @@ func (p *planner) rank(step Step) int {
 	case isNewCluster && step.Phase == render.PhaseControlPlane:
 	case !isNewCluster && step.Phase == render.PhaseResources:
 		return 2*int(render.PhaseCluster) + 1
-	case step.Group != nil && step.Group.Replicas.Grows():
+	case step.Group != nil && step.Group.Grows():
 		return growing
 	case step.Group != nil:
 		return shrinking

@@ -33,6 +33,9 @@ func (r *renderer) controlPlane() error {
 	target := &r.step.Targets[0]
 	object := editable(target.ControlPlane)
 	r.blockMove(object)
+	if capacity := capacityAnnotation(target); len(capacity) > 0 {
+		object.SetAnnotations(merged(object.GetAnnotations(), capacity))
+	}
 	if replicas := replicasOf(target); replicas != nil {
 		object.Object["spec"].(map[string]any)["replicas"] = int64(*replicas)
 	}

@@ -70,6 +70,14 @@ func replicasOf(t *pace.Target) *int32 {
 	return new(int32(t.Replicas.Granted))
 }
 
+// capacityAnnotation is empty in a namespace with no quota.
+func capacityAnnotation(t *pace.Target) map[string]string {
+	if t.Charge.Capacity == nil {
+		return map[string]string{}
+	}
+	return map[string]string{v1.CapacityAnnotation: t.Charge.Capacity.Annotation()}
+}
+
 func refTo(key snapshot.Key) clusterv1.ContractVersionedObjectReference {
 	return clusterv1.ContractVersionedObjectReference{APIGroup: key.Group, Kind: key.Kind, Name: key.Name}
 }

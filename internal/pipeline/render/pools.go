@@ -99,7 +99,7 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 }
 
 func (r *renderer) workerAnnotations(t *pace.Target, machine *clusterv1.MachineTemplateSpec) map[string]string {
-	annotations := map[string]string{}
+	annotations := capacityAnnotation(t)
 	if t.Bounds != nil {
 		maps.Copy(annotations, r.fromZeroAnnotations(t, machine))
 		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
@@ -26,6 +27,7 @@ func (o *Observed) controlPlaneGroup(wasInitialized bool) *Group {
 		Replicas: int64(ptr.Deref(cp.Replicas, 1)), Ready: int64(cp.Ready), Observed: true, RolledOut: cp.Pending == "",
 	}
 	g.Current, _, _ = unstructured.NestedInt64(cp.Object.Object, "status", "replicas")
+	g.Capacity, g.MayHaveOlderMachines = limits.CapacityOf(cp.Object), !g.RolledOut
 
 	var machines []*clusterv1.Machine
 	running := slices.Clone(cp.Running)

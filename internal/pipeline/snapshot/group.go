@@ -93,6 +93,13 @@ type Group struct {
 	// SkipsVersionCheck is true if Cluster API has been told to let machines of an older minor try to join.
 	SkipsVersionCheck bool
 
+	// Capacity is what it records that each of its machines counts toward a quota. It is nil if it has no such record.
+	Capacity limits.Amounts
+	// MayHaveOlderMachines is false once it is known that all its machines are of its present machine template.
+	// OlderSpecs are those of a pool's machines that are known not to be.
+	MayHaveOlderMachines bool
+	OlderSpecs           []MachineSpec
+
 	// Shape is equal for groups of equal machine type, labels and taints.
 	Shape string
 	// Predecessor is the removed pool whose place it takes. Inherited are the replicas that it has yet to reach.
@@ -119,6 +126,8 @@ type Groups struct {
 	Workers []*Group
 	// Scalables are all that counts toward the node limit, whoever made it.
 	Scalables []limits.Scalable
+	// Quota is the namespace's, with what the other clusters use of it. Whoever reads that sets it.
+	Quota limits.Allowance
 	// Adoption is nil for a cluster that Tenantry built.
 	Adoption *Adoption
 	// AutoscalerRuns is true while the autoscaler that Tenantry runs has a pod, or asks for one.

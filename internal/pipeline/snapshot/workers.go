@@ -54,11 +54,15 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 		} else {
 			outdated = true
 		}
+		if spec.Machine != g.Spec.Machine {
+			g.OlderSpecs = append(g.OlderSpecs, spec)
+		}
 		g.Cause = cmp.Or(g.Cause, blockedScaleUp(set))
 	}
 	if inUse > 0 {
 		g.UpToDate = upToDate
 	}
+	g.Capacity, g.MayHaveOlderMachines = limits.CapacityOf(md), !g.Observed || len(g.OlderSpecs) > 0 || (inUse == 0 && g.UpToDate < g.Current)
 	for _, reported := range md.Status.Versions {
 		running = append(running, reported.Version)
 	}

@@ -34,23 +34,38 @@ func (in Input) inSync() verdict {
 		return isFalse(in.Failures[0].Reason, in.Failures[0].Message)
 	case obstacle != nil:
 		return isFalse(obstacle.Reason, obstacle.Message)
-	case in.cappedByLimit() != "":
-		return isFalse(v1.ReasonLimitReached, in.cappedByLimit())
+	case in.capped() != nil:
+		return isFalse(in.capped().Reason, in.capped().Message)
 	case len(in.Plan.UnmanagedFields) > 0:
 		return isFalse(v1.ReasonForeignFields, "these fields are not declared, and stay because removing one can replace machines: "+stall.FirstFew(in.Plan.UnmanagedFields, "; "))
 	}
 	return isTrue(v1.ReasonAsDeclared)
 }
 
-// cappedByLimit says which groups the node limit keeps smaller than they are asked to be, or is empty.
-func (in Input) cappedByLimit() string {
+// capped says which groups the node limit or a quota keeps from what they are asked to be. It is nil if there are none.
+func (in Input) capped() *stall.Error {
 	if in.Stall != nil {
-		return ""
+		return nil
 	}
+	reason, byLimit, byQuota := v1.ReasonLimitReached, in.cappedByLimit(), in.cappedByQuota()
+	parts := slices.DeleteFunc([]string{byLimit, byQuota}, func(part string) bool { return part == "" })
+	if len(parts) == 0 {
+		return nil
+	}
+	if byQuota != "" {
+		reason = v1.ReasonQuotaReached
+	}
+	if i := slices.IndexFunc(in.Step.Removals, func(r pace.Removal) bool { return r.KeptByLimit }); i >= 0 {
+		parts = append(parts, fmt.Sprintf("The removed pool %s keeps its machines, since deleting them would not let their successors start", in.Step.Removals[i].Group.ID.Pool))
+	}
+	return stall.New(reason, "%s", strings.Join(parts, ". "))
+}
+
+func (in Input) cappedByLimit() string {
 	var missing int64
 	var capped []string
 	for _, t := range in.Step.Targets {
-		if r := t.Replicas; r.CappedByLimit() {
+		if r := t.Replicas; r.CappedByLimit() && t.Charge.Shortage == "" {
 			missing += r.Want - r.Granted
 			capped = append(capped, fmt.Sprintf("%s has %d of %d", t.Key(), r.Granted, r.Want))
 		}
@@ -58,30 +73,32 @@ func (in Input) cappedByLimit() string {
 	if missing == 0 {
 		return ""
 	}
-	message := fmt.Sprintf("%s, so there is no room for %d more (%s): lower other replicas, or ask for a higher limit", in.Choice.Blueprint.Limit, missing, stall.FirstFew(capped, ", "))
-	if i := slices.IndexFunc(in.Step.Removals, func(r pace.Removal) bool { return r.KeptByLimit }); i >= 0 {
-		message += fmt.Sprintf(". The removed pool %s keeps its machines, since deleting them would not let their successors start", in.Step.Removals[i].Group.ID.Pool)
-	}
-	return message
+	return fmt.Sprintf("%s, so there is no room for %d more (%s): lower other replicas, or ask for a higher limit", in.Choice.Blueprint.Limit, missing, stall.FirstFew(capped, ", "))
 }
 
 func (in Input) withinLimits(limit limits.Limit, desired int64) verdict {
 	for _, failure := range in.Failures {
-		if failure.Reason == v1.ReasonLimitReached {
+		if failure.Reason == v1.ReasonLimitReached || failure.Reason == v1.ReasonQuotaReached {
 			return isFalse(failure.Reason, failure.Message)
 		}
 	}
 	switch {
 	case in.Profile == nil:
 		return in.unknown()
-	case in.cappedByLimit() != "":
-		return isFalse(v1.ReasonLimitReached, in.cappedByLimit())
+	case in.capped() != nil:
+		return isFalse(in.capped().Reason, in.capped().Message)
 	case !limit.Allows(desired):
 		return isFalse(v1.ReasonAboveLimit, fmt.Sprintf("the cluster asks for %d nodes, but %s: nothing is deleted, and it cannot grow until it is below that", desired, limit))
-	case in.Exempt && limit.Nodes != nil:
-		return isFalse(v1.ReasonNamespaceExempt, fmt.Sprintf("the namespace has the label %s=%s, so only Tenantry itself keeps to the limit: remove the label", v1.LimitsLabel, v1.LimitsExempt))
+	case in.aboveQuota() != nil:
+		return isFalse(v1.ReasonAboveQuota, fmt.Sprintf("%s, and the namespace's clusters ask for more: nothing is deleted, and none can add any until they are below that", in.aboveQuota()))
+	case in.Exempt && (limit.Nodes != nil || len(in.Groups.Quota.Quota) > 0):
+		return exempt()
 	}
 	return isTrue(v1.ReasonWithinLimit)
+}
+
+func exempt() verdict {
+	return isFalse(v1.ReasonNamespaceExempt, fmt.Sprintf("the namespace has the label %s=%s, so only Tenantry itself keeps to the limit: remove the label", v1.LimitsLabel, v1.LimitsExempt))
 }
 
 func (in Input) profileUpToDate() verdict {

@@ -31,9 +31,9 @@ func (in Input) progress(addons verdict) *stall.Error {
 		return stall.New(addons.reason, "%s", addons.message)
 	}
 	starting := cmp.Or(in.waitingForControlPlane(), in.waitingForWorkers())
-	// What the limit caps is a stall only once nothing that is under way could make room.
-	if capped := in.cappedByLimit(); capped != "" && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
-		return stall.New(v1.ReasonLimitReached, "%s", capped)
+	// What a limit or a quota caps is a stall only once nothing that is under way could make room.
+	if capped := in.capped(); capped != nil && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
+		return capped
 	}
 	if waiting := cmp.Or(in.keptForGood(), in.staysAwake(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
 		return waiting

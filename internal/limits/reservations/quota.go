@@ -1,0 +1,106 @@
+package reservations
+
+import (
+	"context"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+)
+
+// reserveInQuota follows the write of the cluster's Lease. So growth that finds no quota is in that Lease before the
+// quota exists, and StartQuota waits for it.
+func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, request Request) (*limits.Shortage, error) {
+	namespace := request.Cluster.Namespace
+	quota, err := observe.ReadQuota(ctx, b.cache, namespace)
+	// An object has a capacity only under a quota, which the cache may be yet to show.
+	if err == nil && (len(quota) > 0 || request.Object.Capacity != nil) {
+		quota, err = observe.ReadQuota(ctx, b.live, namespace)
+	}
+	if err != nil || len(quota) == 0 {
+		return nil, err
+	}
+	if request.Force {
+		quota = nil
+	}
+
+	b.quotaLocks.LockKey(namespace)
+	defer b.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
+	wanted.Request = ""
+	claim := limits.Claim{Cluster: request.Cluster.Name, Object: request.Object, Old: request.Old, Reservation: wanted}
+	var shortage *limits.Shortage
+	err = update(ctx, b, quotaLease(namespace), func(ledger *limits.SharedLedger) (write bool, err error) {
+		*ledger, shortage, err = b.checkQuota(ctx, *ledger, namespace, quota, claim)
+		*ledger = ledger.With(claim)
+		return shortage == nil && !request.DryRun, err
+	})
+	return shortage, err
+}
+
+// checkQuota is checkLimit for a namespace.
+func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, namespace string, quota limits.Quota, claim limits.Claim) (limits.SharedLedger, *limits.Shortage, error) {
+	now := b.clock.Now()
+	cached, err := observe.ReadView(ctx, b.cache, namespace)
+	if err != nil {
+		return ledger, nil, err
+	}
+	if all, _ := ledger.Count(now); all > slack && ledger.Covers(cached) {
+		ledger = ledger.Compact(cached)
+	}
+	// No cache shows the outcome of a request that failed, or whose object has been deleted.
+	if _, expired := ledger.Count(now); expired <= slack && ledger.Fits(cached, quota, claim) {
+		return ledger, nil, nil
+	}
+	live, err := observe.ReadView(ctx, b.live, namespace)
+	if err != nil {
+		return ledger, nil, err
+	}
+	ledger = ledger.Settle(live, now, b.cache.Gone)
+	return ledger, ledger.Check(live, quota, claim), nil
+}
+
+// StartQuota reports whether all growth that was admitted without a namespace's quota has ended. If so, it has every
+// later request count that growth.
+func (b *Book) StartQuota(ctx context.Context, namespace string) (started bool, err error) {
+	tenants, err := observe.ListTenants(ctx, b.live, client.InNamespace(namespace))
+	if err != nil {
+		return false, err
+	}
+	ledgers := map[string]limits.Ledger{}
+	for _, tenant := range tenants {
+		if _, ledgers[tenant.Name], err = read[limits.Ledger](ctx, b, clusterLease(client.ObjectKeyFromObject(tenant))); err != nil {
+			return false, err
+		}
+	}
+
+	b.quotaLocks.LockKey(namespace)
+	defer b.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
+	err = update(ctx, b, quotaLease(namespace), func(shared *limits.SharedLedger) (bool, error) {
+		now := b.clock.Now()
+		live, err := observe.ReadView(ctx, b.live, namespace)
+		if err != nil {
+			return false, err
+		}
+		*shared, started = shared.Settle(live, now, b.cache.Gone), true
+		for cluster, ledger := range ledgers {
+			underWay := ledger.Settle(live.Clusters[cluster], now, b.cache.Gone).UnderWay()
+			started = started && !slices.ContainsFunc(underWay, func(r limits.Reservation) bool { return !shared.Has(cluster, r) })
+		}
+		return started, nil
+	})
+	return started && err == nil, err
+}
+
+// EndQuota deletes a namespace's ledger, unless it has a quota.
+func (b *Book) EndQuota(ctx context.Context, namespace string) error {
+	lease := b.lease(quotaLease(namespace))
+	if err := b.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if quota, err := observe.ReadQuota(ctx, b.live, namespace); err != nil || len(quota) > 0 {
+		return err
+	}
+	return client.IgnoreNotFound(b.live.Delete(ctx, lease, client.Preconditions{ResourceVersion: &lease.ResourceVersion}))
+}

@@ -1,0 +1,228 @@
+package pace
+
+import (
+	"fmt"
+	"slices"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+)
+
+// Charge is how one group counts toward a quota. It is zero in a namespace with none.
+type Charge struct {
+	// Capacity is what each machine is to count as: the larger of the old and the new, until the old machines have gone.
+	Capacity limits.Amounts
+	// Shortage says, as part of a sentence, why the quota keeps the group from what it is asked to be.
+	Shortage string
+	// KeepsCapacity is true if there is no room for machines of its new type, or of its type's new capacity.
+	KeepsCapacity bool
+
+	machineType *v1.MachineType
+	// counted is the capacity that the quota counts already, or takes as given when it is first recorded.
+	counted limits.Amounts
+}
+
+// Grows reports whether the group takes more room than it has, by its replicas or by their capacity.
+func (t Target) Grows() bool {
+	for name, amount := range t.Charge.Capacity {
+		if amount > t.Charge.counted[name] {
+			return true
+		}
+	}
+	return t.Replicas.Grows()
+}
+
+// charge sets what each group counts as.
+func (s *Step) charge(groups snapshot.Groups) {
+	for i := 0; i < len(s.Targets) && len(groups.Quota.Quota) > 0; i++ {
+		t := &s.Targets[i]
+		if t.Hosted {
+			continue
+		}
+		machineType := s.Blueprint.ControlPlaneMachineType
+		if t.Pool != nil {
+			machineType = t.Pool.Type
+		}
+		own := limits.AmountsOf(machineType.Capacity)
+		t.Charge = Charge{Capacity: own, machineType: machineType, counted: own}
+		switch {
+		case t.Live == nil:
+			continue
+		case t.Live.Capacity == nil:
+			t.Charge.counted = t.runningCapacity(s.Blueprint)
+		case len(t.Live.Capacity) > 0 || t.changesTemplate():
+			t.Charge.counted = t.Live.Capacity
+		}
+		if !t.Live.IsEmpty() && (t.changesTemplate() || t.Live.MayHaveOlderMachines) {
+			t.Charge.Capacity = own.Larger(t.Charge.counted)
+		}
+	}
+}
+
+func (t Target) changesTemplate() bool { return t.Live != nil && t.Live.Spec.Machine != t.Spec.Machine }
+
+// runningCapacity is for a group that has no record yet. A pool that is changing its type is known by its machines'
+// templates. Any other template is taken for one of the group's own type.
+func (t Target) runningCapacity(bp *blueprint.Blueprint) limits.Amounts {
+	if t.Pool == nil {
+		return t.Charge.Capacity
+	}
+	capacity := limits.Amounts{}
+	for _, spec := range append([]snapshot.MachineSpec{t.Live.Spec}, t.Live.OlderSpecs...) {
+		found := t.Charge.Capacity
+		for i := 0; i < len(bp.Profile.MachineTypes) && spec.Machine != t.Spec.Machine; i++ {
+			pool := *t.Pool
+			pool.Type = &bp.Profile.MachineTypes[i]
+			if templates, err := bp.PoolTemplates(pool, t.ID.FailureDomain, t.Name, spec.Version); err == nil && snapshot.KeyOf(templates.Machine) == spec.Machine {
+				found = limits.AmountsOf(pool.Type.Capacity)
+				break
+			}
+		}
+		capacity = capacity.Larger(found)
+	}
+	return capacity
+}
+
+// quotaRoom shares out what a quota has left.
+type quotaRoom struct {
+	quota limits.Quota
+	used  limits.Amounts
+	// reservedBy is the shortage of a new control plane. Workers that took its room could not start.
+	reservedBy string
+}
+
+// takeCapacity makes room for the machines that the group keeps to be of their new capacity: for all, or for none.
+func (room *quotaRoom) takeCapacity(t *Target) {
+	c, kept := &t.Charge, min(t.Replicas.Want, t.Replicas.counted)
+	if kept == 0 {
+		return
+	}
+	if t.changesTemplate() && len(c.counted) > 0 {
+		c.Shortage = room.unknown(t)
+	}
+	more := limits.Amounts{}
+	for _, b := range room.quota {
+		more[b.Resource] = max(0, c.Capacity.Of(b.Resource, kept)-c.counted.Of(b.Resource, kept))
+		if c.Shortage == "" && more[b.Resource] > max(0, b.Max-room.used[b.Resource]) {
+			c.Shortage = b.String()
+		}
+	}
+	if c.KeepsCapacity = c.Shortage != ""; c.KeepsCapacity {
+		c.Capacity = c.counted
+		return
+	}
+	for name, amount := range more {
+		room.used[name] += amount
+	}
+}
+
+// fit returns how many of that many more machines there is room for.
+func (room *quotaRoom) fit(t *Target, growth int64) int64 {
+	c := &t.Charge
+	if growth == 0 || c.KeepsCapacity {
+		return 0
+	}
+	isUnrecorded := t.Live != nil && len(t.Live.Capacity) == 0 && !t.Replicas.Declared && room.quota.OnCapacity() != nil
+	switch {
+	case room.reservedBy != "":
+		c.Shortage = room.reservedBy
+	case room.unknown(t) != "":
+		c.Shortage = room.unknown(t)
+	case isUnrecorded:
+		c.Shortage = fmt.Sprintf("%s has yet to count the group's machines", room.quota.OnCapacity().Source())
+	}
+	if c.Shortage != "" {
+		return 0
+	}
+	for _, b := range room.quota {
+		left := max(0, b.Max-room.used[b.Resource])
+		if each := t.addedCapacity().Of(b.Resource, 1); each > 0 && left/each < growth {
+			growth, c.Shortage = left/each, b.String()
+		}
+	}
+	return growth
+}
+
+func (room *quotaRoom) take(t *Target, growth int64) {
+	for name := range room.used {
+		room.used[name] += t.addedCapacity().Of(name, growth)
+	}
+}
+
+// addedCapacity is what one more machine needs. Replicas that are not declared are written before the capacity is.
+func (t Target) addedCapacity() limits.Amounts {
+	if t.Replicas.Declared {
+		return t.Charge.Capacity
+	}
+	return t.Charge.Capacity.Larger(t.Charge.counted)
+}
+
+// unknown says why the group's machines cannot be counted, or is empty.
+func (room *quotaRoom) unknown(t *Target) string {
+	if b := room.quota.OnCapacity(); b != nil && len(t.Charge.machineType.Capacity) == 0 {
+		return fmt.Sprintf("%s, and the machine type %s gives no capacity", b, t.Charge.machineType.Name)
+	}
+	return ""
+}
+
+// waitForQuota has the groups whose new machine type does not fit keep their machines.
+func (s *Step) waitForQuota() {
+	for i := range s.Targets {
+		switch t := &s.Targets[i]; {
+		case !t.Charge.KeepsCapacity || !t.changesTemplate() || t.Wait != "":
+		case t.ID.IsControlPlane():
+			t.Replicas.Withheld = true // The rest of its spec may be made for the new type.
+		default:
+			t.keep(s.Blueprint, WaitForQuota)
+		}
+	}
+}
+
+// makesRoomInQuota is makesRoom for each bound. A machine that is deleted must also be as large as its successor, and no
+// neighbour may be waiting to take its room.
+func (s *Step) makesRoomInQuota(groups snapshot.Groups, successors []Target) bool {
+	allowance, used := groups.Quota, groups.Quota.Total(groups.Scalables)
+	if slices.ContainsFunc(successors, func(t Target) bool { return (&quotaRoom{quota: allowance.Quota}).unknown(&t) != "" }) {
+		return false
+	}
+	for _, b := range allowance.Quota {
+		var freed, needed, largest int64
+		smallest := int64(limits.MaxAmount)
+		for _, r := range s.Removals {
+			if !r.Group.Deleting && r.Replicas > 0 {
+				freed, smallest = freed+r.Group.Capacity.Of(b.Resource, r.Replicas), min(smallest, r.Group.Capacity.Of(b.Resource, 1))
+			}
+		}
+		for _, t := range successors {
+			needed, largest = needed+t.Charge.Capacity.Of(b.Resource, t.Replicas.Want-t.Replicas.Granted), max(largest, t.Charge.Capacity.Of(b.Resource, 1))
+		}
+		above := used[b.Resource] - b.Max
+		if needed == 0 || needed <= -above {
+			continue
+		}
+		if oneForOne := above <= 0 && smallest >= largest; allowance.Contended || (!oneForOne && freed-above < needed) {
+			return false
+		}
+	}
+	return true
+}
+
+// Scalables are the cluster's objects as they are once the targets are reached and the removed pools have gone.
+func (s *Step) Scalables(groups snapshot.Groups) []limits.Scalable {
+	var planned []limits.Scalable
+	replaced := map[limits.Ref]bool{}
+	for _, t := range s.Targets {
+		if !t.Hosted {
+			planned, replaced[t.ref()] = append(planned, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Granted, Capacity: t.Charge.Capacity}), true
+		}
+	}
+	for _, r := range s.Removals {
+		if !r.KeptByLimit {
+			ref := limits.Ref{Kind: limits.KindMachineDeployment, Name: r.Group.Key.Name}
+			planned, replaced[ref] = append(planned, limits.Scalable{Ref: ref}), true
+		}
+	}
+	return append(planned, slices.DeleteFunc(slices.Clone(groups.Scalables), func(o limits.Scalable) bool { return replaced[o.Ref] })...)
+}
