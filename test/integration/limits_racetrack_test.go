@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -121,8 +122,9 @@ func (t *racetrack) count(ctx context.Context) raceTally {
 	Expect(admin.List(ctx, controlPlanes, client.InNamespace(t.lab.Namespace))).To(Succeed())
 	tally := raceTally{byCluster: map[string]int{}, grown: map[int]*clusterv1.MachineDeployment{}}
 	add := func(cluster string, replicas *int32, cpus int) {
-		tally.nodes, tally.cpus = tally.nodes+int(*replicas), tally.cpus+int(*replicas)*cpus
-		tally.byCluster[cluster] += int(*replicas)
+		nodes := int(ptr.Deref(replicas, 1))
+		tally.nodes, tally.cpus = tally.nodes+nodes, tally.cpus+nodes*cpus
+		tally.byCluster[cluster] += nodes
 	}
 	for _, controlPlane := range controlPlanes.Items {
 		add(controlPlane.Name, controlPlane.Spec.Replicas, smallCPUs)

@@ -19,11 +19,15 @@ func (in Input) cappedByQuota() string {
 	var shortages []string
 	capped := map[string][]string{}
 	for _, t := range in.Step.Targets {
-		shortage, text := t.Charge.Shortage, fmt.Sprintf("%s has %d of %d", t.Key(), t.Replicas.Granted, t.Replicas.Want)
+		shortage := t.Charge.Shortage
+		if shortage == "" {
+			continue
+		}
+		text := fmt.Sprintf("%s has %d of %d", t.Key(), t.Replicas.Granted, t.Replicas.Want)
 		if t.Charge.KeepsCapacity {
 			text = fmt.Sprintf("%s keeps its machines and their capacity", t.Key())
 		}
-		if shortage != "" && capped[shortage] == nil {
+		if capped[shortage] == nil {
 			shortages = append(shortages, shortage)
 		}
 		capped[shortage] = append(capped[shortage], text)
