@@ -87,7 +87,14 @@ var _ = It("A hibernated cluster loses its workers through a blocked drain, and 
 	Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.BeHibernated())
 	Expect(log()).To(BeEmpty())
 
+	By("waking it into a quota that lacks one node")
+	quota := create(ctx, fixtures.Quota(tenant.Namespace, "nodes=5"))
+	Eventually(fixtures.Live(ctx, admin, quota)).Should(HaveField("Status.Summary", "nodes: 1/5"))
 	Expect(fixtures.SetAsleep(ctx, admin, tenant, false)).To(Succeed())
+	Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse,
+		fixtures.WithReason(tenancyv1.ReasonQuotaReached), fixtures.WithMessage("has 1 of 2")))
+	Eventually(fixtures.PoolSizes(ctx, admin, tenant)).Should(Equal(map[string]int32{"fixed": 2, "auto": 1, "renamed": 1}))
+	Expect(admin.Delete(ctx, quota)).To(Succeed())
 	expectAwake(ctx, tenant, map[string]int32{"fixed": 2, "auto": sizes["auto"], "renamed": sizes["free"]})
 	Expect(log()).To(ConsistOf("+shop/fixed", "+shop/fixed", "+shop/auto", "+shop/renamed", "+shop/renamed"))
 	Expect(machinesOf(ctx, tenant, "fixed")()).To(HaveEach(And(HaveField("Labels", HaveKey("node.cluster.x-k8s.io/tier")), HaveField("Spec.Deletion.NodeDrainTimeoutSeconds", BeNil()))))

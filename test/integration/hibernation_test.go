@@ -85,6 +85,34 @@ var _ = Describe("Hibernation", Label("hibernation"), func() {
 		Expect(s.poolNow(tenant, "free")).NotTo(Satisfy(fixtures.DeclaresReplicas))
 	})
 
+	It("frees its quota, and wakes into a full one with what fits, and the rest when a neighbour shrinks", func(ctx context.Context) {
+		t := newTeam(ctx, "cpu=12")
+		Expect(t.scaleBlog(3)).To(Succeed())
+		Expect(fixtures.SetAsleep(ctx, admin, t.blog, true)).To(Succeed())
+		Eventually(t.liveQuota).Should(use("cpu: 6/12"))
+		resize := func(replicas int32) {
+			GinkgoHelper()
+			Expect(t.editShop(func(pool *tenancyv1.Pool) { pool.Replicas = &replicas })).To(Succeed())
+		}
+		resize(3)
+		Eventually(t.liveQuota).Should(use("cpu: 10/12"))
+
+		Expect(fixtures.SetAsleep(ctx, admin, t.blog, false)).To(Succeed())
+		Eventually(t.live(t.blog)).Should(And(HaveField("Status.Workers", ConsistOf(And(HaveField("Ready", int64(1)), HaveField("Hibernated", int64(2))))),
+			fixtures.BeStalled(tenancyv1.ReasonQuotaReached, fixtures.WithMessage("allows 12 cpu"), fixtures.WithMessage("has 1 of 3"))))
+		resize(1)
+		Eventually(t.live(t.blog)).Should(fixtures.BeAwake())
+		Expect(t.poolNow(t.blog, "web")).To(And(fixtures.HaveReplicas(3), Not(Satisfy(fixtures.DeclaresReplicas))))
+	})
+
+	It("is refused for machines that a quota cannot count, and so would not let back", func(ctx context.Context) {
+		t := newTeam(ctx)
+		Expect(t.editShop(func(pool *tenancyv1.Pool) { pool.MachineType = "bare" })).To(Succeed())
+		Eventually(t.live(t.shop)).Should(fixtures.BeReady())
+		t.create(fixtures.Quota(t.namespace, "cpu=12"))
+		Expect(fixtures.SetAsleep(ctx, admin, t.shop, true)).To(MatchError(ContainSubstring("could not get its machines back after hibernation, since its machine type bare gives no capacity")))
+	})
+
 	It("stops the autoscaler first, and starts it again on waking", func(ctx context.Context) {
 		s = newScene(ctx, fixtures.Profile().With(deployAutoscaler))
 		tenant = s.autoscaled()

@@ -38,7 +38,7 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 		if t.Live = live[i]; t.Live != nil {
 			t.Replicas.counted = t.Live.Replicas
 		}
-		t.CannotWake = cannotWake(bp, *t)
+		t.CannotWake = cannotWake(bp, *t, groups.Quota.Quota)
 		if bp.Asleep {
 			t.hibernate(groups.AutoscalerRuns)
 		} else if t.Live != nil && t.Live.Hibernated != nil && !t.Live.Hibernated.Scaled && !t.Replicas.Declared {
@@ -87,13 +87,15 @@ func (t Target) size() *snapshot.Hibernated {
 }
 
 // cannotWake says why the group could not get its machines back once they had gone, or is empty.
-func cannotWake(bp *blueprint.Blueprint, t Target) string {
+func cannotWake(bp *blueprint.Blueprint, t Target, quota limits.Quota) string {
 	switch surge := limits.Surge(t.Pool.Rollout.MaxSurge, int32(t.Replicas.Want)); {
 	case t.Replicas.Want == 0:
 	case t.CannotJoin:
 		return "kubeadm cannot add machines to a pool on an older minor than its control plane: upgrade the pool"
 	case bp.Limit.Surge != nil && surge > int64(*bp.Limit.Surge):
 		return fmt.Sprintf("its maxSurge comes to %d, and the profile allows %d: lower it", surge, *bp.Limit.Surge)
+	case quota.OnCapacity() != nil && len(t.Pool.Type.Capacity) == 0:
+		return fmt.Sprintf("its machine type %s gives no capacity, and %s: use another type", t.Pool.Type.Name, quota.OnCapacity())
 	}
 	return ""
 }
