@@ -18,9 +18,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apitypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -347,6 +349,25 @@ var _ = Describe("An autoscaled pool", Label("autoscaler"), func() {
 			HaveField("Note", And(HavePrefix("MachineDeployment "+md.Name), ContainSubstring("would need 4 nodes")))))
 		Eventually(s.events("ScaleUpRefused")).Should(once)
 		Consistently(s.events("ScaleUpRefused")).Should(once)
+	})
+
+	It("shows a quota's refusal too", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		md := s.poolNow(s.autoscaled(), "batch")
+		s.create(fixtures.Quota(s.namespace, "nodes=2"))
+		Eventually(func() error { return fixtures.Scale(ctx, admin, md, 2, client.DryRunAll) }).Should(MatchError(ContainSubstring("TenantQuota")))
+		Expect(fixtures.Scale(ctx, admin, md, 2)).NotTo(Succeed())
+		Eventually(s.events("ScaleUpRefused")).Should(ConsistOf(HaveField("Note", ContainSubstring("TenantQuota"))))
+	})
+
+	It("has the architecture that its provider reports on the machine template", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		tenant := s.autoscaled()
+		before := s.poolNow(tenant, "batch")
+		template := &infrav1.DevMachineTemplate{ObjectMeta: s.named(before.Spec.Template.Spec.InfrastructureRef.Name)}
+		Expect(admin.Status().Patch(ctx, template, client.RawPatch(apitypes.MergePatchType, []byte(`{"status":{"nodeInfo":{"architecture":"arm64"}}}`)))).To(Succeed())
+		Eventually(s.pool(tenant, "batch")).Should(And(HaveField("Generation", before.Generation),
+			HaveField("Annotations", HaveKeyWithValue("capacity.cluster-autoscaler.kubernetes.io/labels", ContainSubstring(",kubernetes.io/arch=arm64")))))
 	})
 
 	It("is said to balance only by shape, and a manifest's stale limit is noticed", func(ctx context.Context) {
