@@ -3168,7 +3168,7 @@ spec:
               conditions:
                 description: |-
                   conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied,
-                  ProfileUpToDate and VersionSupported.
+                  ProfileUpToDate and VersionSupported, and AutoscalerReady where Tenantry runs one.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
