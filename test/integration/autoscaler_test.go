@@ -18,11 +18,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	apitypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
-	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -361,10 +361,15 @@ var _ = Describe("An autoscaled pool", Label("autoscaler"), func() {
 	})
 
 	It("has the architecture that its provider reports on the machine template", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile())
+		const kind = "ReportingMachineTemplate"
+		providerspecs.Install(ctx, admin, providerspecs.CRD("infrastructure", kind, "v1beta2", "v1beta2", providerspecs.Open))
+		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) { spec.MachineTypes[0].Template.Kind = kind }))
 		tenant := s.autoscaled()
 		before := s.poolNow(tenant, "batch")
-		template := &infrav1.DevMachineTemplate{ObjectMeta: s.named(before.Spec.Template.Spec.InfrastructureRef.Name)}
+		template := &unstructured.Unstructured{}
+		template.SetGroupVersionKind(s.profile.Spec.MachineTypes[0].Template.GroupVersionKind())
+		template.SetNamespace(s.namespace)
+		template.SetName(before.Spec.Template.Spec.InfrastructureRef.Name)
 		Expect(admin.Status().Patch(ctx, template, client.RawPatch(apitypes.MergePatchType, []byte(`{"status":{"nodeInfo":{"architecture":"arm64"}}}`)))).To(Succeed())
 		Eventually(s.pool(tenant, "batch")).Should(And(HaveField("Generation", before.Generation),
 			HaveField("Annotations", HaveKeyWithValue("capacity.cluster-autoscaler.kubernetes.io/labels", ContainSubstring(",kubernetes.io/arch=arm64")))))
