@@ -3,6 +3,7 @@ package integration
 import (
 	"context"
 	"fmt"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/yaml"
 
 	"github.com/tenantry-io/tenantry/internal/admission/providerschema"
@@ -70,6 +72,18 @@ var _ = Describe("The check against installed schemas", func() {
 		})).To(Succeed())
 		Expect(check(ctx, sample)).To(BeEmpty())
 	})
+
+	It("warns, and does not hold up the request, if the CRD cannot be read in time", func(ctx context.Context) {
+		answered := make(chan struct{})
+		defer close(answered)
+		slow := interceptor.NewClient(admin, interceptor.Funcs{
+			Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+				<-answered
+				return c.Get(ctx, key, into, options...)
+			},
+		})
+		Expect(providerschema.Check(ctx, slow, []*unstructured.Unstructured{bootstrap("{}")})).To(HaveExactElements(ContainSubstring("took more than 5s")))
+	}, SpecTimeout(time.Minute))
 
 	It("says so if it may not read the CRD", func(ctx context.Context) {
 		// Every authenticated user may.

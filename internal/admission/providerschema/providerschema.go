@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,10 +30,35 @@ var crdKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinit
 // compiling its rules takes longer than the rest of an admission.
 var compiled = lru.New(32)
 
+// patience is half of a webhook's timeout: a check that only warns must not make a request fail.
+const patience = 5 * time.Second
+
 // Check returns a warning for each object that its CRD's schema would refuse. A provider's webhook may still refuse
 // more, or fill in what is missing. A kind with no CRD is skipped, so no Secret's content reaches a warning.
 // The objects are not changed, and need a name.
 func Check(ctx context.Context, reader client.Reader, objects []*unstructured.Unstructured) []string {
+	done := make(chan []string, 1)
+	go func() {
+		// A slow check goes on after the request has ended, so that the next one finds the schemas compiled.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		// The webhook server recovers only its own goroutine.
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- []string{fmt.Sprint("the providers' objects are not checked against their schemas: ", cause)}
+			}
+		}()
+		done <- checkAll(ctx, reader, objects)
+	}()
+	select {
+	case warnings := <-done:
+		return warnings
+	case <-time.After(patience):
+		return []string{fmt.Sprintf("the providers' objects are not checked against their schemas, which took more than %s: a dry run checks them again", patience)}
+	}
+}
+
+func checkAll(ctx context.Context, reader client.Reader, objects []*unstructured.Unstructured) []string {
 	var warnings []string
 	kinds, reported := map[schema.GroupVersionKind]*crdschema.Kind{}, map[string]bool{}
 	for _, object := range objects {
