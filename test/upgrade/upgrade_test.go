@@ -138,6 +138,7 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 			Eventually(fixtures.Live(ctx, admin, tenant)).Should(readyWith(nodes))
 		}
 		Eventually(fixtures.MachineUIDs(ctx, admin, lab)).Should(HaveLen(1))
+		recordDelivery(ctx, admin, lab)
 
 		By("starting a rollout whose first old Machine cannot drain")
 		editWorkers(ctx, rolling, func(machine *clusterv1.Machine) { metav1.SetMetaDataAnnotation(&machine.ObjectMeta, drainHook, "") })
