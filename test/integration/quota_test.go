@@ -240,6 +240,19 @@ var _ = Describe("A quota", Label("quota"), func() {
 		))
 	})
 
+	It("counts a cluster that is adopted above it, and keeps its machines", func(ctx context.Context) {
+		t := &team{scene: newScene(ctx, fixtures.Profile())}
+		plain := t.plain("shop")
+		t.run(plain, "helm")
+		t.bound("cpu=4")
+		Expect(t.liveQuota()).To(use("cpu: 0/4"))
+		before := t.machineSpecs()
+		t.running(t.adopter("shop"))
+		Eventually(t.liveQuota).Should(And(fixtures.BeReady(), use("cpu: 6/4")))
+		Expect(t.machineSpecs()).To(Equal(before))
+		Expect(fixtures.Scale(ctx, admin, plain.MachineDeployments[0], 3)).To(beRefusedSaying("allows 4 cpu"))
+	})
+
 	DescribeTable("refuses a bound that counts nothing", func(ctx context.Context, bound, why string) {
 		name, _, _ := strings.Cut(bound, "=")
 		Expect(admin.Create(ctx, fixtures.Quota("default", bound), client.DryRunAll)).To(beRefusedSaying("spec.hard["+name+"]", why))
