@@ -3,6 +3,7 @@ package reservations
 import (
 	"context"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -12,7 +13,7 @@ import (
 
 // reserveInQuota follows the write of the cluster's Lease. So growth that finds no quota is in that Lease before the
 // quota exists, and StartQuota waits for it.
-func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, request Request) (*limits.Shortage, error) {
+func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, request Request, arrived time.Time) (*limits.Shortage, error) {
 	namespace := request.Cluster.Namespace
 	quota, err := observe.ReadQuota(ctx, b.cache, namespace)
 	// An object has a capacity only under a quota, which the cache may be yet to show.
@@ -32,17 +33,31 @@ func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, re
 	claim := limits.Claim{Cluster: request.Cluster.Name, Object: request.Object, Old: request.Old, Reservation: wanted}
 	var shortage *limits.Shortage
 	err = update(ctx, b, quotaLease(namespace), func(ledger *limits.SharedLedger) (write bool, err error) {
-		*ledger, shortage, err = b.checkQuota(ctx, *ledger, namespace, quota, claim)
+		*ledger, shortage, err = b.checkQuota(ctx, *ledger, quotaCheck{namespace, quota, claim, arrived})
 		*ledger = ledger.With(claim)
 		return shortage == nil && !request.DryRun, err
 	})
 	return shortage, err
 }
 
+// quotaCheck is one request's question to a namespace's ledger.
+type quotaCheck struct {
+	namespace string
+	quota     limits.Quota
+	claim     limits.Claim
+	arrived   time.Time
+}
+
+// liveView is a view that was read from the API server, and when that began.
+type liveView struct {
+	limits.View
+	begun time.Time
+}
+
 // checkQuota is checkLimit for a namespace.
-func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, namespace string, quota limits.Quota, claim limits.Claim) (limits.SharedLedger, *limits.Shortage, error) {
+func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, c quotaCheck) (limits.SharedLedger, *limits.Shortage, error) {
 	now := b.clock.Now()
-	cached, err := observe.ReadView(ctx, b.cache, namespace)
+	cached, err := observe.ReadView(ctx, b.cache, c.namespace)
 	if err != nil {
 		return ledger, nil, err
 	}
@@ -50,15 +65,23 @@ func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, names
 		ledger = ledger.Compact(cached)
 	}
 	// No cache shows the outcome of a request that failed, or whose object has been deleted.
-	if _, expired := ledger.Count(now); expired <= slack && ledger.Fits(cached, quota, claim) {
+	if _, expired := ledger.Count(now); expired <= slack && ledger.Fits(cached, c.quota, c.claim) {
 		return ledger, nil, nil
 	}
-	live, err := observe.ReadView(ctx, b.live, namespace)
+	// What was read while this request waited is recent enough to refuse it, so a burst at a full quota shares its reads.
+	if last, found := b.lastViews.Get(c.namespace); found && last.(liveView).begun.After(c.arrived) {
+		view := last.(liveView)
+		if shortage := ledger.Settle(view.View, view.begun, b.cache.Gone).Check(view.View, c.quota, c.claim); shortage != nil {
+			return ledger, shortage, nil
+		}
+	}
+	live, err := observe.ReadView(ctx, b.live, c.namespace)
 	if err != nil {
 		return ledger, nil, err
 	}
+	b.lastViews.Set(c.namespace, liveView{live, now}, webhookTimeout)
 	ledger = ledger.Settle(live, now, b.cache.Gone)
-	return ledger, ledger.Check(live, quota, claim), nil
+	return ledger, ledger.Check(live, c.quota, c.claim), nil
 }
 
 // StartQuota reports whether all growth that was admitted without a namespace's quota has ended. If so, it has every

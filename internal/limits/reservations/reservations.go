@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,6 +24,8 @@ const (
 	lifetime = 65 * time.Second
 	// slack is how many entries that are no longer needed a ledger may have before they are cleared.
 	slack = 16
+	// webhookTimeout is how long the API server waits for an answer.
+	webhookTimeout = 10 * time.Second
 )
 
 // Book holds the ledgers of all clusters and quotas.
@@ -33,11 +36,16 @@ type Book struct {
 	clock     clock.PassiveClock
 	// The locks only save the requests of one replica from conflicting with each other. A cluster's is taken first.
 	clusterLocks, quotaLocks keymutex.KeyMutex
+	// lastViews has each namespace's latest liveView, for as long as a request that is older may be waiting.
+	lastViews *utilcache.Expiring
 }
 
 // NewBook keeps its Leases in the namespace.
 func NewBook(live client.Client, cache *store.Store, namespace string, clock clock.PassiveClock) *Book {
-	return &Book{live: live, cache: cache, namespace: namespace, clock: clock, clusterLocks: keymutex.NewHashed(1024), quotaLocks: keymutex.NewHashed(256)}
+	return &Book{
+		live: live, cache: cache, namespace: namespace, clock: clock,
+		clusterLocks: keymutex.NewHashed(1024), quotaLocks: keymutex.NewHashed(256), lastViews: utilcache.NewExpiring(),
+	}
 }
 
 // Request asks for room.
@@ -68,7 +76,7 @@ type Refusal struct {
 // Reserve records the growth, or returns why it does not fit. Two Leases cannot be written at once, so the cluster's
 // comes first, and is given back if a quota refuses.
 func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
-	name := clusterLease(request.Cluster)
+	name, arrived := clusterLease(request.Cluster), b.clock.Now()
 	b.clusterLocks.LockKey(name)
 	defer b.clusterLocks.UnlockKey(name) //nolint:errcheck // A hashed mutex returns no error.
 
@@ -85,8 +93,11 @@ func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
 		return refusal, err
 	}
 
-	shortage, err := b.reserveInQuota(ctx, wanted, request)
+	shortage, err := b.reserveInQuota(ctx, wanted, request, arrived)
 	if (shortage != nil || err != nil) && !request.DryRun {
+		// The room is also given back if the request has timed out.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), webhookTimeout)
+		defer cancel()
 		err = errors.Join(err, update(ctx, b, name, func(ledger *limits.Ledger) (found bool, _ error) {
 			*ledger, found = ledger.Without(wanted, before)
 			return found, nil
