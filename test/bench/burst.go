@@ -34,7 +34,7 @@ func measureBurst(ctx context.Context) []row {
 				say("burst, round %d: %s begins", round+1, s.name)
 				burst := func() {
 					log := script.Must(cluster.Requests())
-					took := census.build(ctx, 1, s.clusters(0, *burstSize)...).Seconds()
+					took := census.build(ctx, 1, s.clusters(*burstSize)...).Seconds()
 					samples[s.name], requests[s.name] = append(samples[s.name], took), script.Must(log.Read(counted[s.name]))
 					say("burst, round %d: %s took %.1f s and %d requests", round+1, s.name, took, len(requests[s.name]))
 				}

@@ -128,6 +128,6 @@ func numbered(from, to int, cluster func(number int, name string) client.Object)
 	return clusters
 }
 
-func (s side) clusters(from, to int) []client.Object {
-	return numbered(from, to, func(_ int, name string) client.Object { return s.cluster(name) })
+func (s side) clusters(count int) []client.Object {
+	return numbered(0, count, func(_ int, name string) client.Object { return s.cluster(name) })
 }

@@ -39,7 +39,7 @@ func measureDrift(ctx context.Context) (rows []row) {
 		ours, theirs := tenantrySide(ctx, cluster.Client, watched(true)), peerSide(ctx, cluster.Client, watched(true))
 		pools := map[string][]clusterv1.MachineDeployment{}
 		for _, s := range []side{ours, theirs} {
-			census.build(ctx, 1, s.clusters(0, driftClusters)...)
+			census.build(ctx, 1, s.clusters(driftClusters)...)
 			pools[s.name] = poolsOf(ctx, cluster.Client, s)
 			for i := range pools[s.name] {
 				script.Check(cluster.Client.Patch(ctx, &pools[s.name][i], watchedAndPaused))

@@ -27,7 +27,7 @@ func measureNeighbour(ctx context.Context) (rows []row) {
 		census := startCensus(ctx, cluster)
 		defer census.stop()
 		bystander := tenantrySide(ctx, cluster.Client, watched(false))
-		census.build(ctx, 1, bystander.clusters(0, driftClusters)...)
+		census.build(ctx, 1, bystander.clusters(driftClusters)...)
 		pools := poolsOf(ctx, cluster.Client, bystander)
 		changes := watchReplicas(ctx, census, bystander.namespace)
 		profile, namespace := fixtures.Profile().Limit(widePools*wideDomains+1).Build(), newNamespace(ctx, cluster.Client, false)

@@ -21,7 +21,7 @@ func measureQuiet(ctx context.Context) (rows []row) {
 		ours := tenantrySide(ctx, cluster.Client, watched(false))
 		standIn := script.Must(fixtures.StartStandIn(cluster.Config, ours.namespace))
 		defer standIn.Stop()
-		tenants := ours.clusters(0, *smallFleet)
+		tenants := ours.clusters(*smallFleet)
 		var pools []fixtures.Part
 		for _, tenant := range tenants {
 			script.Check(cluster.Client.Create(ctx, tenant))

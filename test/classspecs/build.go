@@ -124,7 +124,8 @@ func (c *Class) createTenant(ctx context.Context, cluster *clusterv1.Cluster, pr
 	Eventually(fixtures.Live(ctx, c.management.Client, &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: tenant.Spec.Profile}})).
 		Should(HaveField("Status.Revision", Not(BeEmpty())))
 	refusal := c.create(ctx, tenant)
-	Expect(len(errorLines(ran)) > 0).To(Equal(refusal != ""), "the import says %q, and admission %q", ran.Err, refusal)
+	importRefuses, admissionRefuses := len(errorLines(ran)) > 0, refusal != ""
+	Expect(importRefuses).To(Equal(admissionRefuses), "the import says %q, and admission %q", ran.Err, refusal)
 	return tenant, refusal
 }
 

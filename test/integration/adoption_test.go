@@ -39,8 +39,9 @@ func (s *scene) run(plain *fixtures.Plain, manager string) {
 	}
 }
 
-func (s *scene) adopter(name string) *fixtures.TenantBuilder {
-	return s.tenant(name).Workers(tenancyv1.Pool{Name: "web", MachineDeployments: []string{name + "-web"}}).With(func(spec *tenancyv1.TenantClusterSpec) { spec.Adopt = true })
+// adopter adopts the plain cluster shop.
+func (s *scene) adopter() *fixtures.TenantBuilder {
+	return s.tenant("shop").Workers(tenancyv1.Pool{Name: "web", MachineDeployments: []string{"shop-web"}}).With(func(spec *tenancyv1.TenantClusterSpec) { spec.Adopt = true })
 }
 
 func (s *scene) planOf(objects ...client.Object) string {
@@ -98,7 +99,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		s.run(plain, manager)
 		before, templates := s.machineSpecs(), s.resourceVersions(plain)[:2]
 
-		tenant := s.adopter("shop").Workers(
+		tenant := s.adopter().Workers(
 			tenancyv1.Pool{Name: "zonal", FailureDomains: []string{"a", "b", "c"}, MachineDeployments: []string{"zone-a", "zone-b", "zone-c"}},
 			tenancyv1.Pool{Name: "elastic", Autoscaling: &tenancyv1.Autoscaling{Min: 1, Max: 5}, MachineDeployments: []string{"elastic"}},
 			tenancyv1.Pool{Name: "old", Version: "v1.34.0", Replicas: new(int32(1)), MachineDeployments: []string{"old"}},
@@ -139,7 +140,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		plain := s.plain("shop")
 		addAPIServerArgs(plain)
 		s.run(plain, "kubectl")
-		before, shop := s.resourceVersions(plain), s.adopter("shop").Build()
+		before, shop := s.resourceVersions(plain), s.adopter().Build()
 		Expect(s.planOf(shop)).To(And(ContainSubstring("Blocked:"), ContainSubstring("extraArgs[v]")))
 		s.create(shop)
 		expectRefusal := func(text string) {
@@ -169,7 +170,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 
 	It("waits for the Cluster, and then for its rollout", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
-		shop := create(ctx, s.adopter("shop").Build())
+		shop := create(ctx, s.adopter().Build())
 		waitingFor := func(text string) OmegaMatcher {
 			return fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingToAdopt), fixtures.WithMessage(text))
 		}
@@ -188,7 +189,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		s.run(s.plain("shop"), "kubectl")
 		s.run(s.plain("bank"), "kubectl")
 		team, needsVerb := suite.ClientWithRole(ctx, management, s.namespace, "tenantry-tenant"), MatchError(ContainSubstring("needs the verb manage-machines"))
-		Expect(team.Create(ctx, s.adopter("shop").Build())).To(needsVerb)
+		Expect(team.Create(ctx, s.adopter().Build())).To(needsVerb)
 		shop := s.tenant("shop").Build()
 		Expect(team.Create(ctx, shop)).To(Succeed())
 		Expect(fixtures.Edit(ctx, team, shop, func(t *tenancyv1.TenantCluster) { t.Spec.Adopt = true })).To(needsVerb)
@@ -198,7 +199,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		Expect(fixtures.Edit(ctx, team, shop, claim)).To(MatchError(ContainSubstring("only an adoption takes over")))
 		Expect(fixtures.Edit(ctx, admin, shop, func(t *tenancyv1.TenantCluster) { t.Spec.Adopt = true; claim(t) })).
 			To(MatchError(ContainSubstring("Cluster shop has no MachineDeployment of this name")))
-		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) { *spec = s.adopter("shop").Build().Spec })).To(Succeed())
+		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) { *spec = s.adopter().Build().Spec })).To(Succeed())
 		Eventually(s.live(shop)).Should(fixtures.BeReady())
 		Expect(fixtures.Edit(ctx, team, shop, claim)).To(MatchError(ContainSubstring("did not take over bank-web")))
 	})
@@ -221,7 +222,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 	It("keeps its names and templates through a restore in any order", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		s.run(s.plain("shop"), "kubectl")
-		shop := s.running(s.adopter("shop"))
+		shop := s.running(s.adopter())
 		before := s.machineSpecs()
 		backup, err := fixtures.Backup(ctx, admin, s.namespace, s.profile.Name)
 		Expect(err).NotTo(HaveOccurred())

@@ -247,7 +247,7 @@ var _ = Describe("A quota", Label("quota"), func() {
 		t.bound("cpu=4")
 		Expect(t.liveQuota()).To(use("cpu: 0/4"))
 		before := t.machineSpecs()
-		t.running(t.adopter("shop"))
+		t.running(t.adopter())
 		Eventually(t.liveQuota).Should(And(fixtures.BeReady(), use("cpu: 6/4")))
 		Expect(t.machineSpecs()).To(Equal(before))
 		Expect(fixtures.Scale(ctx, admin, plain.MachineDeployments[0], 3)).To(beRefusedSaying("allows 4 cpu"))
