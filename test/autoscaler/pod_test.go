@@ -95,11 +95,14 @@ func (p *pod) start(ctx context.Context, spec *corev1.PodSpec) error {
 		err = errors.Join(err, os.WriteFile(filepath.Join(p.dir, key), data, 0o600))
 	}
 	account, accountErr := management.ServiceAccountKubeconfig(ctx, p.deployment.Namespace, spec.ServiceAccountName)
-	log, logErr := os.OpenFile(filepath.Join(p.dir, "log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	defer log.Close()
-	if err := errors.Join(err, accountErr, logErr); err != nil {
+	if err := errors.Join(err, accountErr); err != nil {
 		return err
 	}
+	log, err := os.OpenFile(filepath.Join(p.dir, "log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
 	// A pod would have its account's token mounted, and a network of its own.
 	args := []string{"--cloud-config=" + account, "--address=" + workload.Address("autoscaler")}
 	for _, arg := range container.Args {
