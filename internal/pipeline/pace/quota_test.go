@@ -63,7 +63,8 @@ var _ = Describe("Under a quota", func() {
 	DescribeTable("a change of machine type", func(before, after string, own, weighs int, wait pace.Wait) {
 		t := plan(running(before), int64(own), after).Workers()[0]
 		Expect(t.Wait).To(Equal(wait))
-		Expect(t.Spec == t.Live.Spec).To(Equal(wait != ""))
+		keepsSpec := t.Spec == t.Live.Spec
+		Expect(keepsSpec).To(Equal(wait != ""))
 		Expect(t.Charge.Capacity).To(Equal(cpus(int64(weighs))))
 	},
 		Entry("goes ahead if all machines fit", threeSmall, threeLarge, 2+24, 8, pace.Wait("")),
@@ -114,7 +115,8 @@ var _ = Describe("Under a quota", func() {
 		allowance.Contended = contended
 		removal := plan(observed, int64(own), after).Removals[0]
 		Expect(removal.KeptByLimit).To(Equal(kept))
-		Expect(removal.Replicas == 3).To(Equal(kept))
+		keepsAll := removal.Replicas == 3
+		Expect(keepsAll).To(Equal(kept))
 	},
 		Entry("at the quota", `workers: [{name: b, replicas: 3}]`, 2+6, false, false),
 		Entry("not above it", `workers: [{name: b, replicas: 3}]`, 2+4, false, true),
