@@ -88,6 +88,12 @@ var _ = Describe("Converting a Cluster", func() {
 		Expect(report.Differences).To(ConsistOf(HavePrefix("the TenantCluster would be refused: spec.params[key]")))
 	})
 
+	It("leaves out Cluster API's record of an upgrade that is under way", func() {
+		annotations := "{topology.internal.cluster.x-k8s.io/upgrade-step: v1.35.1, runtime.cluster.x-k8s.io/pending-hooks: AfterClusterUpgrade}"
+		_, report := convert(newCluster("metadata: {annotations: "+annotations+"}"), nil)
+		Expect(report.Differences).To(BeEmpty())
+	})
+
 	It("warns that a Cluster that exists is not taken over", func() {
 		_, report := convert(newCluster("{metadata: {uid: '1', labels: {topology.cluster.x-k8s.io/owned: ''}}, spec: {controlPlaneEndpoint: {host: a, port: 1}}}"), nil)
 		Expect(report.Differences).To(BeEmpty())

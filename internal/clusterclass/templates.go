@@ -26,11 +26,12 @@ const (
 )
 
 // toolKeys start the labels and annotations by which a tool tracks the objects that it applied. On a built object
-// they would make that tool prune it.
+// they would make that tool prune it. The others are Cluster API's own record of one object's state.
 var toolKeys = []string{
 	corev1.LastAppliedConfigAnnotation, "app.kubernetes.io/managed-by", "meta.helm.sh/", "argocd.argoproj.io/",
 	"kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/", "objectset.rio.cattle.io/", "clusterctl.cluster.x-k8s.io",
-	"cluster.x-k8s.io/conversion-data", "topology.cluster.x-k8s.io/", clusterv1.ClusterNameLabel, clusterv1.WatchLabel, clusterv1.PausedAnnotation,
+	"cluster.x-k8s.io/conversion-data", "topology.cluster.x-k8s.io/", "topology.internal.cluster.x-k8s.io/", "runtime.cluster.x-k8s.io/",
+	clusterv1.ClusterNameLabel, clusterv1.WatchLabel, clusterv1.PausedAnnotation,
 }
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
