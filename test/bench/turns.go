@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,8 +35,10 @@ func writesPerTurn(ctx context.Context, size int) figure {
 		census.build(ctx, 1, numbered(0, size, func(number int, _ string) client.Object {
 			return fixtures.Tenant(namespace, name(number), profile.Name).Workers(tenancyv1.Pool{Name: "web", MachineType: "large"}).Build()
 		})...)
+		// Coming up, and a new revision, write to every cluster.
+		patience := time.Minute + time.Duration(size)*time.Second
 		awaitCounts := func(upToDate, rolling int) {
-			Eventually(ctx, fixtures.Live(ctx, cluster.Client, profile)).Should(HaveField("Status.Clusters", &tenancyv1.ClusterCounts{
+			Eventually(ctx, fixtures.Live(ctx, cluster.Client, profile)).WithTimeout(patience).Should(HaveField("Status.Clusters", &tenancyv1.ClusterCounts{
 				Total: int32(size), UpToDate: int32(upToDate), Rolling: int32(rolling), Waiting: int32(size - upToDate - rolling),
 			}))
 			settle(ctx, cluster)
@@ -44,7 +47,7 @@ func writesPerTurn(ctx context.Context, size int) figure {
 			tenants := &tenancyv1.TenantClusterList{}
 			err := cluster.Client.List(ctx, tenants)
 			return tenants.Items, err
-		}).Should(HaveEach(HaveField("Status", And(HaveField("Revision", Not(BeEmpty())), HaveField("Provisioning", false)))))
+		}).WithTimeout(patience).WithPolling(time.Duration(size) * 10 * time.Millisecond).Should(HaveEach(HaveField("Status", And(HaveField("Revision", Not(BeEmpty())), HaveField("Provisioning", false)))))
 		awaitCounts(size, 0)
 
 		for number := range turns + 1 {
