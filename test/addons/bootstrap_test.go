@@ -134,11 +134,13 @@ var _ = Describe("Bootstrap mode", Ordered, Serial, func() {
 	})
 
 	// It stands here because a watch is logged only when it ends.
-	It("was delivered by a manager that watches Secrets only by name or by its own label", func() {
+	It("was delivered by a manager that watches Secrets only by name, by its own label or by a cluster's", func() {
 		byName, byLabel := ContainSubstring("fieldSelector=metadata.name"), ContainSubstring("labelSelector="+url.QueryEscape(tenancyv1.BuiltForLabel))
+		// The Role of kubeconfigs needs the metadata of the clusters' Secrets.
+		ofClusters := ContainSubstring("labelSelector=" + url.QueryEscape(clusterv1.ClusterNameLabel) + "&")
 		Expect(requests.Read(func(r localcluster.Request) bool {
 			return r.User.Name == localcluster.ManagerUser && r.Object.Resource == "secrets" && (r.Verb == "list" || r.Verb == "watch")
-		})).To(And(HaveEach(HaveField("URI", Or(byName, byLabel))), ContainElements(HaveField("URI", byName), HaveField("URI", byLabel))))
+		})).To(And(HaveEach(HaveField("URI", Or(byName, byLabel, ofClusters))), ContainElements(HaveField("URI", byName), HaveField("URI", byLabel))))
 	})
 
 	It("is on with Always, on the same ports, and off again with Auto", func(ctx context.Context) {
