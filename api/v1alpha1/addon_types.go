@@ -110,3 +110,19 @@ type MovablePort struct {
 	// +kubebuilder:validation:Pattern=`^[A-Za-z_][A-Za-z0-9._-]*$`
 	Env string `json:"env,omitempty"`
 }
+
+// AddonOverrides are a tenant's changes to one of the profile's add-ons.
+type AddonOverrides struct {
+	// name is the add-on's name in the profile.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// components are applied after the profile's, within its allowedOverrides.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Components []ComponentOverrides `json:"components,omitempty"`
+}

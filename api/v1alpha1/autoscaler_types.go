@@ -74,6 +74,3 @@ type AutoscalerImage struct {
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`
 	Image string `json:"image"`
 }
-
-// KubeconfigHashAnnotation on the autoscaler's pod changes with the kubeconfig, which the program reads only once.
-const KubeconfigHashAnnotation = "tenancy.cluster.x-k8s.io/kubeconfig-hash"

@@ -11,6 +11,12 @@ const (
 	PoolsBalanceableCondition = "PoolsBalanceable"
 	AddonsAppliedCondition    = "AddonsApplied"
 	ProfileUpToDateCondition  = "ProfileUpToDate"
+	// AutoscalerReadyCondition is on a TenantCluster only while Tenantry runs cluster-autoscaler for it.
+	AutoscalerReadyCondition = "AutoscalerReady"
+	// VersionSupportedCondition is false on a TenantCluster with a version that is deprecated, or expires within 30 days.
+	VersionSupportedCondition = "VersionSupported"
+	// UpToDateCondition is true on a TenantProfile when all its clusters are on its present spec.
+	UpToDateCondition = "UpToDate"
 )
 
 // Reasons for which a TenantCluster stalls.
@@ -23,6 +29,10 @@ const (
 	ReasonRebuildRefused       = "RebuildRefused"
 	ReasonApplyRefused         = "ApplyRefused"
 	ReasonLimitReached         = "LimitReached"
+	// ReasonQuotaReached means that a TenantQuota has no room for what the cluster declares.
+	ReasonQuotaReached = "QuotaReached"
+	// ReasonValueTaken means that another cluster has the value of one of its unique params.
+	ReasonValueTaken = "ValueTaken"
 )
 
 // Reasons for which a TenantCluster is not Ready yet.
@@ -39,6 +49,59 @@ const (
 	ReasonWaitingForAddons       = "WaitingForAddons"
 	ReasonPaused                 = "Paused"
 	ReasonDeleting               = "Deleting"
+	// ReasonWaitingForResources means that one of the profile's resources lacks its source, or is not ready itself.
+	ReasonWaitingForResources = "WaitingForResources"
+)
+
+// Reasons for which a cluster is not adopted. Nothing has been written to it.
+const (
+	ReasonWaitingToAdopt       = "WaitingToAdopt"
+	ReasonAdoptionRefused      = "AdoptionRefused"
+	ReasonAdoptionWouldReplace = "AdoptionWouldReplace"
+)
+
+// Reasons of the condition Ready of a cluster that is asleep. It is true only with the first.
+const (
+	ReasonHibernated         = "Hibernated"
+	ReasonHibernating        = "Hibernating"
+	ReasonHibernationRefused = "HibernationRefused"
+)
+
+// Reasons of the conditions AutoscalerReady and PoolsBalanceable.
+const (
+	ReasonAutoscalerRunning     = "AutoscalerRunning"
+	ReasonAutoscalerUnavailable = "AutoscalerUnavailable"
+	ReasonAutoscalerStopping    = "AutoscalerStopping"
+	ReasonAutoscalerStopped     = "AutoscalerStopped"
+	ReasonAutoscalerNotManaged  = "AutoscalerNotManaged"
+	ReasonNoAutoscalerImage     = "NoAutoscalerImage"
+	ReasonOnlyByShape           = "OnlyByShape"
+	ReasonOutsideBounds         = "OutsideBounds"
+)
+
+// Reasons of the condition VersionSupported.
+const (
+	ReasonSupported         = "Supported"
+	ReasonVersionDeprecated = "VersionDeprecated"
+	ReasonVersionExpiring   = "VersionExpiring"
+	ReasonVersionExpired    = "VersionExpired"
+)
+
+// Reasons for which a TenantProfile stalls.
+const (
+	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonClusterStalled           = "ClusterStalled"
+	ReasonClusterUnhealthy         = "ClusterUnhealthy"
+	ReasonStageUnproven            = "StageUnproven"
+)
+
+// Reasons of a TenantQuota's condition Ready. It is true only with the first.
+const (
+	ReasonEnforced = "Enforced"
+	// ReasonWaitingForCapacity means that a pool or a control plane lacks CapacityAnnotation.
+	ReasonWaitingForCapacity = "WaitingForCapacity"
+	// ReasonWaitingForRequests means that growth that was admitted before the quota may still be stored.
+	ReasonWaitingForRequests = "WaitingForRequests"
 )
 
 // Reasons of the other conditions.
@@ -60,19 +123,6 @@ const (
 	ReasonRollingOut      = "RollingOut"
 	ReasonPassedOver      = "PassedOver"
 	ReasonRolloutOnHold   = "RolloutOnHold"
-)
-
-// AutoscalerReadyCondition is on a TenantCluster only while Tenantry runs cluster-autoscaler for it.
-const AutoscalerReadyCondition = "AutoscalerReady"
-
-// Reasons of the conditions AutoscalerReady and PoolsBalanceable.
-const (
-	ReasonAutoscalerRunning     = "AutoscalerRunning"
-	ReasonAutoscalerUnavailable = "AutoscalerUnavailable"
-	ReasonAutoscalerStopping    = "AutoscalerStopping"
-	ReasonAutoscalerStopped     = "AutoscalerStopped"
-	ReasonAutoscalerNotManaged  = "AutoscalerNotManaged"
-	ReasonNoAutoscalerImage     = "NoAutoscalerImage"
-	ReasonOnlyByShape           = "OnlyByShape"
-	ReasonOutsideBounds         = "OutsideBounds"
+	// ReasonAboveQuota is why WithinLimits is false while the namespace uses more than a TenantQuota allows.
+	ReasonAboveQuota = "AboveQuota"
 )

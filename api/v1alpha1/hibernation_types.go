@@ -2,17 +2,6 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// HibernatedAnnotation on a MachineDeployment holds, as JSON, the replicas and the autoscaling bounds that it is to get
-// back. It is written together with the replicas of 0, and stays until they are all back.
-const HibernatedAnnotation = "tenancy.cluster.x-k8s.io/hibernated"
-
-// Reasons of the condition Ready of a cluster that is asleep. It is true only with the first.
-const (
-	ReasonHibernated         = "Hibernated"
-	ReasonHibernating        = "Hibernating"
-	ReasonHibernationRefused = "HibernationRefused"
-)
-
 // Hibernation takes a cluster's workers to zero for a time, and leaves its control plane up.
 type Hibernation struct {
 	// enabled has the cluster sleep now, whatever its windows.

@@ -1,46 +1,48 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-// The values of TurnAnnotation that a person sets, on a TenantCluster or on its Cluster.
-const (
-	// TurnNow gives the cluster a turn at once, whatever its stage and windows. Tenantry removes it once it is used.
-	TurnNow = "now"
-	// TurnSkip passes the cluster over for as long as it is there.
-	TurnSkip = "skip"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
-// RolloutAnnotation on a Cluster is a copy of the TenantCluster's status.rollout, which a move or a restore drops.
-// It is there only under a profile with stages or a progress deadline.
-const RolloutAnnotation = "tenancy.cluster.x-k8s.io/rollout"
+// ProfileRollout paces edits that replace machines.
+type ProfileRollout struct {
+	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 pauses the rollout.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1000
+	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
 
-// UpgradesAnnotation on a Cluster maps, as JSON, each expired version that its TenantCluster names to the one that took its place.
-const UpgradesAnnotation = "tenancy.cluster.x-k8s.io/upgrades"
+	// scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
+	// Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+	// +optional
+	Scope RolloutScope `json:"scope,omitempty"`
 
-// RolloutAfterAnnotation on a Cluster holds, as JSON, the last rollout.after that has come, by pool. The control plane's key is empty.
-const RolloutAfterAnnotation = "tenancy.cluster.x-k8s.io/rollout-after"
+	// progressDeadline is how long a turn may last before the profile is Stalled, such as 1h. Omitted, there is none.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
+	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
 
-// VersionSupportedCondition is false on a TenantCluster with a version that is deprecated, or expires within 30 days.
-const VersionSupportedCondition = "VersionSupported"
+	// stages take a change one after another. A cluster is in the first that selects it, and the rest come last.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	Stages *[]RolloutStage `json:"stages,omitempty"`
 
-// Reasons of VersionSupportedCondition.
-const (
-	ReasonSupported         = "Supported"
-	ReasonVersionDeprecated = "VersionDeprecated"
-	ReasonVersionExpiring   = "VersionExpiring"
-	ReasonVersionExpired    = "VersionExpired"
-)
+	// windows are when a turn may start, for clusters with no maintenanceWindows. Omitted, at any time.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Windows *[]Window `json:"windows,omitempty"`
+}
 
-// LastStage is the stage of the clusters that no stage of their profile selects.
-const LastStage = "rest"
+// GetStages returns the stages. The lists are pointers so that a ProfileRollout stays comparable.
+func (r ProfileRollout) GetStages() []RolloutStage { return ptr.Deref(r.Stages, nil) }
 
-// Reasons for which a TenantProfile stalls.
-const (
-	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
-	ReasonClusterStalled           = "ClusterStalled"
-	ReasonClusterUnhealthy         = "ClusterUnhealthy"
-	ReasonStageUnproven            = "StageUnproven"
-)
+// GetWindows returns the windows.
+func (r ProfileRollout) GetWindows() []Window { return ptr.Deref(r.Windows, nil) }
 
 // RolloutScope says which changes of a profile take a turn.
 // +kubebuilder:validation:Enum=Machines;AllChanges
@@ -51,6 +53,9 @@ const (
 	RolloutScopeMachines   RolloutScope = "Machines"
 	RolloutScopeAllChanges RolloutScope = "AllChanges"
 )
+
+// LastStage is the stage of the clusters that no stage of their profile selects.
+const LastStage = "rest"
 
 // RolloutStage is a set of clusters that take a change before those of the next stage.
 type RolloutStage struct {

@@ -38,9 +38,6 @@ type TenantProfileStatus struct {
 	Turns []Turn `json:"turns,omitempty"`
 }
 
-// UpToDateCondition is true on a TenantProfile when all its clusters are on its present spec.
-const UpToDateCondition = "UpToDate"
-
 // ClusterCounts counts a profile's clusters.
 type ClusterCounts struct {
 	// total is the number of TenantClusters that name the profile.

@@ -1,11 +1,7 @@
 package v1alpha1
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -170,45 +166,6 @@ type ProfileLimits struct {
 	MaxSurge *int32 `json:"maxSurge,omitempty"`
 }
 
-// ProfileRollout paces edits that replace machines.
-type ProfileRollout struct {
-	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 pauses the rollout.
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=1000
-	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
-
-	// scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
-	// Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
-	// +optional
-	Scope RolloutScope `json:"scope,omitempty"`
-
-	// progressDeadline is how long a turn may last before the profile is Stalled, such as 1h. Omitted, there is none.
-	// +optional
-	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
-	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
-
-	// stages take a change one after another. A cluster is in the first that selects it, and the rest come last.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=16
-	Stages *[]RolloutStage `json:"stages,omitempty"`
-
-	// windows are when a turn may start, for clusters with no maintenanceWindows. Omitted, at any time.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=8
-	Windows *[]Window `json:"windows,omitempty"`
-}
-
-// GetStages returns the stages. The lists are pointers so that a ProfileRollout stays comparable.
-func (r ProfileRollout) GetStages() []RolloutStage { return ptr.Deref(r.Stages, nil) }
-
-// GetWindows returns the windows.
-func (r ProfileRollout) GetWindows() []Window { return ptr.Deref(r.Windows, nil) }
-
 // ProfileVersion is one Kubernetes version on offer.
 type ProfileVersion struct {
 	// version is the Kubernetes version.
@@ -227,59 +184,6 @@ type ProfileVersion struct {
 	// It is read from the live profile, and makes no revision.
 	// +optional
 	Expires metav1.Time `json:"expires,omitempty,omitzero"`
-}
-
-// MetadataValue is the value of a label or an annotation. It may hold placeholders.
-// +kubebuilder:validation:MaxLength=16384
-type MetadataValue string
-
-// Metadata are labels and annotations. They change in place.
-type Metadata struct {
-	// labels go on the built object.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=64
-	Labels map[string]MetadataValue `json:"labels,omitempty"`
-
-	// annotations go on the built object.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=64
-	Annotations map[string]MetadataValue `json:"annotations,omitempty"`
-}
-
-// Template is an object of a provider's kind, with placeholders and without a name.
-type Template struct {
-	// apiVersion is the provider's group and version.
-	// +required
-	// +kubebuilder:validation:MaxLength=317
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*\.)+[-a-z0-9]+/[a-z][a-z0-9]*$`
-	APIVersion string `json:"apiVersion"`
-
-	// kind is the provider's kind.
-	// +required
-	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[A-Z][A-Za-z0-9]*$`
-	Kind string `json:"kind"`
-
-	// metadata goes on the built object.
-	// +optional
-	Metadata Metadata `json:"metadata,omitempty,omitzero"`
-
-	// spec is the built object's spec, of at most 256 KiB.
-	// +optional
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Spec runtime.RawExtension `json:"spec,omitempty,omitzero"`
-}
-
-// GroupVersionKind is the kind that the template builds.
-func (t Template) GroupVersionKind() schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(t.APIVersion, t.Kind)
-}
-
-// TemplateHolder is a part of a profile that is only a template.
-type TemplateHolder struct {
-	// template is the object to build.
-	// +required
-	Template Template `json:"template"`
 }
 
 // ProfileControlPlane is a profile's control plane.
@@ -310,124 +214,4 @@ type ProfileControlPlane struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	AllowedOverrides []AllowedOverride `json:"allowedOverrides,omitempty"`
-}
-
-// MachineType is one kind of machine on offer.
-type MachineType struct {
-	// name is what a pool calls it.
-	// +required
-	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
-	Name string `json:"name"`
-
-	// capacity lets cluster-autoscaler grow a pool from zero: cpu, memory, ephemeral-storage, pods and one kind of GPU.
-	// +optional
-	// +kubebuilder:validation:Type=object
-	// +kubebuilder:validation:MaxProperties=16
-	Capacity corev1.ResourceList `json:"capacity,omitempty"`
-
-	// template is the infrastructure machine template to build.
-	// +required
-	Template Template `json:"template"`
-
-	// use restricts the type to Workers or to the ControlPlane. Omitted, both may use it.
-	// +optional
-	Use MachineTypeUse `json:"use,omitempty"`
-
-	// bootstrap is the bootstrap config template of this type's pools, in place of the profile's.
-	// +optional
-	Bootstrap *TemplateHolder `json:"bootstrap,omitempty"`
-
-	// labels reach the Nodes of this type's pools. A pool cannot change them.
-	// +optional
-	Labels Labels `json:"labels,omitempty"`
-
-	// taints reach the Nodes of this type's pools. A pool cannot change them.
-	// +optional
-	// +listType=map
-	// +listMapKey=key
-	// +listMapKey=effect
-	// +kubebuilder:validation:MaxItems=32
-	Taints []Taint `json:"taints,omitempty"`
-
-	// poolDefaults apply, field by field, where a pool of this type sets no value. They come before the profile's.
-	// +optional
-	PoolDefaults PoolDefaults `json:"poolDefaults,omitempty,omitzero"`
-
-	// healthCheck is that of this type's pools, in place of the profile's.
-	// +optional
-	HealthCheck *HealthCheck `json:"healthCheck,omitempty"`
-
-	// os is the operating system that cluster-autoscaler is told of a pool at zero. Omitted, it is what the provider
-	// reports on the machine template, or else linux.
-	// +optional
-	// +kubebuilder:validation:Enum=linux;windows
-	OS string `json:"os,omitempty"`
-
-	// architecture is the one that cluster-autoscaler is told of a pool at zero. Omitted, it is what the provider reports
-	// on the machine template, or else amd64.
-	// +optional
-	// +kubebuilder:validation:Enum=amd64;arm64;ppc64le;s390x
-	Architecture string `json:"architecture,omitempty"`
-}
-
-// MachineTypeUse says which machines may be of a type.
-// +kubebuilder:validation:Enum=Workers;ControlPlane
-type MachineTypeUse string
-
-// The uses of a machine type.
-const (
-	MachineTypeUseWorkers      MachineTypeUse = "Workers"
-	MachineTypeUseControlPlane MachineTypeUse = "ControlPlane"
-)
-
-// PoolDefaults are values for the fields that a pool omits, and settings of its MachineDeployments that a pool does not have.
-type PoolDefaults struct {
-	// rollout paces the replacement of machines, in each MachineDeployment.
-	// +optional
-	// +kubebuilder:validation:XValidation:rule="!has(self.after)",message="after is for a TenantCluster's pool: leave it out"
-	Rollout PoolRollout `json:"rollout,omitempty,omitzero"`
-
-	// deletion tunes how machines are removed.
-	// +optional
-	Deletion PoolDeletion `json:"deletion,omitempty,omitzero"`
-
-	// minReadySeconds is how long a machine must be Ready before it counts as available.
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	MinReadySeconds *int32 `json:"minReadySeconds,omitempty"`
-
-	// metadata goes on the MachineDeployments and their Machines. A machine type's is merged over the profile's, by key.
-	// +optional
-	Metadata Metadata `json:"metadata,omitempty,omitzero"`
-
-	// readinessGates are more conditions that a Machine needs to be Ready.
-	// +optional
-	// +listType=map
-	// +listMapKey=conditionType
-	// +kubebuilder:validation:MaxItems=32
-	ReadinessGates []clusterv1.MachineReadinessGate `json:"readinessGates,omitempty"`
-
-	// machineTaints are taints that Cluster API puts on the Nodes in place. They need its feature gate MachineTaintPropagation.
-	// +optional
-	// +listType=map
-	// +listMapKey=key
-	// +listMapKey=effect
-	// +kubebuilder:validation:MaxItems=64
-	MachineTaints []clusterv1.MachineTaint `json:"machineTaints,omitempty"`
-
-	// remediation says how many unhealthy machines of a MachineDeployment are replaced at a time.
-	// +optional
-	Remediation clusterv1.MachineDeploymentRemediationSpec `json:"remediation,omitempty,omitzero"`
-}
-
-// HealthCheck is the part of a MachineHealthCheck that does not depend on the cluster.
-type HealthCheck struct {
-	// checks say when a machine is unhealthy.
-	// +optional
-	Checks clusterv1.MachineHealthCheckChecks `json:"checks,omitempty,omitzero"`
-
-	// remediation says when and how an unhealthy machine is replaced.
-	// +optional
-	Remediation clusterv1.MachineHealthCheckRemediation `json:"remediation,omitempty,omitzero"`
 }

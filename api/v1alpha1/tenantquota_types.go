@@ -8,23 +8,6 @@ import (
 // ResourceNodes is the name under which a TenantQuota bounds the number of machines.
 const ResourceNodes corev1.ResourceName = "nodes"
 
-// CapacityAnnotation holds, as JSON, what each machine of the annotated object counts toward a TenantQuota.
-// Tenantry sets it on pools and control planes while their namespace has a quota.
-const CapacityAnnotation = "tenancy.cluster.x-k8s.io/capacity"
-
-const (
-	// ReasonQuotaReached is why a cluster stalls while a TenantQuota has no room for what it declares.
-	ReasonQuotaReached = "QuotaReached"
-	// ReasonAboveQuota is why WithinLimits is false while the namespace uses more than a TenantQuota allows.
-	ReasonAboveQuota = "AboveQuota"
-	// ReasonEnforced is why a TenantQuota is Ready.
-	ReasonEnforced = "Enforced"
-	// ReasonWaitingForCapacity is why a TenantQuota is not Ready while a pool or a control plane lacks CapacityAnnotation.
-	ReasonWaitingForCapacity = "WaitingForCapacity"
-	// ReasonWaitingForRequests is why a TenantQuota is not Ready while growth that was admitted before it may still be stored.
-	ReasonWaitingForRequests = "WaitingForRequests"
-)
-
 // TenantQuota bounds the machines of all TenantClusters in its namespace together, whatever their profiles.
 //
 // +kubebuilder:object:root=true

@@ -8,6 +8,11 @@ const (
 	PoolLabel = "tenancy.cluster.x-k8s.io/pool"
 	// AddonLabel names the add-on that a ClusterResourceSet or a Secret delivers.
 	AddonLabel = "tenancy.cluster.x-k8s.io/addon"
+	// ResourceLabel names the profile's resource that an object was built for.
+	ResourceLabel = "tenancy.cluster.x-k8s.io/resource"
+	// UniqueLabelPrefix begins a label, on a Cluster and its infrastructure cluster, that ends in the hash of the profile's
+	// name, a unique param's name and its value.
+	UniqueLabelPrefix = "unique.tenancy.cluster.x-k8s.io/"
 	// ProfileLabel names the profile that a TenantProfileRevision is a copy of.
 	ProfileLabel = "tenancy.cluster.x-k8s.io/profile"
 	// ShapeLabel has one value on all Nodes of equal machine type, labels and taints.
@@ -18,38 +23,84 @@ const (
 	LimitsExempt = "exempt"
 )
 
-// Annotations.
+// Annotations on Tenantry's own kinds.
 const (
 	// InitializedAnnotation on a TenantCluster records that its control plane once came up.
 	// While it is there, a missing Cluster, infrastructure cluster or control plane is not built again.
 	InitializedAnnotation = "tenancy.cluster.x-k8s.io/initialized"
 	// BootstrappedAnnotation on a TenantCluster records that it has left bootstrap mode.
 	BootstrappedAnnotation = "tenancy.cluster.x-k8s.io/bootstrapped"
-	// RevisionAnnotation on a Cluster names the TenantProfileRevision that it is built from.
-	RevisionAnnotation = "tenancy.cluster.x-k8s.io/revision"
-	// NamespaceParamsAnnotation on a Cluster holds, as JSON, the namespaced params that it is built from.
-	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
-	// TurnAnnotation is on a Cluster while it has a turn in its profile's rollout.
-	TurnAnnotation = "tenancy.cluster.x-k8s.io/turn"
-	// TurnChecksAnnotation is beside TurnAnnotation. It holds, as JSON, what must be seen to work before the turn ends.
-	TurnChecksAnnotation = "tenancy.cluster.x-k8s.io/turn-checks"
-	// BuiltKindsAnnotation on a Cluster lists the providers' kinds that were built for it, so that they are pruned
-	// even after they have left the profile.
-	BuiltKindsAnnotation = "tenancy.cluster.x-k8s.io/built-kinds"
-	// ReplacesPoolAnnotation on a MachineDeployment names the removed pool whose place it takes, while that exists.
-	ReplacesPoolAnnotation = "tenancy.cluster.x-k8s.io/replaces-pool"
-	// InheritedReplicasAnnotation is beside ReplacesPoolAnnotation with the replicas that the MachineDeployment must
-	// reach before the removed pool is deleted.
-	InheritedReplicasAnnotation = "tenancy.cluster.x-k8s.io/inherited-replicas"
-	// OrphanedAnnotation on a Cluster records that Tenantry no longer manages it.
-	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
-	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
-	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
+	// AllowMoveAnnotation with the value "true" on a TenantCluster lets clusterctl move a cluster with a hosted control plane.
+	// clusterctl does not move that control plane's data, so Tenantry otherwise blocks the move.
+	AllowMoveAnnotation = "tenancy.cluster.x-k8s.io/allow-move"
+	// ReplaceMachineAnnotation on a TenantCluster names one of its worker Machines. Tenantry deletes that Machine, which
+	// its pool then replaces, and removes the annotation.
+	ReplaceMachineAnnotation = "tenancy.cluster.x-k8s.io/replace-machine"
 	// CappedAnnotation is on a NamespacedTenantProfile whose parent's limit was lowered below its own.
 	// It lets a move or a restore create the object again, and never changes the limit in force.
 	CappedAnnotation = "tenancy.cluster.x-k8s.io/capped-by-parent"
 	// UnusedSinceAnnotation on a TenantProfileRevision is the time since which nothing has needed it.
 	UnusedSinceAnnotation = "tenancy.cluster.x-k8s.io/unused-since"
+)
+
+// Annotations on a Cluster.
+const (
+	// RevisionAnnotation on a Cluster names the TenantProfileRevision that it is built from.
+	RevisionAnnotation = "tenancy.cluster.x-k8s.io/revision"
+	// NamespaceParamsAnnotation on a Cluster holds, as JSON, the namespaced params that it is built from.
+	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
+	// TurnAnnotation is on a Cluster while it has a turn in its profile's rollout. A person may set it to TurnNow or
+	// TurnSkip, there or on the TenantCluster.
+	TurnAnnotation = "tenancy.cluster.x-k8s.io/turn"
+	// TurnChecksAnnotation is beside TurnAnnotation. It holds, as JSON, what must be seen to work before the turn ends.
+	TurnChecksAnnotation = "tenancy.cluster.x-k8s.io/turn-checks"
+	// RolloutAnnotation on a Cluster is a copy of the TenantCluster's status.rollout, which a move or a restore drops.
+	// It is there only under a profile with stages or a progress deadline.
+	RolloutAnnotation = "tenancy.cluster.x-k8s.io/rollout"
+	// RolloutAfterAnnotation on a Cluster holds, as JSON, the last rollout.after that has come, by pool. The control plane's key is empty.
+	RolloutAfterAnnotation = "tenancy.cluster.x-k8s.io/rollout-after"
+	// UpgradesAnnotation on a Cluster maps, as JSON, each expired version that its TenantCluster names to the one that took its place.
+	UpgradesAnnotation = "tenancy.cluster.x-k8s.io/upgrades"
+	// BuiltKindsAnnotation on a Cluster lists the providers' kinds that were built for it, so that they are pruned
+	// even after they have left the profile.
+	BuiltKindsAnnotation = "tenancy.cluster.x-k8s.io/built-kinds"
+	// AdoptionAnnotation is on the Cluster, the control plane and the infrastructure cluster of an adopted cluster.
+	// It holds, as JSON, the names that the cluster's objects had, and keep.
+	AdoptionAnnotation = "tenancy.cluster.x-k8s.io/adoption"
+	// DetachingAnnotation is on a Cluster while tenantry detach takes it out of its ClusterClass, and on its copy's ConfigMap.
+	DetachingAnnotation = "tenancy.cluster.x-k8s.io/detaching"
+	// OrphanedAnnotation on a Cluster records that Tenantry no longer manages it.
+	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
+)
+
+// The values of TurnAnnotation that a person sets.
+const (
+	// TurnNow gives the cluster a turn at once, whatever its stage and windows. Tenantry removes it once it is used.
+	TurnNow = "now"
+	// TurnSkip passes the cluster over for as long as it is there.
+	TurnSkip = "skip"
+)
+
+// Annotations on the other objects that Tenantry builds.
+const (
+	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
+	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
+	// ReplacesPoolAnnotation on a MachineDeployment names the removed pool whose place it takes, while that exists.
+	ReplacesPoolAnnotation = "tenancy.cluster.x-k8s.io/replaces-pool"
+	// InheritedReplicasAnnotation is beside ReplacesPoolAnnotation with the replicas that the MachineDeployment must
+	// reach before the removed pool is deleted.
+	InheritedReplicasAnnotation = "tenancy.cluster.x-k8s.io/inherited-replicas"
+	// HibernatedAnnotation on a MachineDeployment holds, as JSON, the replicas and the autoscaling bounds that it is to get
+	// back. It is written together with the replicas of 0, and stays until they are all back.
+	HibernatedAnnotation = "tenancy.cluster.x-k8s.io/hibernated"
+	// CapacityAnnotation holds, as JSON, what each machine of the annotated object counts toward a TenantQuota.
+	// Tenantry sets it on pools and control planes while their namespace has a quota.
+	CapacityAnnotation = "tenancy.cluster.x-k8s.io/capacity"
+	// ResourceNameAnnotation is beside ResourceLabel, and repeats the object's name. Someone's copy of the object has
+	// another, and so is not pruned.
+	ResourceNameAnnotation = "tenancy.cluster.x-k8s.io/object-name"
+	// KubeconfigHashAnnotation on the autoscaler's pod changes with the kubeconfig, which the program reads only once.
+	KubeconfigHashAnnotation = "tenancy.cluster.x-k8s.io/kubeconfig-hash"
 )
 
 // Finalizer is on TenantClusters and TenantProfiles.
@@ -62,6 +113,9 @@ const (
 	// HandOverFieldManager owns the replicas that Tenantry does not declare, so that no apply resets them.
 	HandOverFieldManager = "tenantry-handover"
 )
+
+// KubeconfigsRole is the Role, in each namespace that has TenantClusters, that may get their kubeconfig Secrets.
+const KubeconfigsRole = "tenantry-kubeconfigs"
 
 // RBAC verbs.
 const (
