@@ -8,18 +8,14 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
-	"github.com/onsi/gomega/types"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	apitypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
@@ -32,66 +28,6 @@ import (
 	"github.com/tenantry-io/tenantry/test/providerspecs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
-
-func deployAutoscaler(spec *tenancyv1.TenantProfileSpec) {
-	spec.Autoscaler.Deploy = &tenancyv1.AutoscalerDeploy{}
-}
-
-// autoscaled is the running cluster shop, with the autoscaled pool batch and the kubeconfig that its provider would write.
-func (s *scene) autoscaled() *tenancyv1.TenantCluster {
-	GinkgoHelper()
-	s.create(s.kubeconfig("value", "first"))
-	return s.running(s.tenant("shop").AutoscaledPool("batch", 0, 6))
-}
-
-// kubeconfig takes keys and their content in turn.
-func (s *scene) kubeconfig(entries ...string) *corev1.Secret {
-	secret := &corev1.Secret{ObjectMeta: s.named("shop-kubeconfig"), StringData: map[string]string{}}
-	for i := 0; i < len(entries); i += 2 {
-		secret.StringData[entries[i]] = entries[i+1]
-	}
-	return secret
-}
-
-func (s *scene) autoscalerObjects() []client.Object {
-	name := s.named("shop-autoscaler")
-	return []client.Object{&appsv1.Deployment{ObjectMeta: name}, &rbacv1.RoleBinding{ObjectMeta: name}, &rbacv1.Role{ObjectMeta: name}, &corev1.ServiceAccount{ObjectMeta: name}}
-}
-
-func (s *scene) autoscaler() (*appsv1.Deployment, error) {
-	return fixtures.Live(s.ctx, s.client, &appsv1.Deployment{ObjectMeta: s.named("shop-autoscaler")})()
-}
-
-func (s *scene) events(reason string) func() ([]eventsv1.Event, error) {
-	return func() ([]eventsv1.Event, error) {
-		list := &eventsv1.EventList{}
-		err := s.client.List(s.ctx, list, client.InNamespace(s.namespace), client.MatchingFields{"reason": reason})
-		return list.Items, err
-	}
-}
-
-func (s *scene) tenantry(args ...string) fixtures.Ran {
-	return fixtures.Tenantry(s.ctx, nil, append(args, "-n", s.namespace, "--kubeconfig", management.Kubeconfig)...)
-}
-
-func (s *scene) applyAutoscalerManifest(flags ...string) {
-	GinkgoHelper()
-	for _, object := range current(s.tenantry(append([]string{"autoscaler", "manifest", "shop", "-o", "json"}, flags...)...).Objects) {
-		Expect(s.client.Apply(s.ctx, client.ApplyConfigurationFromUnstructured(&object), client.FieldOwner("kubectl"))).To(Succeed())
-	}
-}
-
-func haveContainer(field string, want any) types.GomegaMatcher {
-	return HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField(field, want)))
-}
-
-func haveAutoscaler(reason string, more ...types.GomegaMatcher) types.GomegaMatcher {
-	status := metav1.ConditionFalse
-	if reason == tenancyv1.ReasonAutoscalerRunning {
-		status = metav1.ConditionTrue
-	}
-	return fixtures.HaveCondition(tenancyv1.AutoscalerReadyCondition, status, append(more, fixtures.WithReason(reason))...)
-}
 
 var blockAMove = HaveField("Annotations", HaveKey(clusterctlv1.BlockMoveAnnotation))
 
@@ -333,78 +269,5 @@ var _ = Describe("The autoscaler that Tenantry runs", Label("autoscaler"), func(
 		})
 		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonRolloutOnHold)))
 		Expect(s.autoscaler()).NotTo(haveContainer("Args", ContainElement("--v=4")))
-	})
-})
-
-var _ = Describe("An autoscaled pool", Label("autoscaler"), func() {
-	It("shows a refused scale-up on its TenantCluster, once for many", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile().Limit(3))
-		tenant := s.autoscaled()
-		md := s.poolNow(tenant, "batch")
-		Expect(fixtures.Scale(ctx, admin, md, 6, client.DryRunAll)).NotTo(Succeed())
-		for range 10 {
-			Expect(fixtures.Scale(ctx, admin, md, 3)).NotTo(Succeed())
-		}
-		once := ConsistOf(And(HaveField("Regarding.UID", tenant.UID), HaveField("Type", corev1.EventTypeWarning), HaveField("Series", BeNil()),
-			HaveField("Note", And(HavePrefix("MachineDeployment "+md.Name), ContainSubstring("would need 4 nodes")))))
-		Eventually(s.events("ScaleUpRefused")).Should(once)
-		Consistently(s.events("ScaleUpRefused")).Should(once)
-	})
-
-	It("shows a quota's refusal too", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile())
-		md := s.poolNow(s.autoscaled(), "batch")
-		s.create(fixtures.Quota(s.namespace, "nodes=2"))
-		Eventually(func() error { return fixtures.Scale(ctx, admin, md, 2, client.DryRunAll) }).Should(MatchError(ContainSubstring("TenantQuota")))
-		Expect(fixtures.Scale(ctx, admin, md, 2)).NotTo(Succeed())
-		Eventually(s.events("ScaleUpRefused")).Should(ConsistOf(HaveField("Note", ContainSubstring("TenantQuota"))))
-	})
-
-	It("has the architecture that its provider reports on the machine template", func(ctx context.Context) {
-		const kind = "ReportingMachineTemplate"
-		providerspecs.Install(ctx, admin, providerspecs.CRD("infrastructure", kind, "v1beta2", "v1beta2", providerspecs.Open))
-		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) { spec.MachineTypes[0].Template.Kind = kind }))
-		tenant := s.autoscaled()
-		before := s.poolNow(tenant, "batch")
-		template := &unstructured.Unstructured{}
-		template.SetGroupVersionKind(s.profile.Spec.MachineTypes[0].Template.GroupVersionKind())
-		template.SetNamespace(s.namespace)
-		template.SetName(before.Spec.Template.Spec.InfrastructureRef.Name)
-		Expect(admin.Status().Patch(ctx, template, client.RawPatch(apitypes.MergePatchType, []byte(`{"status":{"nodeInfo":{"architecture":"arm64"}}}`)))).To(Succeed())
-		Eventually(s.pool(tenant, "batch")).Should(And(HaveField("Generation", before.Generation),
-			HaveField("Annotations", HaveKeyWithValue("capacity.cluster-autoscaler.kubernetes.io/labels", ContainSubstring(",kubernetes.io/arch=arm64")))))
-	})
-
-	It("is said to balance only by shape, and a manifest's stale limit is noticed", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile().Limit(5))
-		tenant := s.running(s.tenant("shop").Workers(tenancyv1.Pool{Name: "batch", Autoscaling: &tenancyv1.Autoscaling{Max: 3}, FailureDomains: []string{"a", "b", "c"}}))
-		Expect(s.live(tenant)()).To(fixtures.HaveCondition(tenancyv1.PoolsBalanceableCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonOnlyByShape)))
-		Expect(s.tenantry("autoscaler", "manifest", "shop").Err).To(MatchRegexp("pool batch .* pass --by-shape"))
-		Expect(s.tenantry("autoscaler", "manifest", "shop", "--by-shape").Err).To(BeEmpty())
-		s.applyAutoscalerManifest("--by-shape")
-		Expect(s.tenantry("describe", "shop").Out).To(ContainSubstring("Nothing blocks it."))
-
-		Expect(s.editProfile(func(spec *tenancyv1.TenantProfileSpec) { spec.Limits.MaxNodesTotal = new(int32(7)) })).To(Succeed())
-		Expect(s.tenantry("describe", "shop").Out).To(MatchRegexp(`StaleLimit.* a limit of 5 nodes, but the cluster has a limit of 7`))
-		s.revise(deployAutoscaler)
-		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.PoolsBalanceableCondition, metav1.ConditionTrue))
-	})
-
-	It("moves once into its first bounds, with a warning, and is only reported when it is outside them later", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile())
-		tenant := s.running(s.tenant("shop").Pool("web", 4))
-		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) {
-			spec.Workers[0] = tenancyv1.Pool{Name: "web", Autoscaling: &tenancyv1.Autoscaling{Min: 1, Max: 2}}
-		})).To(Succeed())
-		Expect(s.warnings.Take()).To(ConsistOf(ContainSubstring("move once, from 4 to 2"), ContainSubstring("removes 2 machines")))
-		Eventually(s.live(tenant)).Should(fixtures.BeReady())
-		Expect(s.pool(tenant, "web")()).To(fixtures.HaveReplicas(2))
-
-		Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, "web"), 4)).To(Succeed())
-		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.PoolsBalanceableCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonOutsideBounds)))
-		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) { spec.Workers[0].MinReadySeconds = new(int32(1)) })).To(Succeed())
-		Expect(s.warnings.Take()).To(ConsistOf(ContainSubstring("stays at 4")))
-		Eventually(s.live(tenant)).Should(fixtures.BeReady())
-		Expect(s.pool(tenant, "web")()).To(fixtures.HaveReplicas(4))
 	})
 })

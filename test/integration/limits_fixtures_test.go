@@ -108,7 +108,7 @@ func controlledBy[T client.Object](kind string, parent client.Object, child T) T
 	return child
 }
 
-// clientWithAllOf may do anything to the resources of an API group in a namespace, but holds none of Tenantry's verbs.
+// clientWithAllOf may do anything to the resources of an API group in a namespace, but has none of Tenantry's verbs.
 func clientWithAllOf(ctx context.Context, namespace, group string) client.Client {
 	GinkgoHelper()
 	role := create(ctx, &rbacv1.ClusterRole{

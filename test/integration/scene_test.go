@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
@@ -178,4 +179,16 @@ func (s *scene) expectGone(objects ...client.Object) {
 	for _, object := range objects {
 		Eventually(func() error { _, err := fixtures.Live(s.ctx, s.client, object)(); return err }).Should(MatchError(ContainSubstring("not found")), object.GetName())
 	}
+}
+
+func (s *scene) events(reason string) func() ([]eventsv1.Event, error) {
+	return func() ([]eventsv1.Event, error) {
+		list := &eventsv1.EventList{}
+		err := s.client.List(s.ctx, list, client.InNamespace(s.namespace), client.MatchingFields{"reason": reason})
+		return list.Items, err
+	}
+}
+
+func (s *scene) tenantry(args ...string) fixtures.Ran {
+	return fixtures.Tenantry(s.ctx, nil, append(args, "-n", s.namespace, "--kubeconfig", management.Kubeconfig)...)
 }

@@ -73,11 +73,3 @@ func (s shop) repairs(ctx context.Context) func() ([]string, error) {
 		return notes, err
 	}
 }
-
-// current calls a reader that must not fail.
-func current[T any](read func() (T, error)) T {
-	GinkgoHelper()
-	value, err := read()
-	Expect(err).NotTo(HaveOccurred())
-	return value
-}

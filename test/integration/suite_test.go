@@ -51,3 +51,11 @@ func create[T client.Object](ctx context.Context, object T) T {
 	Expect(admin.Create(ctx, object)).To(Succeed())
 	return object
 }
+
+// current calls a reader that must not fail.
+func current[T any](read func() (T, error)) T {
+	GinkgoHelper()
+	value, err := read()
+	Expect(err).NotTo(HaveOccurred())
+	return value
+}
