@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
@@ -115,41 +113,4 @@ func oneName(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("name one TenantCluster: %s", cmd.UseLine())
 	}
 	return nil
-}
-
-func (c *connection) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	config, err := c.loader().RawConfig()
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	return slices.Sorted(maps.Keys(config.Contexts)), cobra.ShellCompDirectiveNoFileComp
-}
-
-func (c *connection) completeNamespaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return c.completeNames(cmd, &corev1.NamespaceList{})
-}
-
-func (c *connection) completeTenants(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return c.completeNames(cmd, &v1.TenantClusterList{})
-}
-
-func (c *connection) completeNames(cmd *cobra.Command, list client.ObjectList) ([]string, cobra.ShellCompDirective) {
-	var names []string
-	s, err := c.open()
-	if err == nil {
-		err = s.List(cmd.Context(), list, client.InNamespace(s.namespace))
-	}
-	if err == nil {
-		err = meta.EachListItem(list, func(item runtime.Object) error {
-			names = append(names, item.(client.Object).GetName())
-			return nil
-		})
-	}
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

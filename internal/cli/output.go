@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 )
@@ -83,67 +79,4 @@ func (o *output) objects(out io.Writer, objects []map[string]any) error {
 		}
 	}
 	return nil
-}
-
-// page is a buffer for the text format.
-type page struct {
-	bytes.Buffer
-	palette
-}
-
-// line adds one line. Its arguments may come from a file or a tenant, so plain strings lose their control characters.
-func (p *page) line(format string, args ...any) {
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = printable(text)
-		}
-	}
-	fmt.Fprintf(p, format+"\n", args...)
-}
-
-// gap adds a blank line, unless the page is empty.
-func (p *page) gap() {
-	if p.Len() > 0 {
-		p.line("")
-	}
-}
-
-// printable replaces control characters, so that text cannot inject terminal escape sequences.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-// palette is true if text is to have colour.
-type palette bool
-
-// painted is text that may hold colour codes.
-type painted string
-
-func paletteFor(out io.Writer) palette {
-	file, ok := out.(*os.File)
-	return palette(ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
-}
-
-func (p palette) bad(text string) painted    { return p.paint("31", text) }
-func (p palette) good(text string) painted   { return p.paint("32", text) }
-func (p palette) notice(text string) painted { return p.paint("33", text) }
-
-func (p palette) paint(code, text string) painted {
-	if !p {
-		return painted(printable(text))
-	}
-	return painted("\x1b[" + code + "m" + printable(text) + "\x1b[0m")
-}
-
-// count formats a number with its noun, in the singular or the plural.
-func count[N int | int32 | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -117,29 +115,4 @@ func printRollout(p *page, r rolloutStatus) {
 	}
 	p.table("STAGE\tSTATE\tUP-TO-DATE\tSOAK ENDS", stages)
 	p.table("CLUSTER\tSTAGE\tSTATE\tWAITS FOR\tNOT BEFORE\tWHY", clusters)
-}
-
-// table adds aligned columns, with a dash for an empty cell. With no rows it adds nothing.
-func (p *page) table(header string, rows [][]any) {
-	if len(rows) == 0 {
-		return
-	}
-	p.gap()
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = cmp.Or(strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " "), "-")
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	_ = table.Flush() // A page takes every write.
-}
-
-func timeText(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
 }

@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -157,10 +156,4 @@ func (j *Job) emptyCluster() *clusterv1.Cluster {
 	cluster := &clusterv1.Cluster{}
 	cluster.Namespace, cluster.Name = j.Key.Namespace, j.Key.Name
 	return cluster
-}
-
-func (j *Job) finish(ctx context.Context) error {
-	backup := &corev1.ConfigMap{}
-	backup.Namespace, backup.Name = j.Key.Namespace, j.backupKey().Name
-	return client.IgnoreNotFound(j.Client.Delete(ctx, backup))
 }

@@ -1,14 +1,8 @@
 package preview
 
 import (
-	"fmt"
-	"maps"
-	"reflect"
 	"slices"
-	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
@@ -78,50 +72,4 @@ type Change struct {
 	// Machines are all that are replaced or removed, and RemovedMachines those of them that get no successor in the object.
 	Machines        []string `json:"machines,omitempty"`
 	RemovedMachines []string `json:"removedMachines,omitempty"`
-}
-
-// differences compares two JSON trees.
-func differences(path string, before, after any) []plan.FieldChange {
-	if reflect.DeepEqual(before, after) {
-		return nil
-	}
-	was, now := parts(before), parts(after)
-	if was == nil || now == nil {
-		return []plan.FieldChange{{Path: strings.TrimPrefix(path, "."), From: before, To: after}}
-	}
-	var out []plan.FieldChange
-	for _, part := range sets.List(sets.KeySet(was).Insert(slices.Collect(maps.Keys(now))...)) {
-		out = append(out, differences(path+part, was[part], now[part])...)
-	}
-	if len(out) == 0 {
-		// Only the order of a list differs, which may matter: the first machine type is the default.
-		return []plan.FieldChange{{Path: strings.TrimPrefix(path, ".") + " (order)"}}
-	}
-	return out
-}
-
-// parts are a map's fields, or the items of a list in which each has its own name or version. Any other value has none.
-func parts(tree any) map[string]any {
-	out := map[string]any{}
-	switch tree := tree.(type) {
-	case map[string]any:
-		for name, value := range tree {
-			out["."+name] = value
-		}
-		return out
-	case []any:
-		for _, item := range tree {
-			fields, _ := item.(map[string]any)
-			for _, key := range []string{"name", "version"} {
-				if value, isKeyed := fields[key].(string); isKeyed {
-					out[fmt.Sprintf("[%s=%q]", key, value)] = item
-					break
-				}
-			}
-		}
-		if len(out) == len(tree) {
-			return out
-		}
-	}
-	return nil
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
-	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // Inputs are all that a cluster is built from. Nothing here is changed.
@@ -143,40 +142,6 @@ func (bp *Blueprint) resolveAddons() field.ErrorList {
 		return bp.buildError("the add-ons", err, nil, nil)
 	}
 	return nil
-}
-
-// Offer returns the profile's entry for a version, or nil.
-func Offer(profile *v1.TenantProfileSpec, normalized string) *v1.ProfileVersion {
-	for i := range profile.Versions {
-		if version.Normalize(profile.Versions[i].Version) == normalized {
-			return &profile.Versions[i]
-		}
-	}
-	return nil
-}
-
-func offered(path *field.Path, profile *v1.TenantProfileSpec, normalized string) field.ErrorList {
-	if len(profile.Versions) == 0 && version.IsMinor(normalized) {
-		return field.ErrorList{field.Invalid(path, normalized, "the profile lists no versions, so there is no patch to follow: name one, such as "+normalized+".0")}
-	}
-	if len(profile.Versions) == 0 {
-		return validateVersion(path, normalized)
-	}
-	if Offer(profile, normalized) != nil {
-		return nil
-	}
-	return field.ErrorList{field.NotSupported(path, normalized, CurrentVersions(profile))}
-}
-
-// CurrentVersions are the versions that the profile offers for new use.
-func CurrentVersions(profile *v1.TenantProfileSpec) []string {
-	var out []string
-	for _, offer := range profile.Versions {
-		if !offer.Deprecated {
-			out = append(out, version.Normalize(offer.Version))
-		}
-	}
-	return out
 }
 
 // Describe joins errors into one message.

@@ -3,13 +3,11 @@ package blueprint
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
 )
 
 // ValidateChange returns what admission refuses only in a value that is being set or changed, and Resolve therefore
@@ -90,24 +88,6 @@ func validateKeepsType(path *field.Path, machineType *v1.MachineType, stored, po
 	for i, taint := range pool.Taints {
 		if hasTaint(machineType.Taints, taint) && !slices.Contains(machineType.Taints, taint) && !slices.Contains(stored.Taints, taint) {
 			errs = append(errs, field.Forbidden(path.Child("taints").Index(i), fmt.Sprintf("machine type %s sets it to another value: leave it out", machineType.Name)))
-		}
-	}
-	return errs
-}
-
-// validateTransitions runs the CEL rules that use oldSelf, on the params that change.
-func (in Inputs) validateTransitions(old *v1.TenantCluster) field.ErrorList {
-	before := in
-	before.Tenant = old
-	var errs field.ErrorList
-	for _, pair := range paramPairs(before, in) {
-		for _, param := range in.Profile.Params {
-			was, now := pair.before[param.Name], pair.after[param.Name]
-			_, isOverridden := pair.overridden[param.Name]
-			isOwn := pair.overridden == nil || isOverridden
-			if isOwn && was != nil && now != nil && !reflect.DeepEqual(was, now) {
-				errs = append(errs, params.Compile(param).CheckChange(pair.path.Key(param.Name), was, now)...)
-			}
 		}
 	}
 	return errs

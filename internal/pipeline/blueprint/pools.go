@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -75,20 +74,4 @@ func (bp *Blueprint) validatePinnedVersion(path *field.Path, pinned string) fiel
 	}
 	_, errs := bp.ValuesAt(pinned)
 	return errs
-}
-
-func validateVersion(path *field.Path, normalized string) field.ErrorList {
-	if err := version.Validate(normalized); err != nil {
-		return field.ErrorList{field.Invalid(path, normalized, "must be a semantic version such as v1.35.0: "+err.Error())}
-	}
-	return nil
-}
-
-// validateName restricts the name to what labels, host names and Services derived from it can carry.
-func validateName(name string) field.ErrorList {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), name,
-			"must be at most 63 lower-case letters, digits and '-', and start and end with a letter or a digit")}
-	}
-	return nil
 }

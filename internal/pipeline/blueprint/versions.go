@@ -2,11 +2,10 @@ package blueprint
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
@@ -95,24 +94,43 @@ func Successor(profile *v1.TenantProfileSpec, expired string, now time.Time) str
 	return PreferredPatch(later, version.Minor(string(nearest.Version)))
 }
 
-// RolloutAfterField is where a kind of control plane takes rollout.after, below its spec. It is nil if it has no such field.
-func RolloutAfterField(profile *v1.TenantProfileSpec) []string {
-	switch kind := profile.ControlPlane.Template.GroupVersionKind(); {
-	case kind.Kind != "KubeadmControlPlane":
-		return nil
-	case kind.Version == "v1beta1":
-		return []string{"rolloutAfter"}
+// Offer returns the profile's entry for a version, or nil.
+func Offer(profile *v1.TenantProfileSpec, normalized string) *v1.ProfileVersion {
+	for i := range profile.Versions {
+		if version.Normalize(profile.Versions[i].Version) == normalized {
+			return &profile.Versions[i]
+		}
 	}
-	return []string{"rollout", "after"}
+	return nil
 }
 
-func (bp *Blueprint) setRolloutAfter(controlPlaneSpec map[string]any) error {
-	after, path := bp.RolloutAfter[""], RolloutAfterField(bp.Profile)
-	if after.IsZero() || path == nil {
+func offered(path *field.Path, profile *v1.TenantProfileSpec, normalized string) field.ErrorList {
+	if len(profile.Versions) == 0 && version.IsMinor(normalized) {
+		return field.ErrorList{field.Invalid(path, normalized, "the profile lists no versions, so there is no patch to follow: name one, such as "+normalized+".0")}
+	}
+	if len(profile.Versions) == 0 {
+		return validateVersion(path, normalized)
+	}
+	if Offer(profile, normalized) != nil {
 		return nil
 	}
-	if err := unstructured.SetNestedField(controlPlaneSpec, after.UTC().Format(time.RFC3339), path...); err != nil {
-		return fmt.Errorf("setting rollout.after: %w", err)
+	return field.ErrorList{field.NotSupported(path, normalized, CurrentVersions(profile))}
+}
+
+// CurrentVersions are the versions that the profile offers for new use.
+func CurrentVersions(profile *v1.TenantProfileSpec) []string {
+	var out []string
+	for _, offer := range profile.Versions {
+		if !offer.Deprecated {
+			out = append(out, version.Normalize(offer.Version))
+		}
+	}
+	return out
+}
+
+func validateVersion(path *field.Path, normalized string) field.ErrorList {
+	if err := version.Validate(normalized); err != nil {
+		return field.ErrorList{field.Invalid(path, normalized, "must be a semantic version such as v1.35.0: "+err.Error())}
 	}
 	return nil
 }

@@ -13,11 +13,6 @@ import (
 // is missing, and never updated.
 var KeptTemplatePolicy = Policy{Phase: PhaseTemplates, Owner: OwnedByCluster}
 
-// IsRoot reports whether the policy is that of the Cluster, the control plane or the infrastructure cluster.
-func (p Policy) IsRoot() bool {
-	return p == ClusterPolicy || p == ControlPlanePolicy || p == InfrastructurePolicy
-}
-
 func (r *renderer) infrastructureName() string {
 	if r.step.Adoption != nil {
 		return r.step.Adoption.Infrastructure

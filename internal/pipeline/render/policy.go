@@ -95,3 +95,8 @@ func PolicyOf(live *unstructured.Unstructured) Policy {
 	}
 	return Policy{}
 }
+
+// IsRoot reports whether the policy is that of the Cluster, the control plane or the infrastructure cluster.
+func (p Policy) IsRoot() bool {
+	return p == ClusterPolicy || p == ControlPlanePolicy || p == InfrastructurePolicy
+}

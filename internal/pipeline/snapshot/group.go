@@ -3,10 +3,6 @@ package snapshot
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/labels/format"
-
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -116,101 +112,6 @@ func (g *Group) IsEmpty() bool { return g.Replicas == 0 && g.Current == 0 }
 // OldestVersion is the oldest version among the group's spec and its machines.
 func (g *Group) OldestVersion() string {
 	return slices.MinFunc(append(slices.Clip(g.Running), g.Spec.Version), version.Compare)
-}
-
-// Groups are the groups of one cluster. The zero value is a cluster that has none.
-type Groups struct {
-	// ControlPlane is nil if there is none.
-	ControlPlane *Group
-	// Workers are those that Tenantry built or adopted, whether or not their pool is still declared, in name order.
-	Workers []*Group
-	// Scalables are all that counts toward the node limit, whoever made it.
-	Scalables []limits.Scalable
-	// Quota is the namespace's, with what the other clusters use of it. Whoever reads that sets it.
-	Quota limits.Allowance
-	// Adoption is nil for a cluster that Tenantry built.
-	Adoption *Adoption
-	// AutoscalerRuns is true while the autoscaler that Tenantry runs has a pod, or asks for one.
-	AutoscalerRuns bool
-
-	cluster string
-	byID    map[GroupID]*Group
-	// mislabelled are the groups, by name, whose pool label or failure domain someone has changed.
-	mislabelled map[string]*Group
-}
-
-// Get returns a group, or nil.
-func (all Groups) Get(id GroupID) *Group {
-	if id.IsControlPlane() {
-		return all.ControlPlane
-	}
-	if g := all.byID[id]; g != nil || len(all.mislabelled) == 0 {
-		return g
-	}
-	return all.mislabelled[id.NewName(all.cluster)]
-}
-
-// NameOf is the name of a pool's MachineDeployment: the one that it was adopted with, or a new one.
-func (all Groups) NameOf(id GroupID, cluster string) string {
-	if adopted := all.Adoption.GroupOf(id); adopted != nil {
-		return adopted.Name
-	}
-	return id.NewName(cluster)
-}
-
-// OfPool returns those of a pool's groups that exist and are not being deleted.
-func (all Groups) OfPool(pool *v1.Pool) []*Group {
-	var out []*Group
-	for _, id := range GroupIDs(pool) {
-		if g := all.Get(id); g != nil && !g.Deleting {
-			out = append(out, g)
-		}
-	}
-	return out
-}
-
-// Groups finds the TenantCluster's groups by their labels.
-func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
-	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
-	all.Adoption, all.AutoscalerRuns = o.Adoption(tenant), AutoscalerRuns(o.Autoscaler)
-	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
-	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
-	for i := range o.MachineDeployments {
-		md := &o.MachineDeployments[i]
-		adopted := all.Adoption.Group(md.Name)
-		if adopted == nil && !IsManaged(md, tenant.Name) {
-			continue
-		}
-		label := format.MustFormatValue(md.Name)
-		g := workerGroup(md, sets[label], machines[label])
-		// The description of its Nodes outlasts bounds that someone removed by hand. An adoption moves no replicas.
-		g.LacksAutoscaling = g.FromZero == nil && g.Bounds == nil && IsManaged(md, tenant.Name)
-		if adopted != nil {
-			g.ID = adopted.ID()
-		}
-		// The name tells a group from someone's copy of one, which has its labels.
-		if !g.ID.IsControlPlane() && all.NameOf(g.ID, tenant.Name) == md.Name {
-			all.Workers, all.byID[g.ID] = append(all.Workers, g), g
-		} else {
-			all.mislabelled[md.Name] = g
-		}
-	}
-	if o.ControlPlane != nil {
-		all.ControlPlane = o.controlPlaneGroup(WasInitialized(tenant))
-	}
-	return all
-}
-
-func byLabel[T any, Object interface {
-	*T
-	metav1.Object
-}](objects []T, label string) map[string][]Object {
-	out := map[string][]Object{}
-	for i := range objects {
-		object := Object(&objects[i])
-		out[object.GetLabels()[label]] = append(out[object.GetLabels()[label]], object)
-	}
-	return out
 }
 
 // spelledAs sorts versions, and gives those that are a provider's spelling of the spec's as the spec has it.

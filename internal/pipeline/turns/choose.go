@@ -1,14 +1,12 @@
 package turns
 
 import (
+	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -204,37 +202,6 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 	return rollout
 }
 
-// neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
-// The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its annotations.
-func (in Inputs) neverRan() bool {
-	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
-		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" })
-}
-
-// isReady reports whether the TenantCluster is Ready on what its Cluster records.
-func (in Inputs) isReady() bool {
-	return meta.IsStatusConditionTrue(in.Tenant.Status.Conditions, v1.ReadyCondition) && in.reportsOnCurrent() && in.reportsUpgrades()
-}
-
-// reportsOnCurrent reports whether the condition Ready is of the present spec, and of what the Cluster records.
-func (in Inputs) reportsOnCurrent() bool {
-	status := &in.Tenant.Status
-	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
-	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation &&
-		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.Current())
-}
-
-// unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.
-func (in Inputs) unhealthy() (string, time.Time) {
-	if in.provesNothing() {
-		return hibernated, time.Time{}
-	}
-	if healthy, until := in.isHealthy(); healthy && in.reportsOnCurrent() {
-		return "", until
-	}
-	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate it with %s=now to roll it as it is", v1.TurnAnnotation), time.Time{}
-}
-
 // NotStored is the error of a cluster that needs the revision of the profile's present spec before that is there.
 func NotStored(profile *v1.TenantProfile) *stall.Error {
 	return stall.Wait(v1.ReasonWaitingForProfile, "waiting for the revision of TenantProfile %s to be stored", profile.Name)
@@ -245,4 +212,24 @@ func invalid(errs field.ErrorList) *stall.Error {
 		return stall.Wait(v1.ReasonWaitingForParam, "%s", blueprint.Describe(errs))
 	}
 	return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
+}
+
+// waitingFor names no other cluster and no time, so that a waiting cluster's status stays as it is while turns pass.
+func (in Inputs) waitingFor() string {
+	switch {
+	case IsPaused(in.Profile):
+		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", in.Profile.Name)
+	case in.IsOnHold():
+		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
+	}
+	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's condition UpToDate says who is rolling", in.Profile.Name)
+}
+
+// record has the Cluster keep a value, as JSON, in an annotation.
+func (c *Choice) record(annotation string, value any) {
+	if c.Blueprint.Records == nil {
+		c.Blueprint.Records = map[string]string{}
+	}
+	text, _ := json.Marshal(value) // It has only strings and times.
+	c.Blueprint.Records[annotation] = string(text)
 }

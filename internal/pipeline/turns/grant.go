@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -160,17 +159,6 @@ func Names(turns []v1.Turn) string {
 		names[i] = nameOf(turn)
 	}
 	return stall.FirstFew(names, ", ")
-}
-
-// waitingFor names no other cluster and no time, so that a waiting cluster's status stays as it is while turns pass.
-func (in Inputs) waitingFor() string {
-	switch {
-	case IsPaused(in.Profile):
-		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", in.Profile.Name)
-	case in.IsOnHold():
-		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
-	}
-	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's condition UpToDate says who is rolling", in.Profile.Name)
 }
 
 func nameOf(turn v1.Turn) string { return turn.Namespace + "/" + turn.Name }

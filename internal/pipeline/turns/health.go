@@ -1,10 +1,13 @@
 package turns
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -46,4 +49,35 @@ func isOnlyScaling(g *snapshot.Group) bool {
 		}
 	}
 	return g.UpToDate >= g.Current && g.Ready >= withNode
+}
+
+// neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
+// The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its annotations.
+func (in Inputs) neverRan() bool {
+	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
+		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" })
+}
+
+// isReady reports whether the TenantCluster is Ready on what its Cluster records.
+func (in Inputs) isReady() bool {
+	return meta.IsStatusConditionTrue(in.Tenant.Status.Conditions, v1.ReadyCondition) && in.reportsOnCurrent() && in.reportsUpgrades()
+}
+
+// reportsOnCurrent reports whether the condition Ready is of the present spec, and of what the Cluster records.
+func (in Inputs) reportsOnCurrent() bool {
+	status := &in.Tenant.Status
+	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
+	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation &&
+		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.Current())
+}
+
+// unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.
+func (in Inputs) unhealthy() (string, time.Time) {
+	if in.provesNothing() {
+		return hibernated, time.Time{}
+	}
+	if healthy, until := in.isHealthy(); healthy && in.reportsOnCurrent() {
+		return "", until
+	}
+	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate it with %s=now to roll it as it is", v1.TurnAnnotation), time.Time{}
 }

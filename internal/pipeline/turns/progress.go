@@ -96,12 +96,3 @@ func (in Inputs) hasMachinesInEveryPool() bool {
 }
 
 func runsMachines(g *snapshot.Group) bool { return g.RolledOut && g.Ready > 0 }
-
-// record has the Cluster keep a value, as JSON, in an annotation.
-func (c *Choice) record(annotation string, value any) {
-	if c.Blueprint.Records == nil {
-		c.Blueprint.Records = map[string]string{}
-	}
-	text, _ := json.Marshal(value) // It has only strings and times.
-	c.Blueprint.Records[annotation] = string(text)
-}

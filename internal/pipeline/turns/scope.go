@@ -1,44 +1,19 @@
 package turns
 
 import (
+	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
-
-// PinsSources reports whether a profile's revisions include the content of its add-ons' sources.
-func PinsSources(profile *v1.TenantProfile) bool {
-	return profile.Spec.Rollout.Scope == v1.RolloutScopeAllChanges && len(profile.Spec.Addons) > 0
-}
-
-// PinnedRevision is Revision for a profile that PinsSources, given those of its sources that exist.
-func PinnedRevision(profile *v1.TenantProfile, sources map[addons.SourceKey]*addons.Source) *v1.TenantProfileRevision {
-	revision := Revision(profile)
-	revision.Sources = map[string]string{}
-	for _, addon := range profile.Spec.Addons {
-		for _, manifest := range addon.Manifests {
-			key := addons.KeyOf(manifest)
-			if revision.Sources[key.String()] = ""; sources[key] != nil {
-				revision.Sources[key.String()] = sources[key].Digest
-			}
-		}
-	}
-	revision.Name = NameOf(profile.Name, revision)
-	return revision
-}
-
-// NameOf is the name that a revision with this spec and these sources must have.
-func NameOf(profile string, revision *v1.TenantProfileRevision) string {
-	if len(revision.Sources) == 0 {
-		return RevisionName(profile, &revision.Spec)
-	}
-	return profile + "-" + hashJSON([]any{revision.Spec, revision.Sources})
-}
 
 // compare says what going from one revision to another does, within the profile's scope.
 func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
@@ -96,4 +71,50 @@ func (in Inputs) built(bp *blueprint.Blueprint) []any {
 		built = append(built, object.Object)
 	}
 	return built
+}
+
+// revisionChange is what going from one revision to another does to a cluster's machines.
+type revisionChange struct {
+	needsTurn bool
+	// obstacle says why the machines could not be replaced, or is empty.
+	obstacle string
+	// machineTypes are those of the pools that it touches.
+	machineTypes []string
+	healthChecks bool
+}
+
+// compareRevisions takes a turn to be needed where it is in doubt, which costs only time. A blueprint is nil if the
+// cluster does not fit that revision.
+func compareRevisions(current, latest *blueprint.Blueprint, groups snapshot.Groups) revisionChange {
+	if current == nil || latest == nil {
+		return revisionChange{needsTurn: true}
+	}
+	after, err := pace.End(latest, groups)
+	if err != nil {
+		return revisionChange{needsTurn: true}
+	}
+	before, err := pace.End(current, groups)
+	if err != nil {
+		return revisionChange{needsTurn: true}
+	}
+	// An upgrade takes a turn even where it replaces no machine, as under a hosted control plane.
+	change := revisionChange{needsTurn: current.Version != latest.Version}
+	for _, c := range pace.Changes(before, after) {
+		t := c.To
+		switch {
+		case t.CannotJoin:
+			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("pool %s is pinned to an older minor, and kubeadm cannot add machines to it", t.ID.Pool))
+		case t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want):
+			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("the maxSurge of pool %s is so large that Cluster API would never start its rollout", t.ID.Pool))
+		}
+		if c.Effect == pace.InPlace || t.IsEmpty() {
+			continue
+		}
+		change.needsTurn = true
+		change.healthChecks = change.healthChecks || (c.From != nil && pace.ChangesHealthCheck(*c.From, t))
+		if t.Pool != nil && t.Replicas.Want > 0 {
+			change.machineTypes = append(change.machineTypes, t.Pool.MachineType)
+		}
+	}
+	return change
 }

@@ -89,13 +89,3 @@ func windowsOf(profile *v1.TenantProfile, tenant *v1.TenantCluster) schedule.Win
 func TracksProgress(profile *v1.TenantProfile) bool {
 	return len(profile.Spec.Rollout.GetStages()) > 0 || profile.Spec.Rollout.ProgressDeadline != nil
 }
-
-// Earliest takes the zero time as never.
-func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}
-
-func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -1,16 +1,11 @@
 package turns
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -57,50 +52,4 @@ func isSkipped(object metav1.Object) bool {
 
 func (in Inputs) isSkipped() bool {
 	return isSkipped(in.Tenant) || (in.Cluster != nil && isSkipped(in.Cluster))
-}
-
-// revisionChange is what going from one revision to another does to a cluster's machines.
-type revisionChange struct {
-	needsTurn bool
-	// obstacle says why the machines could not be replaced, or is empty.
-	obstacle string
-	// machineTypes are those of the pools that it touches.
-	machineTypes []string
-	healthChecks bool
-}
-
-// compareRevisions takes a turn to be needed where it is in doubt, which costs only time. A blueprint is nil if the
-// cluster does not fit that revision.
-func compareRevisions(current, latest *blueprint.Blueprint, groups snapshot.Groups) revisionChange {
-	if current == nil || latest == nil {
-		return revisionChange{needsTurn: true}
-	}
-	after, err := pace.End(latest, groups)
-	if err != nil {
-		return revisionChange{needsTurn: true}
-	}
-	before, err := pace.End(current, groups)
-	if err != nil {
-		return revisionChange{needsTurn: true}
-	}
-	// An upgrade takes a turn even where it replaces no machine, as under a hosted control plane.
-	change := revisionChange{needsTurn: current.Version != latest.Version}
-	for _, c := range pace.Changes(before, after) {
-		t := c.To
-		switch {
-		case t.CannotJoin:
-			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("pool %s is pinned to an older minor, and kubeadm cannot add machines to it", t.ID.Pool))
-		case t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want):
-			change.obstacle = cmp.Or(change.obstacle, fmt.Sprintf("the maxSurge of pool %s is so large that Cluster API would never start its rollout", t.ID.Pool))
-		}
-		if c.Effect == pace.InPlace || t.IsEmpty() {
-			continue
-		}
-		change.needsTurn = true
-		change.healthChecks = change.healthChecks || (c.From != nil && pace.ChangesHealthCheck(*c.From, t))
-		if t.Pool != nil && t.Replicas.Want > 0 {
-			change.machineTypes = append(change.machineTypes, t.Pool.MachineType)
-		}
-	}
-	return change
 }

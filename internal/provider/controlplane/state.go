@@ -150,3 +150,15 @@ func count(fields map[string]any, key string) (int32, bool) {
 	n, ok := fields[key].(int64)
 	return int32(n), ok //nolint:gosec // The contract makes every count an int32.
 }
+
+// MachineTemplateRef returns a control plane's reference to its machine template, in either contract, or nil.
+// It shares the object's memory.
+func MachineTemplateRef(object *unstructured.Unstructured) map[string]any {
+	for _, at := range infrastructureRefs {
+		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, slices.Concat([]string{"spec"}, at)...)
+		if ref, isSet := value.(map[string]any); isSet {
+			return ref
+		}
+	}
+	return nil
+}

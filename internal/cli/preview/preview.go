@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -126,18 +125,4 @@ func keepLive(object, live client.Object) {
 	case *corev1.Secret:
 		object.Type = live.(*corev1.Secret).Type
 	}
-}
-
-// editedFields tells of a ConfigMap or Secret only that it changes: either may hold what no log should.
-func editedFields(kind string, before, after map[string]any) []plan.FieldChange {
-	before, after = maps.Clone(before), maps.Clone(after)
-	for _, name := range []string{"apiVersion", "kind", "status"} {
-		delete(before, name)
-		delete(after, name)
-	}
-	fields := differences("", before, after)
-	if len(fields) > 0 && (kind == "Secret" || kind == "ConfigMap") {
-		return []plan.FieldChange{{Path: "(contents not shown)"}}
-	}
-	return fields
 }
