@@ -1,6 +1,7 @@
 package addons
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -50,7 +51,7 @@ func (m *manifest) gather(sources map[SourceKey]*Source, values *substitution) e
 				var err error
 				if o, err = values.apply(o); errors.As(err, &waitingError{}) {
 					// Continue: an error that needs action should not hide behind a wait.
-					waiting = first(waiting, err)
+					waiting = cmp.Or(waiting, err)
 					continue
 				} else if err != nil {
 					return err
@@ -91,7 +92,7 @@ func (m *manifest) decode(withPlaceholders bool) error {
 }
 
 // fail keeps the first reason, so that the message is the same on every reconcile.
-func (m *manifest) fail(err error) { m.err = first(m.err, err) }
+func (m *manifest) fail(err error) { m.err = cmp.Or(m.err, err) }
 
 // save writes the edits back into the objects.
 func (m *manifest) save() {
@@ -102,11 +103,4 @@ func (m *manifest) save() {
 	for _, s := range m.services {
 		m.fail(s.keepChanges(s.original, s.typed))
 	}
-}
-
-func first(earlier, later error) error {
-	if earlier != nil {
-		return earlier
-	}
-	return later
 }

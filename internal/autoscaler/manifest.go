@@ -139,8 +139,8 @@ func (in Installation) pod(serviceAccount string) corev1.PodSpec {
 	return corev1.PodSpec{
 		ServiceAccountName: serviceAccount,
 		SecurityContext: &corev1.PodSecurityContext{
-			RunAsNonRoot:   ptr.To(true),
-			RunAsUser:      ptr.To[int64](65532),
+			RunAsNonRoot:   new(true),
+			RunAsUser:      new(int64(65532)),
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 		Containers: []corev1.Container{{
@@ -154,8 +154,8 @@ func (in Installation) pod(serviceAccount string) corev1.PodSpec {
 			}},
 			Resources: resourcesOf(in.Deploy.Resources),
 			SecurityContext: &corev1.SecurityContext{
-				AllowPrivilegeEscalation: ptr.To(false),
-				ReadOnlyRootFilesystem:   ptr.To(true),
+				AllowPrivilegeEscalation: new(false),
+				ReadOnlyRootFilesystem:   new(true),
 				Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 			},
 			VolumeMounts: []corev1.VolumeMount{{Name: volume, MountPath: folder, ReadOnly: true}},

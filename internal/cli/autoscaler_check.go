@@ -13,7 +13,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
-func newCheck(connection *connection) *cobra.Command {
+func newAutoscalerCheck(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--nodes FILE]",
 		Short: "Say which pools cluster-autoscaler would balance, and which flags fix the rest",

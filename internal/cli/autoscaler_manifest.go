@@ -17,7 +17,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
-func newManifest(connection *connection) *cobra.Command {
+func newAutoscalerManifest(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "manifest NAME",
 		Short: "Print a cluster-autoscaler Deployment and its RBAC for one cluster",

@@ -81,18 +81,29 @@ func newRoot() *cobra.Command {
 	connection := &connection{}
 	connection.addFlags(root)
 
-	autoscaler := &cobra.Command{
+	root.AddCommand(
+		newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newKubeconfig(connection),
+		newRollout(connection), newImport(connection), newDetach(connection), newAutoscaler(connection), newVersion(),
+	)
+	return root
+}
+
+func newAutoscaler(connection *connection) *cobra.Command {
+	return withSubcommands(&cobra.Command{
 		Use:   "autoscaler",
 		Short: "Check and install cluster-autoscaler",
 		Example: `  tenantry autoscaler check --kubeconfig shop.kubeconfig
   tenantry autoscaler manifest shop -n team-a`,
-		// Without these, cobra answers a mistyped subcommand with help and exit code 0.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	autoscaler.AddCommand(newCheck(connection), newManifest(connection))
-	root.AddCommand(newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newKubeconfig(connection), newRollout(connection), newImport(connection), newDetach(connection), autoscaler, newVersion())
-	return root
+	}, newAutoscalerCheck(connection), newAutoscalerManifest(connection))
+}
+
+// withSubcommands completes a command that only groups others.
+func withSubcommands(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	// Without these two, cobra answers a mistyped subcommand with help and exit code 0.
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(subcommands...)
+	return cmd
 }
 
 func warn(cmd *cobra.Command, format string, args ...any) {

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
@@ -69,7 +67,7 @@ func printDescription(p *page, d describe.Description) {
 			state = "yes"
 		}
 		if !h.Until.IsZero() {
-			state += ", until " + h.Until.UTC().Format(time.RFC3339)
+			state += ", until " + timeText(h.Until.Time)
 		}
 		p.line("Asleep:    %s", state)
 	}
@@ -82,23 +80,18 @@ func printDescription(p *page, d describe.Description) {
 		p.line("Quota:     %s (TenantQuota %s, for the whole namespace)", quota.Summary, quota.Name)
 	}
 
-	if len(d.Counts) > 0 {
-		p.gap()
-		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY")
-		for _, c := range d.Counts {
-			owner := string(c.Owner)
-			if c.Bounds != nil {
-				owner += fmt.Sprintf(" (%d to %d)", c.Bounds.Min, c.Bounds.Max)
-			}
-			if !c.Counted {
-				owner += ", outside the limit"
-			}
-			fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s/%s\t%s\t%d\t%d\t%s",
-				cmp.Or(c.Pool, "-"), c.Kind, c.Name, cmp.Or(c.Version, "-"), c.Desired, c.Ready, owner)))
+	var rows [][]any
+	for _, c := range d.Counts {
+		owner := string(c.Owner)
+		if c.Bounds != nil {
+			owner += fmt.Sprintf(" (%d to %d)", c.Bounds.Min, c.Bounds.Max)
 		}
-		_ = table.Flush() // A page takes every write.
+		if !c.Counted {
+			owner += ", outside the limit"
+		}
+		rows = append(rows, []any{c.Pool, c.Kind + "/" + c.Name, c.Version, c.Desired, c.Ready, owner})
 	}
+	p.table("POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY", rows)
 
 	p.gap()
 	if len(d.Problems) == 0 {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
@@ -114,9 +113,7 @@ func printOffer(p *page, d describe.Profile) {
 }
 
 func printMachineTypes(p *page, types []describe.MachineType) {
-	p.gap()
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "MACHINE TYPE\tFOR\tCAPACITY\tLABELS\tTAINTS")
+	var rows [][]any
 	for _, t := range types {
 		if t.Default {
 			t.Name += " (default)"
@@ -128,10 +125,9 @@ func printMachineTypes(p *page, types []describe.MachineType) {
 		for _, taint := range t.Taints {
 			taints = append(taints, (&corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect}).ToString())
 		}
-		fmt.Fprintln(table, printable(fmt.Sprintf("%s\t%s\t%s\t%s\t%s", t.Name, cmp.Or(string(t.Use), "Any"),
-			cmp.Or(strings.Join(capacity, ","), "-"), cmp.Or(labels.Set(t.Labels.Strings()).String(), "-"), cmp.Or(strings.Join(taints, ","), "-"))))
+		rows = append(rows, []any{t.Name, cmp.Or(t.Use, "Any"), strings.Join(capacity, ","), labels.Set(t.Labels.Strings()), strings.Join(taints, ",")})
 	}
-	_ = table.Flush() // A page takes every write.
+	p.table("MACHINE TYPE\tFOR\tCAPACITY\tLABELS\tTAINTS", rows)
 }
 
 func overrideList(allowed []v1.AllowedOverride) string {

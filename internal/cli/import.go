@@ -15,17 +15,12 @@ import (
 )
 
 func newImport(connection *connection) *cobra.Command {
-	cmd := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "import",
 		Short: "Convert a ClusterClass or a Cluster into Tenantry's kinds",
 		Example: `  tenantry import class prod -n platform > profile.yaml
   tenantry import cluster -f shop-cluster.yaml --profile prod > shop.yaml`,
-		// Without these, cobra answers a mistyped subcommand with help and exit code 0.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(newImportClass(connection), newImportCluster(connection))
-	return cmd
+	}, newImportClass(connection), newImportCluster(connection))
 }
 
 func newImportClass(connection *connection) *cobra.Command {

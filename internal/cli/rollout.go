@@ -52,12 +52,7 @@ func newRollout(connection *connection) *cobra.Command {
 		}
 		return output.report(cmd.OutOrStdout(), report, func(p *page) { printRollout(p, report) })
 	}
-	rollout := &cobra.Command{
-		Use: "rollout", Short: "Follow a profile's change through its clusters", Example: example,
-		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	rollout.AddCommand(status)
-	return rollout
+	return withSubcommands(&cobra.Command{Use: "rollout", Short: "Follow a profile's change through its clusters", Example: example}, status)
 }
 
 // readRollout decides as the manager would now.

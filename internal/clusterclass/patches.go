@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
 )
 
 func (c *converter) patches() {
@@ -54,12 +55,12 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 	var out []v1.PatchDefinition
 	matched := false
 	add := func(target v1.PatchTarget, machineTypes []string) {
-		patches := definition.JSONPatches
+		operations := definition.JSONPatches
 		if target == v1.PatchTargetControlPlane {
-			patches = c.keepFixedFields(path.Child("jsonPatches"), patches)
+			operations = c.keepFixedFields(path.Child("jsonPatches"), operations)
 		}
-		if matched = true; len(patches) > 0 {
-			out = append(out, v1.PatchDefinition{Target: target, MachineTypes: machineTypes, JSONPatches: patches})
+		if matched = true; len(operations) > 0 {
+			out = append(out, v1.PatchDefinition{Target: target, MachineTypes: machineTypes, JSONPatches: operations})
 		}
 	}
 
@@ -102,13 +103,5 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 }
 
 func matchesClass(selector *clusterv1.PatchSelectorMatchMachineDeploymentClass, class string) bool {
-	return selector != nil && slices.ContainsFunc(selector.Names, func(name string) bool {
-		if suffix, ok := strings.CutPrefix(name, "*"); ok {
-			return strings.HasSuffix(class, suffix)
-		}
-		if prefix, ok := strings.CutSuffix(name, "*"); ok {
-			return strings.HasPrefix(class, prefix)
-		}
-		return name == class
-	})
+	return selector != nil && slices.ContainsFunc(selector.Names, func(pattern string) bool { return patches.MatchesName(pattern, class) })
 }

@@ -9,7 +9,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -110,9 +110,8 @@ func Offer(profile *v1.TenantProfile, namespace string, namespaced *v1.Namespace
 func controlPlaneOf(spec *v1.TenantProfileSpec) ControlPlane {
 	from := spec.ControlPlane
 	d := ControlPlane{Kind: from.Template.Kind, MachineType: from.MachineType, InitialReplicas: from.InitialReplicas, AllowedOverrides: from.AllowedOverrides}
-	first := slices.IndexFunc(spec.MachineTypes, func(t v1.MachineType) bool { return t.Use != v1.MachineTypeUseWorkers })
-	if d.MachineType == "" && first >= 0 && controlplane.OnMachines(from) {
-		d.MachineType = spec.MachineTypes[first].Name
+	if machineType := blueprint.ControlPlaneMachineType(spec, &v1.TenantCluster{}); machineType != nil {
+		d.MachineType = machineType.Name
 	}
 	return d
 }
@@ -120,9 +119,9 @@ func controlPlaneOf(spec *v1.TenantProfileSpec) ControlPlane {
 // machineTypes lists the control plane's own type even if the namespace may not choose it for a pool.
 func machineTypes(spec *v1.TenantProfileSpec, allowed []string, controlPlaneType string) []MachineType {
 	out := []MachineType{}
-	first := slices.IndexFunc(spec.MachineTypes, func(t v1.MachineType) bool { return t.Use != v1.MachineTypeUseControlPlane })
+	byDefault := blueprint.PoolMachineType(spec, &v1.Pool{})
 	for i, t := range spec.MachineTypes {
-		d := MachineType{Name: t.Name, Use: t.Use, Default: i == first, Capacity: t.Capacity, Labels: t.Labels, Taints: t.Taints}
+		d := MachineType{Name: t.Name, Use: t.Use, Default: &spec.MachineTypes[i] == byDefault, Capacity: t.Capacity, Labels: t.Labels, Taints: t.Taints}
 		if len(allowed) > 0 && !slices.Contains(allowed, t.Name) {
 			if t.Name != controlPlaneType {
 				continue

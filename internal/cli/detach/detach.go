@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -113,7 +114,7 @@ func isDetaching(cluster *clusterv1.Cluster) bool {
 }
 
 func isPaused(cluster *clusterv1.Cluster) bool {
-	return cluster.Spec.Paused != nil && *cluster.Spec.Paused
+	return ptr.Deref(cluster.Spec.Paused, false)
 }
 
 // edit reads an object, and patches it if the change makes a difference. The patch fails if another write came between.

@@ -119,7 +119,7 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 
 	// Its turn does what a turn given by hand would.
 	state.Inputs.Cluster = state.Inputs.Cluster.DeepCopy()
-	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, "now")
+	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, v1.TurnNow)
 	f, err = w.decide(ctx, state, &c, WaitsForTurn)
 	record(f)
 	return c, err

@@ -41,7 +41,7 @@ func mustNotChange(policy render.Policy) func(path []string) bool {
 		return controlplane.FieldReplacesMachines
 	case render.WorkersPolicy:
 		return func(path []string) bool {
-			ofMachines := slices.ContainsFunc([]string{"version", "infrastructureRef", "bootstrap", "failureDomain"},
+			ofMachines := slices.ContainsFunc(snapshot.MachineSpecFields,
 				func(name string) bool { return isOrLeadsTo(path, "spec", "template", "spec", name) })
 			return ofMachines || isOrLeadsTo(path, "spec", "selector") || isOrLeadsTo(path, "spec", "rollout", "after")
 		}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 const (
@@ -40,7 +40,7 @@ func (in Inputs) newScope(normalized string, resolved paramValues) scope {
 		"cluster.id":           ID(tenant),
 		"cluster.longID":       hex.EncodeToString(longID[:longIDBytes]),
 		"cluster.version":      normalized,
-		"cluster.minorVersion": minorVersion(normalized),
+		"cluster.minorVersion": version.MinorName(normalized),
 	}
 	for _, param := range in.Profile.Params {
 		if param.Optional {
@@ -66,12 +66,6 @@ func (in Inputs) newScope(normalized string, resolved paramValues) scope {
 
 // ID is a cluster's $(cluster.id). It is short, so two clusters can have the same.
 func ID(tenant *v1.TenantCluster) string { return digest.Of(tenant.Namespace, tenant.Name) }
-
-// minorVersion turns v1.35.2 into v1.35.
-func minorVersion(normalized string) string {
-	parts := strings.SplitN(normalized, ".", 3)
-	return strings.Join(parts[:min(len(parts), 2)], ".")
-}
 
 // scopeAt is the cluster's scope at a version, with the params of a pool or of the control plane.
 // A param that is missing at that version fails later, if a template uses it.

@@ -57,7 +57,7 @@ func (t Target) EffectOfField(path []string) Effect {
 			return Replaces
 		}
 		inMachineSpec := len(path) > 3 && slices.Equal(path[:3], []string{"spec", "template", "spec"})
-		if inMachineSpec && slices.Contains([]string{"version", "infrastructureRef", "bootstrap", "failureDomain"}, path[3]) {
+		if inMachineSpec && slices.Contains(snapshot.MachineSpecFields, path[3]) {
 			return Replaces
 		}
 	case controlplane.MayReplaceMachines(path):

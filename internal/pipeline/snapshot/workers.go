@@ -19,6 +19,9 @@ import (
 // MachineDeploymentKind is the kind of a pool's groups.
 var MachineDeploymentKind = clusterv1.GroupVersion.WithKind(limits.KindMachineDeployment)
 
+// MachineSpecFields are the fields of a Machine template's spec that replace machines when they change.
+var MachineSpecFields = []string{"version", "infrastructureRef", "bootstrap", "failureDomain"}
+
 // SpecOf is the part of a Machine template that replaces machines when it changes.
 func SpecOf(machine *clusterv1.MachineSpec) MachineSpec {
 	return MachineSpec{Version: machine.Version, Machine: KeyOfRef(machine.InfrastructureRef), Bootstrap: KeyOfRef(machine.Bootstrap.ConfigRef)}

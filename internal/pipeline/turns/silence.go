@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"slices"
 	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -45,10 +44,9 @@ func (s *Silence) update(members []member, now time.Time) (next time.Time) {
 		s.lastReport = now
 	}
 	for turn, d := range debts {
-		deadline := slices.MaxFunc([]time.Time{d.since, s.lastReport}, time.Time.Compare).Add(SilenceTimeout)
-		deadline = slices.MinFunc([]time.Time{deadline, d.since.Add(maxSilence)}, time.Time.Compare)
-		if d.overdue = d.overdue || !now.Before(deadline); !d.overdue && (next.IsZero() || deadline.Before(next)) {
-			next = deadline
+		deadline := Earliest(latest(d.since, s.lastReport).Add(SilenceTimeout), d.since.Add(maxSilence))
+		if d.overdue = d.overdue || !now.Before(deadline); !d.overdue {
+			next = Earliest(next, deadline)
 		}
 		debts[turn] = d
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Earliest takes the zero time as never.
+// Earliest returns the earlier time. It takes the zero time as never.
 func Earliest(a, b time.Time) time.Time {
 	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b

@@ -73,11 +73,12 @@ func (s Set) Selects(target Target) bool {
 
 func (t Target) matches(definition v1.PatchDefinition) bool {
 	matchesType := len(definition.MachineTypes) == 0 ||
-		slices.ContainsFunc(definition.MachineTypes, func(pattern string) bool { return matchesName(pattern, t.MachineType) })
+		slices.ContainsFunc(definition.MachineTypes, func(pattern string) bool { return MatchesName(pattern, t.MachineType) })
 	return definition.Target == t.Kind && matchesType
 }
 
-func matchesName(pattern, name string) bool {
+// MatchesName reports whether a name matches a pattern that may start or end with *, as in a ClusterClass's selector.
+func MatchesName(pattern, name string) bool {
 	if suffix, found := strings.CutPrefix(pattern, "*"); found {
 		return strings.HasSuffix(name, suffix)
 	}

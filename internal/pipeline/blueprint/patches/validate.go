@@ -61,7 +61,7 @@ func (v *Validator) definition(path *field.Path, definition v1.PatchDefinition) 
 		switch {
 		case definition.Target == v1.PatchTargetInfrastructure:
 			errs = append(errs, field.Forbidden(at, "the infrastructure cluster has no machine type: remove it"))
-		case !slices.ContainsFunc(v.MachineTypes, func(name string) bool { return matchesName(pattern, name) }):
+		case !slices.ContainsFunc(v.MachineTypes, func(name string) bool { return MatchesName(pattern, name) }):
 			errs = append(errs, field.NotSupported(at, pattern, v.MachineTypes))
 		}
 	}
