@@ -1,4 +1,5 @@
-// Command tenantry renders, plans and describes tenant clusters, and gives advice on cluster-autoscaler.
+// Command tenantry is the command line: it renders, plans, describes and imports tenant clusters, and gives advice on
+// cluster-autoscaler. All of it is in package cli.
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Package autoscaler holds what Tenantry knows of cluster-autoscaler: its flags, its annotations, the labels that
-// differ between equal pools, and its rules for when two Nodes are similar. It is pure, and imports no client.
 package autoscaler
 
 import (

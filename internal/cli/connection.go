@@ -99,7 +99,7 @@ func (c *connection) openTenant(cmd *cobra.Command, name string) (*session, *v1.
 // RESTMapper knows the cluster's kinds.
 func (s *session) RESTMapper() meta.RESTMapper { return s.mapper }
 
-// explain words the error that comes of asking the wrong cluster.
+// explain replaces the error of an unknown kind, which comes of asking a cluster that does not have Tenantry.
 func (s *session) explain(err error) error {
 	if !meta.IsNoMatchError(err) {
 		return err

@@ -41,7 +41,7 @@ func describeCluster(cmd *cobra.Command, connection *connection, output *output,
 		return err
 	}
 	description := describe.Cluster(f.Inputs, f.Observed)
-	// Only the autoscaler's flags are missed by a user who may not read Deployments, as no shipped role may.
+	// No shipped role may read Deployments. Such a user misses only the check of the autoscaler's flags.
 	deployment := &appsv1.Deployment{}
 	if err := s.Get(cmd.Context(), client.ObjectKey{Namespace: tenant.Namespace, Name: autoscaler.Name(tenant.Name)}, deployment); err == nil {
 		description.AddAutoscaler(deployment)

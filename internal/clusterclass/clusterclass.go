@@ -1,5 +1,5 @@
-// Package clusterclass converts a ClusterClass into a TenantProfile, and a Cluster's topology into a TenantCluster,
-// and reports what it cannot carry over. It is pure, and imports blueprint and admission's rules.
+// Package clusterclass converts a ClusterClass into a TenantProfile, and a Cluster, with or without a topology, into a
+// TenantCluster. It reports what it cannot carry over. It is pure, and imports schema, admit and what admit imports.
 package clusterclass
 
 import (

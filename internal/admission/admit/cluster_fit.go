@@ -75,7 +75,7 @@ func (c *clusterValidator) report(in blueprint.Inputs, errs field.ErrorList) {
 	}
 }
 
-// identity is an error's text with a pool's name for its index, which another edit of the list may shift.
+// identity is an error's text with a pool's name in place of its index, which another edit of the list may shift.
 func identity(tenant *v1.TenantCluster, err *field.Error) string {
 	for i, pool := range tenant.Spec.Workers {
 		if rest, found := strings.CutPrefix(err.Error(), workersPath.Index(i).String()); found {

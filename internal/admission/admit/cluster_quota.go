@@ -66,7 +66,7 @@ func (c *clusterValidator) before(m machines, was []machines) (machines, bool) {
 	return was[i], true
 }
 
-// raisedIn is the last pool, or else the control plane, that the request has ask for more of the resource.
+// raisedIn is the last pool, or else the control plane, whose use of the resource the request raises.
 func (c *clusterValidator) raisedIn(b limits.Bound, now, was []machines) *field.Path {
 	for _, m := range slices.Backward(now) {
 		var before int64

@@ -41,7 +41,7 @@ func (l *lowering) report(v *verdict) {
 	}
 }
 
-// objections gather, for each thing that an edit would do, the clusters that it would be done to.
+// objections are the reasons to refuse or warn of an edit of a profile, each with the clusters that it applies to.
 type objections map[objection][]string
 
 // objection reads as: field: fact (clusters): way out.

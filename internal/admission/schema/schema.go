@@ -1,5 +1,5 @@
-// Package schema validates Tenantry's kinds offline, with the API server's own validators and the shipped CRDs.
-// It imports only the embedded CRDs from this module.
+// Package schema validates custom resources outside the API server, with its own validators: Tenantry's kinds by the
+// shipped CRDs, and any other by a given schema. It imports only the embedded CRDs from this module.
 package schema
 
 import (

@@ -1,4 +1,5 @@
-// Package describe sums up how one cluster stands. It is pure, and imports turns and what that imports.
+// Package describe sums up how one cluster stands, and what a profile offers to a namespace.
+// It is pure, and imports turns and what that imports.
 package describe
 
 import (
@@ -81,7 +82,7 @@ func problems(tenant *v1.TenantCluster) []Problem {
 		if c.Type == v1.PausedCondition {
 			healthy = metav1.ConditionFalse
 		}
-		// These two only sort the reason for which Ready is false.
+		// Reconciling and Stalled only repeat why Ready is false.
 		repeats := c.Type == v1.ReconcilingCondition || c.Type == v1.StalledCondition ||
 			slices.ContainsFunc(out, func(p Problem) bool { return p.Message == c.Message })
 		if c.Status != healthy && !repeats {

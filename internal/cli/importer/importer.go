@@ -1,5 +1,5 @@
-// Package importer finds ClusterClasses, their templates and their Clusters, in files or in a management cluster, and has
-// them converted. It only reads. It imports clusterclass and the command line's input.
+// Package importer finds ClusterClasses, their templates and Clusters, in files or in a management cluster, and has
+// clusterclass convert them. It only reads. It imports clusterclass, observe, the pure packages and the command line's input.
 package importer
 
 import (

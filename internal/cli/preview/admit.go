@@ -11,7 +11,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admission/review"
 )
 
-// admit asks the webhooks' rules, but for those on the user's verbs: another may apply the files. old is nil for a create.
+// admit runs the webhooks' rules, except those on the user's verbs: someone else may apply the files. old is nil for a create.
 func (w *world) admit(ctx context.Context, object, old client.Object) (review.Verdict, error) {
 	r := review.Reviewer{Live: w, Cache: w, Sources: w.For, Now: time.Now()}
 	switch object := object.(type) {

@@ -1,5 +1,3 @@
-// Package preview works out what would come of applying some files: offline, or on top of a live management cluster.
-// It only reads. It imports forecast, observe, the pure packages, and the command line's input and schema.
 package preview
 
 import (
@@ -24,7 +22,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/cli/input"
 )
 
-// kinds are those that bear on what is built, in the order in which they are applied.
+// kinds are those that affect what is built, in the order in which they are applied.
 var kinds = []client.Object{
 	&corev1.Namespace{}, &corev1.ConfigMap{}, &corev1.Secret{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &v1.TenantCluster{},
 }

@@ -1,3 +1,5 @@
+// Package preview works out what would come of applying some files: offline, or on top of a live management cluster.
+// It only reads. It imports pipeline, observe, review, schema, the pure packages and the command line's input.
 package preview
 
 import (

@@ -1,5 +1,5 @@
 // Package adoption decides whether a running cluster can be taken over with no machine replaced or removed.
-// It is pure, and imports pace and what that imports.
+// It is pure, and imports render and what that imports.
 package adoption
 
 import (

@@ -27,7 +27,7 @@ type content struct {
 // build replaces a template's placeholders, and then applies the patches for its target.
 func (bp *Blueprint) build(template v1.Template, target patches.Target, s scope) (c content, err error) {
 	c.kind = template.GroupVersionKind()
-	if c.spec, err = ExpandSpec(template, s.values); err == nil {
+	if c.spec, err = expandSpec(template, s.values); err == nil {
 		c.labels, c.annotations, err = expandMetadata(template.Metadata, s.values)
 	}
 	if err == nil && bp.patches.Selects(target) {

@@ -34,11 +34,11 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	}
 	errs = append(errs, validateVersions(spec)...)
 
-	values := SampleValues(spec)
+	values := sampleValues(spec)
 	errs = append(errs, validateMetadata(specPath.Child("clusterMetadata"), spec.ClusterMetadata, values)...)
 	beforeNetwork := maps.Clone(values)
 	delete(beforeNetwork, "cluster.podCIDR")
-	if _, err := ExpandNetwork(spec.ClusterNetwork, beforeNetwork); err != nil {
+	if _, err := expandNetwork(spec.ClusterNetwork, beforeNetwork); err != nil {
 		errs = append(errs, expandError(specPath.Child("clusterNetwork"), err))
 	}
 	errs = append(errs, validateTemplate(specPath.Child("infrastructure", "template"), spec.Infrastructure.Template, values, false)...)
@@ -97,7 +97,7 @@ func validateTemplate(path *field.Path, template v1.Template, values placeholder
 	case !cloned && isTemplate:
 		errs = append(errs, field.Invalid(path.Child("kind"), template.Kind, "it is built as it stands: use "+strings.TrimSuffix(template.Kind, clusterv1.TemplateSuffix)))
 	}
-	if _, err := ExpandSpec(template, values); err != nil {
+	if _, err := expandSpec(template, values); err != nil {
 		errs = append(errs, expandError(path.Child("spec"), err))
 	}
 	return errs
@@ -109,7 +109,7 @@ func validateMetadata(path *field.Path, metadata v1.Metadata, values placeholder
 		name    string
 		entries map[string]v1.MetadataValue
 	}{{"labels", metadata.Labels}, {"annotations", metadata.Annotations}} {
-		expanded, err := ExpandMetadata(part.entries, values)
+		expanded, err := expandEntries(part.entries, values)
 		if err != nil {
 			errs = append(errs, expandError(path.Child(part.name), err))
 		}

@@ -44,7 +44,7 @@ func validateProfileControlPlane(spec *v1.TenantProfileSpec, hosted, onMachines 
 
 // validateInitialReplicas refuses what the kind would refuse as a tenant's replicas.
 func validateInitialReplicas(declared v1.ProfileControlPlane, values placeholders.Values) field.ErrorList {
-	spec, _ := ExpandSpec(declared.Template, values) // The template has been validated.
+	spec, _ := expandSpec(declared.Template, values) // The template has been validated.
 	errs := controlplane.Validate(controlplane.Input{Profile: declared, Spec: spec, Name: "a", Tenant: v1.ControlPlane{Replicas: declared.InitialReplicas}})
 	errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Field != controlPlanePath.Child("replicas").String() })
 	for _, err := range errs {

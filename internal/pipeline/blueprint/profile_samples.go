@@ -8,8 +8,8 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
 )
 
-// SampleValues gives a value to every placeholder that all of a profile's clusters have.
-func SampleValues(spec *v1.TenantProfileSpec) placeholders.Values {
+// sampleValues gives a value to every placeholder that all of a profile's clusters have.
+func sampleValues(spec *v1.TenantProfileSpec) placeholders.Values {
 	values := placeholders.Values{}
 	for _, name := range []string{"name", "namespace", "id", "longID", "version", "minorVersion"} {
 		values["cluster."+name] = "a"

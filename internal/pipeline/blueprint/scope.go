@@ -25,8 +25,8 @@ type scope struct {
 	variables patches.Variables
 }
 
-// ValuesAt returns the cluster's placeholders at a version. With errors, the values that could be found are still returned.
-func (in Inputs) ValuesAt(normalized string) (placeholders.Values, field.ErrorList) {
+// valuesAt returns the cluster's placeholders at a version. With errors, the values that could be found are still returned.
+func (in Inputs) valuesAt(normalized string) (placeholders.Values, field.ErrorList) {
 	resolved := in.paramsAt(normalized, nil)
 	return in.newScope(normalized, resolved).values, in.validateParams(resolved)
 }
@@ -51,7 +51,7 @@ func (in Inputs) newScope(normalized string, resolved paramValues) scope {
 		values[paramPrefix+name] = value
 	}
 
-	network, _ := ExpandNetwork(in.Profile.ClusterNetwork, values) // Building the Cluster reports the error.
+	network, _ := expandNetwork(in.Profile.ClusterNetwork, values) // Building the Cluster reports the error.
 	if blocks := network.Pods.CIDRBlocks; len(blocks) > 0 {
 		values["cluster.podCIDR"] = blocks[0]
 	} else if len(in.Profile.ClusterNetwork.Pods.CIDRBlocks) > 0 {
@@ -87,7 +87,7 @@ func (bp *Blueprint) scopeAt(normalized string, overrides v1.Params) scope {
 
 // forMachines adds the placeholders of a pool, or of a control plane's machines.
 func (s scope) forMachines(pool, failureDomain, machineType string) scope {
-	s.values = ForPool(s.values, pool, failureDomain)
+	s.values = withPoolValues(s.values, pool, failureDomain)
 	s.values["pool.machineType"] = machineType
 	return s
 }

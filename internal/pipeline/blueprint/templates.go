@@ -18,15 +18,15 @@ import (
 // ControlPlanePool is $(pool.name) in the machine template of a control plane.
 const ControlPlanePool = "control-plane"
 
-// ForPool adds a pool's placeholders to the cluster's.
-func ForPool(cluster placeholders.Values, pool, failureDomain string) placeholders.Values {
+// withPoolValues adds a pool's placeholders to the cluster's.
+func withPoolValues(cluster placeholders.Values, pool, failureDomain string) placeholders.Values {
 	values := maps.Clone(cluster)
 	values["pool.name"], values["pool.failureDomain"] = pool, failureDomain
 	return values
 }
 
-// ExpandSpec returns a template's spec with its placeholders replaced.
-func ExpandSpec(template v1.Template, values placeholders.Values) (map[string]any, error) {
+// expandSpec returns a template's spec with its placeholders replaced.
+func expandSpec(template v1.Template, values placeholders.Values) (map[string]any, error) {
 	spec := map[string]any{}
 	if len(template.Spec.Raw) > 0 {
 		if err := json.Unmarshal(template.Spec.Raw, &spec); err != nil {
@@ -45,8 +45,8 @@ func ExpandSpec(template v1.Template, values placeholders.Values) (map[string]an
 	return expanded, err
 }
 
-// ExpandNetwork returns a cluster network with its placeholders replaced.
-func ExpandNetwork(network clusterv1.ClusterNetwork, values placeholders.Values) (clusterv1.ClusterNetwork, error) {
+// expandNetwork returns a cluster network with its placeholders replaced.
+func expandNetwork(network clusterv1.ClusterNetwork, values placeholders.Values) (clusterv1.ClusterNetwork, error) {
 	texts := slices.Concat(network.Pods.CIDRBlocks, network.Services.CIDRBlocks, []string{network.ServiceDomain})
 	if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "$(") }) {
 		return *network.DeepCopy(), nil
@@ -73,8 +73,8 @@ func expand(tree map[string]any, values placeholders.Values) (map[string]any, er
 	return map[string]any{}, nil
 }
 
-// ExpandMetadata returns labels or annotations with their placeholders replaced.
-func ExpandMetadata(metadata map[string]v1.MetadataValue, values placeholders.Values) (map[string]string, error) {
+// expandEntries returns labels or annotations with their placeholders replaced.
+func expandEntries(metadata map[string]v1.MetadataValue, values placeholders.Values) (map[string]string, error) {
 	out := make(map[string]string, len(metadata))
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		if values.IsUnset(string(metadata[key])) {
@@ -92,9 +92,9 @@ func ExpandMetadata(metadata map[string]v1.MetadataValue, values placeholders.Va
 }
 
 func expandMetadata(metadata v1.Metadata, values placeholders.Values) (labels, annotations map[string]string, err error) {
-	if labels, err = ExpandMetadata(metadata.Labels, values); err != nil {
+	if labels, err = expandEntries(metadata.Labels, values); err != nil {
 		return nil, nil, err
 	}
-	annotations, err = ExpandMetadata(metadata.Annotations, values)
+	annotations, err = expandEntries(metadata.Annotations, values)
 	return labels, annotations, err
 }

@@ -33,7 +33,7 @@ func (bp *Blueprint) validateControlPlane() field.ErrorList {
 	} else {
 		// No check depends on the machine template, so it need not be built.
 		s := bp.scopeAt(bp.Version, overrides).forMachines(ControlPlanePool, "", "a").withMachineTemplate("a")
-		built.spec, err = ExpandSpec(bp.Profile.ControlPlane.Template, s.values)
+		built.spec, err = expandSpec(bp.Profile.ControlPlane.Template, s.values)
 	}
 	if err != nil {
 		return bp.buildError("the control plane", err, controlPlanePath, overrides)

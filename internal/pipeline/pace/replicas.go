@@ -20,7 +20,7 @@ type Replicas struct {
 	// Inherited is true while Want comes from the pool's predecessor.
 	Inherited bool
 	// Withheld is true of a group that is not written: a new one with no room to be created at all, a control plane whose
-	// new machine type has none, or one that hibernation holds back.
+	// new machine type has none, or one that hibernation must leave as it is for now.
 	Withheld bool
 
 	// counted is what the limit counts of the group already.

@@ -29,7 +29,7 @@ func CheckVersions(spec, previous *v1.TenantClusterSpec, groups snapshot.Groups)
 				return forbid(field.NewPath("spec", "workers").Index(i).Child("version"),
 					"pool %s already runs %s, and a downgrade to %s is not supported: use %[2]s or newer", pool.Name, newer, want)
 			}
-			if was := previousVersion(previous, pool.Name); was != "" && isNextMinor(spec.Version, string(previous.Version)) &&
+			if was := previousVersion(previous, pool.Name); was != "" && isLaterMinor(spec.Version, string(previous.Version)) &&
 				version.Minor(g.OldestVersion()) < min(version.Minor(was), version.Minor(want)) {
 				return forbid(versionPath, "the upgrade to %s is under way, and pool %s still runs %s: wait until it has ended", was, pool.Name, g.OldestVersion())
 			}
@@ -50,7 +50,7 @@ func checkControlPlane(spec *v1.TenantClusterSpec, groups snapshot.Groups) field
 	if g.Hosted && version.Minor(g.Spec.Version) > version.Minor(want) {
 		return forbid(versionPath, "the control plane has been given %s, and its provider refuses a downgrade to %s: use %[1]s or newer", g.Spec.Version, want)
 	}
-	if !isNextMinor(spec.Version, g.Spec.Version) {
+	if !isLaterMinor(spec.Version, g.Spec.Version) {
 		return nil
 	}
 	switch oldest := g.OldestVersion(); {
@@ -89,7 +89,7 @@ func cannotJoin(t Target, controlPlane string) bool {
 	return !skipsCheck && bootstrap.IsKubeadm(t.Spec.Bootstrap.GroupKind) && version.Minor(t.Spec.Version) < version.Minor(controlPlane)
 }
 
-func isNextMinor(want v1.Version, has string) bool {
+func isLaterMinor(want v1.Version, has string) bool {
 	return version.Minor(string(want)) > version.Minor(has)
 }
 

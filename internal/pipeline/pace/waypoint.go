@@ -14,7 +14,7 @@ import (
 // at a time, and only once the pools that follow it have caught up. It is the spec's own if the profile lacks a minor between.
 func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups snapshot.Groups) string {
 	g, want := groups.ControlPlane, version.Normalize(spec.Version)
-	if g == nil || g.Spec.Version == "" || !isNextMinor(spec.Version, g.Spec.Version) {
+	if g == nil || g.Spec.Version == "" || !isLaterMinor(spec.Version, g.Spec.Version) {
 		return want
 	}
 	minor, next := version.Minor(g.Spec.Version), want

@@ -17,7 +17,7 @@ const hibernated = "it is hibernated, so a rollout could not be judged: it waits
 // Asleep reports whether the cluster is to hibernate now.
 func (in Inputs) Asleep() bool { return schedule.Asleep(in.Tenant.Spec.Hibernation, in.Now) }
 
-// provesNothing is true of a cluster that is asleep, or whose status is still of its sleep.
+// provesNothing is true of a cluster that runs no workers to try a change on: it is asleep, or its status still says so.
 func (in Inputs) provesNothing() bool {
 	ready := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.ReadyCondition)
 	return in.Asleep() || (ready != nil && ready.Reason == v1.ReasonHibernated)

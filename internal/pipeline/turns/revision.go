@@ -1,5 +1,3 @@
-// Package turns decides which revision of its profile each cluster is built from, and whose turn it is to replace
-// machines. It is pure, and imports render and what that imports.
 package turns
 
 import (

@@ -20,7 +20,7 @@ type Silence struct {
 	lastReport time.Time
 }
 
-// debt is one report that is owed.
+// debt is a report that the profile is waiting for from one cluster.
 type debt struct {
 	since time.Time
 	// reported is what the cluster had reported by then.

@@ -68,9 +68,6 @@ var functions = func() map[string]function {
 	return allowed
 }()
 
-// Functions are the names of the functions that a template may call, besides Go's comparisons, logic, len and index.
-func Functions() []string { return slices.Sorted(maps.Keys(functions)) }
-
 type dict = map[string]any
 
 func sortedKeys(dicts ...dict) []string {
