@@ -117,7 +117,7 @@ func (r *Report) profileOnly(path *field.Path, isSet map[string]bool) {
 
 func (r *Report) rolloutAfter(path *field.Path, after metav1.Time) {
 	if !after.IsZero() {
-		r.differ(path.Child("rollout", "after"), "a TenantCluster has no such field: remove it")
+		r.differ(path.Child("rollout", "after"), "it is left out: remove it, and set rollout.after in the TenantCluster if the machines are yet to be replaced")
 	}
 }
 

@@ -69,7 +69,7 @@ var _ = Describe("Converting a Cluster", func() {
 		Entry("the control plane's timeouts", "spec: {topology: {controlPlane: {deletion: {nodeDrainTimeoutSeconds: 1}}}}", "", "controlPlane.deletion"),
 		Entry("a health check that is turned off", "", "healthCheck: {enabled: false}", "machineDeployments[web].healthCheck"),
 		Entry("a label that stays on the Machines", "", "metadata: {labels: {team: a}}", "machineDeployments[web].metadata.labels"),
-		Entry("a time to roll out", "", "rollout: {after: '2026-01-01T00:00:00Z'}", "rollout.after"),
+		Entry("a time to roll out", "", "rollout: {after: '2026-01-01T00:00:00Z'}", "rollout.after: it is left out: remove it, and set rollout.after in the TenantCluster"),
 		Entry("a deferred upgrade", "", "metadata: {annotations: {topology.cluster.x-k8s.io/defer-upgrade: ''}}", "defer-upgrade"),
 		Entry("replicas beside the autoscaler's bounds", "", "replicas: 2, metadata: {annotations: {"+minSize+": '1', "+maxSize+": '3'}}", "replicas or autoscaling"),
 		Entry("one bound alone", "", "metadata: {annotations: {"+minSize+": '1'}}", "it needs both"),
