@@ -69,9 +69,8 @@ func (bp *Blueprint) validatePinnedVersion(path *field.Path, pinned string) fiel
 	if version.Minor(bp.Version)-version.Minor(pinned) > MaxSkew {
 		return field.ErrorList{field.Invalid(path, pinned, fmt.Sprintf("a pool may trail its control plane, at %s, by %d minors at most: upgrade the pool first", bp.Version, MaxSkew))}
 	}
-	if _, errs := bp.valuesAt(bp.Version); len(errs) > 0 {
+	if errs := bp.validateParams(bp.paramsAt(bp.Version, nil)); len(errs) > 0 {
 		return nil // They are reported once, for the cluster.
 	}
-	_, errs := bp.valuesAt(pinned)
-	return errs
+	return bp.validateParams(bp.paramsAt(pinned, nil))
 }

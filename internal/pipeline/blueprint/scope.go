@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"maps"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
@@ -23,12 +21,6 @@ const (
 type scope struct {
 	values    placeholders.Values
 	variables patches.Variables
-}
-
-// valuesAt returns the cluster's placeholders at a version. With errors, the values that could be found are still returned.
-func (in Inputs) valuesAt(normalized string) (placeholders.Values, field.ErrorList) {
-	resolved := in.paramsAt(normalized, nil)
-	return in.newScope(normalized, resolved).values, in.validateParams(resolved)
 }
 
 func (in Inputs) newScope(normalized string, resolved paramValues) scope {
@@ -87,8 +79,8 @@ func (bp *Blueprint) scopeAt(normalized string, overrides v1.Params) scope {
 
 // forMachines adds the placeholders of a pool, or of a control plane's machines.
 func (s scope) forMachines(pool, failureDomain, machineType string) scope {
-	s.values = withPoolValues(s.values, pool, failureDomain)
-	s.values["pool.machineType"] = machineType
+	s.values = maps.Clone(s.values)
+	s.values["pool.name"], s.values["pool.failureDomain"], s.values["pool.machineType"] = pool, failureDomain, machineType
 	return s
 }
 

@@ -18,13 +18,6 @@ import (
 // ControlPlanePool is $(pool.name) in the machine template of a control plane.
 const ControlPlanePool = "control-plane"
 
-// withPoolValues adds a pool's placeholders to the cluster's.
-func withPoolValues(cluster placeholders.Values, pool, failureDomain string) placeholders.Values {
-	values := maps.Clone(cluster)
-	values["pool.name"], values["pool.failureDomain"] = pool, failureDomain
-	return values
-}
-
 // expandSpec returns a template's spec with its placeholders replaced.
 func expandSpec(template v1.Template, values placeholders.Values) (map[string]any, error) {
 	spec := map[string]any{}
