@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -56,18 +57,41 @@ func split(text []byte) ([]json.RawMessage, error) {
 	if err != nil {
 		return nil, &Error{1, "is not text", "save it as UTF-8", err}
 	}
+	values, err := decode(text)
+	if fault, ok := errors.AsType[*Error](err); ok && separatorAtCR.Match(text) {
+		return nil, &Error{fault.Document, "has lines that end in CR alone, so kubectl would not find its lines of ---", "save it with LF or CRLF", nil}
+	}
+	return values, err
+}
+
+// separatorAtCR matches a line of --- that a CR without an LF starts or ends. YAML takes that for a line break, and
+// kubectl, which splits the documents first, does not.
+var separatorAtCR = regexp.MustCompile(`\r---|(?m:^)---[^\r\n]*\r[^\n]`)
+
+func decode(text []byte) ([]json.RawMessage, error) {
 	var values []json.RawMessage
 	for decoder := kyaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text)+1); ; {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 			return values, refuseLoss(text, values)
 		} else if err != nil {
-			return nil, &Error{len(values) + 1, "is neither YAML nor JSON", "correct it", err}
+			return nil, &Error{len(values) + 1, "is neither YAML nor JSON", syntaxAdvice(text), err}
 		}
 		if len(value) > 0 && string(value) != "null" {
 			values = append(values, value)
 		}
 	}
+}
+
+// syntaxAdvice points at the white space that an editor does not show, and that the parser's error does not name.
+func syntaxAdvice(text []byte) string {
+	switch {
+	case bytes.ContainsRune(text, '\u00a0'):
+		return "correct it, and look for no-break spaces (U+00A0), which YAML does not take for spaces"
+	case bytes.Contains(text, []byte("\n\t")):
+		return "correct it, and look for tabs, with which YAML cannot be indented"
+	}
+	return "correct it"
 }
 
 // refuseLoss refuses YAML from which kubectl's decoder would silently drop data: the first of two equal keys, or
@@ -76,7 +100,7 @@ func refuseLoss(text []byte, values []json.RawMessage) error {
 	if len(values) > 0 && bytes.HasPrefix(bytes.TrimSpace(text), values[0]) {
 		return nil // The text is JSON, which was not converted.
 	}
-	const fact, wayOut = "holds more than one object", "a line of --- is missing before the second, or does not end in LF or CRLF"
+	const fact, wayOut = "holds more than one object", "a line of --- is missing before the second"
 	for decoder, count := yaml.NewDecoder(bytes.NewReader(text)), 0; ; {
 		var node yaml.Node
 		var value any

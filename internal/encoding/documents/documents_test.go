@@ -38,6 +38,10 @@ var _ = Describe("Reading a text", func() {
 		Entry("JSON among YAML", jsonA+"\n---\n"+yamlB),
 	)
 
+	It("takes one document whose lines end in CR alone, as kubectl does", func() {
+		Expect(read(strings.ReplaceAll(yamlA, "\n", "\r"))).To(HaveExactElements(HaveField("JSON", MatchJSON(jsonA))))
+	})
+
 	It("gives the items of a typed List its kind", func() {
 		Expect(read(`{"apiVersion":"v1","kind":"NodeList","items":[{"metadata":{"name":"a"}}]}`)).To(ConsistOf(HaveField("Kind", "Node")))
 	})
@@ -59,7 +63,11 @@ var _ = Describe("Reading a text", func() {
 		Entry("a key that is emptied later", "apiVersion: v1\nkind: X\nrules: [a]\nrules:\n", "^document 1 has a key twice"),
 		Entry("two objects in flow style", "{apiVersion: v1, kind: A}\n{apiVersion: v1, kind: B}", "^document 1 .*--- is missing"),
 		Entry("JSON values in a row after a comment", "# both\n"+jsonA+"\n"+jsonB, "^document 1 .*--- is missing"),
-		Entry("lines that end in CR alone", strings.ReplaceAll(clean, "\n", "\r"), "^document 1 .*LF or CRLF"),
+		Entry("lines that end in CR alone", strings.ReplaceAll(clean, "\n", "\r"), "^document 1 has lines that end in CR alone.*LF or CRLF$"),
+		Entry("lines that end in CR alone, after a first ---", strings.ReplaceAll("---\n"+yamlA, "\n", "\r"), "^document 1 has lines that end in CR alone.*LF or CRLF$"),
+		Entry("bad YAML whose lines end in CRLF", strings.ReplaceAll(clean+"a: [b\n", "\n", "\r\n"), "^document 2 is neither YAML nor JSON.*: correct it$"),
+		Entry("a no-break space, as a web page gives", strings.Replace(yamlA, "apiVersion: ", "apiVersion:\u00a0", 1), "^document 1 is neither YAML nor JSON.*no-break spaces"),
+		Entry("a line that is indented with a tab", strings.Replace(yamlA, "  name", "\tname", 1), "^document 1 is neither YAML nor JSON.*line 4.*tabs"),
 		Entry("a byte-order mark that hides a separator", yamlA+"\uFEFF---\n"+yamlB, "^document 1 .*line"),
 		Entry("bad YAML in a later document", clean+"\tdata: {}\n", "^document 2 is neither YAML nor JSON.*line"),
 		Entry("JSON that is cut short", jsonA+jsonB[:30], "^document 2 is neither YAML nor JSON"),
