@@ -19,17 +19,16 @@ import (
 //
 // The filter that keeps the Cluster controller off a Cluster would keep the topology controller off too. So it works
 // on both sides' Clusters, with one worker, which leaves the machine to the two that are compared.
-func measureBurst(ctx context.Context) []row {
-	options := matched(localcluster.WithoutMachines(), "--cluster-concurrency=1")
-	options.Audit = true
+func measureBurst(ctx context.Context, k class) {
+	options := k.options("--cluster-concurrency=1")
 	counted := map[string]func(localcluster.Request) bool{product: byManager, peer: byPeer}
 	samples, requests := map[string][]float64{}, map[string][]localcluster.Request{}
 	for round := range *repeats {
 		for _, newSide := range alternate(round, tenantrySide, peerSide) {
 			withCluster(ctx, options, func(cluster *localcluster.Cluster) {
-				census := startCensus(ctx, cluster)
+				census := startCensus(ctx, cluster, k)
 				defer census.stop()
-				s := newSide(ctx, cluster.Client, watched(true))
+				s := newSide(ctx, cluster.Client, k, watched(true))
 				census.build(ctx, 1, s.cluster("first"))
 				say("burst, round %d: %s begins", round+1, s.name)
 				burst := func() {
@@ -41,30 +40,30 @@ func measureBurst(ctx context.Context) []row {
 				if s.name == peer || round > 0 {
 					burst()
 				} else {
-					profiled(ctx, cluster, "burst", burst)
+					profiledWithAPIServer(ctx, cluster, "burst-"+k.name, burst)
 				}
 			})
 		}
 		withCluster(ctx, options, func(cluster *localcluster.Cluster) {
-			samples[bare] = append(samples[bare], bareBurst(ctx, cluster).Seconds())
+			samples[bare] = append(samples[bare], bareBurst(ctx, cluster, k).Seconds())
 			say("burst, round %d: %s took %.1f s", round+1, bare, samples[bare][round])
 		})
 	}
 	burst := relative(fmt.Sprintf("A burst of %d clusters, until all objects exist", *burstSize), "s", median(samples[product]...), peer, median(samples[peer]...), 0.5)
 	burst.Requests, burst.BaselineRequests = breakDown(requests[product]), breakDown(requests[peer])
 	burst.Floor = new(median(samples[bare]...))
-	return []row{burst}
+	k.record(burst)
 }
 
 const bare = "the creates alone"
 
 // bareBurst is the least that any builder could take. The objects are rendered beforehand, and a plain client creates
 // them in an exempt namespace, so that nothing of Tenantry's is called.
-func bareBurst(ctx context.Context, cluster *localcluster.Cluster) time.Duration {
-	census := startCensus(ctx, cluster)
+func bareBurst(ctx context.Context, cluster *localcluster.Cluster, k class) time.Duration {
+	census := startCensus(ctx, cluster, k)
 	defer census.stop()
-	profile, namespace := devProfile(true), newNamespace(ctx, cluster.Client, true)
-	tenants := numbered(0, *burstSize+1, func(_ int, name string) client.Object { return onePool(namespace, name, profile.Name) })
+	profile, namespace := k.watchedProfile(true), newNamespace(ctx, cluster.Client, true)
+	tenants := numbered(0, *burstSize+1, func(_ int, name string) client.Object { return k.tenant(namespace, name, profile.Name) })
 	rendered := fixtures.Tenantry(ctx, append([]client.Object{profile}, tenants...), "render", "-f", "-", "-o", "json")
 	Expect(rendered.Code).To(BeZero(), rendered.Err)
 	objects := map[string][]client.Object{}

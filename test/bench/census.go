@@ -8,13 +8,11 @@ import (
 
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,20 +20,11 @@ import (
 	"github.com/tenantry-io/tenantry/test/script"
 )
 
-// builtKinds are the kinds that a cluster of the profile dev is built of.
-var builtKinds = []schema.GroupVersionKind{
-	clusterv1.GroupVersion.WithKind("Cluster"),
-	infrav1.GroupVersion.WithKind("DevCluster"),
-	controlplanev1.GroupVersion.WithKind("KubeadmControlPlane"),
-	clusterv1.GroupVersion.WithKind("MachineDeployment"),
-	infrav1.GroupVersion.WithKind("DevMachineTemplate"),
-	bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate"),
-}
-
 // census counts built objects as they appear, by watches, so that waiting for them costs no request.
 type census struct {
 	cache  cache.Cache
 	client client.Client
+	kinds  []schema.GroupVersionKind
 	stop   func()
 
 	mutex  sync.Mutex
@@ -47,11 +36,11 @@ type tally struct {
 	kind    string
 }
 
-func startCensus(ctx context.Context, cluster *localcluster.Cluster) *census {
+func startCensus(ctx context.Context, cluster *localcluster.Cluster, of class) *census {
 	ctx, stop := context.WithCancel(ctx)
 	options := cache.Options{Scheme: localcluster.Scheme, DefaultTransform: cache.TransformStripManagedFields()}
-	c := &census{cache: script.Must(cache.New(cluster.Config, options)), client: cluster.Client, stop: stop, counts: map[tally]int{}}
-	for _, kind := range builtKinds {
+	c := &census{cache: script.Must(cache.New(cluster.Config, options)), client: cluster.Client, kinds: of.kinds, stop: stop, counts: map[tally]int{}}
+	for _, kind := range c.kinds {
 		object := &metav1.PartialObjectMetadata{}
 		object.SetGroupVersionKind(kind)
 		script.Must(script.Must(c.cache.GetInformer(ctx, object)).AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: func(added any) {
@@ -72,7 +61,20 @@ func startCensus(ctx context.Context, cluster *localcluster.Cluster) *census {
 
 // build creates clusters with so many pools each, and returns the time until all their objects exist.
 func (c *census) build(ctx context.Context, pools int, clusters ...client.Object) time.Duration {
-	return c.buildWith(ctx, 10, func(ctx context.Context, cluster client.Object) error { return c.client.Create(ctx, cluster) }, pools, clusters)
+	return c.buildWith(ctx, 10, c.create, pools, clusters)
+}
+
+// create tries again after a timeout of the API server or a webhook, so that one stall does not end a long measure.
+func (c *census) create(ctx context.Context, cluster client.Object) error {
+	err := c.client.Create(ctx, cluster)
+	for range 3 {
+		if !apierrors.IsInternalError(err) && !apierrors.IsTimeout(err) {
+			break
+		}
+		say("Creating %s again: %v", cluster.GetName(), err)
+		err = client.IgnoreAlreadyExists(c.client.Create(ctx, cluster))
+	}
+	return err
 }
 
 // buildWith is build with so many creators at once, and their way to create one cluster.
@@ -98,7 +100,7 @@ func (c *census) buildWith(ctx context.Context, atOnce int, create func(context.
 func (c *census) complete(cluster client.ObjectKey, pools int) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, kind := range builtKinds {
+	for _, kind := range c.kinds {
 		want := 1
 		if kind.Kind == "MachineDeployment" {
 			want = pools
@@ -114,7 +116,7 @@ func (c *census) complete(cluster client.ObjectKey, pools int) error {
 func (c *census) objects(cluster client.Object) (sum int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for _, kind := range builtKinds {
+	for _, kind := range c.kinds {
 		sum += c.counts[tally{client.ObjectKeyFromObject(cluster), kind.Kind}]
 	}
 	return sum

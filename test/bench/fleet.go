@@ -27,12 +27,14 @@ type fleet struct {
 	size       int
 	// building is the time that all clusters so far took, until their objects existed.
 	building time.Duration
+	// peak is the most resident memory that a manager has had so far.
+	peak float64
 }
 
-// measureFleet grows one fleet through its three sizes. It runs once: the largest takes minutes.
-func measureFleet(ctx context.Context) (rows []row) {
+// measureFleet grows one fleet through its sizes. It runs once: the largest takes minutes.
+func measureFleet(ctx context.Context) {
 	withCluster(ctx, localcluster.WithoutMachines(), func(cluster *localcluster.Cluster) {
-		f := &fleet{Cluster: cluster, census: startCensus(ctx, cluster), profile: fixtures.Profile().Build()}
+		f := &fleet{Cluster: cluster, census: startCensus(ctx, cluster, dev), profile: fixtures.Profile().Build()}
 		defer f.census.stop()
 		script.Check(f.Client.Create(ctx, f.profile))
 		for range *largeFleet / *perNamespace + 1 {
@@ -44,24 +46,41 @@ func measureFleet(ctx context.Context) (rows []row) {
 		base := f.resident(ctx)
 
 		f.growTo(ctx, *smallFleet)
-		rows = append(rows, f.measureScale(ctx))
+		f.measureScale(ctx)
 		f.growTo(ctx, *mediumFleet)
 		mediumTime, mediumMemory := f.costOfOne(ctx, base)
-		peak := f.peakResident(ctx, func() { profiled(ctx, cluster, "fleet", func() { f.growTo(ctx, *largeFleet) }) })
-		largeTime, largeMemory := f.costOfOne(ctx, base)
-		rows = append(rows, f.measureScale(ctx))
-		var limitRows []row
-		peak = max(peak, f.peakResident(ctx, func() { profiled(ctx, cluster, "limit", func() { limitRows = f.measureLimitChange(ctx) }) }))
+		recordCost := func() {
+			ms, kib := f.costOfOne(ctx, base)
+			against := fmt.Sprint("at ", *mediumFleet)
+			results.add(relative(f.measure("Time a cluster"), "ms", ms, against, mediumTime, 1.25), relative(f.measure("Resident memory a cluster"), "KiB", kib, against, mediumMemory, 1.25))
+		}
 
-		at, against := fmt.Sprintf(", %d clusters of %d pools", f.size, fleetPools), fmt.Sprint("at ", *mediumFleet)
-		rows = append(rows,
-			absolute("Peak resident memory"+at, "MiB", median(peak/mebibyte), 400),
-			relative("Time a cluster"+at, "ms", largeTime, against, mediumTime, 1.25),
-			relative("Resident memory a cluster"+at, "KiB", largeMemory, against, mediumMemory, 1.25),
-		)
-		rows = append(rows, limitRows...)
+		f.sampleResident(ctx, "fleet", func() { f.growTo(ctx, min(*fleetStep, *largeFleet)) })
+		recordCost()
+		f.measureScale(ctx)
+		f.sampleResident(ctx, "limit", func() { f.measureLimitChange(ctx) })
+		f.recordPeak()
+		f.measureRestart(ctx)
+		if f.size == *largeFleet {
+			return
+		}
+		for f.size < *largeFleet {
+			size := min(f.size+*fleetStep, *largeFleet)
+			f.sampleResident(ctx, fmt.Sprint("fleet-", size), func() { f.growTo(ctx, size) })
+		}
+		recordCost()
+		f.recordPeak()
 	})
-	return rows
+}
+
+func (f *fleet) measure(name string) string {
+	return fmt.Sprintf("%s, %d clusters of %d pools", name, f.size, fleetPools)
+}
+
+// recordPeak has its bound on the line through the two targets: 400 MiB at 2,000 clusters, and 1 GiB at 10,000.
+func (f *fleet) recordPeak() {
+	bound := 400 + (1024-400)*float64(f.size-2000)/(10000-2000)
+	results.add(absolute(f.measure("Peak resident memory"), "MiB", median(f.peak/mebibyte), bound))
 }
 
 func (f *fleet) tenant(number int, name string) client.Object {
@@ -73,7 +92,8 @@ func (f *fleet) growTo(ctx context.Context, size int) {
 	f.building += f.census.build(ctx, fleetPools, numbered(f.size, size, f.tenant)...)
 	f.size = size
 	settle(ctx, f.Cluster)
-	say("fleet: %d clusters in %.1f s, %.0f MiB resident", size, f.building.Seconds(), f.resident(ctx)/mebibyte)
+	say("fleet: %d clusters in %.1f s, %.0f MiB resident; at most %.0f MiB in the manager and %.0f in the API server",
+		size, f.building.Seconds(), f.resident(ctx)/mebibyte, f.Manager.PeakResident()/mebibyte, f.APIServer.PeakResident()/mebibyte)
 }
 
 func (f *fleet) costOfOne(ctx context.Context, base float64) (ms, kib figure) {
@@ -84,17 +104,19 @@ func (f *fleet) resident(ctx context.Context) float64 {
 	return metric(ctx, f.Cluster, "process_resident_memory_bytes")
 }
 
-// peakResident samples the manager's resident memory through some work. It looks seldom, since the metrics grow with the fleet.
-func (f *fleet) peakResident(ctx context.Context, work func()) (peak float64) {
-	done := make(chan error, 1)
-	go func() { done <- script.Try(work) }()
+// sampleResident follows the manager's resident memory through some work, and ends with the kernel's own record of the
+// peak, where there is one. It looks ever more seldom, since the metrics grow with the fleet.
+func (f *fleet) sampleResident(ctx context.Context, profile string, work func()) {
+	interval, done := 3*time.Second*time.Duration(1+f.size/2500), make(chan error, 1)
+	go func() { done <- script.Try(func() { profiled(ctx, f.Cluster, profile, work) }) }()
 	for {
 		select {
 		case err := <-done:
 			script.Check(err)
-			return max(peak, f.resident(ctx))
-		case <-time.After(3 * time.Second):
-			peak = max(peak, f.resident(ctx))
+			f.peak = max(f.peak, f.resident(ctx), f.Manager.PeakResident())
+			return
+		case <-time.After(interval):
+			f.peak = max(f.peak, f.resident(ctx))
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,7 +19,7 @@ import (
 // measureLimitChange lowers the profile's limit, which makes the webhook look at every cluster: as dry runs, and at
 // last in earnest. A cluster that is made right then would, behind the others, take at least as long as they do. It
 // counts as not waiting if it takes a quarter of that.
-func (f *fleet) measureLimitChange(ctx context.Context) []row {
+func (f *fleet) measureLimitChange(ctx context.Context) {
 	lower := *f.profile.Spec.Limits.MaxNodesTotal - 1
 	behind := func() (count int) {
 		tenants := &tenancyv1.TenantClusterList{}
@@ -35,7 +34,7 @@ func (f *fleet) measureLimitChange(ctx context.Context) []row {
 	Expect(behind()).To(BeNumerically(">=", f.size))
 
 	var admissions []float64
-	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"limits":{"maxNodesTotal":%d}}}`, lower))
+	patch := mergePatch(`{"spec":{"limits":{"maxNodesTotal":%d}}}`, lower)
 	for left := *repeats; left > 0; left-- {
 		options := &client.PatchOptions{}
 		if left > 1 {
@@ -52,11 +51,14 @@ func (f *fleet) measureLimitChange(ctx context.Context) []row {
 	Eventually(ctx, behind).WithTimeout(20 * time.Minute).Should(BeZero())
 	everyone := time.Since(changed)
 
+	// Decoding the TenantClusters would count against the fleet's further growth.
+	script.Check(f.census.cache.RemoveInformer(ctx, &tenancyv1.TenantCluster{}))
+
 	at := fmt.Sprintf(", %d clusters", f.size)
-	return []row{
+	results.add(
 		relative("A limit change is admitted"+at, "ms", median(admissions...), "the webhook's timeout", median(milliseconds(f.profileWebhookTimeout(ctx))), 0.1),
 		relative("A cluster made meanwhile is built"+at, "s", median(newcomer.Seconds()), "all have the limit", median(everyone.Seconds()), 0.25),
-	}
+	)
 }
 
 func (f *fleet) profileWebhookTimeout(ctx context.Context) time.Duration {

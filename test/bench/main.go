@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,10 +22,12 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "turns", "quota"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "machines", "turns", "quota"}
 
-	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale and the limit change")
-	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change and a turn are measured")
+	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
+	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift and the burst are measured; vsphere needs -data")
+	data          = flag.String("data", "", "the folder of other projects' classes and CRDs, as for make conformance; a relative path starts at the top of the clone")
+	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change and a turn are measured, and a restart up to three times")
 	idle          = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
 	drifts        = flag.Int("drifts", 200, "the number of drifts that each side repairs")
 	neighbourTime = flag.Duration("neighbour-time", 2*time.Minute, "how long at most drift is timed while another namespace's wide clusters are built")
@@ -32,11 +35,13 @@ var (
 	smallFleet    = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
 	mediumFleet   = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
 	largeFleet    = flag.Int("large", 2000, "the number of clusters in the large fleet")
+	fleetStep     = flag.Int("step", 2000, "the most clusters that the fleet gains at a time; /scale, the limit change and the restart are measured at the first multiple")
+	machines      = flag.Int("machines", 20000, "the number of Machines whose memory is measured")
 	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace, and of those under one quota")
 	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
 	concurrency   = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
 	released      = flag.Bool("released", false, "measure the last release in place of this clone")
-	profiles      = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles of drift, neighbour, burst and fleet")
+	profiles      = flag.String("profiles", "", "a folder for the manager's CPU and heap profiles, and the API server's CPU profiles of drift and the burst")
 	output        = flag.String("json", filepath.Join(programs.Root(), ".local", "bench.json"), "the file for the results")
 )
 
@@ -57,7 +62,12 @@ func checkFlags() error {
 			return fmt.Errorf("-measures: %q is none of %v", name, allMeasures)
 		}
 	}
-	if min(*repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
+	for name := range strings.SplitSeq(*classes, ",") {
+		if name != devName && name != vsphereName {
+			return fmt.Errorf("-classes: %q is neither %s nor %s", name, devName, vsphereName)
+		}
+	}
+	if min(*machines, *repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
 		return fmt.Errorf("every count must be at least 1")
 	}
 	if *neighbourTime < time.Second {
@@ -65,6 +75,9 @@ func checkFlags() error {
 	}
 	if *smallFleet >= *mediumFleet || *mediumFleet >= *largeFleet {
 		return fmt.Errorf("-small, -medium and -large must rise, but are %d, %d and %d", *smallFleet, *mediumFleet, *largeFleet)
+	}
+	if *fleetStep <= *mediumFleet {
+		return fmt.Errorf("-step must be above -medium, %d, but is %d", *mediumFleet, *fleetStep)
 	}
 	return nil
 }
@@ -75,35 +88,39 @@ func run(ctx context.Context) {
 	} else {
 		measured = programs.Release{Source: programs.Root(), Manager: script.Must(programs.Manager(ctx))}
 	}
-	var results report
-	// What was measured is worth having even if a later measure fails.
 	defer func() { script.Check(results.publish(os.Stdout, *output)) }()
-	take := func(ctx context.Context, name string, measure func(context.Context) []row) []row {
-		if !slices.Contains(strings.Split(*measures, ","), name) {
-			return nil
+	chosen := sync.OnceValue(func() []class { return chosenClasses(ctx) })
+	withEachClass := func(measure func(context.Context, class)) func(context.Context) {
+		return func(ctx context.Context) {
+			for _, k := range chosen() {
+				say("With the class %s", k.name)
+				measure(ctx, k)
+			}
 		}
-		say("Measuring %s", name)
-		return measure(ctx)
+	}
+	take := func(ctx context.Context, name string, measure func(context.Context)) {
+		if slices.Contains(strings.Split(*measures, ","), name) {
+			say("Measuring %s", name)
+			measure(ctx)
+		}
 	}
 
 	// quiet is idle long before requests ends. So it may go on beside the timings, on a management cluster of its own.
-	var quiet []row
 	both, bothCtx := errgroup.WithContext(ctx)
-	both.Go(func() error { return script.Try(func() { quiet = take(bothCtx, "quiet", measureQuiet) }) })
+	both.Go(func() error { return script.Try(func() { take(bothCtx, "quiet", measureQuiet) }) })
 	both.Go(func() error {
 		return script.Try(func() {
-			results.Rows = take(bothCtx, "requests", measureRequests)
-			results.Rows = append(results.Rows, take(bothCtx, "drift", measureDrift)...)
-			results.Rows = append(results.Rows, take(bothCtx, "neighbour", measureNeighbour)...)
-			results.Rows = append(results.Rows, take(bothCtx, "burst", measureBurst)...)
-			results.Rows = append(results.Rows, take(bothCtx, "fleet", measureFleet)...)
-			results.Rows = append(results.Rows, take(bothCtx, "turns", measureTurns)...)
-			results.Rows = append(results.Rows, take(bothCtx, "quota", measureQuota)...)
+			take(bothCtx, "requests", func(ctx context.Context) { measureRequests(ctx, chosen()) })
+			take(bothCtx, "drift", withEachClass(measureDrift))
+			take(bothCtx, "neighbour", measureNeighbour)
+			take(bothCtx, "burst", withEachClass(measureBurst))
+			take(bothCtx, "fleet", measureFleet)
+			take(bothCtx, "machines", measureMachines)
+			take(bothCtx, "turns", measureTurns)
+			take(bothCtx, "quota", measureQuota)
 		})
 	})
-	err := both.Wait()
-	results.Rows = append(results.Rows, quiet...)
-	script.Check(err)
+	script.Check(both.Wait())
 }
 
 // measured is built once, so that no build runs beside a timing.

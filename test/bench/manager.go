@@ -2,14 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	. "github.com/onsi/gomega"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/script"
@@ -19,15 +14,18 @@ func metric(ctx context.Context, cluster *localcluster.Cluster, name string, lab
 	return script.Must(script.Must(cluster.Manager.Metrics(ctx)).Sum(name, labels...))
 }
 
-// settle waits until the manager has had nothing to do for two seconds.
+// settle waits until the manager has had nothing to do for at least two seconds.
 func settle(ctx context.Context, cluster *localcluster.Cluster) {
 	last := -1.0
 	Eventually(ctx, func() bool {
+		start := time.Now()
 		metrics := script.Must(cluster.Manager.Metrics(ctx))
+		// A large fleet's metrics are slow to serve, and looking must not take the machine from the manager.
+		pause(ctx, 5*time.Since(start))
 		before := last
 		last = script.Must(metrics.Sum("controller_runtime_reconcile_total"))
 		return last == before && script.Must(metrics.Sum("controller_runtime_active_workers")) == 0
-	}).WithPolling(500*time.Millisecond).MustPassRepeatedly(4).Should(BeTrue(), "the manager does not come to rest")
+	}).WithPolling(500*time.Millisecond).WithTimeout(20*time.Minute).MustPassRepeatedly(4).Should(BeTrue(), "the manager does not come to rest")
 }
 
 // pause lets time pass where that is the measure itself.
@@ -39,30 +37,14 @@ func pause(ctx context.Context, duration time.Duration) {
 	}
 }
 
-// profiled runs some work, and keeps the manager's profiles of it if they were asked for. The CPU profile comes
-// in pieces, since its length must be given beforehand: `go tool pprof bin/manager NAME-cpu-*.pprof` merges them.
-func profiled(ctx context.Context, cluster *localcluster.Cluster, name string, work func()) {
-	if *profiles == "" {
-		work()
-		return
+// memory is the manager's, in bytes.
+type memory struct{ heap, resident float64 }
+
+// memoryAtRest collects twice, since what a sync.Pool has outlasts one collection.
+func memoryAtRest(ctx context.Context, cluster *localcluster.Cluster) memory {
+	settle(ctx, cluster)
+	for range 2 {
+		script.Must(cluster.Manager.Profile(ctx, "heap?gc=1"))
 	}
-	script.Check(os.MkdirAll(*profiles, 0o755))
-	keep := func(profile, file string) error {
-		data, err := cluster.Manager.Profile(ctx, profile)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(*profiles, name+"-"+file+".pprof"), data, 0o644)
-	}
-	working, done := context.WithCancel(ctx)
-	var pieces errgroup.Group
-	pieces.Go(func() (err error) {
-		for i := 0; err == nil && working.Err() == nil; i++ {
-			err = keep("profile?seconds=5", fmt.Sprintf("cpu-%03d", i))
-		}
-		return err
-	})
-	err := script.Try(work)
-	done()
-	script.Check(errors.Join(err, pieces.Wait(), keep("heap?gc=1", "heap")))
+	return memory{metric(ctx, cluster, "go_gc_heap_live_bytes"), metric(ctx, cluster, "process_resident_memory_bytes")}
 }

@@ -22,11 +22,11 @@ const (
 
 // measureNeighbour times one namespace's drift repairs while the manager is otherwise idle, and again while another
 // namespace's wide clusters are being built. The manager has its default flags.
-func measureNeighbour(ctx context.Context) (rows []row) {
+func measureNeighbour(ctx context.Context) {
 	withCluster(ctx, localcluster.WithoutMachines(), func(cluster *localcluster.Cluster) {
-		census := startCensus(ctx, cluster)
+		census := startCensus(ctx, cluster, dev)
 		defer census.stop()
-		bystander := tenantrySide(ctx, cluster.Client, watched(false))
+		bystander := tenantrySide(ctx, cluster.Client, dev, watched(false))
 		census.build(ctx, 1, bystander.clusters(driftClusters)...)
 		pools := poolsOf(ctx, cluster.Client, bystander)
 		changes := watchReplicas(ctx, census, bystander.namespace)
@@ -63,10 +63,9 @@ func measureNeighbour(ctx context.Context) (rows []row) {
 
 		for _, q := range driftQuantiles {
 			measure := fmt.Sprintf("Drift repaired beside %d wide clusters, %s", wideClusters, q.name)
-			rows = append(rows, relative(measure, "ms", quantile(q.at, crowded...), "alone", quantile(q.at, usual...), 5))
+			results.add(relative(measure, "ms", quantile(q.at, crowded...), "alone", quantile(q.at, usual...), 5))
 		}
 	})
-	return rows
 }
 
 // wideCluster has one machine in each failure domain of each pool, so every MachineDeployment needs a reservation.

@@ -14,11 +14,11 @@ import (
 )
 
 // measureQuiet counts the manager's writes and dry runs when it has no cause for any. A stand-in makes the clusters Ready.
-func measureQuiet(ctx context.Context) (rows []row) {
+func measureQuiet(ctx context.Context) {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
-		ours := tenantrySide(ctx, cluster.Client, watched(false))
+		ours := tenantrySide(ctx, cluster.Client, dev, watched(false))
 		standIn := script.Must(fixtures.StartStandIn(cluster.Config, ours.namespace))
 		defer standIn.Stop()
 		tenants := ours.clusters(*smallFleet)
@@ -39,8 +39,7 @@ func measureQuiet(ctx context.Context) (rows []row) {
 			writes := slices.DeleteFunc(script.Must(log.ManagerWrites("")), func(r localcluster.Request) bool { return !counts(r) })
 			row := absolute(measure, "requests", median(float64(len(writes))), 0)
 			row.Requests = breakDown(writes)
-			rows = append(rows, row)
-			say("%s: %d", measure, len(writes))
+			results.add(row)
 		}
 		allCome(fixtures.BeReady())
 
@@ -51,7 +50,7 @@ func measureQuiet(ctx context.Context) (rows []row) {
 			}).Should(BeNumerically(">=", len(tenants)))
 			settle(ctx, cluster)
 		})
-		count("Writes and dry runs on built objects when a status changes", onBuiltObject, func() {
+		count("Writes and dry runs on built objects when a status changes", dev.builds, func() {
 			standIn.Fail(pools...)
 			allCome(Not(fixtures.BeReady()))
 			standIn.Release(pools...)
@@ -59,7 +58,6 @@ func measureQuiet(ctx context.Context) (rows []row) {
 		})
 		count(fmt.Sprintf("Writes and dry runs in %s idle, %d clusters", *idle, len(tenants)), localcluster.Request.IsWrite, func() { pause(ctx, *idle) })
 	})
-	return rows
 }
 
 // notAboutLeadership leaves out the events that leader election records in the manager's own namespace.

@@ -18,12 +18,12 @@ const smallTeam = 2
 
 // measureQuota times an admitted /scale up under a quota, by turns in a namespace of many clusters and in one of two.
 // Each call goes to the namespace's next cluster, so that the ledger is as full as it gets.
-func measureQuota(ctx context.Context) (rows []row) {
+func measureQuota(ctx context.Context) {
 	if *released {
-		return nil // It has no quotas.
+		return // It has no quotas.
 	}
 	withCluster(ctx, localcluster.WithoutMachines(), func(cluster *localcluster.Cluster) {
-		census, profile := startCensus(ctx, cluster), fixtures.Profile().Build()
+		census, profile := startCensus(ctx, cluster, dev), fixtures.Profile().Build()
 		defer census.stop()
 		script.Check(cluster.Client.Create(ctx, profile))
 		team := func(size int) (pools []*clusterv1.MachineDeployment) {
@@ -45,8 +45,7 @@ func measureQuota(ctx context.Context) (rows []row) {
 				samples[side] = append(samples[side], timeScaleUp(ctx, cluster.Client, teams[side][i%len(teams[side])]))
 			}
 		}
-		rows = []row{relative(fmt.Sprintf("An admitted /scale up under a quota, %d clusters in the namespace", *perNamespace), "ms",
-			median(samples[0]...), fmt.Sprint("at ", smallTeam), median(samples[1]...), 1.5)}
+		results.add(relative(fmt.Sprintf("An admitted /scale up under a quota, %d clusters in the namespace", *perNamespace), "ms",
+			median(samples[0]...), fmt.Sprint("at ", smallTeam), median(samples[1]...), 1.5))
 	})
-	return rows
 }

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"text/tabwriter"
 	"time"
 )
@@ -19,6 +21,29 @@ type report struct {
 	Machine string   `json:"machine"`
 	Seconds float64  `json:"seconds"`
 	Rows    []row    `json:"rows"`
+
+	mutex sync.Mutex
+}
+
+// results takes each row as soon as it is measured, since it is worth having even if a later step fails.
+var results report
+
+func (r *report) add(rows ...row) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.Rows = append(r.Rows, rows...)
+	for _, row := range rows {
+		say("= %s", strings.Join(slices.DeleteFunc(row.cells(), func(cell string) bool { return cell == "" }), " | "))
+	}
+}
+
+func (r *report) find(measure string) (row, bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if i := slices.IndexFunc(r.Rows, func(row row) bool { return row.Measure == measure }); i >= 0 {
+		return r.Rows[i], true
+	}
+	return row{}, false
 }
 
 // row is one measure. Its target bounds Tenantry's figure, or its ratio to the baseline if there is one.
@@ -31,6 +56,8 @@ type row struct {
 	Ratio    float64 `json:"ratio,omitempty"`
 	AtMost   float64 `json:"atMost"`
 	Met      bool    `json:"met"`
+	// NoTarget is true of a row that is only there to be compared with.
+	NoTarget bool `json:"noTarget,omitempty"`
 	// Floor is what the API server takes by itself, with no controller at work.
 	Floor *figure `json:"floor,omitempty"`
 	// Requests are the manager's requests of the last run, by verb, resource and status code.
@@ -63,14 +90,37 @@ func absolute(measure, unit string, tenantry figure, atMost float64) row {
 	return row{Measure: measure, Unit: unit, Tenantry: tenantry, AtMost: atMost, Met: tenantry.Value <= atMost}
 }
 
-// relative misses its target if the baseline is not above zero: no ratio can be formed then.
 func relative(measure, unit string, tenantry figure, against string, baseline figure, atMost float64) row {
-	r := row{Measure: measure, Unit: unit, Tenantry: tenantry, Against: against, Baseline: &baseline, AtMost: atMost}
+	r := row{Measure: measure, Unit: unit, Tenantry: tenantry, Against: against, Baseline: &baseline}
 	if baseline.Value > 0 {
 		r.Ratio = tenantry.Value / baseline.Value
-		r.Met = r.Ratio <= atMost
 	}
+	return r.withRatioAtMost(atMost)
+}
+
+// withRatioAtMost misses the target if the baseline is not above zero: no ratio can be formed then.
+func (r row) withRatioAtMost(bound float64) row {
+	r.AtMost, r.NoTarget, r.Met = bound, false, r.Baseline.Value > 0 && r.Ratio <= bound
 	return r
+}
+
+func (r row) withoutTarget() row {
+	r.AtMost, r.NoTarget, r.Met = 0, true, false
+	return r
+}
+
+func (r row) cells() []string {
+	against, ratio, bound, verdict := "", "", number(r.AtMost)+" "+r.Unit, "MISSED"
+	if r.Baseline != nil {
+		against, ratio, bound = r.Against+": "+r.Baseline.text(r.Unit), number(r.Ratio), "ratio "+number(r.AtMost)
+	}
+	switch {
+	case r.NoTarget:
+		bound, verdict = "", "none"
+	case r.Met:
+		verdict = "met"
+	}
+	return []string{r.Measure, r.Tenantry.text(r.Unit), against, ratio, bound, verdict}
 }
 
 func (f figure) text(unit string) string {
@@ -87,7 +137,7 @@ func number(value float64) string {
 	return strconv.FormatFloat(value, 'g', 3, 64)
 }
 
-func (r report) publish(out io.Writer, path string) error {
+func (r *report) publish(out io.Writer, path string) error {
 	if len(r.Rows) == 0 {
 		return nil
 	}
@@ -96,14 +146,7 @@ func (r report) publish(out io.Writer, path string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nMEASURE\tTENANTRY\tAGAINST\tRATIO\tAT MOST\tTARGET")
 	for _, row := range r.Rows {
-		against, ratio, bound, verdict := "", "", number(row.AtMost)+" "+row.Unit, "MISSED"
-		if row.Baseline != nil {
-			against, ratio, bound = row.Against+": "+row.Baseline.text(row.Unit), number(row.Ratio), "ratio "+number(row.AtMost)
-		}
-		if row.Met {
-			verdict = "met"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Measure, row.Tenantry.text(row.Unit), against, ratio, bound, verdict)
+		fmt.Fprintln(table, strings.Join(row.cells(), "\t"))
 		if floor := row.Floor; floor != nil {
 			fmt.Fprintf(table, "  with no controller, %s\t%s\t\t%s\t\t\n", bare, floor.text(row.Unit), number(floor.Value/row.Baseline.Value))
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // measureScale times an admitted /scale up of a pool, by turns with the same call on a copy in an exempt namespace.
-func (f *fleet) measureScale(ctx context.Context) row {
+func (f *fleet) measureScale(ctx context.Context) {
 	limited := script.Must(fixtures.Pool(ctx, f.Client, f.tenant(0, "first").(*tenancyv1.TenantCluster), "free")())
 	exempt := &clusterv1.MachineDeployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: newNamespace(ctx, f.Client, true), Name: limited.Name},
@@ -29,7 +29,7 @@ func (f *fleet) measureScale(ctx context.Context) row {
 		}
 	}
 	settle(ctx, f.Cluster)
-	return relative(fmt.Sprintf("An admitted /scale up, %d clusters", f.size), "ms", median(samples[limited]...), "exempt", median(samples[exempt]...), 4)
+	results.add(relative(fmt.Sprintf("An admitted /scale up, %d clusters", f.size), "ms", median(samples[limited]...), "exempt", median(samples[exempt]...), 4))
 }
 
 // timeScaleUp gives the milliseconds of a /scale from one replica to two, and takes it back.

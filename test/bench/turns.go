@@ -15,9 +15,9 @@ import (
 )
 
 // measureTurns counts the manager's writes for each turn of a rollout, in a fleet of each size.
-func measureTurns(ctx context.Context) []row {
+func measureTurns(ctx context.Context) {
 	medium, large := writesPerTurn(ctx, *mediumFleet), writesPerTurn(ctx, *largeFleet)
-	return []row{relative(fmt.Sprintf("Writes a turn, %d clusters", *largeFleet), "writes", large, fmt.Sprint("at ", *mediumFleet), medium, 1.25)}
+	results.add(relative(fmt.Sprintf("Writes a turn, %d clusters", *largeFleet), "writes", large, fmt.Sprint("at ", *mediumFleet), medium, 1.25))
 }
 
 // writesPerTurn lets the turns end one by one, and counts from the end of each until the next cluster is rolling.
@@ -26,7 +26,7 @@ func writesPerTurn(ctx context.Context, size int) figure {
 	options, turns := localcluster.WithoutMachines(), min(*repeats, size-1)
 	options.Audit = true
 	withCluster(ctx, options, func(cluster *localcluster.Cluster) {
-		census, standIn := startCensus(ctx, cluster), script.Must(fixtures.StartStandIn(cluster.Config, ""))
+		census, standIn := startCensus(ctx, cluster, dev), script.Must(fixtures.StartStandIn(cluster.Config, ""))
 		defer census.stop()
 		defer standIn.Stop()
 		namespace, profile := newNamespace(ctx, cluster.Client, false), fixtures.Profile().Build()

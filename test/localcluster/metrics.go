@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/client-go/rest"
 )
 
 // Metrics is the text that a /metrics endpoint served.
@@ -15,13 +17,22 @@ type Metrics string
 
 // Metrics reads the manager's metrics.
 func (m *Manager) Metrics(ctx context.Context) (Metrics, error) {
-	text, err := fetch(ctx, m.MetricsURL)
+	text, err := send(ctx, http.DefaultClient, http.MethodGet, m.MetricsURL, nil)
 	return Metrics(text), err
 }
 
 // Profile reads one of the manager's pprof profiles, such as "heap?gc=1".
 func (m *Manager) Profile(ctx context.Context, name string) ([]byte, error) {
-	return fetch(ctx, m.ProfilerURL+"/"+name)
+	return send(ctx, http.DefaultClient, http.MethodGet, m.ProfilerURL+"/"+name, nil)
+}
+
+// APIServerProfile reads one of the API server's pprof profiles, such as "profile?seconds=5".
+func (c *Cluster) APIServerProfile(ctx context.Context, name string) ([]byte, error) {
+	admin, err := rest.HTTPClientFor(c.Config)
+	if err != nil {
+		return nil, err
+	}
+	return send(ctx, admin, http.MethodGet, c.Config.Host+"/debug/pprof/"+name, nil)
 }
 
 // Sum adds up the series of a metric that have all the labels given, each written as name="value".
@@ -45,18 +56,18 @@ func (m Metrics) Sum(name string, labels ...string) (float64, error) {
 	return sum, nil
 }
 
-func fetch(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+func send(ctx context.Context, through *http.Client, method, url string, body io.Reader) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := through.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("GET %s: %s", url, response.Status)
+		return nil, fmt.Errorf("%s %s: %s", method, url, response.Status)
 	}
 	return io.ReadAll(response.Body)
 }

@@ -24,3 +24,6 @@ func commandLine(pid int) string {
 }
 
 func ended(pid int) bool { return syscall.Kill(pid, 0) != nil }
+
+// PeakResident is 0: macOS does not tell it of a running process.
+func (p *Process) PeakResident() float64 { return 0 }

@@ -34,6 +34,15 @@ func commandLine(pid int) string {
 	return string(line)
 }
 
+// PeakResident is the most memory that the process has had resident since it started, in bytes, or 0 if it is not running.
+func (p *Process) PeakResident() float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	_, rest, _ := strings.Cut(string(status), "\nVmHWM:")
+	var kib float64
+	_, _ = fmt.Sscan(rest, &kib)
+	return kib * 1024
+}
+
 // ended says whether a process has let go of its ports. In a container nothing may reap it, so a zombie counts.
 func ended(pid int) bool {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
