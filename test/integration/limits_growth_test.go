@@ -177,10 +177,12 @@ var _ = Describe("Node limits: every way to grow", func() {
 		Expect(err).NotTo(HaveOccurred())
 		lagging := slices.DeleteFunc(observed.Scalables(), func(s limits.Scalable) bool { return s.Kind == limits.KindMachineSet })
 		limit := limits.Limit{Nodes: l.profile.Spec.Limits.MaxNodesTotal}
-		Expect(reservations.NewBook(admin, nil, l.tenant.Namespace, clock.RealClock{}).Reserve(ctx, reservations.Request{
-			Cluster: client.ObjectKeyFromObject(l.tenant), Limit: limit, Cached: lagging, DryRun: true,
-			Object: limits.NewScalable(limits.KindMachineDeployment, l.pools["a"], new(int32(2))),
-		})).To(HaveField("Needs", BeEquivalentTo(*limit.Nodes+1)))
+		for _, dryRun := range []bool{true, false} {
+			Expect(reservations.NewBook(admin, nil, l.tenant.Namespace, clock.RealClock{}).Reserve(ctx, reservations.Request{
+				Cluster: client.ObjectKeyFromObject(l.tenant), Limit: limit, Cached: lagging, DryRun: dryRun,
+				Object: limits.NewScalable(limits.KindMachineDeployment, l.pools["a"], new(int32(2))),
+			})).To(HaveField("Needs", BeEquivalentTo(*limit.Nodes+1)))
+		}
 	})
 
 	It("never refuses a cluster that is not Tenantry's", func(ctx context.Context) {

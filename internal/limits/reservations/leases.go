@@ -34,12 +34,49 @@ func read[Ledger any](ctx context.Context, b *Book, name string) (lease *coordin
 	if err := b.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); client.IgnoreNotFound(err) != nil {
 		return nil, ledger, err
 	}
+	ledger, err = ledgerOf[Ledger](lease)
+	return lease, ledger, err
+}
+
+func ledgerOf[Ledger any](lease *coordinationv1.Lease) (ledger Ledger, err error) {
 	if text, found := lease.Annotations[ledgerAnnotation]; found {
 		if err := json.Unmarshal([]byte(text), &ledger); err != nil {
-			return nil, ledger, fmt.Errorf("the Lease %s/%s cannot be read, and may be deleted: %w", b.namespace, name, err)
+			return ledger, fmt.Errorf("the Lease %s/%s cannot be read, and may be deleted: %w", lease.Namespace, lease.Name, err)
 		}
 	}
-	return lease, ledger, nil
+	return ledger, nil
+}
+
+// write stores a ledger in the Lease, and reports false if that is no longer the latest version.
+func write[Ledger any](ctx context.Context, b *Book, lease *coordinationv1.Lease, ledger Ledger) (written bool, err error) {
+	text, err := json.Marshal(ledger)
+	if err != nil {
+		return false, err
+	}
+	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, ledgerAnnotation, string(text))
+	if lease.ResourceVersion == "" {
+		err = b.live.Create(ctx, lease)
+	} else {
+		err = b.live.Update(ctx, lease)
+	}
+	switch {
+	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	}
+	lease.ManagedFields = nil // An update without them keeps them.
+	b.lastWritten.Add(lease.Name, lease)
+	return true, nil
+}
+
+// guess returns a Lease as this replica last wrote it, or else as one that does not exist. That saves a read, and is
+// safe to base a write on, which fails if the guess was wrong. Nothing else may be decided from it.
+func (b *Book) guess(name string) *coordinationv1.Lease {
+	if lease, found := b.lastWritten.Get(name); found {
+		return lease.(*coordinationv1.Lease).DeepCopy()
+	}
+	return b.lease(name)
 }
 
 // update lets edit change a Lease's ledger, and writes it if edit says so. It starts again if another writer came between.
@@ -49,23 +86,10 @@ func update[Ledger any](ctx context.Context, b *Book, name string, edit func(*Le
 		if err != nil {
 			return true, err
 		}
-		if write, err := edit(&ledger); err != nil || !write {
+		if changed, err := edit(&ledger); err != nil || !changed {
 			return true, err
 		}
-		text, err := json.Marshal(ledger)
-		if err != nil {
-			return true, err
-		}
-		metav1.SetMetaDataAnnotation(&lease.ObjectMeta, ledgerAnnotation, string(text))
-		if lease.ResourceVersion == "" {
-			err = b.live.Create(ctx, lease)
-		} else {
-			err = b.live.Update(ctx, lease)
-		}
-		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-			return false, nil
-		}
-		return true, err
+		return write(ctx, b, lease, ledger)
 	})
 	if err != nil {
 		return fmt.Errorf("reserving room in the Lease %s/%s: %w", b.namespace, name, err)

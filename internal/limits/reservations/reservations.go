@@ -6,12 +6,14 @@ package reservations
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/keymutex"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/internal/limits"
@@ -26,6 +28,8 @@ const (
 	slack = 16
 	// webhookTimeout is how long the API server waits for an answer.
 	webhookTimeout = 10 * time.Second
+	// rememberedLeases is how many Leases a replica can write without reading them first.
+	rememberedLeases = 4096
 )
 
 // Book holds the ledgers of all clusters and quotas.
@@ -38,6 +42,8 @@ type Book struct {
 	clusterLocks, quotaLocks keymutex.KeyMutex
 	// lastViews has each namespace's latest liveView, for as long as a request that is older may be waiting.
 	lastViews *utilcache.Expiring
+	// lastWritten has Leases by name.
+	lastWritten *lru.Cache
 }
 
 // NewBook keeps its Leases in the namespace.
@@ -45,6 +51,7 @@ func NewBook(live client.Client, cache *store.Store, namespace string, clock clo
 	return &Book{
 		live: live, cache: cache, namespace: namespace, clock: clock,
 		clusterLocks: keymutex.NewHashed(1024), quotaLocks: keymutex.NewHashed(256), lastViews: utilcache.NewExpiring(),
+		lastWritten: lru.New(rememberedLeases),
 	}
 }
 
@@ -82,13 +89,7 @@ func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
 
 	wanted := limits.Reserve(request.Object, b.clock.Now().Add(lifetime).UTC().Truncate(time.Second)).AtLeast(request.Old)
 	wanted.Request = request.UID
-	var before limits.Ledger
-	var refusal *Refusal
-	err := update(ctx, b, name, func(ledger *limits.Ledger) (write bool, err error) {
-		before, refusal, err = b.checkLimit(ctx, *ledger, wanted, request)
-		*ledger = before.With(wanted)
-		return refusal == nil && !request.DryRun, err
-	})
+	before, refusal, err := b.reserveInCluster(ctx, name, wanted, request)
 	if refusal != nil || err != nil {
 		return refusal, err
 	}
@@ -109,12 +110,53 @@ func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
 	return &Refusal{Quota: shortage}, err
 }
 
+// reserveInCluster writes the cluster's Lease, and returns its ledger as it was before.
+func (b *Book) reserveInCluster(ctx context.Context, name string, wanted limits.Reservation, request Request) (before limits.Ledger, refusal *Refusal, err error) {
+	lease := b.guess(name)
+	before, err = ledgerOf[limits.Ledger](lease)
+	if err == nil && !request.DryRun && request.fitsCached(before, wanted) && (!request.countsSets() || b.hasCurrentSets(ctx, request)) {
+		// Whatever keeps this write from succeeding, the careful way below meets it again or gets past it.
+		if written, _ := write(ctx, b, lease, before.With(wanted)); written {
+			return before, nil, nil
+		}
+	}
+	err = update(ctx, b, name, func(ledger *limits.Ledger) (write bool, err error) {
+		before, refusal, err = b.checkLimit(ctx, *ledger, wanted, request)
+		*ledger = before.With(wanted)
+		return refusal == nil && !request.DryRun, err
+	})
+	return before, refusal, err
+}
+
+// isExempt is true of a request that the cluster's limit does not bound.
+func (r Request) isExempt() bool {
+	return r.Force || r.Limit.Nodes == nil || r.Object.Replicas <= r.Old.Replicas
+}
+
+// fitsCached is true if the cached view has room. With the ledger, a stale view can only count too much, so the objects
+// are listed only before a refusal, or to clear the ledger.
+func (r Request) fitsCached(ledger limits.Ledger, wanted limits.Reservation) bool {
+	return (r.isExempt() || r.Limit.Allows(ledger.With(wanted).Bound(r.Cached))) && len(ledger) <= len(r.Cached)+slack
+}
+
+// countsSets is true if the answer depends on MachineSets, of which a stale view may count too little.
+func (r Request) countsSets() bool { return !r.isExempt() && limits.AnyPaused(r.Cached) }
+
+// hasCurrentSets reports whether the cached view is known to have the latest version of each MachineSet.
+func (b *Book) hasCurrentSets(ctx context.Context, request Request) bool {
+	live, err := observe.MachineSetVersions(ctx, b.live, request.Cluster)
+	cached := map[types.UID]string{}
+	for _, object := range request.Cached {
+		if object.Kind == limits.KindMachineSet {
+			cached[object.UID] = object.ResourceVersion
+		}
+	}
+	return err == nil && maps.Equal(live, cached)
+}
+
 // checkLimit returns the ledger, settled if that was needed, and why the growth does not fit the cluster's limit.
 func (b *Book) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limits.Reservation, request Request) (limits.Ledger, *Refusal, error) {
-	isExempt := request.Force || request.Limit.Nodes == nil || request.Object.Replicas <= request.Old.Replicas
-	// With the ledger, a stale view can only count too much, so the objects are listed only before a refusal.
-	fits := isExempt || (!limits.AnyPaused(request.Cached) && request.Limit.Allows(ledger.With(wanted).Bound(request.Cached)))
-	if fits && len(ledger) <= len(request.Cached)+slack {
+	if request.fitsCached(ledger, wanted) && !request.countsSets() {
 		return ledger, nil, nil
 	}
 	now := b.clock.Now() // Before the read: a request may be stored after that, and expire before it returns.
@@ -124,7 +166,7 @@ func (b *Book) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limi
 	}
 	live := observed.Scalables()
 	ledger = ledger.Settle(live, now, b.cache.Gone)
-	if needs := ledger.With(wanted).Bound(live); !isExempt && !request.Limit.Allows(needs) && limits.Adds(live, request.Object) {
+	if needs := ledger.With(wanted).Bound(live); !request.isExempt() && !request.Limit.Allows(needs) && limits.Adds(live, request.Object) {
 		return ledger, &Refusal{Has: ledger.Bound(live), Needs: needs}, nil
 	}
 	return ledger, nil, nil
@@ -132,5 +174,6 @@ func (b *Book) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limi
 
 // Forget deletes a cluster's ledger.
 func (b *Book) Forget(ctx context.Context, cluster client.ObjectKey) error {
+	b.lastWritten.Remove(clusterLease(cluster))
 	return client.IgnoreNotFound(b.live.Delete(ctx, b.lease(clusterLease(cluster))))
 }

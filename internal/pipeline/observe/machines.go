@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,6 +55,18 @@ func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*
 	}
 	o.MachineSets, o.MachinePools, o.Machines = machineSets.Items, pools.Items, machines.Items
 	return o, nil
+}
+
+// MachineSetVersions lists the resourceVersions of a cluster's MachineSets, through a live client.
+func MachineSetVersions(ctx context.Context, live client.Reader, cluster client.ObjectKey) (map[types.UID]string, error) {
+	sets := &metav1.PartialObjectMetadataList{}
+	sets.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(limits.KindMachineSet + "List"))
+	err := list(ctx, live, cluster, sets)
+	versions := map[types.UID]string{}
+	for _, set := range sets.Items {
+		versions[set.UID] = set.ResourceVersion
+	}
+	return versions, err
 }
 
 // forTypedCopy leaves out the managed fields, the larger half of a MachineDeployment, unless they are needed to tell
