@@ -10,10 +10,10 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
-      path: /drop-nulls
+      path: /default
   failurePolicy: Ignore
   matchPolicy: Equivalent
-  name: nulls.tenancy.cluster.x-k8s.io
+  name: defaults.tenancy.cluster.x-k8s.io
   rules:
   - apiGroups:
     - tenancy.cluster.x-k8s.io

@@ -105,7 +105,7 @@ kind: MutatingWebhookConfiguration
 metadata:
   name: mutating-webhook-configuration
 webhooks:
-- name: nulls.tenancy.cluster.x-k8s.io
+- name: defaults.tenancy.cluster.x-k8s.io
   matchConditions:
   - name: spec-changes
     expression: oldObject == null || object.?spec != oldObject.?spec

@@ -129,7 +129,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	wallClock := clock.RealClock{}
 	book := reservations.NewBook(live, objects, namespace, wallClock)
 
-	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book, Clock: wallClock})
+	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book, Clock: wallClock, Reconciles: o.scope.Includes})
 	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
 	return errors.Join(

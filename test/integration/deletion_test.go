@@ -37,6 +37,11 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 	}
 	leaseOf := func(s *scene) OmegaMatcher { return ContainElement(HavePrefix(s.namespace)) }
 
+	It("cannot come before the finalizer, which a create gets at admission", func(ctx context.Context) {
+		tenant := create(ctx, newScene(ctx, fixtures.Profile()).tenant("shop").Build())
+		Expect(tenant.Finalizers).To(ConsistOf(tenancyv1.Finalizer))
+	})
+
 	DescribeTable("deletes the Cluster alone, says that it waits for it, and leaves nothing",
 		func(ctx context.Context, propagation metav1.DeletionPropagation) {
 			s := newScene(ctx, fixtures.Profile())

@@ -22,6 +22,7 @@ var _ = Describe("A manager that is told what to watch", Serial, func() {
 		create(ctx, ignored)
 		Eventually(fixtures.Live(ctx, admin, create(ctx, watched))).Should(fixtures.BeReady())
 		Consistently(admin.Get).WithArguments(ctx, client.ObjectKeyFromObject(ignored), &clusterv1.Cluster{}).Should(MatchError(ContainSubstring("not found")))
+		Expect(ignored.GetFinalizers()).To(BeEmpty(), "no manager may be there to remove one")
 	}
 
 	It("keeps to its --namespace", func(ctx context.Context) {

@@ -14,5 +14,5 @@ package webhooks
 // +kubebuilder:webhook:name=namespace.tenancy.cluster.x-k8s.io,path=/validate-namespace,groups="",versions=v1,resources=namespaces,verbs=update,mutating=false,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
 // +kubebuilder:webhook:name=infrastructure.tenancy.cluster.x-k8s.io,path=/validate-infrastructure,groups=infrastructure.cluster.x-k8s.io,versions=*,resources=*,verbs=delete,mutating=false,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
 
-// This fails open too: without it, the API server refuses a null as invalid.
-// +kubebuilder:webhook:name=nulls.tenancy.cluster.x-k8s.io,path=/drop-nulls,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles;tenantquotas,verbs=create;update,mutating=true,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+// This fails open too: without it, the API server refuses a null as invalid, and the controller adds the finalizer.
+// +kubebuilder:webhook:name=defaults.tenancy.cluster.x-k8s.io,path=/default,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles;tenantquotas,verbs=create;update,mutating=true,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1

@@ -34,6 +34,8 @@ type Deps struct {
 	Sources *observe.Sources
 	Book    *reservations.Book
 	Clock   clock.PassiveClock
+	// Reconciles reports whether a TenantCluster is one of this manager's.
+	Reconciles func(client.Object) bool
 
 	refusals *refusalEvents
 }
@@ -47,7 +49,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-namespacedtenantprofile": handle(deps, deps.namespacedProfile),
 		"/validate-tenantprofilerevision":   handle(deps, revision),
 		"/validate-tenantquota":             handle(deps, deps.quota),
-		"/drop-nulls":                       admission.HandlerFunc(dropNulls),
+		"/default":                          admission.HandlerFunc(deps.setDefaults),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-namespace":               handle(deps, deps.namespace),
 		"/validate-detach":                  handle(deps, detaching),
