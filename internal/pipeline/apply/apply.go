@@ -78,7 +78,7 @@ func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clus
 		based := r.latest(step)
 		err := r.take(ctx, step)
 		// A conflict that no change of the object explains, such as a webhook's, is a failure like any other.
-		if result.Stale = (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) && cache.AwaitChange(ctx, based); result.Stale {
+		if result.Stale = mayBeStale(step, err) && cache.AwaitChange(ctx, based); result.Stale {
 			break
 		}
 		switch {
@@ -104,6 +104,11 @@ func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clus
 		}
 	}
 	return result, nil
+}
+
+// mayBeStale is true of the error that a step's guard gives. The API server calls a patch whose test fails invalid.
+func mayBeStale(step plan.Step, err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || (step.IsRescale() && apierrors.IsInvalid(err))
 }
 
 func (r *run) isBlocked(step plan.Step) bool {

@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"gomodules.xyz/jsonpatch/v2"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -33,21 +32,35 @@ func (r *run) handOver(ctx context.Context, step plan.Step) error {
 	return r.apply(ctx, step, step.Object.DeepCopy(), v1.HandOverFieldManager)
 }
 
-// rescale puts a pool's replicas back through /scale, which passes none of Cluster API's webhooks. An apply is so much
-// slower that it loses the race against the status write that follows a scale. The next plan takes the field back.
+// rescale puts a pool's replicas back through /scale, which passes none of Cluster API's webhooks and so is several times
+// quicker than an apply. The next plan takes the field back.
+//
+// It is guarded by the UID and the replicas that were read. The resourceVersion would conflict with the status that
+// Cluster API writes just after a scale.
 func (r *run) rescale(ctx context.Context, step plan.Step) error {
-	replicas, _, _ := unstructured.NestedInt64(step.Object.Object, "spec", "replicas")
-	scale := &unstructured.Unstructured{}
+	patch, err := json.Marshal([]jsonpatch.Operation{
+		jsonpatch.NewOperation("test", "/metadata/uid", step.Live.GetUID()),
+		jsonpatch.NewOperation("test", "/spec", scaleOf(step.Live)),
+		jsonpatch.NewOperation("replace", "/spec", scaleOf(step.Object)),
+	})
+	if err != nil {
+		return err
+	}
+	object, scale := step.Live.DeepCopy(), &unstructured.Unstructured{}
 	scale.SetGroupVersionKind(autoscalingv1.SchemeGroupVersion.WithKind("Scale"))
-	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%d}}`, step.Live.GetResourceVersion(), replicas)
-	object := step.Live.DeepCopy()
-	if err := r.client.SubResource("scale").Patch(ctx, object, client.RawPatch(types.MergePatchType, patch),
+	if err := r.client.SubResource("scale").Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch),
 		client.WithSubResourceBody(scale), client.FieldOwner(v1.HandOverFieldManager)); err != nil {
 		return err
 	}
 	object.SetResourceVersion(scale.GetResourceVersion())
 	r.written[step.Key()] = object
 	return nil
+}
+
+// scaleOf leaves out a count of 0, as the API server does.
+func scaleOf(object *unstructured.Unstructured) autoscalingv1.ScaleSpec {
+	replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
+	return autoscalingv1.ScaleSpec{Replicas: int32(replicas)}
 }
 
 // apply sends the UID, so that it never brings a deleted object back.
