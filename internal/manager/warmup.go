@@ -44,10 +44,8 @@ func (w *warmUp) Start(ctx context.Context) error {
 }
 
 func (w *warmUp) fill(ctx context.Context) error {
-	for _, kind := range observe.CountedKinds() {
-		if err := w.objects.Watch(ctx, kind); err != nil {
-			return err
-		}
+	if err := w.objects.Watch(ctx, observe.CountedKinds()...); err != nil {
+		return err
 	}
 	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &corev1.Namespace{}} {
 		if _, err := w.cache.GetInformer(ctx, kind); err != nil {

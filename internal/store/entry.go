@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,14 +18,21 @@ import (
 
 // entry is one cached object.
 type entry struct {
-	// ObjectMeta holds only what identifies the object and its version.
-	metav1.ObjectMeta
-	cluster   string
-	isCluster bool
-	// json lacks the resourceVersion, so that equal bytes mean that nothing of interest has changed.
-	json []byte
+	client.ObjectKey
+	UID             types.UID
+	ResourceVersion string
+	cluster         string
+	isCluster       bool
+	// json lacks the resourceVersion and the managed fields.
+	json          []byte
+	managedFields managedFields
 	// summary is empty until Summaries has read the object.
 	summary atomic.Value
+}
+
+// GetObjectMeta implements metav1.ObjectMetaAccessor, for the informer. A stored ObjectMeta would triple the struct.
+func (e *entry) GetObjectMeta() metav1.Object {
+	return &metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name, UID: e.UID, ResourceVersion: e.ResourceVersion}
 }
 
 func pack(item any) (any, error) {
@@ -32,10 +40,7 @@ func pack(item any) (any, error) {
 	if !ok {
 		return item, nil // An informer may pass an entry through again.
 	}
-	e := &entry{ObjectMeta: metav1.ObjectMeta{
-		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
-		ResourceVersion: object.GetResourceVersion(),
-	}}
+	e := &entry{ObjectKey: client.ObjectKeyFromObject(object), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion()}
 	labels := object.GetLabels()
 	e.cluster, _, _ = unstructured.NestedString(object.Object, "spec", "clusterName")
 	kind := object.GroupVersionKind()
@@ -46,9 +51,18 @@ func pack(item any) (any, error) {
 	e.isCluster = kind.Group == clusterv1.GroupVersion.Group && kind.Kind == clusterv1.ClusterKind
 
 	trim(object.Object, kind)
+	var err error
+	if e.managedFields, err = takeManagedFields(object); err != nil {
+		return nil, err
+	}
 	text, err := json.Marshal(object.Object)
 	e.json = bytes.Clone(text)
 	return e, err
+}
+
+// sameAs is true if nothing of interest differs between two versions.
+func (e *entry) sameAs(other *entry) bool {
+	return bytes.Equal(e.json, other.json) && e.managedFields == other.managedFields
 }
 
 func (e *entry) unpack(into client.Object) error {
@@ -59,8 +73,11 @@ func (e *entry) unpack(into client.Object) error {
 	} else {
 		err = json.Unmarshal(e.json, into)
 	}
+	if err != nil {
+		return err
+	}
 	into.SetResourceVersion(e.ResourceVersion)
-	return err
+	return e.managedFields.restore(into)
 }
 
 func (e *entry) change(kind schema.GroupKind) Change {

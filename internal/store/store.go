@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,10 +87,19 @@ func (s *Store) Gone(uid types.UID) bool {
 	return gone
 }
 
-// Watch starts the watch on a kind, and returns once it has listed.
-func (s *Store) Watch(ctx context.Context, kind schema.GroupVersionKind) error {
-	_, err := s.watch(ctx, kind)
-	return err
+// Watch starts the watches on some kinds, all at once, and returns when they have listed.
+func (s *Store) Watch(ctx context.Context, kinds ...schema.GroupVersionKind) error {
+	var failures []error
+	for _, kind := range kinds {
+		_, err := s.start(kind)
+		failures = append(failures, err)
+	}
+	for i, kind := range kinds {
+		if failures[i] == nil {
+			_, failures[i] = s.watch(ctx, kind)
+		}
+	}
+	return errors.Join(failures...)
 }
 
 // Get implements client.Reader.

@@ -20,8 +20,10 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	}
 	managers, _ := metadata["managedFields"].([]any)
 	for _, item := range managers {
+		manager, _ := item.(map[string]any)
+		delete(manager, "time")
 		// Who writes the status tells a controller from a person.
-		if manager, _ := item.(map[string]any); manager["subresource"] == "status" {
+		if manager["subresource"] == "status" {
 			keep(manager, "manager", "operation", "subresource")
 		}
 	}

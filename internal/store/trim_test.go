@@ -36,6 +36,6 @@ status: {conditions: [{type: NodeReady, status: "True"}]}`
 	})
 
 	It("is the same after a change of anything else", func() {
-		Expect(packed(`{metadata: {resourceVersion: "8"}, status: {phase: Running}}`).json).To(Equal(packed("").json))
+		Expect(packed(`{metadata: {resourceVersion: "8"}, status: {phase: Running}}`).sameAs(packed(""))).To(BeTrue())
 	})
 })

@@ -1,13 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +29,7 @@ const (
 	byName      = metav1.ObjectNameField
 	byNamespace = "namespace"
 
-	// listTimeout is how long after a watch's start its readers still wait for the first list.
+	// listTimeout is how long readers wait for a watch's first list while no object of it arrives. A large fleet's takes longer in all.
 	listTimeout = 20 * time.Second
 	// maxFailures is how often in a row a watch may fail before its content is too old to serve. The first few
 	// failures are those of an API server that restarts.
@@ -108,7 +108,11 @@ func (s *Store) start(kind schema.GroupVersionKind) (*watch, error) {
 
 	running, giveUp := context.WithCancelCause(s.lifetime)
 	slow := make(chan struct{})
-	time.AfterFunc(listTimeout, func() { close(slow) })
+	patience := time.AfterFunc(listTimeout, sync.OnceFunc(func() { close(slow) }))
+	transform := func(item any) (any, error) {
+		patience.Reset(listTimeout)
+		return pack(item)
+	}
 	w := &watch{resource: mapping.Resource, running: running, slow: slow}
 	var failures int
 	var failedAt string
@@ -118,7 +122,7 @@ func (s *Store) start(kind schema.GroupVersionKind) (*watch, error) {
 		}
 	}).Informer()
 	_, err = w.AddEventHandler(s.handler(kind.GroupKind()))
-	err = errors.Join(err, w.SetTransform(pack), w.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
+	err = errors.Join(err, w.SetTransform(transform), w.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
 		if version := r.LastSyncResourceVersion(); version != failedAt {
 			failures, failedAt = 0, version
 		}
@@ -169,7 +173,7 @@ func (s *Store) handler(kind schema.GroupKind) cache.ResourceEventHandler {
 			if was.cluster != now.cluster {
 				s.publish(was.change(kind))
 			}
-			if !bytes.Equal(was.json, now.json) {
+			if !was.sameAs(now) {
 				s.publish(now.change(kind))
 			}
 		},
