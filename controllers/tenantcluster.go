@@ -34,10 +34,11 @@ type TenantCluster struct {
 	// firstBuilds keeps two new clusters of one name from each finding the name free.
 	firstBuilds keymutex.KeyMutex
 	// claims does the same for the value of a unique param, by profile.
-	claims  keymutex.KeyMutex
-	wide    *wideClusters
-	retries retries
-	repairs apply.Backoff
+	claims   keymutex.KeyMutex
+	wide     *wideClusters
+	retries  retries
+	repairs  apply.Backoff
+	progress progressReports
 }
 
 // Reconcile implements reconcile.Reconciler.

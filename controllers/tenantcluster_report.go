@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/cluster-api/util"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -71,17 +71,21 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 	}
 
 	f, before, isNew := o.forecast, tenant.Status, status.Provisioning(tenant)
-	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.Compute(status.Input{
+	after := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
 		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace),
-	}, r.now())); err != nil {
+	}, r.now())
+	if wait := r.progress.delay(tenant, &after); wait > 0 {
+		return r.requeue(o, wait)
+	}
+	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, after); err != nil {
 		return ctrl.Result{}, err
 	}
 	logTransitions(ctx, &before, &tenant.Status)
 	if isNew && !tenant.Status.Provisioning {
 		metrics.FirstReady(tenant.Spec.Profile, r.now().Sub(tenant.CreationTimestamp.Time))
 	}
-	return r.requeue(o)
+	return r.requeue(o, 0)
 }
 
 // reportFailure also keeps the fleet from waiting for a cluster that cannot be reconciled.
@@ -106,29 +110,36 @@ func (r *TenantCluster) reportFailure(ctx context.Context, tenant *v1.TenantClus
 	return nil
 }
 
-// requeue backs off from a failure that may pass, and otherwise waits for a watch or for a known time.
-func (r *TenantCluster) requeue(o outcome) (ctrl.Result, error) {
+// requeue backs off from a failure that may pass, and otherwise waits for a watch or for a known time. statusDue is
+// zero unless the status is yet to be written.
+func (r *TenantCluster) requeue(o outcome, statusDue time.Duration) (ctrl.Result, error) {
 	var transient error
 	for _, failure := range o.applied.Failures {
 		if failure.Waiting {
 			transient = errors.Join(transient, failure)
 		}
 	}
-	switch f := o.forecast; {
+	f := o.forecast
+	switch {
 	case o.applied.Yielded:
 		return ctrl.Result{RequeueAfter: time.Millisecond}, nil
 	case len(o.applied.Failures) > 0, f.Stall != nil && slices.Contains(unwatchedStalls, f.Stall.Reason):
-		return ctrl.Result{RequeueAfter: retryRefused}, transient
+		return soonest(retryRefused, statusDue), transient
 	}
-	result := r.requeueAt(o.forecast.Choice.Recheck)
-	if after := o.applied.RecheckAfter; after > 0 {
-		result.RequeueAfter = min(cmp.Or(result.RequeueAfter, after), after)
-	}
+	waits := []time.Duration{r.requeueAt(f.Choice.Recheck).RequeueAfter, o.applied.RecheckAfter, statusDue}
 	// Another's objects are not watched, so nothing tells when they are deleted.
-	if plan := o.forecast.Plan; plan != nil && len(plan.ForeignAutoscaler) > 0 {
-		result.RequeueAfter = min(cmp.Or(result.RequeueAfter, retryRefused), retryRefused)
+	if f.Plan != nil && len(f.Plan.ForeignAutoscaler) > 0 {
+		waits = append(waits, retryRefused)
 	}
-	return result, nil
+	return soonest(waits...), nil
+}
+
+// soonest requeues after the shortest of the waits that are not zero.
+func soonest(waits ...time.Duration) (result ctrl.Result) {
+	for _, wait := range waits {
+		result = util.LowestNonZeroResult(result, ctrl.Result{RequeueAfter: wait})
+	}
+	return result
 }
 
 // logTransitions logs a stall and each step of a turn once, when the status first shows it.

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
@@ -38,6 +39,7 @@ type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 // Setup adds the controller to a manager.
 func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 	r.events, r.firstBuilds, r.claims = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024), keymutex.NewHashed(64)
+	r.progress = progressReports{due: cache.NewExpiring()}
 	r.wide = &wideClusters{max: max(1, concurrency/2), running: sets.New[string]()}
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	return ctrl.NewControllerManagedBy(mgr).
@@ -175,6 +177,8 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 			r.wakeNamesakes(ctx, q, change.Name)
 		}
 	})
+	go r.queueNewestFirst(ctx, q)
+	go r.watchKindsInUse(ctx)
 	if r.Kubeconfigs != nil {
 		r.Kubeconfigs.Subscribe(func(key addons.SourceKey) {
 			add(q, key.Namespace, strings.TrimSuffix(key.Name, "-"+string(secret.Kubeconfig)), 0)

@@ -169,6 +169,36 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 		}
 	})
 
+	It("starts with the pools that were written last", func(ctx context.Context) {
+		s := newSceneOn(ctx, own, fixtures.Profile())
+		var pools []*clusterv1.MachineDeployment
+		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
+			pools = append(pools, s.poolNow(s.running(s.tenant(name).Pool("web", 2)), "web"))
+		}
+		s.standIn.Stop()
+		Expect(own.Manager.Stop()).To(Succeed())
+		for _, pool := range pools {
+			Expect(fixtures.Scale(ctx, own.Client, pool, 1)).To(Succeed())
+		}
+		requests := current(own.Requests)
+		own.Manager.Args = append(slices.Clip(own.Manager.Args), "--tenantcluster-concurrency=1")
+		Expect(own.Manager.Start(ctx)).To(Succeed())
+
+		repaired := func() (names []string) {
+			for _, r := range current(func() ([]localcluster.Request, error) { return requests.ManagerWrites(s.namespace) }) {
+				if r.Object.Subresource == "scale" {
+					names = append(names, r.Object.Name)
+				}
+			}
+			return names
+		}
+		Eventually(repaired).Should(HaveLen(len(pools)))
+		// The worker may take one cluster before any pool is known.
+		rest := repaired()[1:]
+		slices.Reverse(rest)
+		Expect(slices.IsSorted(rest)).To(BeTrue(), "the repairs came in the order %v", repaired())
+	})
+
 	It("keeps one turn, and writes to no built object, through restarts and a change of leader", func(ctx context.Context) {
 		s := newSceneOn(ctx, own, fixtures.Profile())
 		a, b := s.running(s.tenant("a").Pool("web", 1)), s.running(s.tenant("b").Pool("web", 1))
