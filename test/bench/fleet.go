@@ -60,7 +60,7 @@ func measureFleet(ctx context.Context) {
 		f.measureScale(ctx)
 		f.sampleResident(ctx, "limit", func() { f.measureLimitChange(ctx) })
 		f.recordPeak()
-		f.measureRestart(ctx)
+		f.measureRestart(ctx, min(*repeats, 3))
 		if f.size == *largeFleet {
 			return
 		}
@@ -70,6 +70,7 @@ func measureFleet(ctx context.Context) {
 		}
 		recordCost()
 		f.recordPeak()
+		f.measureRestart(ctx, 1)
 	})
 }
 

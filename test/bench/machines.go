@@ -96,9 +96,9 @@ func bringUpWorker(ctx context.Context) (w worker) {
 			Expect(list.Items).NotTo(BeEmpty())
 			return &list.Items[0]
 		}
+		Eventually(ctx, fixtures.Live(ctx, cluster.Client, firstOf("Machine"))).Should(fixtures.HaveCondition(clusterv1.MachineAvailableCondition, metav1.ConditionTrue))
 		w = worker{firstOf("Machine"), firstOf("MachineSet")}
 	})
-	Expect(w.machine).To(fixtures.HaveCondition(clusterv1.MachineAvailableCondition, metav1.ConditionTrue))
 	say("machines: the original is %d bytes of JSON", len(script.Must(w.machine.MarshalJSON())))
 	return w
 }

@@ -35,7 +35,7 @@ var (
 	smallFleet    = flag.Int("small", 20, "the number of clusters at which /scale is first measured, and the number that idle")
 	mediumFleet   = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
 	largeFleet    = flag.Int("large", 2000, "the number of clusters in the large fleet")
-	fleetStep     = flag.Int("step", 2000, "the most clusters that the fleet gains at a time; /scale, the limit change and the restart are measured at the first multiple")
+	fleetStep     = flag.Int("step", 2000, "the most clusters that the fleet gains at a time; /scale, the limit change and the restart are measured at the first multiple, and the restart once more at the end")
 	machines      = flag.Int("machines", 20000, "the number of Machines whose memory is measured")
 	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace, and of those under one quota")
 	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")

@@ -27,9 +27,9 @@ import (
 // measureRestart times two repairs from the start of the manager's process: of a pool that was scaled by hand while it
 // was down, and of one that is scaled as soon as it is ready. Both are scaled down, which needs no webhook.
 //
-// The first may wait behind the clusters that are listed before its own. So the rounds spread it over the list.
-func (f *fleet) measureRestart(ctx context.Context) {
-	rounds, tenants := min(*repeats, 3), &metav1.PartialObjectMetadataList{}
+// The rounds spread the pools over the list of clusters, so that its order is of no help.
+func (f *fleet) measureRestart(ctx context.Context, rounds int) {
+	tenants := &metav1.PartialObjectMetadataList{}
 	tenants.SetGroupVersionKind(tenancyv1.GroupVersion.WithKind("TenantCluster"))
 	script.Check(f.Client.List(ctx, tenants))
 	poolOf := func(position int) *clusterv1.MachineDeployment {
