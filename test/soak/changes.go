@@ -64,6 +64,8 @@ var changes = []change{
 	{"edit a cluster's windows", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
 		spec.MaintenanceWindows = pick(random, [][]tenancyv1.Window{nil, fixtures.WindowIn(0), fixtures.WindowIn(12 * time.Hour)})
 	})},
+	{"edit a patch's param", 3, edit(setTimeServer)},
+	{"edit the add-on's source", 1, (*world).editAddonSource},
 	{"hibernate or wake", 8, edit(sleepOrWake)},
 	{"change a cluster's stage", 2, func(w *world, ctx context.Context, random *rand.Rand, tenant *tenancyv1.TenantCluster) error {
 		stage := pick(random, []string{"dev", "prod"})

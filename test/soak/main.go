@@ -12,8 +12,6 @@ import (
 	"os"
 	"time"
 
-	. "github.com/onsi/gomega"
-
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/script"
@@ -27,6 +25,7 @@ var (
 	grace     = flag.Duration("grace", 3*time.Second, "how long a request that is under way may act on a spec or a limit that has been replaced")
 	largest   = flag.Bool("largest", true, "end with the largest objects that the API's bounds allow, which takes some minutes")
 	memoryCap = flag.Float64("memory-cap", 400, "the resident MiB that the manager must stay within")
+	profiles  = flag.String("profiles", "", "a folder for the manager's heap profiles at the two moments that are compared: go tool pprof -base heap-before.pprof heap-after.pprof")
 )
 
 var began = time.Now()
@@ -60,9 +59,13 @@ func run(ctx context.Context) {
 func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	if *profiles != "" {
+		sampleHeapFinely(ctx, cluster.Manager)
+	}
 	history := record(ctx, cluster)
 	standIn := script.Must(fixtures.StartStandIn(cluster.Config, ""))
 	defer standIn.Stop()
+	startDelivery(ctx, cluster)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	w := newWorld(ctx, cluster, history, random)
 	w.converge(ctx)
@@ -71,16 +74,11 @@ func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	// Growth shows only in a process that lives on, so the kills come first, and the last manager warms up before it is sized.
 	w.churn(ctx, random, *duration*4/10, true)
 	w.churn(ctx, random, *duration*2/10, false)
-	w.converge(ctx)
-	before := sizeOf(ctx, cluster.Manager)
+	before := w.sizeAtRest(ctx, "before")
 	w.churn(ctx, random, *duration*4/10, false)
-	w.converge(ctx)
-	after := sizeOf(ctx, cluster.Manager)
+	after := w.sizeAtRest(ctx, "after")
 	w.outcomes.report()
-	say("Goroutines went from %.0f to %.0f, the heap from %.1f to %.1f MiB", before.goroutines, after.goroutines, before.heap, after.heap)
-	Expect(after.goroutines).To(BeNumerically("<=", before.goroutines+10), "goroutines are not flat")
-	Expect(after.heap).To(BeNumerically("<=", before.heap*1.1+2), "the heap is not flat")
-	Expect(after.resident).To(BeNumerically("<=", *memoryCap), "resident MiB")
+	expectFlat(before, after)
 
 	w.liftLimits(ctx)
 	w.sleepAndWake(ctx)
@@ -91,32 +89,6 @@ func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	say("Of %d growths under a quota, none passed it", history.underQuota)
 	w.deleteAll(ctx)
 	say("With the clusters deleted, nothing is left")
-}
-
-const mebibyte = 1 << 20
-
-type size struct{ goroutines, heap, resident float64 }
-
-// sizeOf takes the least of some samples, each after a collection, so that a request in flight does not count.
-// They are a second apart, since a last change of a limit has the whole fleet report, though it all stays Ready.
-func sizeOf(ctx context.Context, manager *localcluster.Manager) size {
-	var least size
-	ticks := time.Tick(time.Second)
-	for i := range 5 {
-		<-ticks
-		script.Must(manager.Profile(ctx, "heap?gc=1"))
-		metrics := script.Must(manager.Metrics(ctx))
-		now := size{
-			goroutines: script.Must(metrics.Sum("go_goroutines")),
-			heap:       script.Must(metrics.Sum("go_memstats_heap_alloc_bytes")) / mebibyte,
-			resident:   script.Must(metrics.Sum("process_resident_memory_bytes")) / mebibyte,
-		}
-		if i == 0 {
-			least = now
-		}
-		least = size{min(least.goroutines, now.goroutines), min(least.heap, now.heap), min(least.resident, now.resident)}
-	}
-	return least
 }
 
 func say(format string, args ...any) {

@@ -33,12 +33,17 @@ type world struct {
 	outcomes   outcomes
 	profile    *tenancyv1.TenantProfile
 	namespaces []string
+	// platform is the namespace of the add-on's source.
+	platform string
 	// tenants are the clusters as they are first made.
 	tenants []*tenancyv1.TenantCluster
 }
 
 func newWorld(ctx context.Context, cluster *localcluster.Cluster, history *history, random *rand.Rand) *world {
-	w := &world{Cluster: cluster, history: history, profile: fixtures.Profile().Limit(lowestLimit + 4).Build()}
+	platform := fixtures.Namespace()
+	w := &world{Cluster: cluster, history: history, profile: profileWithFeatures(platform.Name), platform: platform.Name}
+	script.Check(w.Client.Create(ctx, platform))
+	script.Check(w.Client.Create(ctx, addonSource(w.platform, 0)))
 	script.Check(w.Client.Create(ctx, w.profile))
 	for i := range *clusters {
 		if i%perNamespace == 0 {
@@ -48,6 +53,7 @@ func newWorld(ctx context.Context, cluster *localcluster.Cluster, history *histo
 		}
 		w.tenants = append(w.tenants, fixtures.Tenant(w.namespaces[i/perNamespace], fmt.Sprint("c", i), w.profile.Name).Version("v1.34.0").
 			ControlPlane(1).Pool("a", random.Int32N(4)).AutoscaledPool("b", random.Int32N(3), 8).FreePool("c").Build())
+		script.Check(w.Client.Create(ctx, kubeconfigOf(w.tenants[i])))
 	}
 	return w
 }
@@ -62,6 +68,13 @@ func (w *world) converge(ctx context.Context) {
 			Should(Or(fixtures.BeReady(), fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse)))
 	}
 	w.history.check()
+}
+
+func (w *world) sizeAtRest(ctx context.Context, moment string) size {
+	w.converge(ctx)
+	w.autoscaleAll(ctx)
+	w.converge(ctx)
+	return sizeOf(ctx, w.Manager, moment)
 }
 
 func (w *world) ensure(ctx context.Context, tenant *tenancyv1.TenantCluster) error {
@@ -130,8 +143,10 @@ func checkPool(g Gomega, pool tenancyv1.Pool, built *clusterv1.MachineDeployment
 func (w *world) deleteAll(ctx context.Context) {
 	for _, tenant := range w.tenants {
 		script.Check(w.Client.Delete(ctx, tenant))
+		script.Check(w.Client.Delete(ctx, kubeconfigOf(tenant)))
 	}
 	kinds := script.Must(fixtures.ClusterKinds(ctx, w.Client))
 	Eventually(ctx, func() ([]string, error) { return fixtures.Names(ctx, w.Client, kinds) }).WithPolling(time.Second).WithTimeout(2 * time.Minute).Should(BeEmpty())
+	Expect(w.autoscalers(ctx)).To(BeZero(), "the autoscalers")
 	Expect(fixtures.Reservations(ctx, w.Client)).To(BeEmpty())
 }
