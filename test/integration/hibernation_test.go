@@ -11,6 +11,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -24,7 +25,9 @@ import (
 // reconcilerWith is the TenantCluster controller in this process, with a clock of the spec's own. It reconciles only when it is called.
 func reconcilerWith(ctx context.Context, clock *clocktesting.FakePassiveClock) *controllers.TenantCluster {
 	GinkgoHelper()
-	mgr, err := ctrl.NewManager(management.Config, ctrl.Options{Scheme: localcluster.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}})
+	mgr, err := ctrl.NewManager(management.Config, ctrl.Options{
+		Scheme: localcluster.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
+	})
 	Expect(err).NotTo(HaveOccurred())
 	Expect(observe.Index(ctx, mgr.GetCache())).To(Succeed())
 	objects := store.New(ctx, dynamic.NewForConfigOrDie(management.Config), admin, mgr.GetCache())
