@@ -24,7 +24,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/script"
 )
 
-// startDelivery stands in for the ClusterResourceSet controller until the context ends: it applies nothing, and records
+// startDelivery stands in for the ClusterResourceSet controller until the context ends: it applies nothing, sets no finalizer, and records
 // each Secret of a cluster's sets as applied.
 func startDelivery(ctx context.Context, cluster *localcluster.Cluster) {
 	informers := script.Must(cache.New(cluster.Config, cache.Options{Scheme: localcluster.Scheme}))

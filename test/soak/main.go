@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/script"
 )
 
@@ -42,6 +43,8 @@ func main() {
 func run(ctx context.Context) {
 	say("Starting a management cluster; the seed is %d", *seed)
 	options := localcluster.WithoutMachines()
+	// The ClusterResourceSet controller follows Secrets past its watch filter, and would leave its finalizer on each set.
+	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], "--namespace=default")
 	// With no lease to wait for, a killed manager's successor is at work at once.
 	options.DirectWebhook, options.ManagerArgs = true, []string{"--leader-elect=false"}
 	script.WithCluster(ctx, options, func(cluster *localcluster.Cluster) {
