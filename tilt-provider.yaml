@@ -12,5 +12,7 @@ config:
   - go.mod
   - go.sum
   - api
+  # The manager embeds the CRDs.
+  - config
   - controllers
   - internal
