@@ -40,6 +40,14 @@ func (t timeline[T]) lately(now time.Time, initial T) (values []T) {
 	return append(values, initial)
 }
 
+// tail tells a write that came later than the grace from one that nothing ever asked for.
+func (t timeline[T]) tail(now time.Time) (text string) {
+	for _, entry := range t[max(0, len(t)-4):] {
+		text += fmt.Sprintf("\n  %s earlier: %s", now.Sub(entry.since).Round(time.Millisecond), asJSON(entry.value))
+	}
+	return text
+}
+
 // replay is a plain model of counts and limits. It shares no code with the manager.
 type replay struct {
 	manual         sets.Set[string]
@@ -131,7 +139,7 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		return spec != nil && asks(declared(spec), existed, from, to)
 	}
 	if !r.manual.Has(e.object.GetResourceVersion()) && !slices.ContainsFunc(specs, asked) {
-		return fmt.Errorf("%s, which nobody asked for; the spec was %s", what, asJSON(specs))
+		return fmt.Errorf("%s, which nobody asked for (the object existed: %t); the last specs were%s", what, existed, r.specs[cluster].tail(e.seen))
 	}
 	// What outlives its TenantCluster for a moment has no limit.
 	if to < from || (slices.Contains(specs, nil) && r.manual.Has(e.object.GetResourceVersion())) {
