@@ -8,12 +8,12 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
-	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	crdschema "github.com/tenantry-io/tenantry/internal/admission/schema"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // setDefaults takes a field with no value as omitted. The API server does that for every other kind of write, but leaves
@@ -38,6 +38,5 @@ func (d Deps) setDefaults(_ context.Context, req admission.Request) admission.Re
 
 // willFinalize is false of another manager's TenantCluster: there may be none to take the finalizer off again.
 func (d Deps) willFinalize(tenant *unstructured.Unstructured) bool {
-	_, isMoving := tenant.GetAnnotations()[clusterctlv1.DeleteForMoveAnnotation]
-	return d.Reconciles(tenant) && !isMoving
+	return d.Reconciles(tenant) && !snapshot.IsMoving(tenant)
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
@@ -28,8 +29,8 @@ func ClusterPaused(cluster *clusterv1.Cluster) bool {
 }
 
 // IsMoving reports whether clusterctl has copied the TenantCluster elsewhere and is about to delete it here.
-func IsMoving(tenant *v1.TenantCluster) bool {
-	_, moving := tenant.Annotations[clusterctlv1.DeleteForMoveAnnotation]
+func IsMoving(tenant metav1.Object) bool {
+	_, moving := tenant.GetAnnotations()[clusterctlv1.DeleteForMoveAnnotation]
 	return moving
 }
 
