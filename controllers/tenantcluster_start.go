@@ -24,15 +24,18 @@ func (r *TenantCluster) queueNewestFirst(ctx context.Context, q queue) {
 func (r *TenantCluster) watchKindsInUse(ctx context.Context) {
 	// As above, whatever fails here is left to the reconciles.
 	newest, _ := r.Cache.Newest(ctx, clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), 1)
-	for _, found := range newest {
-		if cluster, _ := observe.Cluster(ctx, r.Cache, found.Namespace, found.Name); cluster != nil && snapshot.IsManaged(cluster, cluster.Name) {
-			kinds, _ := snapshot.BuiltKinds(cluster)
-			for _, ref := range []clusterv1.ContractVersionedObjectReference{cluster.Spec.ControlPlaneRef, cluster.Spec.InfrastructureRef} {
-				if mapping, err := r.Cache.RESTMapper().RESTMapping(ref.GroupKind()); err == nil {
-					kinds = append(kinds, mapping.GroupVersionKind)
-				}
-			}
-			_ = r.Cache.Watch(ctx, append(kinds, snapshot.CoreKinds...)...)
+	if len(newest) == 0 {
+		return
+	}
+	cluster, _ := observe.Cluster(ctx, r.Cache, newest[0].Namespace, newest[0].Name)
+	if cluster == nil || !snapshot.IsManaged(cluster, cluster.Name) {
+		return
+	}
+	kinds, _ := snapshot.BuiltKinds(cluster)
+	for _, ref := range []clusterv1.ContractVersionedObjectReference{cluster.Spec.ControlPlaneRef, cluster.Spec.InfrastructureRef} {
+		if mapping, err := r.Cache.RESTMapper().RESTMapping(ref.GroupKind()); err == nil {
+			kinds = append(kinds, mapping.GroupVersionKind)
 		}
 	}
+	_ = r.Cache.Watch(ctx, append(kinds, snapshot.CoreKinds...)...)
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"time"
@@ -11,9 +12,11 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/cli/detach"
@@ -54,6 +57,47 @@ func detachOneWrite(ctx context.Context, key client.ObjectKey, dir string) bool 
 		}
 	}
 	return len(steps) > 0
+}
+
+// detachAgainstLateWrite runs the last steps of tenantry detach on a cluster whose MachineSet has the class's finalizer.
+// The first removal is undone, as by a reconcile of Cluster API's that has read the MachineSet just before.
+func detachAgainstLateWrite(ctx context.Context, key client.ObjectKey) {
+	GinkgoHelper()
+	addFinalizer := func(set client.Object) error {
+		return admin.Patch(ctx, set, client.RawPatch(types.JSONPatchType,
+			fmt.Appendf(nil, `[{"op":"add","path":"/metadata/finalizers/-","value":%q}]`, clusterv1.MachineSetTopologyFinalizer)))
+	}
+	sets := func() []clusterv1.MachineSet {
+		list := &clusterv1.MachineSetList{}
+		Expect(admin.List(ctx, list, client.InNamespace(key.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: key.Name})).To(Succeed())
+		return list.Items
+	}
+	Expect(addFinalizer(&sets()[0])).To(Succeed())
+	out, err := management.Kubectl(ctx, "annotate", "-n", key.Namespace, "cluster", key.Name, tenancyv1.DetachingAnnotation+"=true")
+	Expect(err).NotTo(HaveOccurred(), out)
+
+	live, err := client.NewWithWatch(management.Config, client.Options{Scheme: localcluster.Scheme, Mapper: admin.RESTMapper()})
+	Expect(err).NotTo(HaveOccurred())
+	undone := false
+	c := interceptor.NewClient(live, interceptor.Funcs{
+		Patch: func(ctx context.Context, c client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+			err := c.Patch(ctx, object, patch, options...)
+			if set, isSet := object.(*clusterv1.MachineSet); isSet && err == nil && !undone {
+				undone = true
+				return addFinalizer(set.DeepCopy())
+			}
+			return err
+		},
+	})
+	steps, err := (&detach.Job{Client: c, Key: key, Timeout: 3 * time.Minute}).Steps(ctx)
+	Expect(err).NotTo(HaveOccurred())
+	for _, step := range steps {
+		Expect(step.Run(ctx)).To(Succeed(), step.Description)
+	}
+	Expect(undone).To(BeTrue())
+	Expect(sets()).To(HaveEach(And(
+		HaveField("Finalizers", ConsistOf(clusterv1.MachineSetFinalizer)),
+		HaveField("Annotations", Not(HaveKey(tenancyv1.DetachingAnnotation))))))
 }
 
 // imported returns the one object that an import prints.
@@ -111,6 +155,9 @@ var _ = Describe("two clusters of a ClusterClass", Label("adoption"), func() {
 		AddReportEntry("writes", writes)
 		Expect(refusals).To(Equal(1))
 		Expect(filepath.Glob(filepath.Join(dir, "cluster-*.yaml"))).To(HaveLen(2))
+
+		By("removing a finalizer that Cluster API has put back")
+		detachAgainstLateWrite(ctx, client.ObjectKeyFromObject(shop))
 
 		awaitReady(ctx, create(ctx, shop), bank)
 		stopProbe()

@@ -108,8 +108,8 @@ func check(observed *snapshot.Observed) error {
 	return nil
 }
 
-func isDetaching(cluster *clusterv1.Cluster) bool {
-	_, marked := cluster.Annotations[v1.DetachingAnnotation]
+func isDetaching(object client.Object) bool {
+	_, marked := object.GetAnnotations()[v1.DetachingAnnotation]
 	return marked
 }
 

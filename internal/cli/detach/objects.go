@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
@@ -150,26 +149,4 @@ func (j *Job) removeLabels(ctx context.Context, observed *snapshot.Observed) err
 		}
 	}
 	return j.awaitMachineSets(ctx, "labels", func(set *clusterv1.MachineSet) map[string]string { return set.Labels })
-}
-
-// removeFinalizers removes those of the topology controllers, which ignore an object that has lost their label.
-func (j *Job) removeFinalizers(ctx context.Context, observed *snapshot.Observed) error {
-	var objects []client.Object
-	for i := range observed.MachineDeployments {
-		objects = append(objects, &observed.MachineDeployments[i])
-	}
-	for i := range observed.MachineSets {
-		objects = append(objects, &observed.MachineSets[i])
-	}
-	for _, object := range objects {
-		if err := edit(ctx, j.Client, object, func(object client.Object) error {
-			object.SetFinalizers(slices.DeleteFunc(object.GetFinalizers(), func(name string) bool {
-				return name == clusterv1.MachineDeploymentTopologyFinalizer || name == clusterv1.MachineSetTopologyFinalizer
-			}))
-			return nil
-		}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("removing the finalizer of %s: %w", object.GetName(), err)
-		}
-	}
-	return nil
 }
