@@ -9,14 +9,12 @@ import (
 	"strings"
 	"time"
 
-	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -27,11 +25,7 @@ import (
 // startDelivery stands in for the ClusterResourceSet controller until the context ends: it applies nothing, sets no finalizer, and records
 // each Secret of a cluster's sets as applied.
 func startDelivery(ctx context.Context, cluster *localcluster.Cluster) {
-	informers := script.Must(cache.New(cluster.Config, cache.Options{Scheme: localcluster.Scheme}))
-	// A cache that cannot start never syncs, and that is checked.
-	go func() { _ = informers.Start(ctx) }()
-	Expect(informers.WaitForCacheSync(ctx)).To(BeTrue(), "the watches did not start")
-	cached := script.Must(client.New(cluster.Config, client.Options{Scheme: localcluster.Scheme, Cache: &client.CacheOptions{Reader: informers}}))
+	cached := script.Must(client.New(cluster.Config, client.Options{Scheme: localcluster.Scheme, Cache: &client.CacheOptions{Reader: startCache(ctx, cluster)}}))
 	go wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := deliver(ctx, cached)
 		if overtaken := apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err); err != nil && !overtaken && ctx.Err() == nil {

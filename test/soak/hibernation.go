@@ -8,7 +8,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -34,8 +33,7 @@ func (r *replay) noteSleep(cluster client.ObjectKey, spec *tenancyv1.TenantClust
 	if slices.ContainsFunc(r.specs[cluster].lately(now, nil), isAsleep) {
 		r.owed[cluster] = max(r.owed[cluster], had, 1)
 		for i := 0; spec != nil && i < len(spec.Workers); i++ {
-			pool := &spec.Workers[i]
-			r.owed[cluster] = max(r.owed[cluster], ptr.Deref(pool.Replicas, 0), ptr.Deref(pool.Autoscaling, tenancyv1.Autoscaling{}).Min)
+			r.owed[cluster] = max(r.owed[cluster], declaredCount(&spec.Workers[i]))
 		}
 	}
 }

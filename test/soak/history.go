@@ -42,7 +42,7 @@ type history struct {
 
 func record(ctx context.Context, cluster *localcluster.Cluster) *history {
 	h := &history{manual: sets.New[string]()}
-	informers := script.Must(cache.New(cluster.Config, cache.Options{Scheme: localcluster.Scheme, DefaultTransform: cache.TransformStripManagedFields()}))
+	informers := startCache(ctx, cluster)
 	for _, kind := range []client.Object{
 		&tenancyv1.TenantProfile{}, &tenancyv1.NamespacedTenantProfile{}, &tenancyv1.TenantCluster{}, &tenancyv1.TenantQuota{},
 		&clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{},
@@ -57,10 +57,16 @@ func record(ctx context.Context, cluster *localcluster.Cluster) *history {
 			DeleteFunc: func(object any) { h.add(object, true) },
 		}))
 	}
+	return h
+}
+
+// startCache runs a cache until the context ends. A kind is listed when it is first asked for.
+func startCache(ctx context.Context, cluster *localcluster.Cluster) cache.Cache {
+	informers := script.Must(cache.New(cluster.Config, cache.Options{Scheme: localcluster.Scheme, DefaultTransform: cache.TransformStripManagedFields()}))
 	// A cache that cannot start never syncs, and that is checked.
 	go func() { _ = informers.Start(ctx) }()
 	Expect(informers.WaitForCacheSync(ctx)).To(BeTrue(), "the watches did not start")
-	return h
+	return informers
 }
 
 // add panics on the tombstone of a watch that broke off: the history would have a hole.

@@ -58,6 +58,8 @@ type replay struct {
 	counts map[client.ObjectKey]map[types.UID]int32
 	owed   map[client.ObjectKey]int32
 	quota  quotaReplay
+	// successions has every MachineDeployment that there has been.
+	successions map[types.UID]*succession
 
 	growths, moves int
 }
@@ -66,6 +68,7 @@ func newReplay(manual sets.Set[string]) *replay {
 	return &replay{
 		manual: manual, owed: map[client.ObjectKey]int32{}, namespaceLimit: map[string]timeline[int32]{},
 		specs: map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]{}, counts: map[client.ObjectKey]map[types.UID]int32{},
+		successions: map[types.UID]*succession{},
 	}
 }
 
@@ -90,16 +93,14 @@ func (r *replay) step(e event) error {
 		}
 		r.specs[key] = r.specs[key].then(e.seen, spec)
 		r.noteSleep(key, spec, e.seen, 0)
+		r.noteDeclared(key, spec)
 	case *controlplanev1.KubeadmControlPlane:
 		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
 			return &tenancyv1.Pool{Replicas: spec.ControlPlane.Replicas}
 		})
 	case *clusterv1.MachineDeployment:
 		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
-			if i := slices.IndexFunc(spec.Workers, func(p tenancyv1.Pool) bool { return p.Name == object.Labels[tenancyv1.PoolLabel] }); i >= 0 {
-				return &spec.Workers[i]
-			}
-			return nil
+			return poolOf(spec, object.Labels[tenancyv1.PoolLabel])
 		})
 	}
 	return nil
@@ -117,6 +118,10 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		return nil
 	}
 	from, existed := counts[e.object.GetUID()]
+	_, isPool := e.object.(*clusterv1.MachineDeployment)
+	if isPool && !existed {
+		r.noteNewPool(cluster, e.object, specs)
+	}
 	to := ptr.Deref(replicas, 1)
 	counts[e.object.GetUID()] = to
 	if to == from {
@@ -125,7 +130,6 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 	what := fmt.Sprintf("%s/%s went from %d to %d at resource version %d", cluster.Namespace, e.object.GetName(), from, to, e.version)
 
 	r.moves++
-	_, isPool := e.object.(*clusterv1.MachineDeployment)
 	if isPool && to > from && !slices.ContainsFunc(specs, isAwake) {
 		return fmt.Errorf("%s, in a cluster that is asleep", what)
 	}
@@ -133,7 +137,7 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		r.noteSleep(cluster, nil, e.seen, from)
 	}
 	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
-		if isPool && spec != nil && r.hibernationAsks(cluster, spec, declared(spec), from, to) {
+		if isPool && spec != nil && (r.hibernationAsks(cluster, spec, declared(spec), from, to) || r.renameAsks(cluster, spec, e.object.GetUID(), from, to)) {
 			return true
 		}
 		return spec != nil && asks(declared(spec), existed, from, to)

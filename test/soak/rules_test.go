@@ -37,6 +37,16 @@ func shop(asleep bool) client.Object {
 		With(func(spec *tenancyv1.TenantClusterSpec) { spec.Hibernation.Enabled = asleep }).Build()
 }
 
+// renamed is the shop with a pool that has no count in place of its fixed one.
+func renamed() client.Object {
+	return fixtures.Tenant("team", "shop", "dev").FreePool("new").AutoscaledPool("auto", 1, 5).FreePool("free").Build()
+}
+
+func deleted(object client.Object) client.Object {
+	object.SetDeletionTimestamp(new(metav1.Now()))
+	return object
+}
+
 func ofCPUs(cpus string, object client.Object) client.Object {
 	object.SetAnnotations(map[string]string{tenancyv1.CapacityAnnotation: `{"cpu":"` + cpus + `"}`})
 	return object
@@ -80,5 +90,10 @@ var _ = DescribeTable("The soak's rules, for a cluster of 4 nodes under a limit 
 	Entry("let a pool sleep and wake", []client.Object{pool("free", 4, "hand"), shop(true), pool("free", 0, "manager"), shop(false), pool("free", 4, "manager")}, Succeed()),
 	Entry("catch a pool that wakes with more", []client.Object{shop(true), pool("free", 0, "manager"), shop(false), pool("free", 4, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 	Entry("catch growth in a cluster that is asleep", []client.Object{shop(true), pool("free", 2, "hand")}, MatchError(ContainSubstring("is asleep"))),
+	Entry("let a renamed pool take its count along", []client.Object{renamed(), pool("new", 0, "manager"), pool("new", 2, "manager")}, Succeed()),
+	Entry("catch a renamed pool that gets more", []client.Object{renamed(), pool("new", 3, "manager")}, MatchError(ContainSubstring("nobody asked"))),
+	Entry("catch another pool that gets the count", []client.Object{renamed(), pool("free", 2, "manager")}, MatchError(ContainSubstring("nobody asked"))),
+	Entry("catch a count that outlives its pool", []client.Object{renamed(), pool("new", 0, "manager"), deleted(pool("fixed", 2, "manager")), pool("new", 2, "manager")},
+		MatchError(ContainSubstring("nobody asked"))),
 	Entry("catch a move away from the declared count", []client.Object{pool("fixed", 3, "manager")}, MatchError(ContainSubstring("nobody asked"))),
 )
