@@ -48,6 +48,13 @@ var changes = []change{
 		}
 		spec.Workers = others
 	})},
+	{"rename a pool", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
+		if name := pick(random, []string{"b", "c", "d"}); poolOf(spec, name) == nil {
+			pool := &spec.Workers[random.IntN(len(spec.Workers))]
+			pool.Name = name
+			setCount(random, pool)
+		}
+	})},
 	{"edit a pool's machines", 8, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
 		pool := &spec.Workers[random.IntN(len(spec.Workers))]
 		pool.MachineType = pick(random, []string{"small", "large"})
