@@ -17,12 +17,15 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/store"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 )
 
 var _ = Describe("The repair of a pool that was scaled by hand", func() {
 	var l *limited
 	var web *clusterv1.MachineDeployment
+	var cache *store.Store
+	var planned *tenancyv1.TenantCluster
 	// planRepair plans in this process, while a pause keeps the manager off, and returns the function that applies the plan.
 	planRepair := func(ctx context.Context, declared, scaledTo int32) func() (apply.Result, error) {
 		GinkgoHelper()
@@ -39,7 +42,10 @@ var _ = Describe("The repair of a pool that was scaled by hand", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(f.Decide(ctx, r.Cache, r.Sources, pace.Next)).To(Succeed())
 		Expect(f.Writes()).To(ConsistOf(Satisfy(plan.Step.IsRescale)))
-		return func() (apply.Result, error) { return apply.Run(ctx, admin, r.Cache, f.Observed.Cluster, f.Writes()) }
+		cache, planned = r.Cache, l.tenant.DeepCopy()
+		return func() (apply.Result, error) {
+			return apply.Run(ctx, admin, cache, planned, f.Observed.Cluster, f.Writes())
+		}
 	}
 	beGivenUp := And(HaveField("Stale", true), HaveField("Done", BeEmpty()), HaveField("Failures", BeEmpty()))
 
@@ -58,6 +64,31 @@ var _ = Describe("The repair of a pool that was scaled by hand", func() {
 		Expect(fixtures.Scale(ctx, admin, web, 5)).To(Succeed())
 		Expect(repair()).To(beGivenUp)
 		Expect(fixtures.Live(ctx, admin, web)()).To(fixtures.HaveReplicas(5))
+	})
+
+	DescribeTable("is given up if the TenantCluster has since been", func(ctx context.Context, change func(context.Context) error) {
+		repair := planRepair(ctx, 2, 3)
+		Expect(change(ctx)).To(Succeed())
+		changed, err := fixtures.Live(ctx, admin, l.tenant)()
+		Expect(err).NotTo(HaveOccurred())
+		Eventually(func() (*tenancyv1.TenantCluster, error) {
+			cached := &tenancyv1.TenantCluster{}
+			return cached, cache.Get(ctx, client.ObjectKeyFromObject(changed), cached)
+		}).Should(HaveField("Generation", changed.Generation))
+		Expect(repair()).To(beGivenUp)
+		Expect(fixtures.Live(ctx, admin, web)()).To(fixtures.HaveReplicas(3))
+	},
+		Entry("edited", func(ctx context.Context) error {
+			return fixtures.Edit(ctx, admin, l.tenant, func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].Replicas = new(int32(3)) })
+		}),
+		Entry("deleted", func(ctx context.Context) error { return admin.Delete(ctx, l.tenant) }),
+	)
+
+	It("is given up if the TenantCluster has since been paused", func(ctx context.Context) {
+		repair := planRepair(ctx, 2, 3)
+		delete(planned.Annotations, clusterv1.PausedAnnotation) // As if the plan were from before the pause.
+		Expect(repair()).To(beGivenUp)
+		Expect(fixtures.Live(ctx, admin, web)()).To(fixtures.HaveReplicas(3))
 	})
 
 	It("is given up if another pool of that size has taken the name", func(ctx context.Context) {

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
@@ -38,7 +39,7 @@ type Result struct {
 	Done []plan.Step
 	// Failures are in the order of their steps.
 	Failures []*stall.Error
-	// Stale is true if the plan was given up, because an object had changed since it was read.
+	// Stale is true if the plan was given up, because the TenantCluster or an object had changed since it was read.
 	Stale bool
 	// Yielded is true if steps are left for the next run.
 	Yielded bool
@@ -59,8 +60,8 @@ type run struct {
 }
 
 // Run takes the steps in order, and returns once the cache shows them. A failed step stops those that need it.
-// The Cluster is nil if it does not exist yet.
-func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clusterv1.Cluster, steps []plan.Step) (Result, error) {
+// The TenantCluster is the one that was planned from. The Cluster is nil if it does not exist yet.
+func Run(ctx context.Context, c client.Client, cache *store.Store, tenant *v1.TenantCluster, cluster *clusterv1.Cluster, steps []plan.Step) (Result, error) {
 	r := &run{client: c, written: map[snapshot.Key]*unstructured.Unstructured{}, failed: sets.New[snapshot.Key](), failures: map[schema.GroupKind]int{}}
 	if cluster != nil {
 		r.cluster = cluster
@@ -69,6 +70,10 @@ func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clus
 	var deleted []*unstructured.Unstructured
 	for _, step := range steps {
 		if result.Yielded = len(result.Done) >= MaxWrites; result.Yielded {
+			break
+		}
+		// A new cluster has no machine to lose, and is built whole.
+		if result.Stale = cluster != nil && isSuperseded(ctx, cache, tenant); result.Stale {
 			break
 		}
 		if r.isBlocked(step) {
@@ -104,6 +109,15 @@ func Run(ctx context.Context, c client.Client, cache *store.Store, cluster *clus
 		}
 	}
 	return result, nil
+}
+
+// isSuperseded reports whether the cache shows the TenantCluster edited, paused or deleted since the plan. That may have
+// been seconds ago, if the plan had to wait for a watch to start or the writes are slow.
+func isSuperseded(ctx context.Context, cache *store.Store, planned *v1.TenantCluster) bool {
+	latest := &v1.TenantCluster{}
+	return cache.Get(ctx, client.ObjectKeyFromObject(planned), latest, client.UnsafeDisableDeepCopy) != nil ||
+		latest.UID != planned.UID || latest.Generation > planned.Generation ||
+		snapshot.PauseReason(latest, nil) != snapshot.PauseReason(planned, nil)
 }
 
 // mayBeStale is true of the error that a step's guard gives. The API server calls a patch whose test fails invalid.
