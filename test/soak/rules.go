@@ -41,8 +41,8 @@ func (t timeline[T]) lately(now time.Time, initial T) (values []T) {
 }
 
 // tail tells a write that came later than the grace from one that nothing ever asked for.
-func (t timeline[T]) tail(now time.Time) (text string) {
-	for _, entry := range t[max(0, len(t)-4):] {
+func (t timeline[T]) tail(now time.Time, entries int) (text string) {
+	for _, entry := range t[max(0, len(t)-entries):] {
 		text += fmt.Sprintf("\n  %s earlier: %s", now.Sub(entry.since).Round(time.Millisecond), asJSON(entry.value))
 	}
 	return text
@@ -58,8 +58,9 @@ type replay struct {
 	counts map[client.ObjectKey]map[types.UID]int32
 	owed   map[client.ObjectKey]int32
 	quota  quotaReplay
-	// successions has every MachineDeployment that there has been.
-	successions map[types.UID]*succession
+	pasts  map[client.ObjectKey]pasts
+	// writes describe what happened to each cluster's counts, for the report of a failure.
+	writes map[client.ObjectKey]timeline[string]
 
 	growths, moves int
 }
@@ -68,7 +69,7 @@ func newReplay(manual sets.Set[string]) *replay {
 	return &replay{
 		manual: manual, owed: map[client.ObjectKey]int32{}, namespaceLimit: map[string]timeline[int32]{},
 		specs: map[client.ObjectKey]timeline[*tenancyv1.TenantClusterSpec]{}, counts: map[client.ObjectKey]map[types.UID]int32{},
-		successions: map[types.UID]*succession{},
+		pasts: map[client.ObjectKey]pasts{}, writes: map[client.ObjectKey]timeline[string]{},
 	}
 }
 
@@ -93,7 +94,7 @@ func (r *replay) step(e event) error {
 		}
 		r.specs[key] = r.specs[key].then(e.seen, spec)
 		r.noteSleep(key, spec, e.seen, 0)
-		r.noteDeclared(key, spec)
+		r.pasts[key].noteDeclared(spec, e.seen)
 	case *controlplanev1.KubeadmControlPlane:
 		return r.count(e, gone, object.Spec.Replicas, func(spec *tenancyv1.TenantClusterSpec) *tenancyv1.Pool {
 			return &tenancyv1.Pool{Replicas: spec.ControlPlane.Replicas}
@@ -110,19 +111,20 @@ func (r *replay) step(e event) error {
 func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenancyv1.TenantClusterSpec) *tenancyv1.Pool) error {
 	cluster := client.ObjectKey{Namespace: e.object.GetNamespace(), Name: e.object.GetLabels()[clusterv1.ClusterNameLabel]}
 	if r.counts[cluster] == nil {
-		r.counts[cluster] = map[types.UID]int32{}
+		r.counts[cluster], r.pasts[cluster] = map[types.UID]int32{}, pasts{}
 	}
 	counts, specs := r.counts[cluster], r.specs[cluster].lately(e.seen, nil)
+	to, byHand := ptr.Deref(replicas, 1), r.manual.Has(e.object.GetResourceVersion())
+	r.writes[cluster] = r.writes[cluster].then(e.seen, fmt.Sprintf("%s has %d; by hand: %t, deleted: %t", e.object.GetName(), to, byHand, gone))
+	_, isPool := e.object.(*clusterv1.MachineDeployment)
+	if isPool {
+		r.pasts[cluster].note(e.object, gone, to, specs, e.seen)
+	}
 	if gone {
 		delete(counts, e.object.GetUID())
 		return nil
 	}
 	from, existed := counts[e.object.GetUID()]
-	_, isPool := e.object.(*clusterv1.MachineDeployment)
-	if isPool && !existed {
-		r.noteNewPool(cluster, e.object, specs)
-	}
-	to := ptr.Deref(replicas, 1)
 	counts[e.object.GetUID()] = to
 	if to == from {
 		return nil
@@ -137,16 +139,17 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		r.noteSleep(cluster, nil, e.seen, from)
 	}
 	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
-		if isPool && spec != nil && (r.hibernationAsks(cluster, spec, declared(spec), from, to) || r.renameAsks(cluster, spec, e.object.GetUID(), from, to)) {
+		if isPool && spec != nil && (r.hibernationAsks(cluster, spec, declared(spec), from, to) || r.pasts[cluster].renameAsks(spec, e.object.GetUID(), from, to, e.seen)) {
 			return true
 		}
 		return spec != nil && asks(declared(spec), existed, from, to)
 	}
-	if !r.manual.Has(e.object.GetResourceVersion()) && !slices.ContainsFunc(specs, asked) {
-		return fmt.Errorf("%s, which nobody asked for (the object existed: %t); the last specs were%s", what, existed, r.specs[cluster].tail(e.seen))
+	if !byHand && !slices.ContainsFunc(specs, asked) {
+		return fmt.Errorf("%s, which nobody asked for (the object existed: %t); the last specs were%s\nand the last writes%s",
+			what, existed, r.specs[cluster].tail(e.seen, 4), r.writes[cluster].tail(e.seen, 20))
 	}
 	// What outlives its TenantCluster for a moment has no limit.
-	if to < from || (slices.Contains(specs, nil) && r.manual.Has(e.object.GetResourceVersion())) {
+	if to < from || (slices.Contains(specs, nil) && byHand) {
 		return nil
 	}
 	r.growths++
