@@ -32,6 +32,9 @@ const (
 	scaleAll  = "scale all pools at once"
 )
 
+// optionalPools come and go. Every cluster keeps its pool a.
+var optionalPools = []string{"b", "c", "d"}
+
 var changes = []change{
 	{editCount, 20, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
 		setCount(random, &spec.Workers[random.IntN(len(spec.Workers))])
@@ -40,7 +43,7 @@ var changes = []change{
 		spec.ControlPlane.Replicas = pick(random, []*int32{nil, new(int32(1)), new(int32(3))})
 	})},
 	{"add or remove a pool", 8, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
-		pool := tenancyv1.Pool{Name: pick(random, []string{"b", "c", "d"})}
+		pool := tenancyv1.Pool{Name: pick(random, optionalPools)}
 		setCount(random, &pool)
 		others := slices.DeleteFunc(slices.Clone(spec.Workers), func(p tenancyv1.Pool) bool { return p.Name == pool.Name })
 		if len(others) == len(spec.Workers) {
@@ -48,9 +51,9 @@ var changes = []change{
 		}
 		spec.Workers = others
 	})},
-	{"rename a pool", 3, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
-		if name := pick(random, []string{"b", "c", "d"}); poolOf(spec, name) == nil {
-			pool := &spec.Workers[random.IntN(len(spec.Workers))]
+	{"rename a pool", 8, edit(func(random *rand.Rand, spec *tenancyv1.TenantClusterSpec) {
+		name, pool := pick(random, optionalPools), poolOf(spec, pick(random, optionalPools))
+		if pool != nil && poolOf(spec, name) == nil {
 			pool.Name = name
 			setCount(random, pool)
 		}
