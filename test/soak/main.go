@@ -62,8 +62,9 @@ func run(ctx context.Context) {
 func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	stopSampling := func() {}
 	if *profiles != "" {
-		sampleHeapFinely(ctx, cluster.Manager)
+		stopSampling = sampleHeapFinely(ctx, cluster.Manager)
 	}
 	history := record(ctx, cluster)
 	standIn := script.Must(fixtures.StartStandIn(cluster.Config, ""))
@@ -82,6 +83,7 @@ func soak(ctx context.Context, cluster *localcluster.Cluster) {
 	after := w.sizeAtRest(ctx, "after")
 	w.outcomes.report()
 	expectFlat(before, after)
+	stopSampling()
 
 	w.liftLimits(ctx)
 	w.sleepAndWake(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -19,11 +20,16 @@ const mebibyte = 1 << 20
 type size struct{ goroutines, live, heap, resident float64 }
 
 // sampleHeapFinely restarts the manager. By default its heap profile has one sample for each 512 KiB, which would show
-// a growth of 2 MiB as four.
-func sampleHeapFinely(ctx context.Context, manager *localcluster.Manager) {
+// a growth of 2 MiB as four. The samples take memory of their own, so the function returned restarts it as it was.
+func sampleHeapFinely(ctx context.Context, manager *localcluster.Manager) (stop func()) {
 	script.Check(os.MkdirAll(*profiles, 0o755))
-	manager.Env = append(manager.Env, "GODEBUG=memprofilerate=16384")
-	script.Check(manager.Restart(ctx))
+	restartWith := func(env []string) {
+		manager.Env = env
+		script.Check(manager.Restart(ctx))
+	}
+	env := manager.Env
+	restartWith(append(slices.Clip(env), "GODEBUG=memprofilerate=16384"))
+	return func() { restartWith(env) }
 }
 
 // sizeOf takes the least of some samples, each after a collection, so that a request in flight does not count.
