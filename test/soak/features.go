@@ -67,13 +67,12 @@ func (w *world) autoscaleAll(ctx context.Context) {
 	spare := tenancyv1.Pool{Name: "e", Autoscaling: &tenancyv1.Autoscaling{Max: 8}}
 	for _, tenant := range w.tenants {
 		script.Check(fixtures.Edit(ctx, w.Client, tenant.DeepCopy(), func(live *tenancyv1.TenantCluster) {
-			pools := live.Spec.Workers
-			switch i := slices.IndexFunc(pools, func(pool tenancyv1.Pool) bool { return pool.Name == spare.Name }); {
-			case slices.ContainsFunc(pools, isAutoscaled):
-			case i < 0:
-				live.Spec.Workers = append(pools, spare)
+			switch pool := poolOf(&live.Spec, spare.Name); {
+			case slices.ContainsFunc(live.Spec.Workers, isAutoscaled):
+			case pool == nil:
+				live.Spec.Workers = append(live.Spec.Workers, spare)
 			default:
-				pools[i].Replicas, pools[i].Autoscaling = nil, spare.Autoscaling
+				pool.Replicas, pool.Autoscaling = nil, spare.Autoscaling
 			}
 		}))
 	}

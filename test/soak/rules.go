@@ -139,10 +139,14 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		r.noteSleep(cluster, nil, e.seen, from)
 	}
 	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
-		if isPool && spec != nil && (r.hibernationAsks(cluster, spec, declared(spec), from, to) || r.pasts[cluster].renameAsks(spec, e.object.GetUID(), from, to, e.seen)) {
+		if spec == nil {
+			return false
+		}
+		pool := declared(spec)
+		if isPool && (r.hibernationAsks(cluster, spec, pool, from, to) || r.pasts[cluster].renameAsks(spec, e.object.GetUID(), from, to, e.seen)) {
 			return true
 		}
-		return spec != nil && asks(declared(spec), existed, from, to)
+		return asks(pool, existed, from, to)
 	}
 	if !byHand && !slices.ContainsFunc(specs, asked) {
 		return fmt.Errorf("%s, which nobody asked for (the object existed: %t); the last specs were%s\nand the last writes%s",
