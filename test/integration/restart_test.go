@@ -3,8 +3,10 @@ package integration
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"time"
 
@@ -171,32 +173,32 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 
 	It("starts with the pools that were written last", func(ctx context.Context) {
 		s := newSceneOn(ctx, own, fixtures.Profile())
-		var pools []*clusterv1.MachineDeployment
+		var tenants []*tenancyv1.TenantCluster
 		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
-			pools = append(pools, s.poolNow(s.running(s.tenant(name).Pool("web", 2)), "web"))
+			tenants = append(tenants, s.running(s.tenant(name).Pool("web", 2)))
 		}
 		s.standIn.Stop()
 		Expect(own.Manager.Stop()).To(Succeed())
-		for _, pool := range pools {
-			Expect(fixtures.Scale(ctx, own.Client, pool, 1)).To(Succeed())
+		for _, tenant := range tenants {
+			Expect(fixtures.Scale(ctx, own.Client, s.poolNow(tenant, "web"), 1)).To(Succeed())
 		}
-		requests := current(own.Requests)
-		own.Manager.Args = append(slices.Clip(own.Manager.Args), "--tenantcluster-concurrency=1")
+		own.Manager.Args = append(slices.Clip(own.Manager.Args), "--tenantcluster-concurrency=1", "--v=5")
 		Expect(own.Manager.Start(ctx)).To(Succeed())
-
-		repaired := func() (names []string) {
-			for _, r := range current(func() ([]localcluster.Request, error) { return requests.ManagerWrites(s.namespace) }) {
-				if r.Object.Subresource == "scale" {
-					names = append(names, r.Object.Name)
-				}
-			}
-			return names
+		for _, tenant := range tenants {
+			Eventually(s.pool(tenant, "web")).Should(fixtures.HaveReplicas(2))
 		}
-		Eventually(repaired).Should(HaveLen(len(pools)))
+
+		// The writes may come in another order: a reconcile that has to be repeated lets the next cluster go first.
+		reconciling := regexp.MustCompile(`"Reconciling" .* TenantCluster="` + s.namespace + `/(\w+)"`)
+		var begun []string
+		for _, match := range reconciling.FindAllStringSubmatch(own.LogTail(localcluster.ManagerName, math.MaxInt32, s.namespace), -1) {
+			if !slices.Contains(begun, match[1]) {
+				begun = append(begun, match[1])
+			}
+		}
 		// The worker may take one cluster before any pool is known.
-		rest := repaired()[1:]
-		slices.Reverse(rest)
-		Expect(slices.IsSorted(rest)).To(BeTrue(), "the repairs came in the order %v", repaired())
+		Expect(begun).To(HaveLen(len(tenants)))
+		Expect(begun[1:]).To(Equal(slices.DeleteFunc([]string{"f", "e", "d", "c", "b", "a"}, func(name string) bool { return name == begun[0] })))
 	})
 
 	It("keeps one turn, and writes to no built object, through restarts and a change of leader", func(ctx context.Context) {
