@@ -88,7 +88,7 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 			return result, writeError{err}
 		}
 	}
-	if o.applied, err = r.write(ctx, tenant, o.forecast); err != nil {
+	if o.applied, err = r.write(ctx, o.forecast); err != nil {
 		return result, err
 	}
 	r.recordEvents(tenant, o.applied.Done)
@@ -122,9 +122,9 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 }
 
 // write takes the plan's steps, except for the repairs that another writer keeps undoing and that are not due yet.
-func (r *TenantCluster) write(ctx context.Context, tenant *v1.TenantCluster, f *pipeline.Forecast) (apply.Result, error) {
-	key := client.ObjectKeyFromObject(tenant)
-	result, err := apply.Run(ctx, r.Client, r.Cache, tenant, f.Observed.Cluster, r.repairs.Due(key, f.Writes(), r.now()))
+func (r *TenantCluster) write(ctx context.Context, f *pipeline.Forecast) (apply.Result, error) {
+	key := client.ObjectKeyFromObject(f.Inputs.Tenant)
+	result, err := apply.Run(ctx, r.Client, r.Cache, f.Inputs.Tenant, f.Observed.Cluster, r.repairs.Due(key, f.Writes(), r.now()))
 	r.repairs.Record(key, result.Done, r.now())
 	result.Conflict, result.RecheckAfter = r.repairs.Conflict(key, r.now())
 	return result, err

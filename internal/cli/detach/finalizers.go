@@ -19,7 +19,7 @@ import (
 // resourceVersion, so a reconcile that is under way puts a removed one back. The same write copies the
 // MachineDeployment's annotations. So a finalizer is removed only while an annotation is on the MachineSet, and the
 // annotation is then taken off the MachineDeployment. Once the MachineSet has neither, the controller has seen the removal.
-func (j *Job) removeFinalizers(ctx context.Context, _ *snapshot.Observed) error {
+func (j *Job) removeFinalizers(ctx context.Context) error {
 	return j.await(ctx, func(observed *snapshot.Observed) (string, error) {
 		waitsFor, needsAnnotation := "", map[string]bool{}
 		for i := range observed.MachineSets {

@@ -32,7 +32,7 @@ func hasTopology(metadata map[string]string) bool {
 // releaseObjects changes every selector before the labels that it selects by. A MachineSet that lost sight of its
 // Machines would create others.
 func (j *Job) releaseObjects(ctx context.Context) error {
-	for _, part := range []func(context.Context, *snapshot.Observed) error{j.reselectHealthChecks, j.reselectMachines, j.removeLabels, j.removeFinalizers} {
+	for _, part := range []func(context.Context, *snapshot.Observed) error{j.reselectHealthChecks, j.reselectMachines, j.removeLabels} {
 		observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
 		if err != nil {
 			return err
@@ -43,6 +43,9 @@ func (j *Job) releaseObjects(ctx context.Context) error {
 		if err := part(ctx, observed); err != nil {
 			return err
 		}
+	}
+	if err := j.removeFinalizers(ctx); err != nil {
+		return err
 	}
 	return edit(ctx, j.Client, j.emptyCluster(), func(cluster *clusterv1.Cluster) error {
 		delete(cluster.Annotations, v1.DetachingAnnotation)
