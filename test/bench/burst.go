@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/script"
 )
 
@@ -53,6 +55,31 @@ func measureBurst(ctx context.Context, k class) {
 	burst.Requests, burst.BaselineRequests = breakDown(requests[product]), breakDown(requests[peer])
 	burst.Floor = new(median(samples[bare]...))
 	k.record(burst)
+}
+
+// measureBurstAgainstRelease times this clone and the last release by turns. A machine's speed drifts by more than they
+// differ, so two runs cannot tell which is quicker.
+func measureBurstAgainstRelease(ctx context.Context) {
+	if *released {
+		return
+	}
+	last := script.Must(programs.BuildRelease(ctx, os.Stderr))
+	options, samples := dev.options("--cluster-concurrency=1"), map[programs.Release][]float64{}
+	names := map[programs.Release]string{measured: product, last: "the release"}
+	for round := range *repeats {
+		for _, build := range alternate(round, measured, last) {
+			withClusterOf(ctx, build, options, func(cluster *localcluster.Cluster) {
+				census := startCensus(ctx, cluster, dev)
+				defer census.stop()
+				s := tenantrySide(ctx, cluster.Client, dev, watched(true))
+				census.build(ctx, 1, s.cluster("first"))
+				samples[build] = append(samples[build], census.build(ctx, 1, s.clusters(*burstSize)...).Seconds())
+				say("burst, round %d: %s took %.1f s", round+1, names[build], samples[build][round])
+			})
+		}
+	}
+	results.add(relative(fmt.Sprintf("A burst of %d clusters, by turns with the last release", *burstSize), "s",
+		median(samples[measured]...), names[last], median(samples[last]...), 1))
 }
 
 const bare = "the creates alone"

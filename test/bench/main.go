@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "fleet", "machines", "turns", "quota"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
 	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift and the burst are measured; vsphere needs -data")
@@ -114,6 +114,7 @@ func run(ctx context.Context) {
 			take(bothCtx, "drift", withEachClass(measureDrift))
 			take(bothCtx, "neighbour", measureNeighbour)
 			take(bothCtx, "burst", withEachClass(measureBurst))
+			take(bothCtx, "release", measureBurstAgainstRelease)
 			take(bothCtx, "fleet", measureFleet)
 			take(bothCtx, "machines", measureMachines)
 			take(bothCtx, "turns", measureTurns)
@@ -128,7 +129,11 @@ var measured programs.Release
 
 // withCluster runs a measure on a fresh management cluster.
 func withCluster(ctx context.Context, options localcluster.Options, measure func(*localcluster.Cluster)) {
-	options.DirectWebhook, options.Source, options.ManagerPath = true, measured.Source, measured.Manager
+	withClusterOf(ctx, measured, options, measure)
+}
+
+func withClusterOf(ctx context.Context, build programs.Release, options localcluster.Options, measure func(*localcluster.Cluster)) {
+	options.DirectWebhook, options.Source, options.ManagerPath = true, build.Source, build.Manager
 	script.WithCluster(ctx, options, measure)
 }
 
