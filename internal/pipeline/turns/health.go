@@ -44,6 +44,10 @@ func (in Inputs) isHealthy() (bool, time.Time) {
 func isOnlyScaling(g *snapshot.Group) bool {
 	var withNode int64
 	for _, m := range g.Machines {
+		// The counts alone can miss this: UpToDate is from the MachineSets, and Current from a status that trails them.
+		if m.Spec != g.Spec {
+			return false
+		}
 		if m.HasNode {
 			withNode++
 		}

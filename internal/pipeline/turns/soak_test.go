@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -111,6 +112,18 @@ var _ = Describe("a rollout in stages", func() {
 		dev.Machines = []clusterv1.Machine{{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(noon)}}}
 		Expect(after(0)).To(give("team/shop"))
 		Expect(after(time.Hour).PassedOver).To(ConsistOf("team/shop"))
+	})
+
+	It("does not take a replacement for scaling while the MachineDeployment's status trails its MachineSets'", func() {
+		rollDev()
+		notReady(&dev)
+		dev.Tenant.Status.Conditions[0].Reason = v1.ReasonWaitingForWorkers
+		web := dev.Groups.Workers[0]
+		web.Current, web.Ready, web.UpToDate, web.RolledOut = 1, 1, 1, false
+		web.Machines = []snapshot.Machine{{Spec: web.Spec, HasNode: true}, {Spec: web.Spec}}
+		web.Machines[0].Spec.Machine.Name = "older"
+		after(time.Hour)
+		Expect(after(2 * day)).To(And(give(""), stall(v1.ReasonClusterUnhealthy)))
 	})
 
 	It("stalls on a turn at its deadline, and goes on when the cluster is skipped", func() {
