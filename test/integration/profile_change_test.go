@@ -36,6 +36,7 @@ var _ = Describe("a change of spec.profile", Label("adoption"), func() {
 
 		other := create(ctx, fixtures.Profile().With(fixtures.BootTime("small", "7s")).
 			With(func(spec *tenancyv1.TenantProfileSpec) { spec.Rollout.MaxConcurrentClusters = new(int32(0)) }).Build())
+		Eventually(fixtures.Live(ctx, admin, other)).Should(HaveField("Status.Revision", Not(BeEmpty())))
 		planned := s.planOf(fixtures.Tenant(s.namespace, "shop", other.Name).Pool("web", 2).Build())
 		Expect(s.changeProfile(shop, other.Name)).To(Succeed())
 		Expect(s.warnings.Take()).To(ContainElements(ContainSubstring("replaces 2 machines of pool web"), ContainSubstring("replaces 1 machine of the control plane")))

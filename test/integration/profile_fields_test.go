@@ -47,7 +47,7 @@ var _ = Describe("A unique param", func() {
 				}
 				g.Expect(reasons).To(Equal(map[string]int{tenancyv1.ReasonAsDeclared: 1, tenancyv1.ReasonValueTaken: stalled}))
 			}).Should(Succeed())
-			Expect(s.built()).To(HaveLen(4), "one Cluster, with its infrastructure, control plane and machine template")
+			Eventually(s.built).Should(HaveLen(4), "one Cluster, with its infrastructure, control plane and machine template")
 		}
 		expectOneBuilt(5)
 		winner := slices.IndexFunc(tenants.Items, func(t tenancyv1.TenantCluster) bool {

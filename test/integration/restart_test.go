@@ -217,7 +217,9 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 		expectAtWork := func(version tenancyv1.Version) {
 			GinkgoHelper()
 			Eventually(s.edit).WithArguments(a, func(t *spec) { t.Version = version }).Should(Succeed())
-			Eventually(s.live(a)).Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn)))
+			// A watch that was refused while the API server was down backs off, twice, for up to a minute.
+			Eventually(s.live(a)).WithTimeout(3 * time.Minute).
+				Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn)))
 			Expect(s.liveProfile()).To(HaveField("Status.Turns", ConsistOf(HaveField("Name", "b"))))
 			Expect(s.built()).To(Equal(before))
 		}

@@ -39,6 +39,7 @@ var _ = Describe("The manual's way out of RevisionNotFound", func() {
 			p.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["true"]}}}`)
 		})).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse))
+		Eventually(fixtures.Live(ctx, admin, profile)).Should(HaveField("Status.ObservedGeneration", profile.Generation))
 		live, err := fixtures.Live(ctx, admin, tenant)()
 		Expect(err).NotTo(HaveOccurred())
 		lost = live.Status.Revision

@@ -106,7 +106,7 @@ func (e env) builtWrites(c cluster) func() ([]localcluster.Request, error) {
 	return func() ([]localcluster.Request, error) {
 		writes, err := log.ManagerWrites(c.tenant.Namespace)
 		return slices.DeleteFunc(writes, func(r localcluster.Request) bool {
-			return r.Object.Resource == "tenantclusters" || r.Object.Resource == "events"
+			return r.Object.Resource == "tenantclusters" || r.Object.Resource == "events" || r.Object.Name == tenancyv1.KubeconfigsRole
 		}), err
 	}
 }

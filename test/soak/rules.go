@@ -136,7 +136,7 @@ func (r *replay) count(e event, gone bool, replicas *int32, declared func(*tenan
 		return fmt.Errorf("%s, in a cluster that is asleep", what)
 	}
 	if isPool {
-		r.noteSleep(cluster, nil, e.seen, from)
+		r.noteSleep(cluster, nil, e.seen, max(from, r.pasts[cluster][e.object.GetUID()].owed))
 	}
 	asked := func(spec *tenancyv1.TenantClusterSpec) bool {
 		if spec == nil {
