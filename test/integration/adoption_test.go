@@ -34,9 +34,12 @@ func (s *scene) run(plain *fixtures.Plain, manager string) {
 	GinkgoHelper()
 	Expect(plain.Apply(s.ctx, s.client, manager)).To(Succeed())
 	Eventually(fixtures.Live(s.ctx, s.client, plain.Cluster)).Should(fixtures.HaveCondition(clusterv1.AvailableCondition, metav1.ConditionTrue))
+	var workers int32
 	for _, md := range plain.MachineDeployments {
 		Eventually(fixtures.Live(s.ctx, s.client, md)).Should(HaveField("Status.ObservedGeneration", int64(1)))
+		workers += *current(fixtures.Live(s.ctx, s.client, md)).Status.ReadyReplicas
 	}
+	Eventually(fixtures.Live(s.ctx, s.client, plain.Cluster)).Should(HaveField("Status.Workers.ReadyReplicas", HaveValue(Equal(workers))))
 }
 
 // adopter adopts the plain cluster shop.

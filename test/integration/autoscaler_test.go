@@ -70,7 +70,7 @@ var _ = Describe("The autoscaler that Tenantry runs", Label("autoscaler"), func(
 		Consistently(s.autoscaler).Should(HaveField("Generation", before.Generation))
 
 		By("following the profile")
-		s.revise(func(spec *tenancyv1.TenantProfileSpec) {
+		revision := s.revise(func(spec *tenancyv1.TenantProfileSpec) {
 			other := spec.MachineTypes[1].DeepCopy()
 			other.Name, other.Template.Kind = "other", "DockerMachineTemplate"
 			spec.MachineTypes = append(spec.MachineTypes, *other)
@@ -87,7 +87,7 @@ var _ = Describe("The autoscaler that Tenantry runs", Label("autoscaler"), func(
 			HaveField("Rules", ContainElements(HaveField("Resources", ConsistOf("devmachinetemplates")), HaveField("Resources", ConsistOf("dockermachinetemplates")))))
 
 		By("writing nothing at rest")
-		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), running))
+		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), running, HaveField("Status.Revision", revision)))
 		requests := current(management.Requests)
 		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { t.Annotations["example.com/wake"] = "up" })).To(Succeed())
 		Consistently(func() ([]localcluster.Request, error) { return requests.ManagerWrites(s.namespace) }).Should(BeEmpty())

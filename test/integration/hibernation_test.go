@@ -112,7 +112,8 @@ var _ = Describe("Hibernation", Label("hibernation"), func() {
 		t := newTeam(ctx)
 		Expect(t.editShop(func(pool *tenancyv1.Pool) { pool.MachineType = "bare" })).To(Succeed())
 		Eventually(t.live(t.shop)).Should(fixtures.BeReady())
-		t.create(fixtures.Quota(t.namespace, "cpu=12"))
+		t.quota = create(ctx, fixtures.Quota(t.namespace, "cpu=12"))
+		Eventually(t.liveQuota).Should(HaveField("Status.ObservedGeneration", t.quota.Generation))
 		Expect(fixtures.SetAsleep(ctx, admin, t.shop, true)).To(MatchError(ContainSubstring("could not get its machines back after hibernation, since its machine type bare gives no capacity")))
 	})
 
