@@ -15,9 +15,9 @@ import (
 
 const mebibyte = 1 << 20
 
-// size is the manager's. live is the heap that a collection left. heap is read a moment later, so it also has the
-// garbage of serving a profile and the metrics.
-type size struct{ goroutines, live, heap, resident float64 }
+// size is the manager's. live is the heap that a collection left. The allocated heap would also have the garbage of
+// serving the profile, which grows with every new stack that the profile has seen.
+type size struct{ goroutines, live, resident float64 }
 
 // sampleHeapFinely restarts the manager. By default its heap profile has one sample for each 512 KiB, which would show
 // a growth of 2 MiB as four. The samples take memory of their own, so the function returned restarts it as it was.
@@ -44,7 +44,6 @@ func sizeOf(ctx context.Context, manager *localcluster.Manager, moment string) s
 		now := size{
 			goroutines: script.Must(metrics.Sum("go_goroutines")),
 			live:       script.Must(metrics.Sum("go_gc_heap_live_bytes")) / mebibyte,
-			heap:       script.Must(metrics.Sum("go_memstats_heap_alloc_bytes")) / mebibyte,
 			resident:   script.Must(metrics.Sum("process_resident_memory_bytes")) / mebibyte,
 		}
 		if i == 0 {
@@ -53,19 +52,15 @@ func sizeOf(ctx context.Context, manager *localcluster.Manager, moment string) s
 		if *profiles != "" && now.live <= least.live {
 			script.Check(os.WriteFile(filepath.Join(*profiles, "heap-"+moment+".pprof"), profile, 0o644))
 		}
-		least = size{min(least.goroutines, now.goroutines), min(least.live, now.live), min(least.heap, now.heap), min(least.resident, now.resident)}
+		least = size{min(least.goroutines, now.goroutines), min(least.live, now.live), min(least.resident, now.resident)}
 	}
 	return least
 }
 
 func expectFlat(before, after size) {
-	say("Goroutines went from %.0f to %.0f, the live heap from %.1f to %.1f MiB, and with the garbage of measuring it from %.1f to %.1f",
-		before.goroutines, after.goroutines, before.live, after.live, before.heap, after.heap)
+	say("Goroutines went from %.0f to %.0f, and the live heap from %.1f to %.1f MiB",
+		before.goroutines, after.goroutines, before.live, after.live)
 	Expect(after.goroutines).To(BeNumerically("<=", before.goroutines+10), "goroutines are not flat")
 	Expect(after.live).To(BeNumerically("<=", before.live*1.1+2), "the live heap is not flat")
-	// A finely sampled profile grows by more than the allowance, and so does the garbage of serving it.
-	if *profiles == "" {
-		Expect(after.heap).To(BeNumerically("<=", before.heap*1.1+2), "the heap is not flat")
-	}
 	Expect(after.resident).To(BeNumerically("<=", *memoryCap), "resident MiB")
 }
