@@ -46,6 +46,7 @@ var _ = Describe("versions across a fleet", Label("operations", "fleet"), func()
 		}
 		remove := func(spec *tenancyv1.TenantProfileSpec) { spec.Versions = spec.Versions[1:] }
 		revision := s.revise(expiresIn(24 * time.Hour))
+		Expect(s.warnings.Take()).To(ContainElement(HavePrefix("spec.versions: the expiry replaces ")))
 		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.VersionSupportedCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonVersionExpiring)))
 		Expect(s.editProfile(remove)).To(MatchError(ContainSubstring("v1.34.0 is in use")))
 

@@ -119,6 +119,26 @@ var _ = Describe("A profile's edit", func() {
 		Expect(warnings(`clusterMetadata: {labels: {a: b}}`)).To(BeEmpty())
 	})
 
+	It("says how many clusters it has not counted, though it replaces nothing in the others", func() {
+		old, cluster, other := profile(), tenant(`workers: [{name: a, replicas: 2}]`), tenant(``)
+		other.Name = "other"
+		_, warnings := admit.Profile(admit.ProfileRequest{
+			Profile: profile(`clusterMetadata: {labels: {a: b}}`), Old: old, Tenants: []*v1.TenantCluster{cluster, other},
+			Groups: admit.FleetGroups{{Namespace: "team", Name: "shop"}: pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)},
+		})
+		Expect(warnings).To(ConsistOf("spec: this replaces no machine of 1 cluster, not counting 1 more cluster: tenantry plan counts all"))
+	})
+
+	It("says how many machines an expiry replaces", func() {
+		const expires = `, expires: "2100-01-01T00:00:00Z"`
+		offering := func(v134, v135, v136 string) string {
+			return fmt.Sprintf(`versions: [{version: v1.34.0%s}, {version: v1.35.0%s}, {version: v1.36.0%s}]`, v134, v135, v136)
+		}
+		Expect(warnings(offering("", expires, ""))).To(ConsistOf("spec.versions: the expiry replaces 3 machines of 1 cluster, in turns"))
+		Expect(warnings(offering(expires, "", ""))).To(BeEmpty(), "no cluster runs it")
+		Expect(warnings(offering("", expires, expires))).To(BeEmpty(), "nothing later is on offer")
+	})
+
 	It("is compared by its spec, where two specs have one hash", func() {
 		seen := map[string]*v1.TenantProfile{}
 		var a, b *v1.TenantProfile

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
@@ -53,15 +54,17 @@ func endOf(in blueprint.Inputs, groups snapshot.Groups) *pace.Step {
 	return end
 }
 
-func (f *fleetCost) report(v *verdict) {
+func (f *fleetCost) report(v *verdict, path *field.Path, subject string) {
 	var rest string
 	if f.unread > 0 {
 		rest = fmt.Sprintf(", not counting %s: tenantry plan counts all", plural(f.unread, "more cluster"))
 	}
 	if f.replaced > 0 {
-		v.warn(specPath, "this replaces %s of %s, in turns%s", machineCount(f.replaced), plural(f.replacedIn, "cluster"), rest)
+		v.warn(path, "%s replaces %s of %s, in turns%s", subject, machineCount(f.replaced), plural(f.replacedIn, "cluster"), rest)
+	} else if f.unread > 0 && len(f.groups) > 0 {
+		v.warn(path, "%s replaces no machine of %s%s", subject, plural(int64(len(f.groups)), "cluster"), rest)
 	}
 	if f.atRisk > 0 {
-		v.warn(specPath, "a new health check or certificate renewal may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), rest)
+		v.warn(path, "a new health check or certificate renewal may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), rest)
 	}
 }

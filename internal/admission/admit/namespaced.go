@@ -124,5 +124,5 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 	}
 	v.errs = append(v.errs, refused.errors()...)
 	v.tolerate(passedOver.errors()...)
-	cost.report(v)
+	cost.report(v, specPath, "this")
 }

@@ -24,9 +24,10 @@ type ProfileRequest struct {
 	Namespaced map[string]*v1.NamespacedTenantProfile
 	// Sources are the add-ons' manifests. They are read only if the request MakesRevision.
 	Sources map[addons.SourceKey]*addons.Source
-	// Namesake is the stored revision that has the name of the new one, if any. Like Groups, it is read only then too.
+	// Namesake is the stored revision that has the name of the new one, if any. It is read only then too.
 	Namesake *v1.TenantProfileRevision
-	Groups   FleetGroups
+	// Groups are read only if the request MakesRevision or SetsExpiry.
+	Groups FleetGroups
 }
 
 // MakesRevision reports whether the request changes what clusters are built from, and not only their limits or pace.
@@ -58,6 +59,9 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	}
 	if makesRevision {
 		req.protectClusters(&v)
+	}
+	if req.SetsExpiry() && len(v.errs) == 0 {
+		req.warnOfExpiry(&v)
 	}
 	return v.errs, v.warnings
 }

@@ -51,7 +51,7 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 	v.errs = append(v.errs, refused.errors()...)
 	if len(v.errs) == 0 {
 		v.tolerate(passedOver.errors()...)
-		cost.report(v)
+		cost.report(v, specPath, "this")
 	}
 }
 

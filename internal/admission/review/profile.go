@@ -34,6 +34,8 @@ func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (
 		if req.Namesake, err = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", turns.Revision(profile).Name); err != nil {
 			return Verdict{}, err
 		}
+	}
+	if makesRevision || req.SetsExpiry() {
 		req.Groups = r.groups(ctx, req.Tenants)
 	}
 	verdict := verdictOf(admit.Profile(req))
