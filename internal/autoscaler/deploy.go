@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/provider/overrides"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // knownPatches are the newest known patch releases of the autoscaler, by Kubernetes minor.
@@ -30,7 +31,7 @@ func Image(deploy *v1.AutoscalerDeploy, minor string) (image string, known bool)
 
 // MayLoseIgnoreLabels reports whether that release may not pass the ignore flags on to its Cluster API provider,
 // as the 1.37 branch did not.
-func MayLoseIgnoreLabels(minor uint) bool { return minor >= 37 }
+func MayLoseIgnoreLabels(minor string) bool { return version.Minor(minor) >= version.Minor("v1.37") }
 
 // DeploysByShape reports whether Tenantry runs an autoscaler that compares pools by the shape label.
 func DeploysByShape(profile *v1.TenantProfileSpec) bool {

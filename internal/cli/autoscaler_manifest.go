@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	kubeversion "github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 func newAutoscalerManifest(connection *connection) *cobra.Command {
@@ -43,10 +43,7 @@ or have Tenantry run the autoscaler, with the profile's spec.autoscaler.deploy.`
 			return fmt.Errorf("TenantCluster %s: status.autoscaler.args is not there yet: see what it waits for with tenantry describe",
 				client.ObjectKeyFromObject(tenant))
 		}
-		kubernetes, err := utilversion.ParseGeneric(cmp.Or(tenant.Status.Version, string(tenant.Spec.Version)))
-		if err != nil {
-			return fmt.Errorf("parsing spec.version: %w", err)
-		}
+		minor := kubeversion.MinorName(kubeversion.Normalize(cmp.Or(v1.Version(tenant.Status.Version), tenant.Spec.Version)))
 		profile := &v1.TenantProfile{}
 		if err := s.Get(cmd.Context(), client.ObjectKey{Name: tenant.Spec.Profile}, profile); err != nil {
 			return fmt.Errorf("reading TenantProfile %s: %w", tenant.Spec.Profile, err)
@@ -57,12 +54,12 @@ or have Tenantry run the autoscaler, with the profile's spec.autoscaler.deploy.`
 		}
 
 		warnOfPools(cmd, tenant, profile, *byShape)
-		release, known := autoscaler.Image(profile.Spec.Autoscaler.Deploy, fmt.Sprintf("v%d.%d", kubernetes.Major(), kubernetes.Minor()))
+		release, known := autoscaler.Image(profile.Spec.Autoscaler.Deploy, minor)
 		if *image == "" && !known {
-			warn(cmd, "no release of cluster-autoscaler is known for Kubernetes %d.%d, so %s may not exist or not work: pass --image", kubernetes.Major(), kubernetes.Minor(), release)
+			warn(cmd, "no release of cluster-autoscaler is known for Kubernetes %s, so %s may not exist or not work: pass --image", strings.TrimPrefix(minor, "v"), release)
 		}
-		if *image == "" && !*byShape && autoscaler.MayLoseIgnoreLabels(kubernetes.Minor()) {
-			warn(cmd, "cluster-autoscaler 1.%d may ignore --balancing-ignore-label with Cluster API: pass --by-shape", kubernetes.Minor())
+		if *image == "" && !*byShape && autoscaler.MayLoseIgnoreLabels(minor) {
+			warn(cmd, "cluster-autoscaler %s may ignore --balancing-ignore-label with Cluster API: pass --by-shape", strings.TrimPrefix(minor, "v"))
 		}
 		var objects []map[string]any
 		for _, typed := range (autoscaler.Installation{
