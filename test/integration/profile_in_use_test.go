@@ -79,6 +79,8 @@ var _ = Describe("a profile in use", Label("operations"), func() {
 		s := newScene(ctx, fixtures.Profile())
 		on, before := s.running(s.tenant("on").Pool("web", 1)), s.running(s.tenant("before").Version("v1.34.0"))
 		s.revise(func(p *spec) { p.Versions[1].Deprecated = true })
+		Eventually(s.live(on)).Should(fixtures.HaveCondition(tenancyv1.VersionSupportedCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonVersionDeprecated)))
+		Expect(s.live(before)()).To(fixtures.HaveCondition(tenancyv1.VersionSupportedCondition, metav1.ConditionTrue))
 		deprecated := MatchError(ContainSubstring("v1.35.0 is deprecated: use one of v1.34.0, v1.36.0"))
 		Expect(admin.Create(ctx, s.tenant("new").Build())).To(deprecated)
 		Expect(s.upgrade(before, "v1.35.0")).To(Succeed(), "the only way up is through it")
