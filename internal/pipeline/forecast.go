@@ -70,8 +70,7 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
-// decide reads twice more, where what to read follows from the stage before: the revision's add-ons, and the live
-// objects of the rendered names.
+// decide reads again wherever what to read follows from the stage before.
 func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (err error) {
 	if f.Choice, err = f.choose(); err != nil {
 		return err
