@@ -12,7 +12,7 @@ PINNED = go -C test run ./cmd/programs
 CLUSTER_PROGRAMS = etcd kube-apiserver kube-controller-manager kubectl capi cabpk kcp capd
 GENERATED = api config/crd config/rbac config/webhook docs/autoscaler.md docs/api.md
 
-VERSION ?= v0.1.0
+VERSION ?= v0.2.0
 IMAGE ?= localhost/tenantry
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist

@@ -3,7 +3,7 @@ config:
   # The image of config/manager, without its tag.
   image: localhost/tenantry
   label: Tenantry
-  version: v0.1.99
+  version: v0.2.99
   # The package, since the manager is more than main.go.
   go_main: .
   kustomize_folder: config/tilt

@@ -21,7 +21,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.root, "root", "..", "the checkout")
-	flag.StringVar(&o.version, "version", "", "the version, such as v0.1.0")
+	flag.StringVar(&o.version, "version", "", "the version, such as v0.2.0")
 	flag.StringVar(&o.image, "image", "", "the manager's image, without a tag")
 	flag.BoolVar(&o.trimPath, "trimpath", true, "keep this machine's paths out of the programs")
 	platforms := flag.String("platforms", "", "OS/ARCH pairs, separated by spaces; the image is built for those of Linux")

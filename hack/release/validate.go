@@ -15,7 +15,7 @@ import (
 // validate refuses, before minutes of building, a release that clusterctl would refuse afterwards.
 func (o options) validate() error {
 	if !semver.IsValid(o.version) || semver.Canonical(o.version) != o.version {
-		return fmt.Errorf("VERSION: %q is not a version that can be an image's tag: use one such as v0.1.0 or v0.1.0-rc.1", o.version)
+		return fmt.Errorf("VERSION: %q is not a version that can be an image's tag: use one such as v0.2.0 or v0.2.0-rc.1", o.version)
 	}
 	if _, err := name.NewRepository(o.image, name.StrictValidation); err != nil {
 		return fmt.Errorf("IMAGE: %w: give a registry and a repository with no tag, such as registry.example.com/tenantry", err)

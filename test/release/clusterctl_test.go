@@ -28,7 +28,7 @@ import (
 var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	const (
 		namespace   = "team-a"
-		nextVersion = "v0.1.1"
+		nextVersion = "v0.2.1"
 	)
 	var (
 		clusterctl     installer

@@ -41,8 +41,8 @@ var _ = Describe("make release", func() {
 		Expect(string(out)).To(ContainSubstring(message))
 		Expect(os.ReadDir(dir)).To(BeEmpty())
 	},
-		Entry("a version without its v", "VERSION=0.1.0", "use one such as v0.1.0"),
-		Entry("a version that cannot be a tag", "VERSION=v0.1.0+build", "use one such as v0.1.0"),
+		Entry("a version without its v", "VERSION=0.2.0", "use one such as v0.2.0"),
+		Entry("a version that cannot be a tag", "VERSION=v0.2.0+build", "use one such as v0.2.0"),
 		Entry("a series that metadata.yaml lacks", "VERSION=v7.3.0", "has no series v7.3"),
 		Entry("an image with a tag", "IMAGE=registry.example.com/tenantry:v1", "a repository with no tag"),
 		Entry("a platform that is only an OS", "PLATFORMS=linux", "is not OS/ARCH"),

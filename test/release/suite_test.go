@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	version = "v0.1.0"
+	version = "v0.2.0"
 	image   = "registry.example.com/tenantry"
 )
 
