@@ -1,6 +1,6 @@
 // Package reservations keeps the ledgers of admitted growth in Leases: one a cluster, and one for each namespace that
 // has a quota. A Lease's resourceVersion puts the decisions of all webhook replicas in one order.
-// It imports limits, observe and the store.
+// It imports limits and observe.
 package reservations
 
 import (
@@ -18,7 +18,6 @@ import (
 
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/store"
 )
 
 const (
@@ -32,10 +31,17 @@ const (
 	rememberedLeases = 4096
 )
 
+// Cache is a view of the objects that may be stale. The manager's is the store.
+type Cache interface {
+	observe.Reader
+	// Gone reports whether the object was lately seen to be deleted.
+	Gone(uid types.UID) bool
+}
+
 // Book holds the ledgers of all clusters and quotas.
 type Book struct {
 	live      client.Client
-	cache     *store.Store
+	cache     Cache
 	namespace string
 	clock     clock.PassiveClock
 	// The locks only save the requests of one replica from conflicting with each other. A cluster's is taken first.
@@ -47,7 +53,7 @@ type Book struct {
 }
 
 // NewBook keeps its Leases in the namespace.
-func NewBook(live client.Client, cache *store.Store, namespace string, clock clock.PassiveClock) *Book {
+func NewBook(live client.Client, cache Cache, namespace string, clock clock.PassiveClock) *Book {
 	return &Book{
 		live: live, cache: cache, namespace: namespace, clock: clock,
 		clusterLocks: keymutex.NewHashed(1024), quotaLocks: keymutex.NewHashed(256), lastViews: utilcache.NewExpiring(),

@@ -1,4 +1,4 @@
-// Package apply makes a plan's writes. It imports the store and the pure packages.
+// Package apply makes a plan's writes. It imports the pure packages.
 package apply
 
 import (
@@ -23,7 +23,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
-	"github.com/tenantry-io/tenantry/internal/store"
 )
 
 const (
@@ -32,6 +31,15 @@ const (
 	// maxFailures is how many objects of one kind may fail in one run before the rest of that kind are left for later.
 	maxFailures = 25
 )
+
+// Cache is the view that a plan was made from. The manager's is the store.
+type Cache interface {
+	client.Reader
+	// Await returns once reads show a write.
+	Await(ctx context.Context, written client.Object) error
+	// AwaitChange reports whether reads come to show something other than this version of the object.
+	AwaitChange(ctx context.Context, stale client.Object) bool
+}
 
 // Result is what became of a plan.
 type Result struct {
@@ -61,7 +69,7 @@ type run struct {
 
 // Run takes the steps in order, and returns once the cache shows them. A failed step stops those that need it.
 // The TenantCluster is the one that was planned from. The Cluster is nil if it does not exist yet.
-func Run(ctx context.Context, c client.Client, cache *store.Store, tenant *v1.TenantCluster, cluster *clusterv1.Cluster, steps []plan.Step) (Result, error) {
+func Run(ctx context.Context, c client.Client, cache Cache, tenant *v1.TenantCluster, cluster *clusterv1.Cluster, steps []plan.Step) (Result, error) {
 	r := &run{client: c, written: map[snapshot.Key]*unstructured.Unstructured{}, failed: sets.New[snapshot.Key](), failures: map[schema.GroupKind]int{}}
 	if cluster != nil {
 		r.cluster = cluster
@@ -113,7 +121,7 @@ func Run(ctx context.Context, c client.Client, cache *store.Store, tenant *v1.Te
 
 // isSuperseded reports whether the cache shows the TenantCluster edited, paused or deleted since the plan. That may have
 // been seconds ago, if the plan had to wait for a watch to start or the writes are slow.
-func isSuperseded(ctx context.Context, cache *store.Store, planned *v1.TenantCluster) bool {
+func isSuperseded(ctx context.Context, cache Cache, planned *v1.TenantCluster) bool {
 	latest := &v1.TenantCluster{}
 	return cache.Get(ctx, client.ObjectKeyFromObject(planned), latest, client.UnsafeDisableDeepCopy) != nil ||
 		latest.UID != planned.UID || latest.Generation > planned.Generation ||
