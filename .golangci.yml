@@ -21,7 +21,7 @@ linters:
           - "**/internal/{addons,autoscaler,clusterclass,encoding,provider}/**"
           - "**/internal/admission/{admit,injection}/**"
           - "**/internal/limits/*.go"
-          - "**/internal/pipeline/{adoption,blueprint,pace,plan,render,snapshot,stall,status,turns}/**"
+          - "**/internal/pipeline/{adoption,blueprint,pace,plan,quorum,render,snapshot,stall,status,turns}/**"
           - "!$test"
           deny:
           - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package talks to no API server}

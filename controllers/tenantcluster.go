@@ -75,6 +75,9 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.forecast, err = r.forecast(ctx, tenant); err != nil {
 		return result, err
 	}
+	if o.quorum, err = r.guardQuorum(ctx, tenant, o.forecast.Observed); err != nil {
+		return result, err
+	}
 	if err = r.replaceMachine(ctx, o.forecast.Inputs); err != nil || !mayWrite(o.forecast) {
 		return result, err
 	}

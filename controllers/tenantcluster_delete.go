@@ -41,6 +41,9 @@ func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCl
 // deleteCluster takes the next step, and returns what the deletion still waits for.
 func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (string, error) {
 	cluster, err := observe.Cluster(ctx, reader, tenant.Namespace, tenant.Name)
+	if err == nil {
+		err = r.releaseMachinesOnDeletion(ctx, reader, tenant, cluster)
+	}
 	orphan := tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan
 	switch {
 	case err != nil, cluster == nil && orphan, cluster != nil && !snapshot.IsManaged(cluster, tenant.Name):

@@ -16,7 +16,7 @@ import (
 
 // +kubebuilder:rbac:groups=cluster.x-k8s.io,resources=machines,verbs=delete
 
-// replaceMachine deletes the worker Machine that the TenantCluster's annotation names, and then removes the annotation.
+// replaceMachine deletes the Machine that the TenantCluster's annotation names, and then removes the annotation.
 // A kill in between does no harm: the successor has another name.
 func (r *TenantCluster) replaceMachine(ctx context.Context, in turns.Inputs) error {
 	tenant := in.Tenant
@@ -32,7 +32,7 @@ func (r *TenantCluster) replaceMachine(ctx context.Context, in turns.Inputs) err
 			return writeError{fmt.Errorf("deleting Machine %s: %w", machine.Name, err)}
 		}
 		log.FromContext(ctx).Info("Deleted an object", "object", describe(machine), "reason", "the TenantCluster asks to have it replaced")
-		r.events.Eventf(tenant, machine, corev1.EventTypeNormal, "MachineReplaced", "Delete", "Deleted Machine %s on request, and its pool replaces it", machine.Name)
+		r.events.Eventf(tenant, machine, corev1.EventTypeNormal, "MachineReplaced", "Delete", "Deleted Machine %s on request, and Cluster API replaces it", machine.Name)
 	}
 	if err := r.editMetadata(ctx, tenant, func() { delete(tenant.Annotations, v1.ReplaceMachineAnnotation) }); err != nil {
 		return writeError{err}

@@ -20,6 +20,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/quorum"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
@@ -35,6 +36,7 @@ var unwatchedStalls = []string{v1.ReasonProviderNotInstalled, v1.ReasonNameConfl
 type outcome struct {
 	namespace *corev1.Namespace
 	forecast  *pipeline.Forecast
+	quorum    quorum.Decision
 	applied   apply.Result
 }
 
@@ -73,7 +75,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 	f, before, isNew := o.forecast, tenant.Status, status.Provisioning(tenant)
 	after := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
-		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace),
+		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum,
 	}, r.now())
 	if wait := r.progress.delay(tenant, &after); wait > 0 {
 		return r.requeue(o, wait)
@@ -126,7 +128,7 @@ func (r *TenantCluster) requeue(o outcome, statusDue time.Duration) (ctrl.Result
 	case len(o.applied.Failures) > 0, f.Stall != nil && slices.Contains(unwatchedStalls, f.Stall.Reason):
 		return soonest(retryRefused, statusDue), transient
 	}
-	waits := []time.Duration{r.requeueAt(f.Choice.Recheck).RequeueAfter, o.applied.RecheckAfter, statusDue}
+	waits := []time.Duration{r.requeueAt(turns.Earliest(f.Choice.Recheck, o.quorum.Recheck)).RequeueAfter, o.applied.RecheckAfter, statusDue}
 	// Another's objects are not watched, so nothing tells when they are deleted.
 	if f.Plan != nil && len(f.Plan.ForeignAutoscaler) > 0 {
 		waits = append(waits, retryRefused)

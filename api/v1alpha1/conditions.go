@@ -33,6 +33,10 @@ const (
 	ReasonQuotaReached = "QuotaReached"
 	// ReasonValueTaken means that another cluster has the value of one of its unique params.
 	ReasonValueTaken = "ValueTaken"
+	// ReasonMachineFailed means that a Machine will never be ready, and that nothing is going to replace it.
+	ReasonMachineFailed = "MachineFailed"
+	// ReasonEtcdQuorumAtRisk means that a control-plane Machine is not deleted, because etcd may need its member.
+	ReasonEtcdQuorumAtRisk = "EtcdQuorumAtRisk"
 )
 
 // Reasons for which a TenantCluster is not Ready yet.

@@ -33,8 +33,8 @@ const (
 	// AllowMoveAnnotation with the value "true" on a TenantCluster lets clusterctl move a cluster with a hosted control plane.
 	// clusterctl does not move that control plane's data, so Tenantry otherwise blocks the move.
 	AllowMoveAnnotation = "tenancy.cluster.x-k8s.io/allow-move"
-	// ReplaceMachineAnnotation on a TenantCluster names one of its worker Machines. Tenantry deletes that Machine, which
-	// its pool then replaces, and removes the annotation.
+	// ReplaceMachineAnnotation on a TenantCluster names one of its workers, or a kubeadm control-plane Machine that never
+	// got a Node. Tenantry deletes that Machine, which Cluster API then replaces, and removes the annotation.
 	ReplaceMachineAnnotation = "tenancy.cluster.x-k8s.io/replace-machine"
 	// CappedAnnotation is on a NamespacedTenantProfile whose parent's limit was lowered below its own.
 	// It lets a move or a restore create the object again, and never changes the limit in force.
@@ -102,6 +102,15 @@ const (
 	ResourceNameAnnotation = "tenancy.cluster.x-k8s.io/object-name"
 	// KubeconfigHashAnnotation on the autoscaler's pod changes with the kubeconfig, which the program reads only once.
 	KubeconfigHashAnnotation = "tenancy.cluster.x-k8s.io/kubeconfig-hash"
+)
+
+// Annotations on a Machine of a KubeadmControlPlane.
+const (
+	// EtcdQuorumHookAnnotation is a pre-terminate hook. It is on a Machine with no Node while etcd could not do without its member.
+	EtcdQuorumHookAnnotation = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/tenantry-etcd-quorum"
+	// EtcdMemberAnnotation names the etcd member of a Machine that is being deleted and never had a Node. Tenantry has put
+	// that name into status.nodeRef, so that KubeadmControlPlane removes the member.
+	EtcdMemberAnnotation = "tenancy.cluster.x-k8s.io/etcd-member"
 )
 
 // Finalizer is on TenantClusters and TenantProfiles.

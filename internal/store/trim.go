@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -15,7 +17,7 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	metadata, _ := object["metadata"].(map[string]any)
 	status, _ := object["status"].(map[string]any)
 	delete(metadata, "resourceVersion")
-	if kind.Kind != "ClusterResourceSet" { // Only its deprecated condition says why it fails.
+	if kind.Kind != "ClusterResourceSet" && kind.Kind != "Machine" { // Only their deprecated status says why they fail.
 		delete(status, "deprecated")
 	}
 	managers, _ := metadata["managedFields"].([]any)
@@ -34,19 +36,7 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 		delete(object, "data")
 	case kind.Group != clusterv1.GroupVersion.Group:
 	case kind.Kind == "Machine":
-		keep(metadata, "namespace", "name", "uid", "labels", "annotations", "ownerReferences", "creationTimestamp", "deletionTimestamp")
-		keep(metadata["annotations"], clusterv1.DeleteMachineAnnotation, v1.CapacityAnnotation)
-		keep(object["spec"], "clusterName", "version", "providerID")
-		keep(status, "conditions", "nodeRef")
-		keepConditions(status, func(conditionType, state string) bool {
-			switch conditionType {
-			case clusterv1.MachineReadyCondition, clusterv1.MachineNodeHealthyCondition, clusterv1.MachineHealthCheckSucceededCondition:
-				return state != "True"
-			case clusterv1.MachineDeletingCondition:
-				return state == "True"
-			}
-			return conditionType == clusterv1.MachineNodeReadyCondition
-		})
+		trimMachine(object, metadata, status)
 	case kind.Kind == "MachineSet", kind.Kind == "MachinePool":
 		delete(metadata, "managedFields")
 		keep(status, "replicas", "readyReplicas", "conditions")
@@ -63,6 +53,38 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 			return slices.Contains([]string{clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition}, conditionType)
 		})
 	}
+}
+
+func trimMachine(object, metadata, status map[string]any) {
+	labels, _ := metadata["labels"].(map[string]any)
+	_, isControlPlane := labels[clusterv1.MachineControlPlaneLabel]
+	keep(metadata, "namespace", "name", "uid", "labels", "annotations", "ownerReferences", "creationTimestamp", "deletionTimestamp")
+	keep(metadata["annotations"], clusterv1.DeleteMachineAnnotation, v1.CapacityAnnotation,
+		v1.EtcdQuorumHookAnnotation, v1.EtcdMemberAnnotation, controlplanev1.PreTerminateHookCleanupAnnotation)
+	specFields := []string{"clusterName", "version", "providerID"}
+	if isControlPlane {
+		specFields = append(specFields, "infrastructureRef")
+	}
+	keep(object["spec"], specFields...)
+
+	failure, hasFailed, _ := unstructured.NestedString(status, "deprecated", "v1beta1", "failureMessage")
+	keep(status, "conditions", "nodeRef")
+	if hasFailed {
+		status["deprecated"] = map[string]any{"v1beta1": map[string]any{"failureMessage": failure}}
+	}
+	keepConditions(status, func(conditionType, state string) bool {
+		switch conditionType {
+		case clusterv1.MachineReadyCondition, clusterv1.MachineInfrastructureReadyCondition, clusterv1.MachineNodeHealthyCondition,
+			clusterv1.MachineHealthCheckSucceededCondition, clusterv1.MachineOwnerRemediatedCondition:
+			return state != "True"
+		case clusterv1.MachineUpToDateCondition:
+			return isControlPlane && state == "False"
+		case clusterv1.MachineDeletingCondition,
+			controlplanev1.KubeadmControlPlaneMachineEtcdMemberHealthyCondition, controlplanev1.KubeadmControlPlaneMachineEtcdPodHealthyCondition:
+			return state == "True"
+		}
+		return conditionType == clusterv1.MachineNodeReadyCondition
+	})
 }
 
 func keep(tree any, keys ...string) {

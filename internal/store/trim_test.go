@@ -35,6 +35,28 @@ status: {conditions: [{type: NodeReady, status: "True"}]}`
 		Expect(machine).To(Equal(blueprinttest.Parse[*clusterv1.Machine](needed)))
 	})
 
+	It("keeps what says that it has failed, and whether etcd needs it", func() {
+		const ofControlPlane = `
+metadata:
+  labels: {cluster.x-k8s.io/control-plane: ""}
+  annotations:
+    pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup: ""
+    pre-terminate.delete.hook.machine.cluster.x-k8s.io/tenantry-etcd-quorum: tenantry
+    tenancy.cluster.x-k8s.io/etcd-member: b
+spec: {infrastructureRef: {name: b}}
+status:
+  deprecated: {v1beta1: {failureMessage: no such image}}
+  conditions:
+  - {type: InfrastructureReady, status: "False", message: failed}
+  - {type: OwnerRemediated, status: "False", reason: CannotBeRemediated}
+  - {type: UpToDate, status: "False", reason: NotUpToDate}
+  - {type: EtcdMemberHealthy, status: "True"}
+  - {type: EtcdPodHealthy, status: "True"}`
+		machine := &clusterv1.Machine{}
+		Expect(packed(ofControlPlane).unpack(machine)).To(Succeed())
+		Expect(machine).To(Equal(blueprinttest.Patched[*clusterv1.Machine](needed, ofControlPlane)))
+	})
+
 	It("is the same after a change of anything else", func() {
 		Expect(packed(`{metadata: {resourceVersion: "8"}, status: {phase: Running}}`).sameAs(packed(""))).To(BeTrue())
 	})

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/quorum"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -23,7 +24,10 @@ func MachineToReplace(in turns.Inputs) (machine *clusterv1.Machine, whyNot strin
 	}
 	machine = &in.Machines[i]
 	if _, isControlPlane := machine.Labels[clusterv1.MachineControlPlaneLabel]; isControlPlane {
-		return nil, fmt.Sprintf("Machine %s is of the control plane: ask the platform team to replace it", name)
+		if quorum.IsReplaceable(machine, in.Tenant, in.Cluster, in.Machines) {
+			return machine, ""
+		}
+		return nil, fmt.Sprintf("Machine %s is of the control plane, and may be in use: ask the platform team to replace it", name)
 	}
 	if machine.DeletionTimestamp != nil {
 		return machine, ""

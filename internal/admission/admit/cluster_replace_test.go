@@ -30,6 +30,16 @@ var _ = Describe("A request to replace a Machine", func() {
 		Entry("of the control plane, with a pool's labels", replacing("a-0", pool, func(req *admit.ClusterRequest) {
 			req.Machines[1].Labels[clusterv1.MachineControlPlaneLabel] = ""
 		}), refused("of the control plane")),
+		Entry("of the control plane, that never got a Node", replacing("joining", pool, func(req *admit.ClusterRequest) {
+			joining := pacetest.Machine("joining", "v1.35.0", req.Machines[0].Labels)
+			joining.OwnerReferences[0].Kind = "KubeadmControlPlane"
+			joining.Status = clusterv1.MachineStatus{}
+			req.Machines = append(req.Machines, joining)
+		}), admitted()),
+		Entry("of the control plane, whose status a restore has dropped", replacing("control-plane-0", pool, func(req *admit.ClusterRequest) {
+			req.Machines[0].OwnerReferences[0].Kind = "KubeadmControlPlane"
+			req.Machines[0].Status = clusterv1.MachineStatus{}
+		}), refused("of the control plane")),
 		Entry("of another cluster", replacing("b-0", pool), refused("has no Machine of that name")),
 		Entry("of a Cluster that is not Tenantry's", replacing("a-0", pool, func(req *admit.ClusterRequest) { req.Cluster.Labels = nil }), refused("has no Machine of that name")),
 		Entry("of someone's own MachineDeployment", replacing("a-0", pool, func(req *admit.ClusterRequest) { req.Groups.Workers[0].Machines = nil }), refused("belongs to no pool")),

@@ -9,6 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 )
 
 // Machine is one machine of a group.
@@ -37,11 +40,11 @@ func (g *Group) setMachines(machines []*clusterv1.Machine, order clusterv1.Machi
 	var joined []string
 	var worst problem
 	for _, m := range machines {
-		if hasNode(m) {
+		if HasNode(m) {
 			joined = append(joined, m.Spec.Version)
 		}
 		if m.DeletionTimestamp == nil {
-			g.Machines = append(g.Machines, Machine{Name: m.Name, Spec: specOf(m), HasNode: hasNode(m)})
+			g.Machines = append(g.Machines, Machine{Name: m.Name, Spec: specOf(m), HasNode: HasNode(m)})
 		}
 		if p := problemOf(m); p.severity > worst.severity {
 			worst = p
@@ -61,8 +64,11 @@ func deletionRank(m *clusterv1.Machine) int {
 	return 2
 }
 
-// hasNode errs toward yes. A move or a restore drops the status, and leaves only the provider ID to go by.
-func hasNode(m *clusterv1.Machine) bool {
+// HasNode errs toward yes. A move or a restore drops the status, and leaves only the provider ID to go by.
+func HasNode(m *clusterv1.Machine) bool {
+	if m.Annotations[v1.EtcdMemberAnnotation] != "" {
+		return false // Its nodeRef names an etcd member.
+	}
 	node := conditions.Get(m, clusterv1.MachineNodeReadyCondition)
 	knownToLackNode := node != nil && (node.Reason == clusterv1.MachineNodeDoesNotExistReason || strings.HasPrefix(node.Message, "Waiting for a Node"))
 	return m.Status.NodeRef.IsDefined() || (m.Spec.ProviderID != "" && !knownToLackNode)
@@ -84,13 +90,16 @@ func problemOf(m *clusterv1.Machine) problem {
 		return describe(1, "is being deleted", deleting)
 	case ready == nil || ready.Status == metav1.ConditionTrue:
 		return problem{}
+	case FailureOf(m) != "":
+		return problem{4, fmt.Sprintf("Machine %s has failed: %s", m.Name, FailureOf(m))}
 	case ready.Status == metav1.ConditionUnknown:
 		return describe(2, "is not known to be ready", ready)
 	}
 	return describe(3, "is not ready", ready)
 }
 
-// OneLine puts another controller's message, which may be a bulleted list, on one line.
+// OneLine puts another controller's message, which may be a bulleted list, on one line, and shortens a long one.
 func OneLine(message string) string {
-	return strings.TrimPrefix(strings.Join(strings.Fields(message), " "), "* ")
+	const maxQuote = 2048
+	return excerpt.Of(strings.TrimPrefix(strings.Join(strings.Fields(message), " "), "* "), maxQuote)
 }

@@ -30,6 +30,9 @@ func (in Input) progress(addons verdict) *stall.Error {
 	if addons.reason == v1.ReasonAddonBlocked {
 		return stall.New(addons.reason, "%s", addons.message)
 	}
+	if stuck := cmp.Or(in.Quorum.Obstacle, in.failedMachine()); stuck != nil {
+		return stuck
+	}
 	starting := cmp.Or(in.waitingForControlPlane(), in.waitingForWorkers())
 	// What a limit or a quota caps is a stall only once nothing that is under way could make room.
 	if capped := in.capped(); capped != nil && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {

@@ -11,9 +11,11 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/quorum"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
@@ -30,6 +32,8 @@ type Input struct {
 	Live     *snapshot.Objects
 	Plan     *plan.Plan
 	Stall    *stall.Error
+	// Quorum is what was decided of the control plane's Machines that have no Node.
+	Quorum quorum.Decision
 	// Failures are the writes that did not succeed.
 	Failures []*stall.Error
 	// Exempt is true in a namespace that the limit webhook keeps out of.
@@ -145,9 +149,7 @@ func (w *writer) set(conditionType string, v verdict) {
 
 func setCondition(conditions *[]metav1.Condition, conditionType string, v verdict, generation int64, now metav1.Time) {
 	const maxMessage = 4096
-	if len(v.message) > maxMessage {
-		v.message = strings.ToValidUTF8(v.message[:maxMessage-len("...")], "") + "..."
-	}
+	v.message = excerpt.Of(v.message, maxMessage)
 	meta.SetStatusCondition(conditions, metav1.Condition{
 		Type: conditionType, Status: v.status, Reason: v.reason, Message: v.message, ObservedGeneration: generation, LastTransitionTime: now,
 	})

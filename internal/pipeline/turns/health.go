@@ -59,7 +59,7 @@ func isOnlyScaling(g *snapshot.Group) bool {
 // The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its annotations.
 func (in Inputs) neverRan() bool {
 	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
-		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" })
+		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" && snapshot.FailureOf(&m) == "" })
 }
 
 // isReady reports whether the TenantCluster is Ready on what its Cluster records.

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 )
 
-// maxCause is the number of characters that are quoted from a provider.
+// maxCause is the number of bytes that are quoted from a provider.
 const maxCause = 512
 
 var (
@@ -56,9 +58,5 @@ func oneLine(message string) string {
 		}
 		return "; "
 	})
-	message = clientPort.ReplaceAllString(message, "->")
-	if runes := []rune(message); len(runes) > maxCause {
-		return string(runes[:maxCause]) + "..."
-	}
-	return message
+	return excerpt.Of(clientPort.ReplaceAllString(message, "->"), maxCause)
 }
