@@ -109,6 +109,11 @@ func (r *Kubeconfigs) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 		return ctrl.Result{}, err
 	}
 
+	if role != nil && role.Labels[managedByLabel] != v1.FieldManager {
+		log.FromContext(ctx).Info("Leaving a Role alone that Tenantry did not create", "object", describe(role))
+		return ctrl.Result{}, nil
+	}
+
 	want := &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}
 	if role != nil {
 		want = role.DeepCopy()
@@ -117,8 +122,8 @@ func (r *Kubeconfigs) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 	metav1.SetMetaDataLabel(&want.ObjectMeta, managedByLabel, v1.FieldManager)
 	var err error
 	var done string
-	switch isOurs := role != nil && role.Labels[managedByLabel] == v1.FieldManager; {
-	case len(tenants) == 0 && !isOurs, len(tenants) > 0 && equality.Semantic.DeepEqual(role, want):
+	switch {
+	case len(tenants) == 0 && role == nil, len(tenants) > 0 && equality.Semantic.DeepEqual(role, want):
 		return ctrl.Result{}, nil
 	case len(tenants) == 0:
 		done, err = "Deleted an object", r.Client.Delete(ctx, want, client.Preconditions{ResourceVersion: &role.ResourceVersion})

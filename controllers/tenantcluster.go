@@ -72,10 +72,16 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.namespace, err = observe.Get[corev1.Namespace](ctx, r.Cache, "", tenant.Namespace); err != nil || o.namespaceIsTerminating() {
 		return result, err
 	}
+	if err = r.requireNamespacedProfiles(ctx); err != nil {
+		return result, err
+	}
 	if o.forecast, err = r.forecast(ctx, tenant); err != nil {
 		return result, err
 	}
 	if o.quorum, err = r.guardQuorum(ctx, tenant, o.forecast.Observed); err != nil {
+		return result, err
+	}
+	if err = r.updateCopies(ctx, tenant, o.forecast.Observed.Cluster); err != nil {
 		return result, err
 	}
 	if err = r.replaceMachine(ctx, o.forecast.Inputs); err != nil || !mayWrite(o.forecast) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -41,30 +43,76 @@ func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCl
 // deleteCluster takes the next step, and returns what the deletion still waits for.
 func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (string, error) {
 	cluster, err := observe.Cluster(ctx, reader, tenant.Namespace, tenant.Name)
-	if err == nil {
-		err = r.releaseMachinesOnDeletion(ctx, reader, tenant, cluster)
-	}
-	orphan := tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan
-	switch {
-	case err != nil, cluster == nil && orphan, cluster != nil && !snapshot.IsManaged(cluster, tenant.Name):
+	if err != nil || (cluster != nil && !snapshot.IsManaged(cluster, tenant.Name)) {
 		return "", err
+	}
+	// Machines can outlast their Cluster.
+	if cluster == nil {
+		if err := r.releaseMachinesOnDeletion(ctx, reader, tenant, nil); err != nil {
+			return "", err
+		}
+	}
+	terminating, err := r.isTerminating(ctx, tenant.Namespace)
+	if err != nil || (terminating && cluster == nil) {
+		return "", err
+	}
+	// Kubernetes deletes the Cluster of a terminating namespace, whatever the policy. The cluster's credentials are
+	// kept for as long as the TenantCluster exists.
+	if terminating || (cluster != nil && cluster.DeletionTimestamp != nil) {
+		return r.awaitCluster(ctx, reader, tenant, cluster)
+	}
+
+	// Deleting a CRD deletes its objects past admission. Machines are at stake, so the cache may not decide this.
+	uninstalling, err := isBeingRemoved(ctx, r.Client, tenantClusterCRD)
+	if err != nil {
+		return "", err
+	}
+	keep := uninstalling || tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan || tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect
+	switch {
+	case cluster == nil && keep:
+		return "", nil
 	case cluster == nil:
 		return r.deleteLeftovers(ctx, reader, tenant)
-	case snapshot.PauseReason(tenant, cluster) != "":
-		deployment, err := observe.ReadAutoscaler(ctx, reader, cluster)
-		return "the deletion waits because " + snapshot.PauseReason(tenant, cluster), errors.Join(err, r.haltAutoscaler(ctx, tenant, cluster, deployment))
+	case snapshot.PauseReason(tenant, cluster) != "" && !uninstalling:
+		return r.awaitUnpause(ctx, reader, tenant, cluster)
 	}
-	if err := r.deleteAutoscaler(ctx, reader, cluster); err != nil {
+	if err := r.stopManaging(ctx, reader, tenant, cluster); err != nil {
 		return "", err
 	}
-	switch {
-	case cluster.DeletionTimestamp != nil:
-		return status.WaitingForDeletion(cluster), r.releaseStranded(ctx, cluster)
-	case orphan:
-		log.FromContext(ctx).Info("Orphaning the Cluster, as spec.deletionPolicy asks")
+	if keep {
+		log.FromContext(ctx).Info("Orphaning the Cluster", "deletionPolicy", tenant.Spec.DeletionPolicy, "crdIsBeingDeleted", uninstalling)
 		return "", r.editMetadata(ctx, cluster, func() { metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.OrphanedAnnotation, "true") })
 	}
 	return status.WaitingForDeletion(cluster), r.delete(ctx, cluster, "its TenantCluster is being deleted")
+}
+
+// awaitCluster gives Cluster API what it needs to finish deleting the Cluster.
+func (r *TenantCluster) awaitCluster(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, cluster *clusterv1.Cluster) (string, error) {
+	if snapshot.PauseReason(tenant, cluster) != "" {
+		return r.awaitUnpause(ctx, reader, tenant, cluster)
+	}
+	if err := r.stopManaging(ctx, reader, tenant, cluster); err != nil || cluster.DeletionTimestamp == nil {
+		return status.WaitingForDeletion(cluster), err
+	}
+	return status.WaitingForDeletion(cluster), errors.Join(r.releaseStranded(ctx, cluster), r.updateCopies(ctx, tenant, cluster))
+}
+
+// stopManaging removes what only a TenantCluster keeps working, whether the Cluster is then deleted or orphaned.
+func (r *TenantCluster) stopManaging(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, cluster *clusterv1.Cluster) error {
+	if err := r.releaseMachinesOnDeletion(ctx, reader, tenant, cluster); err != nil {
+		return err
+	}
+	return r.deleteAutoscaler(ctx, reader, cluster)
+}
+
+func (r *TenantCluster) awaitUnpause(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, cluster *clusterv1.Cluster) (string, error) {
+	deployment, err := observe.ReadAutoscaler(ctx, reader, cluster)
+	return "the deletion waits because " + snapshot.PauseReason(tenant, cluster), errors.Join(err, r.haltAutoscaler(ctx, tenant, cluster, deployment))
+}
+
+func (r *TenantCluster) isTerminating(ctx context.Context, name string) (bool, error) {
+	namespace, err := observe.Get[corev1.Namespace](ctx, r.Cache, "", name)
+	return namespace != nil && namespace.DeletionTimestamp != nil, err
 }
 
 // deleteLeftovers deletes what was built before a Cluster that never came, or that Cluster API never gave it.

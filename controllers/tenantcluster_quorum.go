@@ -79,9 +79,6 @@ func (r *TenantCluster) identifyMember(ctx context.Context, tenant *v1.TenantClu
 
 // releaseMachinesOnDeletion leaves no hook that nothing would remove.
 func (r *TenantCluster) releaseMachinesOnDeletion(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, cluster *clusterv1.Cluster) error {
-	if cluster != nil && (!snapshot.IsManaged(cluster, tenant.Name) || snapshot.PauseReason(tenant, cluster) != "") {
-		return nil
-	}
 	machines, err := observe.ListMachines(ctx, reader, client.ObjectKeyFromObject(tenant))
 	if err != nil {
 		return err

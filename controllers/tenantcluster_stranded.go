@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,9 +45,7 @@ func (r *TenantCluster) releaseMachine(ctx context.Context, machine *clusterv1.M
 // uninstalled reports whether the CRD is missing under the name by which Cluster API looks for it.
 func (r *TenantCluster) uninstalled(ctx context.Context, ref clusterv1.ContractVersionedObjectReference) (bool, error) {
 	for _, reader := range []client.Reader{r.Cache, r.Client} {
-		crd := &metav1.PartialObjectMetadata{}
-		crd.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition"))
-		if err := reader.Get(ctx, client.ObjectKey{Name: contract.CalculateCRDName(ref.APIGroup, ref.Kind)}, crd); !apierrors.IsNotFound(err) {
+		if crd, err := readCRD(ctx, reader, contract.CalculateCRDName(ref.APIGroup, ref.Kind)); err != nil || crd != nil {
 			return false, err
 		}
 	}

@@ -174,7 +174,7 @@ func (r *TenantProfile) protect(ctx context.Context, profile *v1.TenantProfile, 
 		return nil
 	}
 	// A finalizer cannot be put back, so the cache may not decide this.
-	if live, err := observe.Tenants(ctx, r.Client, profile.Name, ""); err != nil || len(live) > 0 {
+	if live, err := observe.Tenants(ctx, r.Client, profile.Name, ""); observe.IgnoreNotInstalled(err) != nil || len(live) > 0 {
 		return err
 	}
 	return r.editMetadata(ctx, profile, func() { controllerutil.RemoveFinalizer(profile, v1.Finalizer) })

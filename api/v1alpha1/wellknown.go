@@ -84,6 +84,9 @@ const (
 
 // Annotations on the other objects that Tenantry builds.
 const (
+	// AllowDeleteAnnotation, with any value but "false", lets a guarded Cluster, control plane, infrastructure cluster or
+	// pool be deleted directly.
+	AllowDeleteAnnotation = "tenancy.cluster.x-k8s.io/allow-delete"
 	// AppliedHashAnnotation on a built object is the hash of what Tenantry last declared for it.
 	AppliedHashAnnotation = "tenancy.cluster.x-k8s.io/applied-hash"
 	// ReplacesPoolAnnotation on a MachineDeployment names the removed pool whose place it takes, while that exists.

@@ -16,6 +16,7 @@ resources:
 - ../rbac
 - ../manager
 - ../webhook
+- ../policy
 - ../certmanager
 
 replacements:

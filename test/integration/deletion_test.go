@@ -116,13 +116,13 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 		Expect(s.built()).To(Equal(before))
 	})
 
-	It("with its namespace is held up by no policy and no pause", func(ctx context.Context) {
+	It("with its namespace is held up by neither Orphan nor a pause", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
-		s.running(s.tenant("protected").Pool("web", 1).With(policy(tenancyv1.DeletionPolicyProtect)))
+		s.running(s.tenant("shop").Pool("web", 1))
 		s.running(s.tenant("orphaned").With(policy(tenancyv1.DeletionPolicyOrphan)))
 		Expect(fixtures.SetPaused(ctx, admin, s.running(s.tenant("paused")), true)).To(Succeed())
 		machine := &clusterv1.Machine{ObjectMeta: s.named("last"), Spec: clusterv1.MachineSpec{
-			ClusterName: "protected", Bootstrap: clusterv1.Bootstrap{DataSecretName: new("none")},
+			ClusterName: "shop", Bootstrap: clusterv1.Bootstrap{DataSecretName: new("none")},
 			InfrastructureRef: clusterv1.ContractVersionedObjectReference{APIGroup: infrav1.GroupVersion.Group, Kind: "DevMachine", Name: "last"},
 		}}
 		machine.Finalizers = []string{clusterv1.MachineFinalizer}
@@ -134,7 +134,7 @@ var _ = Describe("deleting a TenantCluster", Label("operations"), func() {
 
 		By("keeping an infrastructure cluster until its last Machine has gone")
 		Eventually(fixtures.Live(ctx, admin, namespace)).Should(HaveField("Status.Conditions", ContainElement(HaveField("Message", ContainSubstring("still has Machines")))))
-		Expect(fixtures.Live(ctx, admin, &infrav1.DevCluster{ObjectMeta: s.named("protected")})()).To(HaveField("DeletionTimestamp", BeNil()))
+		Expect(fixtures.Live(ctx, admin, &infrav1.DevCluster{ObjectMeta: s.named("shop")})()).To(HaveField("DeletionTimestamp", BeNil()))
 		Expect(fixtures.Edit(ctx, admin, machine, func(m *clusterv1.Machine) { m.Finalizers = nil })).To(Succeed())
 		s.expectGone(namespace)
 		Expect(requests.ManagerWrites(s.namespace)).NotTo(ContainElement(HaveField("Object.Resource", HaveSuffix("templates"))), "it tried to build them again")

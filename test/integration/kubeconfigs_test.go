@@ -65,6 +65,16 @@ var _ = Describe("The Role tenantry-kubeconfigs", Label("self-service"), func() 
 		s.expectGone(role())
 	})
 
+	It("is neither taken over nor deleted if someone else created it", func(ctx context.Context) {
+		s = newScene(ctx, fixtures.Profile())
+		theirs := create(ctx, role())
+		tenant := s.running(s.tenant("shop"))
+		create(ctx, kubeconfigOf(ctx, tenant))
+		Expect(admin.Delete(ctx, tenant)).To(Succeed())
+		s.expectGone(tenant)
+		Consistently(fixtures.Live(ctx, admin, theirs), "1s").Should(HaveField("ResourceVersion", theirs.ResourceVersion))
+	})
+
 	It("leaves out another Secret that has a kubeconfig's name", func(ctx context.Context) {
 		s = newScene(ctx, fixtures.Profile())
 		for name, change := range map[string]func(*corev1.Secret){

@@ -51,7 +51,7 @@ var _ = DescribeTable("an initialised cluster is not built again until someone a
 		root := &unstructured.Unstructured{Object: map[string]any{"apiVersion": group + "/v1beta2", "kind": kind}}
 		root.SetNamespace(s.namespace)
 		root.SetName("shop")
-		Expect(admin.Delete(ctx, root)).To(Succeed())
+		Expect(fixtures.DeleteGuarded(ctx, admin, root)).To(Succeed())
 		Eventually(s.live(tenant)).Should(fixtures.BeStalled(tenancyv1.ReasonRebuildRefused, fixtures.WithMessage(kind+" shop"), fixtures.WithMessage(tenancyv1.InitializedAnnotation)))
 		Expect(s.built()).NotTo(HaveKey(kind + " shop"))
 		if kind == clusterv1.ClusterKind {

@@ -99,6 +99,28 @@ var _ = Describe("A profile's resources", func() {
 		s.expectGone(configMap, tenant)
 	})
 
+	It("follow a source that is created again with another type, also while the cluster's deletion is stuck", func(ctx context.Context) {
+		platform := newNamespace(ctx)
+		s := newScene(ctx, fixtures.Profile().With(resources("["+credentials(platform)+"]")))
+		original := create(ctx, source(platform, s))
+		tenant := s.running(s.tenant("shop"))
+		expectCopyOf := func(secretType corev1.SecretType, value string) {
+			GinkgoHelper()
+			Expect(admin.Delete(ctx, original)).To(Succeed())
+			original = create(ctx, &corev1.Secret{ObjectMeta: source(platform, s).ObjectMeta, Type: secretType, Data: map[string][]byte{"password": []byte(value)}})
+			Eventually(fixtures.Live(ctx, admin, &corev1.Secret{ObjectMeta: s.named("shop-credentials")})).Should(And(
+				HaveField("Type", secretType), HaveField("Data", original.Data), HaveField("OwnerReferences", ConsistOf(HaveField("Kind", "Cluster")))))
+		}
+		expectCopyOf(corev1.SecretTypeBasicAuth, "second")
+		Eventually(s.live(tenant)).Should(fixtures.BeReady())
+
+		Expect(fixtures.Edit(ctx, admin, fixtures.ClusterFor(tenant), func(c *clusterv1.Cluster) { c.Finalizers = []string{clusterv1.ClusterFinalizer} })).To(Succeed())
+		Expect(admin.Delete(ctx, tenant)).To(Succeed())
+		Eventually(s.cluster(tenant)).Should(HaveField("DeletionTimestamp", Not(BeNil())))
+		expectCopyOf(corev1.SecretTypeBasicAuth, "third")
+		expectCopyOf(corev1.SecretTypeOpaque, "fourth")
+	})
+
 	It("never touch another's object of their name, not even another cluster's", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile().With(resources(`[{name: shared, objectName: shared, object: {apiVersion: v1, kind: ConfigMap, data: {cluster: $(cluster.name)}}}]`)))
 		foreign := create(ctx, &corev1.ConfigMap{ObjectMeta: s.named("shared")})

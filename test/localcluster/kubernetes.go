@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/tools/clientcmd"
+
 	"github.com/tenantry-io/tenantry/test/programs"
 )
 
@@ -100,10 +102,29 @@ func (c *Cluster) startComponent(ctx context.Context, program programs.Program, 
 	if err != nil {
 		return err
 	}
+	kubeconfig, err := c.componentKubeconfig(program)
+	if err != nil {
+		return err
+	}
 	p.readyURL = c.serveTLS(p) + "/healthz"
-	p.wiring = append(p.wiring, "--kubeconfig="+c.state("admin.kubeconfig"), "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400")
+	p.wiring = append(p.wiring, "--kubeconfig="+kubeconfig, "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400")
 	p.wiring = append(p.wiring, args...)
 	return c.launch(ctx, p)
+}
+
+// componentKubeconfig has the administrator's rights under the component's usual name, by which the deletion guards know
+// the garbage collector and the namespace controller.
+func (c *Cluster) componentKubeconfig(program programs.Program) (string, error) {
+	config, err := clientcmd.LoadFromFile(c.state("admin.kubeconfig"))
+	if err != nil {
+		return "", err
+	}
+	for _, user := range config.AuthInfos {
+		user.Impersonate = "system:" + string(program)
+		user.ImpersonateGroups = []string{"system:masters"}
+	}
+	path := c.state(string(program) + ".kubeconfig")
+	return path, clientcmd.WriteToFile(*config, path)
 }
 
 // serveTLS gives a Kubernetes component its port and certificate, and returns its URL.

@@ -15,6 +15,7 @@ import (
 
 	utilyaml "sigs.k8s.io/cluster-api/util/yaml"
 
+	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/programs"
 )
 
@@ -64,7 +65,18 @@ func (c *Cluster) installTenantry(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.apply(ctx, objects)
+	return c.applyTenantry(ctx, objects)
+}
+
+func (c *Cluster) applyTenantry(ctx context.Context, objects manifest) error {
+	// A policy that comes before the kind of its params is served can take half a minute to come into force.
+	if err := c.apply(ctx, objects.without(policyBindingKind)); err != nil {
+		return err
+	}
+	if err := c.awaitKind(ctx, tenancyv1.GroupVersion.WithKind("TenantCluster")); err != nil {
+		return err
+	}
+	return c.apply(ctx, objects.only(policyBindingKind))
 }
 
 func (c *Cluster) startFirstManager(ctx context.Context) (err error) {

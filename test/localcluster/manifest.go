@@ -12,16 +12,20 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	utilyaml "sigs.k8s.io/cluster-api/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const crdKind = "CustomResourceDefinition"
+const (
+	crdKind           = "CustomResourceDefinition"
+	policyBindingKind = "ValidatingAdmissionPolicyBinding"
+)
 
 var (
 	// accessKinds are what a provider's process needs of its manifest. The rest is there to run a pod.
-	accessKinds  = []string{"Namespace", crdKind, "ServiceAccount", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"}
+	accessKinds  = []string{"Namespace", crdKind, "ServiceAccount", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ValidatingAdmissionPolicy", policyBindingKind}
 	webhookKinds = []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"}
 )
 
@@ -42,6 +46,10 @@ func readManifest(path string) (manifest, error) {
 
 func (m manifest) only(kinds ...string) manifest {
 	return slices.DeleteFunc(slices.Clone(m), func(o unstructured.Unstructured) bool { return !slices.Contains(kinds, o.GetKind()) })
+}
+
+func (m manifest) without(kind string) manifest {
+	return slices.DeleteFunc(slices.Clone(m), func(o unstructured.Unstructured) bool { return o.GetKind() == kind })
 }
 
 // account is the ServiceAccount that the manifest's Deployment runs as.
@@ -78,7 +86,12 @@ func (m manifest) servedAt(port int, ca []byte) (manifest, error) {
 			err = errors.Join(err, redirect(webhook.(map[string]any)))
 		}
 	}
-	return m.only(slices.Concat(accessKinds, webhookKinds)...), err
+	return m.installable(), err
+}
+
+// installable leaves out what is there to run a pod.
+func (m manifest) installable() manifest {
+	return m.only(slices.Concat(accessKinds, webhookKinds)...)
 }
 
 // unserved is the manifest for a provider that does not run. Nothing converts, so CRDs keep only their stored version.
@@ -130,6 +143,18 @@ func (c *Cluster) apply(ctx context.Context, objects manifest) error {
 		if err != nil {
 			return fmt.Errorf("waiting for the CRD %s: %w", object.GetName(), err)
 		}
+	}
+	return nil
+}
+
+// awaitKind waits until discovery lists a kind.
+func (c *Cluster) awaitKind(ctx context.Context, kind schema.GroupVersionKind) error {
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, startTimeout, true, func(context.Context) (bool, error) {
+		_, err := c.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+		return err == nil, nil
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for the kind %s: %w", kind.Kind, err)
 	}
 	return nil
 }

@@ -26,6 +26,10 @@ func (c *clusterValidator) orphaning() {
 	if isOrphan(c.Tenant) && !isOrphan(old) && c.User.isForbidden(v1.VerbManageMachines) {
 		c.refuse(ReasonVerb, policyPath, "Orphan %s: ask the platform team to set it", needsManageMachines)
 	}
+	// The controller orphans a protected cluster whose TenantCluster is being deleted.
+	if old.DeletionTimestamp != nil && isProtected(c.Tenant) && !isProtected(old) && c.User.isForbidden(v1.VerbManageMachines) {
+		c.refuse(ReasonVerb, policyPath, "Protect, once the deletion has begun, %s: ask the platform team to set it", needsManageMachines)
+	}
 	if snapshot.IsMoving(c.Tenant) && !snapshot.IsMoving(old) && c.User.isForbidden(v1.VerbManageMachines) {
 		c.refuse(ReasonVerb, field.NewPath("metadata", "annotations").Key(clusterctlv1.DeleteForMoveAnnotation),
 			"a delete under this annotation %s: ask the platform team to move the cluster", needsManageMachines)
@@ -37,6 +41,10 @@ func (c *clusterValidator) orphaning() {
 
 func isOrphan(tenant *v1.TenantCluster) bool {
 	return tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan
+}
+
+func isProtected(tenant *v1.TenantCluster) bool {
+	return tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect
 }
 
 func hasFinalizer(tenant *v1.TenantCluster) bool {
@@ -58,7 +66,7 @@ func DeleteCluster(req ClusterDeletion) field.ErrorList {
 	var v verdict
 	switch tenant := req.Tenant; {
 	case req.NamespaceTerminating, tenant.DeletionTimestamp != nil, snapshot.IsMoving(tenant):
-	case tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect:
+	case isProtected(tenant):
 		v.refuse(ReasonProtected, policyPath, "it is Protect: set it to Delete first")
 	case req.OrphansDependents && !isOrphan(tenant):
 		v.refuse(ReasonProtected, policyPath, "--cascade=orphan would not keep the cluster: set deletionPolicy to Orphan, then delete")

@@ -36,12 +36,17 @@ var _ = DescribeTable("Letting a cluster go needs manage-machines", func(req adm
 	Entry("by Orphan from the start", creating(tenant(orphan), profile()), "spec.deletionPolicy"),
 	Entry("by Orphan later", updating(tenant(), tenant(orphan), profile()), "spec.deletionPolicy"),
 	Entry("by Orphan in mid-deletion", updating(deleting(tenant()), deleting(tenant(orphan)), profile()), "spec.deletionPolicy"),
+	Entry("by Protect in mid-deletion", updating(deleting(tenant()), deleting(tenant(protect)), profile()), "spec.deletionPolicy"),
 	Entry("by the mark of a move", updating(tenant(), moving(tenant()), profile()), "delete-for-move"),
 	Entry("by taking the finalizer off", updating(deleting(tenant()), noFinalizer(deleting(tenant())), profile()), "metadata.finalizers"),
 )
 
 var _ = It("lets a tenant edit a cluster that the platform team set to Orphan", func() {
 	judgeCluster(updating(tenant(orphan), tenant(orphan, pools(1, 2)), profile()), admitted())
+})
+
+var _ = It("lets a tenant protect a cluster that is not being deleted", func() {
+	judgeCluster(updating(tenant(), tenant(protect), profile()), admitted())
 })
 
 var _ = DescribeTable("A delete of a TenantCluster", func(req admit.ClusterDeletion, want types.GomegaMatcher) {

@@ -28,6 +28,11 @@ func (p *planner) object(object render.Object) error {
 		return nil
 	}
 
+	if changesSecretType(step) {
+		p.recreate(step)
+		return nil
+	}
+
 	entries := step.Live.GetManagedFields()
 	all, err := ownersOf(entries)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -46,6 +47,21 @@ func (r *renderer) resources() error {
 		r.desired.Resources = append(r.desired.Resources, declared)
 	}
 	return nil
+}
+
+// Copies renders only the Secrets that the profile's resources copy.
+func Copies(bp *blueprint.Blueprint) (*Desired, error) {
+	r := &renderer{bp: bp, step: &pace.Step{}}
+	if err := r.resources(); err != nil {
+		return nil, err
+	}
+	r.desired.Objects = slices.DeleteFunc(r.desired.Objects, func(object Object) bool { return !IsCopy(object.Policy, object.Key()) })
+	return &r.desired, nil
+}
+
+// IsCopy reports whether a declared object is a copied Secret. No other resource can be a Secret.
+func IsCopy(policy Policy, key snapshot.Key) bool {
+	return policy == ResourcePolicy && key.GroupKind == corev1.SchemeGroupVersion.WithKind("Secret").GroupKind()
 }
 
 // copyOf takes a Secret's type and data, and none of its metadata. It returns nil for nil.

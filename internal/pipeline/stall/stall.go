@@ -40,9 +40,9 @@ func NotInstalled(kind schema.GroupVersionKind) *Error {
 	return New(v1.ReasonProviderNotInstalled, "the kind %s of %s is not installed: install its provider", kind.Kind, kind.GroupVersion())
 }
 
-// NameConflict is the error for a name that is taken.
+// NameConflict is the error for a name that is taken. The other object may have machines, so deleting it is no advice.
 func NameConflict(object fmt.Stringer) *Error {
-	return New(v1.ReasonNameConflict, "%s exists and is not Tenantry's, so it is left alone: delete it, or use another name", object)
+	return New(v1.ReasonNameConflict, "%s exists and was not built for this TenantCluster, so it is left alone: use another name", object)
 }
 
 // RebuildRefused is the error for a missing object that would come back empty.
