@@ -69,7 +69,7 @@ test: test-unit test-integration test-e2e test-upgrade test-release ## Run every
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server.
 	go test -vet=off ./...
-	go -C test test -vet=off ./programs ./soak
+	go -C test test -vet=off ./programs ./soak ./model
 
 .PHONY: test-integration
 test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.

@@ -1,0 +1,267 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
+)
+
+// The invariants count and compare by themselves, so that they share no fault with the product.
+
+// loss is why Cluster API deletes a machine.
+type loss int
+
+const (
+	replaced loss = iota
+	scaledDown
+	remediated
+	// crashed is nobody's doing.
+	crashed
+)
+
+func (w *world) checkLoss(m *clusterv1.Machine, why loss) {
+	cluster, group := m.Spec.ClusterName, m.Labels[v1.PoolLabel]
+	if isControlPlane(m) {
+		group = theControlPlane
+	}
+	facts := w.clusters[cluster]
+	switch {
+	case why == crashed || !facts.settled.Has(m.Name) || facts.warned.HasAny(group, everyGroup):
+		return
+	case why == remediated:
+		w.report(adoptionRemediates, "%s of %s", m.Name, group)
+	case why == replaced && facts.editedWhileGrowing.Has(group):
+		w.report(unwarnedWhileGrowing, "%s of %s", m.Name, group)
+	case !facts.shrunk.Has(group) || (why == replaced && w.isBeingReplaced(m)):
+		w.report(unwarnedLoss, "%s of %s", m.Name, group)
+	}
+}
+
+// isBeingReplaced is false of an outdated machine whose pool is to have no machines.
+func (w *world) isBeingReplaced(m *clusterv1.Machine) bool {
+	return isControlPlane(m) || w.find(deploymentKind, m.Namespace, m.Labels[clusterv1.MachineDeploymentNameLabel]).replicas() > 0
+}
+
+// putChecked stores what Tenantry or a person writes. old is nil for a create.
+func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
+	kind := object.GetKind()
+	nodes, use := w.nodes(object.GetLabels()[clusterv1.ClusterNameLabel]), w.use(object.GetNamespace())
+	w.put(object)
+	written := w.find(kind, object.GetNamespace(), object.GetName())
+	if w.tenant(written.cluster) == nil || !w.isManaged(written.cluster) {
+		return
+	}
+	switch kind {
+	case clusterKind:
+		if old != nil && old.annotation(v1.TurnAnnotation) != written.annotation(v1.TurnAnnotation) {
+			w.clusters[written.cluster].lastProgress = w.now
+		}
+	case bootstrapTemplateKind:
+		w.checkText(written)
+	case controlPlaneKind:
+		w.trace("%s gets %d of %s", written.key.Name, written.replicas(), written.text("spec", "version"))
+		w.checkBounds(written, nodes, use)
+		w.checkUpgrade(old, written)
+		w.checkOverride(old, written)
+	case deploymentKind:
+		w.trace("%s gets %d of %s, %s, %s", written.key.Name, written.replicas(), written.text("spec", "template", "spec", "version"),
+			w.templateField(written, "size"), w.templateField(written, "image"))
+		w.checkBounds(written, nodes, use)
+		w.checkSpread(old, written)
+		w.checkMachineType(old, written)
+		w.noteSleep(old, written)
+	}
+}
+
+func (w *world) groups(cluster string) []*entry {
+	return slices.DeleteFunc(w.of(cluster, controlPlaneKind, deploymentKind), func(e *entry) bool { return e.GetDeletionTimestamp() != nil })
+}
+
+func (w *world) nodes(cluster string) (sum int) {
+	for _, group := range w.groups(cluster) {
+		sum += group.replicas()
+	}
+	return sum
+}
+
+// use is what a namespace's clusters ask the cloud for, by the templates that are written.
+func (w *world) use(namespace string) map[corev1.ResourceName]int {
+	use := map[corev1.ResourceName]int{}
+	for _, group := range w.groupsUnderQuota(namespace) {
+		size := sizes["control"]
+		if kindOf(group.Object) == deploymentKind {
+			size = sizes[w.templateField(group, "size")]
+		}
+		use[v1.ResourceNodes] += group.replicas()
+		use[corev1.ResourceCPU] += group.replicas() * size.cpus
+		use[gpu] += group.replicas() * size.gpus
+	}
+	return use
+}
+
+func (w *world) groupsUnderQuota(namespace string) (groups []*entry) {
+	for _, tenant := range w.byKind[tenantKind] {
+		if tenant.key.Namespace == namespace && w.isManaged(tenant.cluster) {
+			groups = append(groups, w.groups(tenant.cluster)...)
+		}
+	}
+	return groups
+}
+
+func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.ResourceName]int) {
+	tenant := w.tenant(group.cluster)
+	profile, nodes := w.builtFrom(tenant.Name), w.nodes(tenant.Name)
+	// The manual says that Tenantry's own writes are judged by the limit in its cache.
+	limitMayBeStale := w.laggingKind == profileKind && w.manager.cache.isBehind()
+	if limit := w.limit(profile, tenant.Namespace); nodes > limit && nodes > nodesBefore && !limitMayBeStale {
+		kind := aboveLimit
+		if profile.Name != tenant.Spec.Profile {
+			kind = aboveLimitOfLeftProfile
+		}
+		w.report(kind, "%s has %d nodes, and %s allows %d", tenant.Name, nodes, profile.Name, limit)
+	}
+
+	quota := typed[v1.TenantQuota](w.find(quotaKind, tenant.Namespace, quotaName))
+	if quota == nil {
+		return
+	}
+	// The manual says that a machine counts only as a node while its capacity is unknown, or has yet to be recorded.
+	isCounted := !w.hasUncountedMachines && !slices.ContainsFunc(w.groupsUnderQuota(tenant.Namespace), func(e *entry) bool { return e.annotation(v1.CapacityAnnotation) == "" })
+	use := w.use(tenant.Namespace)
+	for _, name := range []corev1.ResourceName{v1.ResourceNodes, corev1.ResourceCPU, gpu} {
+		bound, isBounded := quota.Spec.Hard[name]
+		if !isBounded || use[name] <= max(int(bound.Value()), useBefore[name]) || (name != v1.ResourceNodes && !isCounted) {
+			continue
+		}
+		kind := aboveQuota
+		if pool := poolNamed(tenant, poolOf(group)); pool != nil && pool.MachineType != w.templateField(group, "size") && name != v1.ResourceNodes {
+			kind = aboveQuotaOnOldTemplate
+		}
+		w.report(kind, "%s takes the use to %d %s, of %d", group.key.Name, use[name], name, bound.Value())
+	}
+}
+
+func (w *world) limit(profile *v1.TenantProfile, namespace string) int {
+	limit := *profile.Spec.Limits.MaxNodesTotal
+	if namespaced := typed[v1.NamespacedTenantProfile](w.find(namespacedKind, namespace, profile.Name)); namespaced != nil && namespaced.Spec.Limits.MaxNodesTotal != nil {
+		limit = min(limit, *namespaced.Spec.Limits.MaxNodesTotal)
+	}
+	return int(limit)
+}
+
+func (w *world) checkUpgrade(old, controlPlane *entry) {
+	tenant, facts := w.tenant(controlPlane.cluster), w.clusters[controlPlane.cluster]
+	to, named := controlPlane.text("spec", "version"), version.Minor(string(tenant.Spec.Version))
+	defer facts.versions.Insert(to)
+	if old == nil {
+		return
+	}
+	from := old.text("spec", "version")
+	facts.versions.Insert(from)
+	if version.Minor(to) <= version.Minor(from) {
+		return
+	}
+	ranExpired := slices.ContainsFunc(facts.versions.UnsortedList(), func(ran string) bool { return w.hasExpired(w.profile(platformProfile), ran) })
+	if version.Minor(to) > named && !ranExpired && !w.hasExpired(w.profile(platformProfile), string(tenant.Spec.Version)) {
+		w.report(unaskedUpgrade, "%s names %s, and goes from %s to %s", tenant.Name, tenant.Spec.Version, from, to)
+	}
+	// A tenant may name the next minor in order to get past a version that does not boot.
+	failed := w.machines(tenant.Name, func(m *clusterv1.Machine) bool {
+		return hasFailed(m) && !isDeleting(m) && m.Spec.Version == from && w.isWanted(m)
+	})
+	if facts.isAtWaypoint && len(failed) > 0 {
+		w.report(upgradePassesFailure, "%s goes to %s, and %s has no Node", tenant.Name, to, failed[0].Name)
+	}
+	facts.isAtWaypoint = version.Minor(to) < named
+}
+
+// isWanted is true of a worker whose pool is declared, follows the control plane, and asks for machines.
+func (w *world) isWanted(m *clusterv1.Machine) bool {
+	pool := poolNamed(w.tenant(m.Spec.ClusterName), m.Labels[v1.PoolLabel])
+	return pool != nil && pool.Version == "" && w.isBeingReplaced(m)
+}
+
+// wantsBrokenMachines is true of a MachineDeployment that has the broken image, and asks for machines or will on waking.
+func (w *world) wantsBrokenMachines(deployment *entry) bool {
+	wantsMachines := deployment.replicas() > 0 || w.clusters[deployment.cluster].owed[deployment.key.Name] > 0
+	return deployment.GetDeletionTimestamp() == nil && wantsMachines && w.templateField(deployment, "image") == brokenImage
+}
+
+func (w *world) checkSpread(old, deployment *entry) {
+	isGiven := w.cluster(deployment.cluster).annotation(v1.TurnAnnotation) != "" && slices.ContainsFunc(w.profile(platformProfile).Status.Turns,
+		func(turn v1.Turn) bool { return turn.Name == deployment.cluster })
+	if old == nil || !isGiven || w.templateField(old, "image") == brokenImage || !w.wantsBrokenMachines(deployment) || w.clusters[deployment.cluster].wasOverruled {
+		return
+	}
+	for _, other := range w.byKind[tenantKind] {
+		facts := w.clusters[other.cluster]
+		if other.cluster == deployment.cluster || !facts.failedInTurn || facts.wasOverruled || !slices.ContainsFunc(w.of(other.cluster, deploymentKind), w.wantsBrokenMachines) {
+			continue
+		}
+		kind := failureSpreads
+		if facts.sleptSince {
+			kind = failureSpreadsFromSleeper
+		}
+		w.report(kind, "it failed in %s, and %s gets it", other.cluster, deployment.cluster)
+	}
+}
+
+func (w *world) checkText(template *entry) {
+	if !strings.Contains(fmt.Sprint(template.field("spec", "template", "spec", "preKubeadmCommands")), quotedText) {
+		return
+	}
+	kind := textRunsAsCode
+	if w.clusters[template.cluster].hasUncheckedText {
+		kind = uncheckedTextRunsAsCode
+	}
+	w.report(kind, "in %s", template.key.Name)
+}
+
+func (w *world) checkMachineType(old, deployment *entry) {
+	tenant, size := w.tenant(deployment.cluster), w.templateField(deployment, "size")
+	if old != nil && w.templateField(old, "size") == size {
+		return
+	}
+	if tenant.Status.Revision == "" && !tenant.Spec.Adopt && !w.namespaceAllows(tenant, size) {
+		w.report(forbiddenIsBuiltFirst, "%s is %s", deployment.key.Name, size)
+	}
+	isOnOffer := w.namespaceAllows(tenant, size) && typeNamed(&w.profile(tenant.Spec.Profile).Spec, size) != nil
+	if kind, isForbidden := w.clusters[tenant.Name].forbidden[size]; isForbidden && !isOnOffer {
+		w.report(kind, "%s is %s", deployment.key.Name, size)
+	}
+}
+
+func (w *world) checkOverride(old, controlPlane *entry) {
+	hasFlag := func(e *entry) bool {
+		return e != nil && strings.Contains(fmt.Sprint(e.field("spec", "kubeadmConfigSpec")), tenantFlag)
+	}
+	isOnOffer := len(w.profile(w.tenant(controlPlane.cluster).Spec.Profile).Spec.ControlPlane.AllowedOverrides) > 0
+	if kind, isForbidden := w.clusters[controlPlane.cluster].forbidden[tenantFlag]; isForbidden && !isOnOffer && hasFlag(controlPlane) && !hasFlag(old) {
+		w.report(kind, "%s has the flag %s", controlPlane.key.Name, tenantFlag)
+	}
+}
+
+func (w *world) noteSleep(old, deployment *entry) {
+	tenant, facts := w.tenant(deployment.cluster), w.clusters[deployment.cluster]
+	pool := poolNamed(tenant, poolOf(deployment))
+	if old == nil || pool == nil || !w.isAsleep(tenant) || old.replicas() == 0 || deployment.replicas() > 0 {
+		return
+	}
+	// The edit that puts it to sleep may ask for fewer too.
+	had := old.replicas()
+	if pool.Replicas != nil {
+		had = min(had, int(*pool.Replicas))
+	} else if pool.Autoscaling != nil {
+		had = min(had, int(pool.Autoscaling.Max))
+	}
+	if !facts.isWarnedOfWaking {
+		facts.owed[deployment.key.Name] = had
+	}
+}

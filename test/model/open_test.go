@@ -1,0 +1,82 @@
+package model
+
+// open are the breaches that Tenantry is known to have, each with a history that shows it. Any other fails the test.
+var open = map[breach]string{
+	adoptionRemediates: `
+		platform checks the health of workers
+		c adopts a running cluster`,
+	aboveLimitOfLeftProfile: `
+		a creates its cluster
+		a pauses its TenantCluster + names the profile roomy
+		a scales its first MachineDeployment by hand to 7`,
+	pausedStatusIsAhead: `
+		a creates its cluster
+		a pauses its TenantCluster + names the profile roomy`,
+	failureSpreadsFromSleeper: `
+		a creates its cluster
+		b creates its cluster
+		platform gives small the image broken
+		a hibernates
+		platform waits two hours`,
+	revertPassesOver: `
+		platform gives small the image broken
+		a creates its cluster
+		platform waits two hours
+		platform gives small the image os-1`,
+	turnIsKeptByPause: `
+		a creates its cluster
+		b creates its cluster
+		a blocks its drains
+		platform gives small the image os-2
+		a pauses its Cluster
+		platform waits two hours`,
+	turnIsKeptByDrain: `
+		a creates its cluster
+		b creates its cluster
+		a blocks its drains
+		platform gives small the image os-2
+		platform waits two hours`,
+	turnIsKeptByBound: `
+		a creates its cluster
+		b creates its cluster
+		platform gives team-a a quota of 24Gi
+		platform gives small the image os-2 + corrects the memory of small to 9Gi
+		platform waits two hours`,
+	uncheckedTextRunsAsCode: `
+		a creates its cluster + sets motd to text with a quote
+		platform echoes motd on each machine`,
+	forbiddenIsBuiltFirst: `
+		a creates its cluster + makes its first pool large, and at once
+		platform allows team-a only small`,
+	withdrawnIsBuilt: `
+		a creates its cluster
+		platform holds the rollout + gives small the image os-2 + withdraws large
+		a makes its first pool large`,
+	wakesWithoutRoom: `
+		a creates its cluster + sleeps daily from 9 to 12
+		platform gives team-a a quota of 24Gi
+		platform corrects the memory of small to 9Gi
+		platform waits two hours
+		platform waits two hours`,
+	unwarnedWhileGrowing: `
+		a creates its cluster
+		a scales its first MachineDeployment by hand to 4, and at once
+		a makes its first pool large`,
+	aboveQuotaOnOldTemplate: `
+		platform gives team-a a quota of 10 CPUs and no GPU
+		a creates its cluster + asks for a second pool of 0 gpu
+		a names the version v1.35.0 + asks for a second pool of 2 small`,
+	stallsOnExpiry: `
+		a creates its cluster
+		platform withdraws v1.35.0 + has v1.34.0 expire now`,
+	unaskedUpgrade: `
+		a creates its cluster + names the version v1.34
+		platform has v1.34.1 expire now`,
+	upgradePassesFailure: `
+		platform finds that no worker of v1.35.0 boots
+		a creates its cluster + has its first pool roll with no surge, 2 at a time
+		a names the version v1.36.0`,
+}
+
+// mended are histories that once showed a breach.
+var mended = map[breach]string{}
