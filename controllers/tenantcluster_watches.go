@@ -117,8 +117,14 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 		turns.PinsSources(now) && was.Status.Revision != now.Status.Revision:
 		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
-		for _, turn := range slices.Concat(now.Status.Turns, was.Status.Turns) {
-			add(q, turn.Namespace, turn.Name, 0)
+		tenants, err := observe.Tenants(ctx, r.Cache, now.Name, "")
+		if err != nil {
+			log.FromContext(ctx).Error(err, "Cannot list the TenantClusters to wake")
+		}
+		for _, tenant := range tenants {
+			if turns.Given(was, tenant) != turns.Given(now, tenant) {
+				add(q, tenant.Namespace, tenant.Name, 0)
+			}
 		}
 	}
 }

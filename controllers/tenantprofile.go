@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/api/meta"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -63,7 +63,7 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 				q.AddAfter(profileNamed(was.Spec.Profile), gather)
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
-			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrCause(was, now) ||
+			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrStall(was, now) ||
 				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
@@ -91,11 +91,12 @@ func (r *TenantProfile) subscribe(ctx context.Context, q queue) error {
 	return nil
 }
 
-// changesWindowsOrCause is true of a change, beside that of its report, that a profile's turns or conditions follow.
-func changesWindowsOrCause(was, now *v1.TenantCluster) bool {
-	report := now.Status.Rollout
-	mayBeQuoted := (report.State == v1.RolloutRolling && !report.Since.IsZero()) || !report.UnhealthySince.IsZero()
-	return !slices.Equal(was.Spec.MaintenanceWindows, now.Spec.MaintenanceWindows) || (mayBeQuoted && turns.Cause(was) != turns.Cause(now))
+// changesWindowsOrStall is true of a change, beside that of its report, that a profile's turns or conditions follow.
+func changesWindowsOrStall(was, now *v1.TenantCluster) bool {
+	wasStalled := meta.IsStatusConditionTrue(was.Status.Conditions, v1.StalledCondition)
+	isStalled := meta.IsStatusConditionTrue(now.Status.Conditions, v1.StalledCondition)
+	hasTurn := now.Status.Rollout.State == v1.RolloutRolling
+	return !slices.Equal(was.Spec.MaintenanceWindows, now.Spec.MaintenanceWindows) || (hasTurn && wasStalled != isStalled)
 }
 
 // Reconcile implements reconcile.Reconciler. It also runs for a deleted profile, to clear its revisions.
@@ -149,18 +150,27 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	}
 	in.Revision, in.Silence, in.Now = revision.Name, r.silences[profile.Name], r.now()
 	fleet := turns.Grant(in)
-	before := profile.Status.Turns
+	before := &v1.TenantProfile{Status: v1.TenantProfileStatus{Turns: profile.Status.Turns}}
 	if err := setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, r.now())); err != nil {
 		return "", time.Time{}, err
 	}
-	logTurns(ctx, "Ended a turn", before, fleet.Turns)
-	logTurns(ctx, "Gave a turn", fleet.Turns, before)
+	logTurns(ctx, before, profile, tenants)
 	return revision.Name, fleet.Recheck, nil
 }
 
-func logTurns(ctx context.Context, message string, all, except []v1.Turn) {
-	for turn := range sets.New(all...).Delete(except...) {
-		log.FromContext(ctx).Info(message, "cluster", turn.Namespace+"/"+turn.Name, "target", turn.Target)
+func logTurns(ctx context.Context, before, after *v1.TenantProfile, tenants []*v1.TenantCluster) {
+	if slices.Equal(before.Status.Turns, after.Status.Turns) {
+		return
+	}
+	for _, tenant := range tenants {
+		had := turns.Given(before, tenant)
+		has := turns.Given(after, tenant)
+		if had != has && had != "" {
+			log.FromContext(ctx).Info("Ended a turn", "cluster", tenant.Namespace+"/"+tenant.Name, "target", had)
+		}
+		if had != has && has != "" {
+			log.FromContext(ctx).Info("Gave a turn", "cluster", tenant.Namespace+"/"+tenant.Name, "target", has)
+		}
 	}
 }
 

@@ -118,20 +118,24 @@ type Taint struct {
 	Effect corev1.TaintEffect `json:"effect"`
 }
 
+// Kubernetes 1.33 takes an int-or-string to be as long as a request, and refuses a CRD whose rule uses matches or == on one.
+
 // PoolRollout paces the replacement of a MachineDeployment's machines.
 type PoolRollout struct {
 	// maxSurge is how many machines may exist above the count, as a number or a percentage. Cluster API's default is 1.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be a number from 0 up, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:Pattern=`^(100|[1-9]?[0-9])%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) in [string] || (self >= 0 && self <= 2147483647)",message="must be a number from 0 up, or a percentage from 0% to 100%"
 	MaxSurge *intstr.IntOrString `json:"maxSurge,omitempty"`
 
 	// maxUnavailable is how many machines may be missing, as a number or a percentage. Cluster API's default is 0.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be a number from 0 up, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:Pattern=`^(100|[1-9]?[0-9])%$`
+	// +kubebuilder:validation:XValidation:rule="type(self) in [string] || (self >= 0 && self <= 2147483647)",message="must be a number from 0 up, or a percentage from 0% to 100%"
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 
 	// after replaces the pool's machines once, when that time has come. Only a pool can set it, not a profile.

@@ -8,8 +8,8 @@ type TenantProfileStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions has UpToDate, which names the clusters that are rolling or were passed over.
-	// Under stages or a progress deadline it also has Stalled.
+	// conditions has UpToDate, which counts the clusters that are rolling or were passed over. Under stages or a progress
+	// deadline it also has Stalled. Every user may read a profile, so neither names a cluster.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -63,15 +63,20 @@ type ClusterCounts struct {
 
 // Turn lets one cluster replace machines.
 type Turn struct {
-	// namespace is the TenantCluster's namespace.
-	// +required
-	// +kubebuilder:validation:MaxLength=63
-	Namespace string `json:"namespace"`
+	// cluster is a hash of the TenantCluster's namespace, name and UID. Only those who may read it can tell which it is.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	Cluster string `json:"cluster,omitempty"`
 
-	// name is the TenantCluster's name.
-	// +required
+	// namespace is the TenantCluster's namespace, in a status that v0.1 wrote.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace,omitempty"`
+
+	// name is the TenantCluster's name, in a status that v0.1 wrote.
+	// +optional
 	// +kubebuilder:validation:MaxLength=253
-	Name string `json:"name"`
+	Name string `json:"name,omitempty"`
 
 	// target names the revision and namespaced params that the turn was given for.
 	// +required

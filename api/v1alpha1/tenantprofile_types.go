@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
@@ -164,6 +165,19 @@ type ProfileLimits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MaxSurge *int32 `json:"maxSurge,omitempty"`
+
+	// maxControlPlaneReplicas is the most replicas that a hosted control plane may be given.
+	// Omitted, it is 7, or controlPlane.initialReplicas if that is more.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxControlPlaneReplicas *int32 `json:"maxControlPlaneReplicas,omitempty"`
+
+	// maxControlPlaneResources is the most that a tenant may give one component of a hosted control plane, as a request
+	// or as a limit. Unless they are set here, cpu is 8 and memory is 32Gi.
+	// +optional
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:validation:MaxProperties=16
+	MaxControlPlaneResources corev1.ResourceList `json:"maxControlPlaneResources,omitempty"`
 }
 
 // ProfileVersion is one Kubernetes version on offer.

@@ -58,14 +58,14 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: The rollout of the profile {{ $labels.profile }} does not move.
-        description: A cluster holds a turn and does not become Ready. The profile's UpToDate condition names it.
+        description: A cluster holds a turn and does not become Ready. tenantry rollout status names it.
     - alert: TenantProfileClustersPassedOver
       expr: max by (profile) (tenantry_profile_clusters{state="PassedOver"}) > 0
       for: 1d
       labels: {severity: info}
       annotations:
         summary: Clusters of the profile {{ $labels.profile }} cannot take its newest revision.
-        description: The profile's UpToDate condition names them.
+        description: tenantry rollout status names them.
     - alert: TenantProfileStalled
       expr: max by (profile, reason) (tenantry_profile_stalled) > 0
       for: 15m

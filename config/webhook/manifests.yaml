@@ -90,6 +90,58 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-hosted
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: hosted-elsewhere.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - controlplane.cluster.x-k8s.io
+    apiVersions:
+    - '*'
+    operations:
+    - UPDATE
+    resources:
+    - kamajicontrolplanes
+    - kamajicontrolplanes/scale
+    - stewardcontrolplanes
+    - stewardcontrolplanes/scale
+    - k0smotroncontrolplanes
+    - k0smotroncontrolplanes/scale
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-hosted
+  failurePolicy: Fail
+  matchPolicy: Equivalent
+  name: hosted.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - controlplane.cluster.x-k8s.io
+    apiVersions:
+    - '*'
+    operations:
+    - UPDATE
+    resources:
+    - kamajicontrolplanes
+    - kamajicontrolplanes/scale
+    - stewardcontrolplanes
+    - stewardcontrolplanes/scale
+    - k0smotroncontrolplanes
+    - k0smotroncontrolplanes/scale
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate-infrastructure
   failurePolicy: Ignore
   matchPolicy: Equivalent

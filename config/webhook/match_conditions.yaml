@@ -36,6 +36,20 @@ webhooks:
       !(object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)) &&
         authorizer.group('tenancy.cluster.x-k8s.io').resource('tenantclusters').namespace(request.namespace)
           .check('manage-machines').allowed())
+- name: hosted-elsewhere.tenancy.cluster.x-k8s.io
+  namespaceSelector:
+    matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/managed, operator: DoesNotExist}
+    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  matchConditions: &hosted
+  - name: count-grows
+    expression: object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)
+- name: hosted.tenancy.cluster.x-k8s.io
+  namespaceSelector:
+    matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/managed, operator: Exists}
+    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  matchConditions: *hosted
 - name: tenantcluster.tenancy.cluster.x-k8s.io
   matchConditions:
   # Beside a change of the spec: a delete that may be refused, whatever would leave a cluster with no limit, a turn,

@@ -6,11 +6,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // decodeInto reads the object as its Go type.
 func (o *object) decodeInto(typed runtime.Object) error {
-	if err := kjson.Unmarshal(o.json, typed); err != nil {
+	if err := quantities.Unmarshal(o.json, typed); err != nil {
 		return o.at.fault("does not fit the schema of its kind", err, "correct it")
 	}
 	return nil

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/internal/cli/input"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
@@ -79,8 +79,8 @@ func readNodes(cmd *cobra.Command, files []string) ([]corev1.Node, error) {
 	return nodes, nil
 }
 
-// quantities are still text, because the error of a resource.Quantity does not say which field it is about.
-type quantities map[corev1.ResourceName]any
+// quantityTexts are still text, because the error of a resource.Quantity does not say which field it is about.
+type quantityTexts map[corev1.ResourceName]any
 
 // decodeNode reads only what is compared, which is a small part of a Node.
 func decodeNode(object input.Object) (corev1.Node, error) {
@@ -93,8 +93,8 @@ func decodeNode(object input.Object) (corev1.Node, error) {
 			Unschedulable bool `json:"unschedulable"`
 		} `json:"spec"`
 		Status struct {
-			Capacity    quantities             `json:"capacity"`
-			Allocatable quantities             `json:"allocatable"`
+			Capacity    quantityTexts          `json:"capacity"`
+			Allocatable quantityTexts          `json:"allocatable"`
 			Conditions  []corev1.NodeCondition `json:"conditions"`
 		} `json:"status"`
 	}
@@ -119,11 +119,11 @@ func decodeNode(object input.Object) (corev1.Node, error) {
 	return node, nil
 }
 
-func (q quantities) parse() (corev1.ResourceList, error) {
+func (q quantityTexts) parse() (corev1.ResourceList, error) {
 	list := make(corev1.ResourceList, len(q))
 	for _, name := range slices.Sorted(maps.Keys(q)) {
 		text := fmt.Sprint(q[name])
-		quantity, err := resource.ParseQuantity(text)
+		quantity, err := quantities.Parse(text)
 		if err != nil {
 			return nil, fmt.Errorf("[%s]: %q is not a quantity: write it as 4, 3900m or 16Gi", name, text)
 		}

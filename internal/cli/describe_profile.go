@@ -84,6 +84,9 @@ func printOffer(p *page, d describe.Profile) {
 	if d.Limits.Surge != nil {
 		p.line("Surge:           at most %d in a MachineDeployment", *d.Limits.Surge)
 	}
+	if hosted := d.Limits.ControlPlane; hosted != nil {
+		p.line("Hosted:          at most %s, and %s for a component", count(hosted.Replicas, "replica"), resourceText(hosted.Resources))
+	}
 	var versions []string
 	for _, offer := range d.Versions {
 		if offer.Deprecated {
@@ -118,16 +121,21 @@ func printMachineTypes(p *page, types []describe.MachineType) {
 		if t.Default {
 			t.Name += " (default)"
 		}
-		var capacity, taints []string
-		for _, name := range slices.Sorted(maps.Keys(t.Capacity)) {
-			capacity = append(capacity, string(name)+"="+new(t.Capacity[name]).String())
-		}
+		var taints []string
 		for _, taint := range t.Taints {
 			taints = append(taints, (&corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect}).ToString())
 		}
-		rows = append(rows, []any{t.Name, cmp.Or(t.Use, "Any"), strings.Join(capacity, ","), labels.Set(t.Labels.Strings()), strings.Join(taints, ",")})
+		rows = append(rows, []any{t.Name, cmp.Or(t.Use, "Any"), resourceText(t.Capacity), labels.Set(t.Labels.Strings()), strings.Join(taints, ",")})
 	}
 	p.table("MACHINE TYPE\tFOR\tCAPACITY\tLABELS\tTAINTS", rows)
+}
+
+func resourceText(list corev1.ResourceList) string {
+	var entries []string
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		entries = append(entries, string(name)+"="+new(list[name]).String())
+	}
+	return strings.Join(entries, ",")
 }
 
 func overrideList(allowed []v1.AllowedOverride) string {

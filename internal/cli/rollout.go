@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,7 +86,9 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 	}
 	for _, place := range fleet.Places {
 		cluster, tenant := rolloutCluster{Place: place}, byName[[2]string{place.Namespace, place.Name}]
-		if place.State == v1.RolloutPassedOver {
+		if slices.Contains(fleet.Overdue, place.Namespace+"/"+place.Name) {
+			cluster.Why = "it has kept its stage waiting for 14 days"
+		} else if place.State == v1.RolloutPassedOver {
 			cluster.Why = conditionOf(tenant, v1.ProfileUpToDateCondition).Message
 		} else if place.State != v1.RolloutWaiting {
 			cluster.Why = turns.Cause(tenant)

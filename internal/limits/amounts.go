@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // MaxAmount is where products stop growing, so that their sums cannot overflow. Every bound is below it.
@@ -56,7 +57,7 @@ func CapacityOf(object metav1.Object) Amounts {
 		return nil
 	}
 	var list corev1.ResourceList
-	if json.Unmarshal([]byte(text), &list) != nil {
+	if quantities.Unmarshal([]byte(text), &list) != nil {
 		return Amounts{}
 	}
 	return AmountsOf(list)

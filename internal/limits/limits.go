@@ -1,4 +1,4 @@
-// Package limits is the arithmetic of node limits and quotas. It is pure, and imports only the API.
+// Package limits is the arithmetic of node limits and quotas. It is pure, and imports only the API and quantities.
 package limits
 
 import (

@@ -124,5 +124,9 @@ func (f *Forecast) checkPlacement() error {
 	if why := admit.NameTaken(f.Placement, tenant, profile); why != "" {
 		return stall.New(v1.ReasonNameConflict, "metadata.name: %s", why)
 	}
+	isNew := !tenant.Spec.Adopt && !snapshot.WasInitialized(tenant)
+	if errs := admit.AboveHostedLimits(profile, tenant.Spec.ControlPlane, v1.ControlPlane{}); isNew && len(errs) > 0 {
+		return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
+	}
 	return nil
 }

@@ -3,6 +3,7 @@ package schedule
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -61,6 +62,10 @@ func Parse(path *field.Path, declared []v1.Window) (Windows, field.ErrorList) {
 func parseStart(line string) (cron.Schedule, error) {
 	if strings.Contains(line, "=") {
 		return nil, errors.New("the zone goes in timeZone")
+	}
+	// The library takes a list of no values, and then searches five years for a start, minute by minute.
+	if slices.ContainsFunc(strings.Fields(line), func(values string) bool { return strings.Trim(values, ",") == "" }) {
+		return nil, errors.New("a field has no value")
 	}
 	return cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse("TZ=UTC " + line)
 }

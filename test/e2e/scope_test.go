@@ -38,7 +38,9 @@ var _ = Describe("a fleet under the scope AllChanges", Label("operations", "flee
 		}
 		stopsAtDev := func(cause string) {
 			GinkgoHelper()
-			Eventually(live).Should(fixtures.BeStalled(tenancyv1.ReasonClusterStalled, fixtures.WithMessage(namespace+"/dev "), fixtures.WithMessage(cause)))
+			Eventually(live).Should(fixtures.BeStalled(tenancyv1.ReasonClusterStalled))
+			Eventually(fixtures.RolloutStatus(ctx, management.Kubeconfig, profile.Name)).Should(
+				And(ContainSubstring(namespace+"/dev has stalled"), ContainSubstring(cause)))
 			Eventually(fixtures.Live(ctx, admin, prod)).Should(And(fixtures.BeReady(), HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting)))
 			revise(func(s *spec) { s.Rollout.Windows = new(fixtures.WindowIn(12 * time.Hour)) })
 		}

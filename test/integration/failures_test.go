@@ -184,7 +184,7 @@ var _ = Describe("A failure", func() {
 		s.expectFleet(tenancyv1.ClusterCounts{Total: 1, UpToDate: 1})
 	})
 
-	It("to report passes a cluster over after a bounded time, and the profile names it", func(ctx context.Context) {
+	It("to report passes a cluster over after a bounded time, and the profile says why", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		other := &scene{ctx: ctx, namespace: "a-" + s.namespace, profile: s.profile}
 		create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: other.namespace}})
@@ -197,6 +197,7 @@ var _ = Describe("A failure", func() {
 		revision := s.revise(fixtures.BootTime("small", "1s"))
 		Eventually(s.live(next)).WithTimeout(2 * time.Minute).Should(HaveField("Status.Revision", revision))
 		Eventually(s.liveProfile).Should(fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage("no manager reports on them"),
-			fixtures.WithMessage(other.namespace+"/silent")))
+			fixtures.WithMessage("label): 1")))
+		Expect(fixtures.RolloutStatus(ctx, management.Kubeconfig, s.profile.Name)()).To(MatchRegexp(other.namespace + `/silent .*NotHeardFrom`))
 	})
 })

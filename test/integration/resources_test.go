@@ -166,8 +166,12 @@ var _ = Describe("A profile's resources", func() {
 		profile := fixtures.Profile().With(resources("[" + credentials(namespace) + ", " + settings + "]")).Build()
 		Eventually(writer.Create).WithArguments(ctx, profile).Should(beRefusedSaying("get secrets in namespace "+namespace, "create configmaps in every namespace"))
 
+		delivering := fixtures.Profile().Addons(namespace, `[{name: keys, manifests: [{secret: {namespace: PLATFORM, name: keys}}]}]`).Build()
+		Expect(writer.Create(ctx, delivering)).To(beRefusedSaying("spec.addons[0].manifests[0].secret", "get secrets keys in namespace "+namespace))
+
 		binding := bind("tenantry-resource-writer")
 		Eventually(writer.Create).WithArguments(ctx, profile).Should(Succeed())
+		Expect(writer.Create(ctx, delivering)).To(Succeed())
 		Expect(admin.Delete(ctx, binding)).To(Succeed())
 		edit := func(change func(*tenancyv1.TenantProfileSpec)) func() error {
 			return func() error {
@@ -176,6 +180,7 @@ var _ = Describe("A profile's resources", func() {
 		}
 		Eventually(edit(resources("[" + credentials("kube-system") + "]"))).Should(beRefusedSaying("spec.resources[0]"))
 		Expect(edit(fixtures.BootTime("small", "1s"))()).To(Succeed(), "an edit that leaves them as they are")
+		Expect(fixtures.Edit(ctx, writer, delivering, func(p *tenancyv1.TenantProfile) { p.Spec.Addons[0].Substitute = true })).To(Succeed(), "and one that adds no Secret")
 
 		Expect(admin.Create(ctx, fixtures.Profile().With(resources(`[{name: a, object: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole}}]`)).Build())).
 			To(beRefusedSaying("spec.resources[0].object.kind", "this kind has none"))

@@ -220,7 +220,7 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 			// A watch that was refused while the API server was down backs off, twice, for up to a minute.
 			Eventually(s.live(a)).WithTimeout(3 * time.Minute).
 				Should(fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn)))
-			Expect(s.liveProfile()).To(HaveField("Status.Turns", ConsistOf(HaveField("Name", "b"))))
+			Expect(s.liveProfile()).To(fixtures.GiveTurnsTo(b))
 			Expect(s.built()).To(Equal(before))
 		}
 		By("restarting the API server")

@@ -117,7 +117,7 @@ func splitFleetSpecs(share func(context.Context) []fleetShare) {
 		Eventually(ctx, fixtures.Live(ctx, admin, next)).Should(fixtures.HaveCondition(
 			tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForTurn)))
 		Consistently(ctx, fixtures.Pool(ctx, admin, next, "x")).Should(unchanged)
-		Expect(fixtures.Live(ctx, admin, profile)()).To(HaveField("Status.Turns", ConsistOf(HaveField("Name", first.Name))))
+		Expect(fixtures.Live(ctx, admin, profile)()).To(fixtures.GiveTurnsTo(first))
 
 		standIns[first.Namespace].Release(fixtures.PoolOf(first.Name, "x"))
 		Eventually(ctx, fixtures.Pool(ctx, admin, next, "x")).ShouldNot(unchanged)

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -61,7 +62,8 @@ var _ = Describe("a rollout in stages", Label("operations", "fleet"), func() {
 		Expect(log.ManagerWrites(s.namespace)).NotTo(ContainElement(WithTransform(localcluster.Request.String, ContainSubstring("/tenantclusters/"+b.Name+"/"))))
 
 		s.standIn.Fail(fixtures.PoolOf("dev", "web"))
-		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonClusterUnhealthy, fixtures.WithMessage(s.namespace+"/dev")))
+		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonClusterUnhealthy, fixtures.WithMessage("during a soak: 1")))
+		Expect(run(ctx, "rollout", "status", s.profile.Name)).To(ContainSubstring(s.namespace + "/dev is unhealthy"))
 		Expect(annotate(ctx, admin, dev, `"skip"`)).To(Succeed())
 		s.expectFleet(counts{Total: 3, UpToDate: 2, PassedOver: 1})
 		Expect(annotate(ctx, tenant, dev, "null")).To(MatchError(ContainSubstring(tenancyv1.VerbManageMachines)))
@@ -86,7 +88,20 @@ var _ = Describe("a rollout in stages", Label("operations", "fleet"), func() {
 		Eventually(s.live(shop)).Should(HaveField("Status.Rollout.Stage", tenancyv1.LastStage))
 		Expect(run(ctx, "rollout", "status", s.profile.Name)).To(MatchRegexp(`Waiting +Window +20`))
 		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) { spec.MaintenanceWindows = fixtures.WindowIn(0) })).To(Succeed())
-		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonProgressDeadlineExceeded, fixtures.WithMessage("/shop has had its turn for more than 2s: waiting for the machines of pool web")))
+		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonProgressDeadlineExceeded, fixtures.WithMessage("progressDeadline: 1")))
+		Eventually(fixtures.RolloutStatus(ctx, management.Kubeconfig, s.profile.Name)).Should(
+			ContainSubstring("/shop has had its turn for more than 2s: waiting for the machines of pool web"))
+
+		By("telling any other user neither who nor why")
+		config, err := management.ServiceAccountConfig(ctx, "default", fixtures.UniqueName("stranger"))
+		Expect(err).NotTo(HaveOccurred())
+		stranger, err := localcluster.NewClient(config)
+		Expect(err).NotTo(HaveOccurred())
+		profile := current(fixtures.Live(ctx, stranger, s.profile))
+		revisions := &tenancyv1.TenantProfileRevisionList{}
+		Expect(stranger.List(ctx, revisions, client.MatchingLabels{tenancyv1.ProfileLabel: profile.Name})).To(Succeed())
+		Expect(profile).To(fixtures.GiveTurnsTo(shop))
+		Expect(json.Marshal([]any{profile, revisions})).NotTo(Or(ContainSubstring(s.namespace), ContainSubstring("shop"), ContainSubstring("pool web")))
 	})
 
 	It("refuses a bad cron line, zone, duration or stage, naming the field", func(ctx context.Context) {

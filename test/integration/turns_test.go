@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,8 +23,9 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 	behind := func(reason, text string) OmegaMatcher {
 		return fixtures.HaveCondition(tenancyv1.ProfileUpToDateCondition, metav1.ConditionFalse, fixtures.WithReason(reason), fixtures.WithMessage(text))
 	}
-	rolling := func(names string) OmegaMatcher {
-		return fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage("rolling: "+names))
+	rolling := func(tenants ...*tenancyv1.TenantCluster) OmegaMatcher {
+		return And(fixtures.GiveTurnsTo(tenants...),
+			fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage(fmt.Sprint("rolling: ", len(tenants)))))
 	}
 	// fleet builds a cluster of each name with the pool web, and returns them with those pools as they are.
 	fleet := func(s *scene, names ...string) (tenants []*tenancyv1.TenantCluster, pools []*clusterv1.MachineDeployment) {
@@ -53,7 +55,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		s.expectFleet(counts{Total: 3, Rolling: 1, Waiting: 2})
 		Eventually(s.pool(tenants[0], "web")).ShouldNot(unrolled(pools[0]))
 		Eventually(s.live(tenants[2])).Should(And(fixtures.BeReady(), behind(tenancyv1.ReasonWaitingForTurn, "next turn")))
-		Expect(s.liveProfile()).To(rolling(s.namespace + "/a"))
+		Expect(s.liveProfile()).To(rolling(tenants[0]))
 		Expect(management.Kubectl(ctx, "get", "tenantprofile", s.profile.Name)).To(
 			MatchRegexp(`CLUSTERS +UP-TO-DATE +ROLLING +WAITING +PASSED-OVER.*\n\S+ +20 +3 +0 +1 +2 +0 `))
 
@@ -81,7 +83,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		Expect(s.live(tenants[2])()).To(behind(tenancyv1.ReasonRolloutOnHold, "maxConcurrentClusters is 0"))
 
 		Expect(s.revise(atOnce(2))).To(Equal(revision))
-		Eventually(s.liveProfile).Should(rolling(s.namespace + "/a, " + s.namespace + "/b"))
+		Eventually(s.liveProfile).Should(rolling(tenants[1], tenants[2]))
 		Eventually(s.live(tenants[0])).Should(behind(tenancyv1.ReasonWaitingForTurn, "next turn"))
 		Expect(s.pool(tenants[0], "web")()).To(unrolled(pools[0]))
 		s.standIn.Release(fixtures.PoolOf("b", "web"))
@@ -93,7 +95,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		}
 	})
 
-	It("passes over clusters that cannot roll, names them, and comes back to them", func(ctx context.Context) {
+	It("passes over clusters that cannot roll, counts them, and comes back to them", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		tenants, pools := fleet(s, "broken", "paused", "sound")
 		held := s.running(s.tenant("held").Workers(tenancyv1.Pool{Name: "web", MachineType: "large", Version: "v1.34.0"}))
@@ -103,8 +105,8 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 
 		s.revise(newImage)
 		s.expectFleet(counts{Total: 4, UpToDate: 1, PassedOver: 3})
-		Expect(s.liveProfile()).To(fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse,
-			fixtures.WithMessage(s.namespace+"/broken, "+s.namespace+"/held, "+s.namespace+"/paused")))
+		Expect(s.liveProfile()).To(fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionFalse, fixtures.WithMessage("explains: 3")))
+		Expect(fixtures.RolloutStatus(ctx, management.Kubeconfig, s.profile.Name)()).To(MatchRegexp(`/broken .*PassedOver.*\n.*/held .*PassedOver.*\n.*/paused .*PassedOver`))
 		Expect(s.live(tenants[0])()).To(behind(tenancyv1.ReasonPassedOver, "not Ready"))
 		Expect(s.live(tenants[1])()).To(behind(tenancyv1.ReasonPassedOver, "is paused"))
 		Expect(s.live(held)()).To(behind(tenancyv1.ReasonPassedOver, "pool web is pinned"))

@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -101,7 +102,7 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 
 func (w *world) checkDelay(tenant *v1.TenantCluster) {
 	facts := w.clusters[tenant.Name]
-	hasTurn := slices.ContainsFunc(w.profile(tenant.Spec.Profile).Status.Turns, func(turn v1.Turn) bool { return turn.Name == tenant.Name })
+	hasTurn := turns.Given(w.profile(tenant.Spec.Profile), tenant) != ""
 	hasFailure := len(w.machines(tenant.Name, hasFailed)) > 0 || (facts.failedInTurn && slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines))
 	if !hasTurn || hasFailure || w.Since(facts.lastProgress) <= longestIdleTurn {
 		return

@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -195,8 +196,7 @@ func (w *world) wantsBrokenMachines(deployment *entry) bool {
 }
 
 func (w *world) checkSpread(old, deployment *entry) {
-	isGiven := w.cluster(deployment.cluster).annotation(v1.TurnAnnotation) != "" && slices.ContainsFunc(w.profile(platformProfile).Status.Turns,
-		func(turn v1.Turn) bool { return turn.Name == deployment.cluster })
+	isGiven := w.cluster(deployment.cluster).annotation(v1.TurnAnnotation) != "" && turns.Given(w.profile(platformProfile), w.tenant(deployment.cluster)) != ""
 	if old == nil || !isGiven || w.templateField(old, "image") == brokenImage || !w.wantsBrokenMachines(deployment) || w.clusters[deployment.cluster].wasOverruled {
 		return
 	}

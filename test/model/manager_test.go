@@ -147,7 +147,7 @@ func (w *world) watchedByCluster(name string) (f fingerprint) {
 		if profile := typed[v1.TenantProfile](e); profile.Name == tenant.Spec.Profile {
 			f.add(int(profile.Generation))
 			f.add(int(profile.Status.ObservedGeneration))
-			if slices.ContainsFunc(profile.Status.Turns, func(turn v1.Turn) bool { return turn.Name == name }) {
+			if turns.Given(profile, tenant) != "" {
 				f.add(e.version)
 			}
 		}

@@ -5,11 +5,13 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // asAutoscaler is the field manager of a HorizontalPodAutoscaler's writes.
@@ -21,6 +23,15 @@ func anArg(value string) string {
 }
 
 func (e env) describeReplicas() {
+	It("a hosted control plane that came before its profile is not built above the bound", func(ctx context.Context) {
+		profile := e.profile(ctx, hostedProviders[0].profile)
+		tenant := fixtures.Tenant(suite.Namespace(ctx, *e.management), fixtures.UniqueName("shop"), profile.Name).Version(profile.Spec.Versions[0].Version)
+		c := e.start(ctx, profile, tenant.ControlPlane(8).Build())
+		Expect(e.admin().Create(ctx, profile)).To(Succeed())
+		Eventually(c.live(ctx)).Should(fixtures.BeStalled(tenancyv1.ReasonInvalidSpec, fixtures.WithMessage("allows 7")))
+		Expect(c.all(ctx, profile.Spec.ControlPlane.Template)).To(BeEmpty())
+	})
+
 	for _, p := range hostedProviders {
 		Describe("the replicas of "+p.name, func() {
 			var profile *tenancyv1.TenantProfile
@@ -30,6 +41,16 @@ func (e env) describeReplicas() {
 			})
 
 			e.replicasSpecs(&profile, p.defaultReplicas)
+
+			It("are bounded, also for a tenant who uses /scale", func(ctx context.Context) {
+				c := e.build(ctx, profile, e.tenant(ctx, profile))
+				user := suite.ClientWithRole(ctx, *e.management, c.tenant.Namespace, "tenantry-tenant")
+				aboveBound := MatchError(ContainSubstring("would have 8 replicas, but TenantProfile " + profile.Name + " allows 7"))
+				Expect(fixtures.Scale(ctx, user, c.controlPlane(ctx), 7)).To(Succeed())
+				Expect(fixtures.Scale(ctx, user, c.controlPlane(ctx), 8)).To(aboveBound)
+				Expect(c.client.Patch(ctx, c.controlPlane(ctx), client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":8}}`)))).To(aboveBound)
+				Expect(c.tryAsk(ctx, "replicas: 8")).To(aboveBound)
+			})
 
 			It("do not count toward the node limit", func(ctx context.Context) {
 				profile.Spec.Limits.MaxNodesTotal = new(int32(2))

@@ -3059,12 +3059,13 @@ spec:
                             the count, as a number or a percentage. Cluster API's
                             default is 1.
                           maxLength: 4
+                          pattern: ^(100|[1-9]?[0-9])%$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a number from 0 up, or a percentage from
                               0% to 100%
-                            rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                              : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                            rule: type(self) in [string] || (self >= 0 && self <=
+                              2147483647)
                         maxUnavailable:
                           anyOf:
                           - type: integer
@@ -3073,12 +3074,13 @@ spec:
                             missing, as a number or a percentage. Cluster API's default
                             is 0.
                           maxLength: 4
+                          pattern: ^(100|[1-9]?[0-9])%$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a number from 0 up, or a percentage from
                               0% to 100%
-                            rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                              : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                            rule: type(self) in [string] || (self >= 0 && self <=
+                              2147483647)
                       type: object
                     taints:
                       description: taints reach the Nodes.

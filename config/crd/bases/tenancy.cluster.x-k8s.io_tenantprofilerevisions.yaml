@@ -3437,6 +3437,25 @@ spec:
               limits:
                 description: limits bound each cluster.
                 properties:
+                  maxControlPlaneReplicas:
+                    description: |-
+                      maxControlPlaneReplicas is the most replicas that a hosted control plane may be given.
+                      Omitted, it is 7, or controlPlane.initialReplicas if that is more.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxControlPlaneResources:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      maxControlPlaneResources is the most that a tenant may give one component of a hosted control plane, as a request
+                      or as a limit. Unless they are set here, cpu is 8 and memory is 32Gi.
+                    maxProperties: 16
+                    type: object
                   maxNodesTotal:
                     description: maxNodesTotal is the most nodes that one cluster
                       may ask for. Omitted, there is no limit.
@@ -3938,12 +3957,13 @@ spec:
                                 above the count, as a number or a percentage. Cluster
                                 API's default is 1.
                               maxLength: 4
+                              pattern: ^(100|[1-9]?[0-9])%$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: must be a number from 0 up, or a percentage
                                   from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                                rule: type(self) in [string] || (self >= 0 && self
+                                  <= 2147483647)
                             maxUnavailable:
                               anyOf:
                               - type: integer
@@ -3952,12 +3972,13 @@ spec:
                                 be missing, as a number or a percentage. Cluster API's
                                 default is 0.
                               maxLength: 4
+                              pattern: ^(100|[1-9]?[0-9])%$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: must be a number from 0 up, or a percentage
                                   from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                                rule: type(self) in [string] || (self >= 0 && self
+                                  <= 2147483647)
                           type: object
                           x-kubernetes-validations:
                           - message: 'after is for a TenantCluster''s pool: leave
@@ -4526,12 +4547,12 @@ spec:
                           the count, as a number or a percentage. Cluster API's default
                           is 1.
                         maxLength: 4
+                        pattern: ^(100|[1-9]?[0-9])%$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a number from 0 up, or a percentage from
                             0% to 100%
-                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                          rule: type(self) in [string] || (self >= 0 && self <= 2147483647)
                       maxUnavailable:
                         anyOf:
                         - type: integer
@@ -4539,12 +4560,12 @@ spec:
                         description: maxUnavailable is how many machines may be missing,
                           as a number or a percentage. Cluster API's default is 0.
                         maxLength: 4
+                        pattern: ^(100|[1-9]?[0-9])%$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a number from 0 up, or a percentage from
                             0% to 100%
-                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                          rule: type(self) in [string] || (self >= 0 && self <= 2147483647)
                     type: object
                     x-kubernetes-validations:
                     - message: 'after is for a TenantCluster''s pool: leave it out'

@@ -3447,6 +3447,25 @@ spec:
               limits:
                 description: limits bound each cluster.
                 properties:
+                  maxControlPlaneReplicas:
+                    description: |-
+                      maxControlPlaneReplicas is the most replicas that a hosted control plane may be given.
+                      Omitted, it is 7, or controlPlane.initialReplicas if that is more.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxControlPlaneResources:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      maxControlPlaneResources is the most that a tenant may give one component of a hosted control plane, as a request
+                      or as a limit. Unless they are set here, cpu is 8 and memory is 32Gi.
+                    maxProperties: 16
+                    type: object
                   maxNodesTotal:
                     description: maxNodesTotal is the most nodes that one cluster
                       may ask for. Omitted, there is no limit.
@@ -3948,12 +3967,13 @@ spec:
                                 above the count, as a number or a percentage. Cluster
                                 API's default is 1.
                               maxLength: 4
+                              pattern: ^(100|[1-9]?[0-9])%$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: must be a number from 0 up, or a percentage
                                   from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                                rule: type(self) in [string] || (self >= 0 && self
+                                  <= 2147483647)
                             maxUnavailable:
                               anyOf:
                               - type: integer
@@ -3962,12 +3982,13 @@ spec:
                                 be missing, as a number or a percentage. Cluster API's
                                 default is 0.
                               maxLength: 4
+                              pattern: ^(100|[1-9]?[0-9])%$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: must be a number from 0 up, or a percentage
                                   from 0% to 100%
-                                rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                                  : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                                rule: type(self) in [string] || (self >= 0 && self
+                                  <= 2147483647)
                           type: object
                           x-kubernetes-validations:
                           - message: 'after is for a TenantCluster''s pool: leave
@@ -4536,12 +4557,12 @@ spec:
                           the count, as a number or a percentage. Cluster API's default
                           is 1.
                         maxLength: 4
+                        pattern: ^(100|[1-9]?[0-9])%$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a number from 0 up, or a percentage from
                             0% to 100%
-                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                          rule: type(self) in [string] || (self >= 0 && self <= 2147483647)
                       maxUnavailable:
                         anyOf:
                         - type: integer
@@ -4549,12 +4570,12 @@ spec:
                         description: maxUnavailable is how many machines may be missing,
                           as a number or a percentage. Cluster API's default is 0.
                         maxLength: 4
+                        pattern: ^(100|[1-9]?[0-9])%$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a number from 0 up, or a percentage from
                             0% to 100%
-                          rule: 'type(self) == int ? self >= 0 && self <= 2147483647
-                            : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                          rule: type(self) in [string] || (self >= 0 && self <= 2147483647)
                     type: object
                     x-kubernetes-validations:
                     - message: 'after is for a TenantCluster''s pool: leave it out'
@@ -4899,8 +4920,8 @@ spec:
                 type: object
               conditions:
                 description: |-
-                  conditions has UpToDate, which names the clusters that are rolling or were passed over.
-                  Under stages or a progress deadline it also has Stalled.
+                  conditions has UpToDate, which counts the clusters that are rolling or were passed over. Under stages or a progress
+                  deadline it also has Stalled. Every user may read a profile, so neither names a cluster.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -5045,12 +5066,20 @@ spec:
                 items:
                   description: Turn lets one cluster replace machines.
                   properties:
+                    cluster:
+                      description: cluster is a hash of the TenantCluster's namespace,
+                        name and UID. Only those who may read it can tell which it
+                        is.
+                      maxLength: 64
+                      type: string
                     name:
-                      description: name is the TenantCluster's name.
+                      description: name is the TenantCluster's name, in a status that
+                        v0.1 wrote.
                       maxLength: 253
                       type: string
                     namespace:
-                      description: namespace is the TenantCluster's namespace.
+                      description: namespace is the TenantCluster's namespace, in
+                        a status that v0.1 wrote.
                       maxLength: 63
                       type: string
                     target:
@@ -5059,8 +5088,6 @@ spec:
                       maxLength: 253
                       type: string
                   required:
-                  - name
-                  - namespace
                   - target
                   type: object
                 maxItems: 5000

@@ -78,6 +78,9 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	}
 	if c.Profile == nil {
 		c.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", c.Tenant.Spec.Profile)
+		if c.Old == nil {
+			c.errs = append(c.errs, blueprint.ValidateName(c.Tenant.Name)...)
+		}
 	} else {
 		c.fit()
 		c.versionsOnOffer()
@@ -85,10 +88,13 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		c.uniqueParams()
 		c.nodeLimit()
 		c.surgeLimit()
+		c.hostedLimits()
 	}
 	if c.Profile != nil && len(c.errs) == 0 {
 		before, after := c.chosen(c.Old), c.chosen(c.Tenant)
 		c.newValues(before, after)
+		c.patchNotes(before, after)
+		c.swappedArgs(before, after)
 		if !c.isAdopting() { // An adoption replaces nothing.
 			c.machines(before, after)
 		}

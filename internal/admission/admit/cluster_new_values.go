@@ -56,6 +56,7 @@ func strictErrors(bp *blueprint.Blueprint) field.ErrorList {
 	}
 	if desired, err := render.NewCluster(bp); err == nil {
 		errs = append(errs, unsafeText(withoutEnumParams(bp.Tenant, bp.Profile), desired.Unstructured())...)
+		errs = append(errs, quantitiesOutOfRange(bp.Tenant, desired.Unstructured())...)
 	}
 	return errs
 }

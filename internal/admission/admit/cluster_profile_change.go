@@ -34,6 +34,7 @@ func (c *clusterValidator) profileChange() {
 	fresh.params()
 	fresh.nodeLimit()
 	fresh.surgeLimit()
+	fresh.hostedLimits()
 	fresh.Cluster = nil
 	fresh.uniqueParams()
 	c.errs, c.warnings = append(c.errs, fresh.errs...), append(c.warnings, fresh.warnings...)
@@ -55,6 +56,8 @@ func (c *clusterValidator) profileChange() {
 	}
 	if len(c.errs) == 0 {
 		c.newValues(nil, after)
+		c.patchNotes(before, after)
+		c.swappedArgs(before, after)
 		c.machines(before, after)
 	}
 }

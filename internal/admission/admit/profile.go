@@ -2,6 +2,7 @@ package admit
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -35,6 +36,11 @@ func (req ProfileRequest) MakesRevision() bool {
 	return req.Old == nil || !turns.SameSpec(&turns.Revision(req.Old).Spec, &turns.Revision(req.Profile).Spec)
 }
 
+// isRestored reports whether a move or a restore creates the profile, which then has the finalizer that its manager gave it.
+func (req ProfileRequest) isRestored() bool {
+	return req.Old == nil && slices.Contains(req.Profile.Finalizers, v1.Finalizer)
+}
+
 // Profile validates a create or an update of a TenantProfile.
 func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	v := verdict{errs: append(blueprint.ValidateProfile(req.Profile), validateRollout(req.Profile)...)}
@@ -43,6 +49,8 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)
 		v.errs, v.warnings = append(v.errs, errs...), append(warnings, blueprint.ProfileWarnings(req.Profile)...)
 	}
+	req.windows(&v)
+	v.errs = append(v.errs, validateHostedLimits(req.Profile)...)
 	if req.Namesake != nil && !turns.SameSpec(&req.Namesake.Spec, &turns.Revision(req.Profile).Spec) {
 		v.refuse(ReasonInvalid, specPath, "its hash is that of another spec, in TenantProfileRevision %s: change anything in it, such as an annotation in clusterMetadata", req.Namesake.Name)
 	}

@@ -35,7 +35,10 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 		refused.versions(before, after)
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
-		for _, err := range newValidationErrors(before, after) {
+		resolved, errs := blueprint.Resolve(after)
+		objectToPatchNotes(before, resolved, refused, passedOver)
+		refused.swappedArgs(before, resolved)
+		for _, err := range withoutKnown(errs, before) {
 			if blueprint.IsBuildFailure(err) {
 				firstFailure[err.Field] = cmp.Or(firstFailure[err.Field], err.Detail)
 				passedOver.add(tenant, specPath, "some clusters will be passed over, for example because "+firstFailure[err.Field], "they stay on their revision until they fit")
@@ -58,6 +61,11 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 // newValidationErrors are the errors that a cluster has after an edit of its profile or namespace, and did not have before.
 func newValidationErrors(before, after blueprint.Inputs) field.ErrorList {
 	_, errs := blueprint.Resolve(after)
+	return withoutKnown(errs, before)
+}
+
+// withoutKnown leaves out the errors at fields that were wrong before.
+func withoutKnown(errs field.ErrorList, before blueprint.Inputs) field.ErrorList {
 	if len(errs) == 0 {
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 
 func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 	path, rollout := specPath.Child("rollout"), profile.Spec.Rollout
-	errs := schedule.Validate(path.Child("windows"), rollout.GetWindows())
+	var errs field.ErrorList
 	for i, addon := range profile.Spec.Addons {
 		for j, manifest := range addon.Manifests {
 			if turns.PinsSources(profile) && blueprint.HasPlaceholders(addons.KeyOf(manifest)) {
@@ -40,6 +40,17 @@ func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 			metav1validation.ValidateLabelSelector(stage.ClusterSelector, options, at.Child("clusterSelector")))
 	}
 	return errs
+}
+
+// windows refuses the windows that a request sets. Those that are stored, moved or restored get a warning.
+func (req ProfileRequest) windows(v *verdict) {
+	windows := req.Profile.Spec.Rollout.GetWindows()
+	errs := schedule.Validate(specPath.Child("rollout", "windows"), windows)
+	if req.isRestored() || (req.Old != nil && slices.Equal(windows, req.Old.Spec.Rollout.GetWindows())) {
+		v.tolerate(errs...)
+	} else {
+		v.errs = append(v.errs, errs...)
+	}
 }
 
 // rollout checks what a TenantCluster says of its own turns.

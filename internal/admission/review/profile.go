@@ -21,6 +21,10 @@ const (
 
 // Profile reviews a create, where old is nil, or an update of a TenantProfile.
 func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (Verdict, error) {
+	// This comes first, since a refusal of an override names what a source contains.
+	if errs, err := r.checkAddonSecrets(ctx, profile, old); len(errs) > 0 || err != nil {
+		return Verdict{Errors: errs}, err
+	}
 	siblings, err := r.siblings(ctx, profile.Name)
 	if err != nil {
 		return Verdict{}, err

@@ -48,15 +48,7 @@ func (r Reviewer) checkResources(ctx context.Context, profile, old *v1.TenantPro
 
 func (r Reviewer) accessFor(resource v1.ProfileResource) (access authorizationv1.ResourceAttributes, isNamespaced bool, err error) {
 	if resource.CopyOf != nil {
-		// A placeholder can stand for any name.
-		literal := func(text string) string {
-			if strings.Contains(text, "$(") {
-				return ""
-			}
-			return text
-		}
-		source := resource.CopyOf.Secret
-		return authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: literal(source.Namespace), Name: literal(source.Name)}, true, nil
+		return accessToSecret(resource.CopyOf.Secret), true, nil
 	}
 	kind := blueprint.ResourceKind(resource)
 	access = authorizationv1.ResourceAttributes{Verb: "create", Group: kind.Group, Resource: "*"}
@@ -72,6 +64,17 @@ func (r Reviewer) accessFor(resource v1.ProfileResource) (access authorizationv1
 	}
 	access.Resource = mapping.Resource.Resource
 	return access, mapping.Scope.Name() == meta.RESTScopeNameNamespace, nil
+}
+
+func accessToSecret(source v1.ObjectRef) authorizationv1.ResourceAttributes {
+	// A placeholder can stand for any name.
+	literal := func(text string) string {
+		if strings.Contains(text, "$(") {
+			return ""
+		}
+		return text
+	}
+	return authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Namespace: literal(source.Namespace), Name: literal(source.Name)}
 }
 
 func describeAccess(access authorizationv1.ResourceAttributes) string {

@@ -51,6 +51,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantquota":             handle(deps, deps.quota),
 		"/default":                          admission.HandlerFunc(deps.setDefaults),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
+		"/validate-hosted":                  handle(deps, deps.hosted),
 		"/validate-namespace":               handle(deps, deps.namespace),
 		"/validate-detach":                  handle(deps, detaching),
 		"/validate-infrastructure":          handle(deps, deps.infrastructure),
@@ -69,6 +70,9 @@ type request[T any] struct {
 func handle[T any](deps Deps, validate func(context.Context, request[T]) (review.Verdict, error)) admission.HandlerFunc {
 	return func(ctx context.Context, raw admission.Request) admission.Response {
 		req := request[T]{Request: raw}
+		if errs := newQuantitiesOutOfRange[T](raw); len(errs) > 0 {
+			return refusal(ctx, raw, errs)
+		}
 		if err := errors.Join(decode(raw.Object.Raw, &req.object), decode(raw.OldObject.Raw, &req.old)); err != nil {
 			return admission.Errored(http.StatusBadRequest, err)
 		}

@@ -44,6 +44,8 @@ type ProfileLimits struct {
 	Nodes  *int32 `json:"nodes,omitempty"`
 	Source string `json:"source,omitempty"`
 	Surge  *int32 `json:"surge,omitempty"`
+	// ControlPlane is nil for one that runs on machines.
+	ControlPlane *limits.Hosted `json:"controlPlane,omitempty"`
 }
 
 // Version is a Kubernetes version on offer.
@@ -84,6 +86,9 @@ func Offer(profile *v1.TenantProfile, namespace string, namespaced *v1.Namespace
 		ControlPlane: controlPlaneOf(spec),
 		Limits:       ProfileLimits{Nodes: limit.Nodes, Surge: limit.Surge},
 		Versions:     []Version{}, Params: []v1.Param{}, Addons: []Addon{},
+	}
+	if d.ControlPlane.MachineType == "" {
+		d.Limits.ControlPlane = new(limits.OfHosted(spec))
 	}
 	if limit.Nodes != nil {
 		d.Limits.Source = limit.Source

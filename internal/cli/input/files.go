@@ -1,5 +1,5 @@
 // Package input reads Kubernetes objects from files, folders and standard input, as kubectl's -f does.
-// Of this module it imports only documents.
+// Of this module it imports only documents and quantities.
 package input
 
 import (

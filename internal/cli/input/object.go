@@ -5,9 +5,8 @@ import (
 	"path"
 	"strings"
 
-	kjson "k8s.io/apimachinery/pkg/util/json"
-
 	"github.com/tenantry-io/tenantry/internal/encoding/documents"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // Object is one object of a file.
@@ -23,7 +22,7 @@ func (o Object) String() string {
 
 // Decode fills a typed object, and ignores fields that it does not know.
 func (o Object) Decode(into any) error {
-	if err := kjson.Unmarshal(o.JSON, into); err != nil {
+	if err := quantities.Unmarshal(o.JSON, into); err != nil {
 		return fmt.Errorf("%s: %w", o, err)
 	}
 	return nil

@@ -1,16 +1,19 @@
 // Package jsontree edits fields of a provider's spec, whose Go type Tenantry does not have, as typed values.
-// It is pure, and imports nothing of Tenantry.
+// It is pure, and of Tenantry it imports only quantities.
 package jsontree
 
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	strictjson "sigs.k8s.io/json"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // Copy returns a deep copy that can be written to, even of nil.
@@ -28,6 +31,9 @@ func Get[T any](spec map[string]any, path ...string) (T, error) {
 	tree, _, err := unstructured.NestedFieldNoCopy(spec, path...)
 	if err != nil {
 		return value, at(path, err)
+	}
+	if errs := quantities.Check(tree, reflect.TypeFor[T]()); len(errs) > 0 {
+		return value, at(path, errs[0])
 	}
 	text, err := json.Marshal(tree)
 	if err != nil {

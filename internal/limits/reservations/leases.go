@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -11,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 )
 
 const ledgerAnnotation = "tenancy.cluster.x-k8s.io/reservations"
@@ -18,10 +21,16 @@ const ledgerAnnotation = "tenancy.cluster.x-k8s.io/reservations"
 // conflictBackoff ends within the webhook's timeout.
 var conflictBackoff = wait.Backoff{Duration: time.Millisecond, Factor: 1.2, Jitter: 1, Steps: 36}
 
-// clusterLease is unique because a namespace's name has no dot.
-func clusterLease(cluster client.ObjectKey) string { return cluster.Namespace + "." + cluster.Name }
+// clusterLease is unique because a namespace's name has no dot. A TenantCluster whose own name has one is never built,
+// but may be stored and deleted, and must not get the name of another Lease.
+func clusterLease(cluster client.ObjectKey) string {
+	if strings.Contains(cluster.Name, ".") {
+		return cluster.Namespace + ".invalid." + digest.Of(cluster.Name)
+	}
+	return cluster.Namespace + "." + cluster.Name
+}
 
-// quotaLease is no cluster's, because the name of a cluster that is built has no dot either.
+// quotaLease is no cluster's.
 func quotaLease(namespace string) string { return namespace + ".tenant.quota" }
 
 func (b *Book) lease(name string) *coordinationv1.Lease {

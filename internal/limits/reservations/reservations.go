@@ -1,6 +1,6 @@
 // Package reservations keeps the ledgers of admitted growth in Leases: one a cluster, and one for each namespace that
 // has a quota. A Lease's resourceVersion puts the decisions of all webhook replicas in one order.
-// It imports limits and observe.
+// It imports digest, limits and observe.
 package reservations
 
 import (

@@ -75,6 +75,8 @@ type Blueprint struct {
 	Values placeholders.Values
 	// Addons are the enabled add-ons, each with its enabled sources and their names resolved.
 	Addons []v1.Addon
+	// PatchNotes are from the trial build.
+	PatchNotes PatchNotes
 
 	scope   scope
 	patches patches.Set
@@ -102,7 +104,7 @@ var (
 func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
 	in.Tenant, in.Upgrades = in.ResolvedTenant(), nil
 	bp := &Blueprint{Inputs: in, Version: in.version(), patches: patches.NewSet(in.Profile.Patches)}
-	errs := validateName(in.Tenant.Name)
+	errs := ValidateName(in.Tenant.Name)
 	errs = append(errs, offered(specPath.Child("version"), in.Profile, bp.Version)...)
 
 	resolved := in.paramsAt(bp.Version, nil)
@@ -124,6 +126,8 @@ func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
 	slices.SortFunc(bp.Pools, func(a, b Pool) int { return cmp.Compare(a.Name, b.Name) })
 
 	errs = append(errs, addons.ValidateTenant(addons.Input{Addons: in.Profile.Addons, Overrides: in.Tenant.Spec.Addons})...)
+	plain := bp.patches
+	bp.patches = plain.Noting(bp.addPatchNote)
 	// These steps build from the values, so each needs all before it to have passed.
 	for _, step := range []func() field.ErrorList{bp.validateControlPlane, bp.resolveAddons, bp.trialBuild} {
 		if len(errs) == 0 {
@@ -133,6 +137,7 @@ func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
 	if len(errs) > 0 {
 		return nil, errs
 	}
+	bp.patches = plain
 	return bp, nil
 }
 

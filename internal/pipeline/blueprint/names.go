@@ -21,8 +21,8 @@ func DerivedName(parts ...string) string {
 	return strings.TrimRight(stem[:min(len(stem), maxStem)], "-") + "-" + digest.Of(parts)
 }
 
-// validateName restricts the name to what labels, host names and Services derived from it can carry.
-func validateName(name string) field.ErrorList {
+// ValidateName restricts the name to what labels, host names and Services derived from it can carry.
+func ValidateName(name string) field.ErrorList {
 	if len(validation.IsDNS1123Label(name)) > 0 {
 		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), name,
 			"must be at most 63 lower-case letters, digits and '-', and start and end with a letter or a digit")}

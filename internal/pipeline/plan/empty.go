@@ -7,6 +7,7 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
@@ -17,7 +18,7 @@ func (c *comparison) isUnset(path fieldpath.Path, want, live any, all owners) bo
 	if live == nil {
 		// An empty object can switch a feature on, so only maps that are known to be plain maps count.
 		fields, isMap := want.(map[string]any)
-		isEmptyMap := isMap && len(fields) == 0 && (isLabelMap(at[len(at)-1]) || hasQuantities(at[len(at)-1]))
+		isEmptyMap := isMap && len(fields) == 0 && (isLabelMap(at[len(at)-1]) || quantities.IsField(at[len(at)-1]))
 		return isEmptyMap || (want == false && controlplane.DropsFalse(c.kind, at))
 	}
 	isZero := (isEmpty(want) || want == int64(0)) && !isAlwaysCompared(path) && !isLabelMap(at[max(len(at)-2, 0)])

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // same reports whether two values mean the same, after a provider has passed them through its Go types.
@@ -23,10 +23,6 @@ func same(path fieldpath.Path, want, live any) bool {
 func isLabelMap(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasSuffix(name, "labels") || strings.HasSuffix(name, "annotations") || name == "nodeselector"
-}
-
-func hasQuantities(name string) bool {
-	return name == "requests" || name == "limits" || name == "sizeLimit" || name == "size"
 }
 
 func sameValue(want, live any, at []string) bool {
@@ -53,11 +49,11 @@ func sameValue(want, live any, at []string) bool {
 	if (isEmpty(want) && isEmpty(live)) || value.Equals(value.NewValueInterface(want), value.NewValueInterface(live)) {
 		return true
 	}
-	if !slices.ContainsFunc(at, hasQuantities) {
+	if !slices.ContainsFunc(at, quantities.IsField) {
 		return false
 	}
-	a, errA := resource.ParseQuantity(fmt.Sprint(want))
-	b, errB := resource.ParseQuantity(fmt.Sprint(live))
+	a, errA := quantities.Parse(fmt.Sprint(want))
+	b, errB := quantities.Parse(fmt.Sprint(live))
 	return errA == nil && errB == nil && a.Equal(b)
 }
 

@@ -1,7 +1,9 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +16,10 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// Profile returns a profile's status.
+// Profile returns a profile's status. Every user may read it, so it counts clusters, and neither names nor quotes one.
 func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now time.Time) v1.TenantProfileStatus {
 	status := *profile.Status.DeepCopy()
-	status.ObservedGeneration, status.Revision, status.Clusters, status.Turns = profile.Generation, revision, &fleet.Counts, fleet.Turns
+	status.ObservedGeneration, status.Revision, status.Clusters, status.Turns = profile.Generation, revision, &fleet.Counts, fleet.PublishedTurns
 	status.Stages = fleet.Stages
 
 	var parts []string
@@ -29,11 +31,14 @@ func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now 
 			upToDate = isFalse(reason, strings.Join(parts, "; "))
 		}
 	}
-	note(len(fleet.PassedOver) > 0, v1.ReasonPassedOver, "passed over, as their condition ProfileUpToDate explains: "+stall.FirstFew(fleet.PassedOver, ", "))
-	note(len(fleet.Unresponsive) > 0, v1.ReasonPassedOver, "passed over, because no manager reports on them (check their watch-filter label): "+stall.FirstFew(fleet.Unresponsive, ", "))
-	note(len(fleet.Overdue) > 0, v1.ReasonPassedOver, "passed over, because they kept their stage waiting for 14 days: "+stall.FirstFew(fleet.Overdue, ", "))
-	note(len(fleet.Silent) > 0, v1.ReasonRollingOut, "not heard from on this revision: "+stall.FirstFew(fleet.Silent, ", "))
-	note(fleet.Counts.Waiting > 0, v1.ReasonRollingOut, fmt.Sprintf("waiting for a turn: %d", fleet.Counts.Waiting))
+	count := func(clusters int, reason, what string) {
+		note(clusters > 0, reason, fmt.Sprintf("%s: %d", what, clusters))
+	}
+	count(len(fleet.PassedOver), v1.ReasonPassedOver, "passed over, as their condition ProfileUpToDate explains")
+	count(len(fleet.Unresponsive), v1.ReasonPassedOver, "passed over, because no manager reports on them (check their watch-filter label)")
+	count(len(fleet.Overdue), v1.ReasonPassedOver, "passed over, because they kept their stage waiting for 14 days")
+	count(len(fleet.Silent), v1.ReasonRollingOut, "not heard from on this revision")
+	count(int(fleet.Counts.Waiting), v1.ReasonRollingOut, "waiting for a turn")
 	note(fleet.Counts.Waiting > 0 && turns.IsPaused(profile), v1.ReasonRolloutOnHold, "spec.rollout.maxConcurrentClusters is 0")
 	if i := slices.IndexFunc(fleet.Places, func(p turns.Place) bool { return p.WaitsFor == turns.WaitsForApproval }); i >= 0 {
 		note(!turns.IsPaused(profile), v1.ReasonRolloutOnHold, fmt.Sprintf("the maxConcurrentClusters of stage %s is 0", fleet.Places[i].Stage))
@@ -41,24 +46,37 @@ func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now 
 	for _, stage := range fleet.Stages {
 		note(stage.State == v1.StageSoaking && fleet.Counts.Waiting > 0, v1.ReasonRollingOut, fmt.Sprintf("stage %s is soaking", stage.Name))
 	}
-	note(len(fleet.Turns) > 0, v1.ReasonRollingOut, "rolling: "+turns.Names(fleet.Turns))
+	count(len(fleet.Turns), v1.ReasonRollingOut, "rolling")
 	setCondition(&status.Conditions, v1.UpToDateCondition, upToDate, profile.Generation, metav1.NewTime(now))
 	if turns.TracksProgress(profile) {
-		setCondition(&status.Conditions, v1.StalledCondition, profileStalled(fleet.Stalls), profile.Generation, metav1.NewTime(now))
+		setCondition(&status.Conditions, v1.StalledCondition, profileStalled(profile, fleet.Stalls), profile.Generation, metav1.NewTime(now))
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, v1.StalledCondition)
 	}
 	return status
 }
 
-func profileStalled(stalls []*stall.Error) verdict {
+// stallSubjects say what is counted for each reason.
+var stallSubjects = map[string]string{
+	v1.ReasonProgressDeadlineExceeded: "clusters whose turn has lasted longer than progressDeadline",
+	v1.ReasonClusterStalled:           "clusters that have stalled in their turn",
+	v1.ReasonClusterUnhealthy:         "clusters that are unhealthy during a soak",
+	v1.ReasonStageUnproven:            "stages in which no cluster has run the change",
+}
+
+func profileStalled(profile *v1.TenantProfile, stalls []*stall.Error) verdict {
 	if len(stalls) == 0 {
 		return isFalse(v1.ReasonNotStalled, "")
 	}
-	messages := make([]string, len(stalls))
-	for i, s := range stalls {
-		messages[i] = s.Message
+	counts := map[string]int{}
+	for _, s := range stalls {
+		counts[s.Reason]++
 	}
-	return verdict{metav1.ConditionTrue, stalls[0].Reason, fmt.Sprintf("%s. Revert the profile, fix the cluster, or annotate it with %s=%s",
-		stall.FirstFew(messages, "; "), v1.TurnAnnotation, v1.TurnSkip)}
+	var parts []string
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s: %d", cmp.Or(stallSubjects[reason], reason), counts[reason]))
+	}
+	return verdict{metav1.ConditionTrue, stalls[0].Reason, fmt.Sprintf(
+		"%s. Run tenantry rollout status %s for which and why. Revert the profile, fix the cluster, or annotate it with %s=%s",
+		strings.Join(parts, "; "), profile.Name, v1.TurnAnnotation, v1.TurnSkip)}
 }

@@ -222,7 +222,7 @@ func (in Inputs) waitingFor() string {
 	case in.IsOnHold():
 		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
 	}
-	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's condition UpToDate says who is rolling", in.Profile.Name)
+	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's status says how far the rollout has got", in.Profile.Name)
 }
 
 // record has the Cluster keep a value, as JSON, in an annotation.

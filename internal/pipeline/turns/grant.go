@@ -17,8 +17,9 @@ const StageTimeout = schedule.MaxGap
 
 // Fleet is where all of a profile's clusters stand.
 type Fleet struct {
-	Turns  []v1.Turn
-	Counts v1.ClusterCounts
+	// Turns name their clusters. PublishedTurns are the same for the profile's status, and name none.
+	Turns, PublishedTurns []v1.Turn
+	Counts                v1.ClusterCounts
 	// Stages are empty if the profile has none.
 	Stages []v1.StageStatus
 	// Places are in the order in which turns are given.
@@ -26,7 +27,7 @@ type Fleet struct {
 	// These are clusters as namespace/name. A Silent one has not reported on the present revision yet. An Unresponsive
 	// one has been silent for too long, and an Overdue one has kept its stage waiting for too long. Both are passed over.
 	PassedOver, Silent, Unresponsive, Overdue []string
-	// Stalls are what keeps the rollout from going on until someone acts.
+	// Stalls are what keeps the rollout from going on until someone acts. Their messages name and quote clusters.
 	Stalls []*stall.Error
 	// Recheck is when time alone changes any of this. It is zero if it does not.
 	Recheck time.Time
@@ -83,7 +84,7 @@ func Grant(in GrantInput) Fleet {
 			g.fleet.Stages = append(g.fleet.Stages, status)
 		}
 	}
-	slices.SortFunc(g.fleet.Turns, compareTurns)
+	g.sortTurns()
 	return g.fleet
 }
 
@@ -98,7 +99,7 @@ func (g *granter) giveTurns(s stage, members []*member) {
 			continue
 		}
 		if opens := g.windows(m).Next(g.Now); opens.Equal(g.Now) {
-			m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, m.turn)
+			g.addTurn(m, m.turn)
 		} else {
 			g.fleet.Recheck = Earliest(g.fleet.Recheck, opens)
 		}

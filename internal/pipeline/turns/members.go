@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/schedule"
@@ -50,10 +48,6 @@ func (m member) hasOwnWindows() bool { return len(m.tenant.Spec.MaintenanceWindo
 
 // members are the clusters that are not being deleted, in the order in which turns are given.
 func (in GrantInput) members(all stages) []member {
-	given := map[types.NamespacedName]*v1.Turn{}
-	for i, turn := range in.Profile.Status.Turns {
-		given[types.NamespacedName{Namespace: turn.Namespace, Name: turn.Name}] = &in.Profile.Status.Turns[i]
-	}
 	targets := map[string]string{}
 	var members []member
 	for _, tenant := range in.Tenants {
@@ -63,10 +57,14 @@ func (in GrantInput) members(all stages) []member {
 		if targets[tenant.Namespace] == "" {
 			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target() + expirySuffix(in.Profile, in.Now)
 		}
+		var given *v1.Turn
+		if target := Given(in.Profile, tenant); target != "" {
+			given = &v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: target}
+		}
 		members = append(members, member{
 			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),
 			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
-			given: given[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}], report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
+			given: given, report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
 		})
 	}
 	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareTurns(a.turn, b.turn)) })
@@ -86,10 +84,10 @@ func (g *granter) classify(m *member) {
 	case m.report.State == v1.RolloutRolling && isCurrent && g.hasStages() && g.isDue(m.report.Since.Time, StageTimeout):
 		m.standing, m.isOverdue = passedOver, true
 	case m.report.State == v1.RolloutRolling:
-		m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, m.turn)
+		g.addTurn(m, m.turn)
 		g.checkTurn(m)
 	case m.mayBeTakingTurn():
-		m.standing, g.fleet.Turns = rolling, append(g.fleet.Turns, *m.given)
+		g.addTurn(m, *m.given)
 	case !isCurrent:
 		// One that has lost its status to a move or a restore may have a turn.
 		m.standing, g.turnsUnknown = silent, g.turnsUnknown || (m.report.State == "" && m.hasRun)

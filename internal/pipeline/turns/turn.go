@@ -1,8 +1,6 @@
 package turns
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -28,7 +26,8 @@ func (in Inputs) turn() turnState {
 	}
 	annotation, reported := in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State
 	isOurs := annotation == Recorded(in.Tenant, in.Cluster).Target()
-	offered := slices.Contains(in.Profile.Status.Turns, v1.Turn{Namespace: in.Tenant.Namespace, Name: in.Tenant.Name, Target: in.target()})
+	given := Given(in.Profile, in.Tenant)
+	offered := given != "" && given == in.target()
 	// The annotation of a turn that ended during a pause is still there.
 	endedUnseen := isOurs && in.Recorded != nil && in.isReady() && reported != v1.RolloutRolling
 	switch {

@@ -52,6 +52,8 @@ type kind struct {
 	overrideFields []string
 	// refuseNewArg says why a tenant may not set or change an arg, or returns "". It is nil if any arg will do.
 	refuseNewArg func(c component, arg v1alpha1.Arg) string
+	// countsFlags is true of a provider that drops a removed flag of the API server only when the number of flags changes.
+	countsFlags bool
 	// droppedIfFalse are the booleans that the provider removes from its spec when they are false, as dotted paths.
 	droppedIfFalse []string
 	// causes are the conditions that can explain a control plane that is not rolled out, the deepest first.

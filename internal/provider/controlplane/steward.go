@@ -11,5 +11,6 @@ var steward = kind{
 	override:       overrideKamaji,
 	overrideFields: kamajiOverrideFields,
 	refuseNewArg:   refuseStewardArg,
+	countsFlags:    true,
 	causes:         kamajiCauses,
 }

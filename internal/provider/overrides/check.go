@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 // Check reports the overrides that are not allowed, and those that are invalid in a pod. It ignores o.Name.
@@ -74,10 +75,10 @@ func ValidateLabels(path *field.Path, labels v1alpha1.Labels) field.ErrorList {
 // CheckResources reports the resources that are invalid in a container. Call it on merged resources too:
 // a tenant's request can be above the profile's limit.
 func CheckResources(path *field.Path, r corev1.ResourceRequirements) field.ErrorList {
-	errs := slices.Concat(checkQuantities(path.Child("requests"), r.Requests), checkQuantities(path.Child("limits"), r.Limits))
+	errs := slices.Concat(CheckQuantities(path.Child("requests"), r.Requests), CheckQuantities(path.Child("limits"), r.Limits))
 	for _, name := range slices.Sorted(maps.Keys(r.Requests)) {
 		request := r.Requests[name]
-		if limit, ok := r.Limits[name]; ok && request.Cmp(limit) > 0 {
+		if limit, ok := r.Limits[name]; ok && quantities.Exceeds(request, limit) {
 			errs = append(errs, field.Invalid(path.Child("requests").Key(string(name)), request.String(),
 				fmt.Sprintf("the request is above the limit of %s: lower the request, or raise the limit", limit.String())))
 		}
@@ -85,7 +86,8 @@ func CheckResources(path *field.Path, r corev1.ResourceRequirements) field.Error
 	return errs
 }
 
-func checkQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
+// CheckQuantities reports the entries that no container could have.
+func CheckQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
 	var errs field.ErrorList
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		key, quantity := string(name), list[name]

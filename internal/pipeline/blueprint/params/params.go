@@ -1,5 +1,5 @@
 // Package params checks and defaults a param's value against its declaration, with the API server's own libraries
-// for schemas. It is pure, and of Tenantry it imports the API and cache.
+// for schemas. It is pure, and of Tenantry it imports the API, cache and quantities.
 package params
 
 import (

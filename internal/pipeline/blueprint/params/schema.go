@@ -22,6 +22,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
 )
 
 const (
@@ -40,15 +41,20 @@ type schema struct {
 	structural *structuralschema.Structural
 	openAPI    validation.SchemaValidator
 	rules      func() *cel.Validator
+	// parsesQuantities is true if a rule may parse a part of the value as a quantity.
+	parsesQuantities bool
 }
 
 func compileSchema(paramType v1.ParamType, raw []byte) (*schema, *field.Error) {
 	if len(raw) > maxSchemaBytes {
 		return nil, field.TooLong(schemaPath, "", maxSchemaBytes)
 	}
-	s := &schema{}
+	s := &schema{parsesQuantities: quantityCall.Match(raw)}
 	if err := kjson.Unmarshal(raw, &s.props); err != nil {
 		return nil, field.Invalid(schemaPath, field.OmitValueType{}, err.Error())
+	}
+	if err := s.checkQuantityLiterals(raw); err != nil {
+		return nil, err
 	}
 	if paramType != "" && s.props.Type != "" && s.props.Type != string(paramType) {
 		return nil, field.Invalid(schemaPath.Child("type"), s.props.Type, "must be the param's type, or be left out")
@@ -95,6 +101,11 @@ func (s *schema) check(value any) checked {
 }
 
 func (s *schema) runRules(value, old any) field.ErrorList {
+	if s.parsesQuantities {
+		if errs := quantities.CheckAll(valuePath, value); len(errs) > 0 {
+			return errs
+		}
+	}
 	var oldObject any
 	if old != nil {
 		oldObject = map[string]any{valueKey: old}

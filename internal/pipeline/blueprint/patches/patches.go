@@ -58,12 +58,14 @@ func (e *Error) Unwrap() error { return e.Err }
 type Set struct {
 	patches []v1.Patch
 	key     cache.Key
+	// note may be nil.
+	note func(*Error)
 }
 
 // NewSet keeps the patches, which must not be modified afterwards.
 func NewSet(patches []v1.Patch) Set {
 	text, _ := json.Marshal(patches) // They were decoded from JSON.
-	return Set{patches, cache.KeyOf(text)}
+	return Set{patches: patches, key: cache.KeyOf(text)}
 }
 
 // Selects reports whether some patch has a definition for the target.
@@ -90,6 +92,7 @@ func MatchesName(pattern, name string) bool {
 
 type result struct {
 	document []byte
+	notes    []*Error
 	err      error
 }
 
@@ -104,17 +107,22 @@ func (s Set) Apply(target Target, document []byte, variables Variables) ([]byte,
 		return nil, fmt.Errorf("encoding the variables: %w", err)
 	}
 	out := results.Get(cache.KeyOf(s.key[:], inputs, document), func() (result, int) {
-		patched, err := s.apply(target, document, variables)
+		run := &run{variables: variables, data: variables.data()}
+		patched, err := s.apply(run, target, document)
 		if err != nil {
 			return result{err: err}, 2 * len(err.Error())
 		}
-		return result{document: patched}, cap(patched)
+		return result{document: patched, notes: run.notes}, cap(patched) + 512*len(run.notes)
 	})
+	if s.note != nil {
+		for _, note := range out.notes {
+			s.note(note)
+		}
+	}
 	return out.document, out.err
 }
 
-func (s Set) apply(target Target, document []byte, variables Variables) ([]byte, error) {
-	run := &run{variables: variables, data: variables.data()}
+func (s Set) apply(run *run, target Target, document []byte) ([]byte, error) {
 	for _, patch := range s.patches {
 		var err *Error
 		if document, err = run.apply(patch, target, document); err != nil {
@@ -143,6 +151,7 @@ type run struct {
 	variables Variables
 	data      gotemplate.Data
 	budget    gotemplate.Budget
+	notes     []*Error
 }
 
 func (r *run) apply(patch v1.Patch, target Target, document []byte) ([]byte, *Error) {
@@ -161,13 +170,15 @@ func (r *run) apply(patch v1.Patch, target Target, document []byte) ([]byte, *Er
 		for j, declared := range definition.JSONPatches {
 			operation := jsonpatch.Operation{"op": jsonString(declared.Op), "path": jsonString(declared.Path)}
 			if declared.Op != opRemove {
+				where := fmt.Sprintf("definitions[%d].jsonPatches[%d]", i, j)
 				value, err := r.value(declared)
 				if size += len(value); err == nil && size > maxDocumentBytes {
 					err = fmt.Errorf("the patched template is larger than %d KiB", maxDocumentBytes>>10)
 				}
 				if err != nil {
-					return nil, r.failure(fmt.Sprintf("definitions[%d].jsonPatches[%d]", i, j), err, referencesOf(declared))
+					return nil, r.failure(where, err, referencesOf(declared))
 				}
+				r.inspect(patch, where, declared, value)
 				operation["value"] = &value
 			}
 			operations = append(operations, operation)

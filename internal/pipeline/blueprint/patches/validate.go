@@ -120,14 +120,19 @@ func (v *Validator) template(path *field.Path, text string, target v1.PatchTarge
 	if err != nil {
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, err.Error())}
 	}
-	if err := v.try(template, target); err != nil {
+	output, err := v.try(template, target)
+	if err != nil {
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, err.Error())}
+	}
+	if err := exponentIn(output, v.Defaults); err != nil {
+		v.Warnings = append(v.Warnings, fmt.Sprintf("%s: %v", path, err))
 	}
 	return v.references(path, template.References(), target)
 }
 
-// try returns an error only if the template exceeds a limit. Any other failure may be for want of a cluster's values.
-func (v *Validator) try(template *gotemplate.Template, target v1.PatchTarget) error {
+// try returns the output with the defaults, and an error only if the template exceeds a limit.
+// Any other failure may be for want of a cluster's values.
+func (v *Validator) try(template *gotemplate.Template, target v1.PatchTarget) ([]byte, error) {
 	if v.budgets == nil {
 		v.budgets = map[v1.PatchTarget]*gotemplate.Budget{}
 	}
@@ -136,11 +141,11 @@ func (v *Validator) try(template *gotemplate.Template, target v1.PatchTarget) er
 	}
 	budget := v.budgets[target]
 	if budget.Exceeded() != nil {
-		return nil // It has been reported.
+		return nil, nil // It has been reported.
 	}
 	builtins := Builtins{Cluster: "a", Namespace: "a", Profile: "a", Version: "v1.0.0", ControlPlane: true, Pool: "a", MachineDeployment: "a", MachineType: "a"}
-	_, _ = template.JSON(Variables{Params: v.Defaults, Builtins: builtins}.data(), budget)
-	return budget.Exceeded()
+	output, _ := template.JSON(Variables{Params: v.Defaults, Builtins: builtins}.data(), budget)
+	return output, budget.Exceeded()
 }
 
 func (v *Validator) references(path *field.Path, references [][]string, target v1.PatchTarget) field.ErrorList {

@@ -1,0 +1,34 @@
+package blueprint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
+)
+
+// PatchNotes are the values that patches give for one cluster, and that are hardly meant. They are for admission:
+// a cluster that has such a value goes on being built with it.
+type PatchNotes struct {
+	// Blank are the templates that print nothing, and Exponent those that print an integer as a float.
+	Blank, Exponent field.ErrorList
+}
+
+func (bp *Blueprint) addPatchNote(note *patches.Error) {
+	path := specPath.Child("profile")
+	if i := slices.IndexFunc(note.Params, func(name string) bool { return isSet(bp.Tenant.Spec.Params[name]) }); i >= 0 {
+		path = paramsPath.Key(note.Params[i])
+	}
+	list := &bp.PatchNotes.Exponent
+	if errors.Is(note, patches.ErrBlank) {
+		list = &bp.PatchNotes.Blank
+	}
+	// A patch runs once for each pool.
+	detail := fmt.Sprintf("%s: %v", note.Subject, note.Err)
+	if !slices.ContainsFunc(*list, func(known *field.Error) bool { return known.Detail == detail }) {
+		*list = append(*list, field.Forbidden(path, detail))
+	}
+}
