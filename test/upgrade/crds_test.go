@@ -24,6 +24,9 @@ type (
 // reviewedChanges are the ends of findings that break nobody. The comparison cannot tell whether a new CEL rule or
 // pattern still accepts every released object, so it reports each one until it is listed here with the reason.
 var reviewedChanges = []string{
+	// Together, these accept what the release's one rule for maxSurge and maxUnavailable did.
+	`: new pattern ^(100|[1-9]?[0-9])%$`,
+	`: new rule type(self) in [string] || (self >= 0 && self <= 2147483647)`,
 	// The release required type.
 	`.params[]: new rule has(self.type) || has(self.schema)`,
 	`.params[]: new rule !has(self.pattern) || (has(self.type) && self.type == 'string')`,

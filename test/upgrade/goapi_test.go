@@ -18,7 +18,9 @@ var _ = Describe("The exported Go names", Label("static"), func() {
 	It("of the release are all compatible with today's", func(ctx context.Context) {
 		var breaks []string
 		for _, change := range apidiff.ModuleChanges(publicPackages(ctx, released.Source), publicPackages(ctx, current.Source)).Changes {
-			if !change.Compatible && !onlyInternalTypesDiffer(change.Message) && !incomparableReconciler.MatchString(change.Message) {
+			// The changelog gives the step for this one.
+			isAnnounced := change.Message == "./api/v1alpha1.ProfileLimits: old is comparable, new is not"
+			if !change.Compatible && !isAnnounced && !onlyInternalTypesDiffer(change.Message) && !incomparableReconciler.MatchString(change.Message) {
 				breaks = append(breaks, change.Message)
 			}
 		}
