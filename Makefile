@@ -10,6 +10,10 @@ GINKGO = cd test && go tool ginkgo --vet=off --timeout=30m $(GINKGO_ARGS)
 PINNED = go -C test run ./cmd/programs
 # What a local management cluster with in-memory machines runs.
 CLUSTER_PROGRAMS = etcd kube-apiserver kube-controller-manager kubectl capi cabpk kcp capd
+# Runs a command where it reaches the private Docker engine, if that is up.
+BESIDE_ENGINE = test/machines/engine/engine.sh run
+# How many of the specs with real machines run side by side. Each process keeps a core busy.
+MACHINES_PROCS ?= 2
 GENERATED = api config/crd config/rbac config/webhook docs/autoscaler.md docs/api.md
 
 VERSION ?= v0.2.0
@@ -113,6 +117,10 @@ test-autoscaler: ## Test with the real cluster-autoscaler, the program at AUTOSC
 	@$(MAKE) --no-print-directory tools
 	export AUTOSCALER='$(abspath $(AUTOSCALER))' && $(GINKGO) --procs=$(PROCS) ./autoscaler
 
+.PHONY: test-machines
+test-machines: docker tools ## Test on real kubeadm nodes in Docker, with the manager as a pod. Slow.
+	$(BESIDE_ENGINE) go -C test tool ginkgo --vet=off --timeout=2h --procs=$(MACHINES_PROCS) -v $(GINKGO_ARGS) ./machines
+
 .PHONY: conformance
 conformance: tools ## Test against other providers' real CRDs, from the folder CONFORMANCE_DATA.
 	@test -d "$(CONFORMANCE_DATA)/crds" || { echo "Set CONFORMANCE_DATA to a folder that holds the providers' CRDs in crds/." >&2; exit 1; }
@@ -131,6 +139,32 @@ down: ## Stop the local management cluster and remove its files.
 demo: ## Run the main job on a management cluster of its own, and check each step.
 	@$(PINNED) $(CLUSTER_PROGRAMS)
 	@go -C test run ./demo
+
+.PHONY: demo-machines
+demo-machines: docker tools ## Start a management cluster and a workload cluster in Docker, to use with kubectl.
+	@$(BESIDE_ENGINE) go -C test run ./machines/demo
+
+.PHONY: demo-machines-down
+demo-machines-down: docker ## Remove the clusters of demo-machines.
+	@$(BESIDE_ENGINE) go -C test run ./machines/demo down
+
+.PHONY: engine-up
+engine-up: ## Start a private Docker engine with no route out, for a machine that can pull nothing. Needs root and debootstrap.
+	@test/machines/engine/engine.sh up
+
+.PHONY: engine-down
+engine-down: ## Stop the private Docker engine, with its containers.
+	@test/machines/engine/engine.sh down
+
+.PHONY: node-image
+node-image: engine-up tools ## Build the images that real machines need into the private engine.
+	@for module in . test hack; do go -C $$module mod download; done
+	@test/machines/engine/node-image.sh
+
+.PHONY: docker
+docker:
+	@$(BESIDE_ENGINE) docker info >/dev/null 2>&1 || \
+		{ echo "No Docker engine answers: start yours, or a private one with make node-image. See docs/testing.md." >&2; exit 1; }
 
 .PHONY: bench
 bench: tools ## Measure Tenantry against ClusterClass. BENCH_ARGS=-h lists the options.

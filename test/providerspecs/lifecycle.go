@@ -38,7 +38,7 @@ func DeclareLifecycle(management **localcluster.Cluster, crds func(provider stri
 		DescribeTable("becomes Ready with a worker",
 			func(ctx context.Context, p hosted, kubelet string) {
 				profile := e.profile(ctx, p.profile)
-				e.applyRoles(ctx, p.profile)
+				e.applyRest(ctx, p.profile)
 				// The providers' own Machine kinds are not among the CRDs.
 				profile.Spec.MachineTypes = readProfile("dev").Spec.MachineTypes
 				bootstrap := profile.Spec.Bootstrap.Template.GroupVersionKind()
@@ -78,8 +78,8 @@ func DeclareLifecycle(management **localcluster.Cluster, crds func(provider stri
 	})
 }
 
-// applyRoles creates the objects that follow the profile in its file.
-func (e env) applyRoles(ctx context.Context, profile string) {
+// applyRest creates the objects that follow the profile in its file.
+func (e env) applyRest(ctx context.Context, profile string) {
 	GinkgoHelper()
 	text, err := os.ReadFile(templatePath("profile-" + profile + ".yaml"))
 	Expect(err).NotTo(HaveOccurred())

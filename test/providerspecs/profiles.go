@@ -32,6 +32,7 @@ func (e env) describeProfiles() {
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(file), "profile-"), ".yaml")
 		It("the profile "+name+" builds the cluster that clusterctl makes of its template", func(ctx context.Context) {
 			profile := e.profile(ctx, name)
+			e.applyRest(ctx, name)
 			admin, warnings := suite.ClientWithWarnings((*e.management).Config)
 			Expect(admin.Create(ctx, profile)).To(Succeed())
 			Expect(warnings.Take()).To(BeEmpty())
