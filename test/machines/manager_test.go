@@ -2,6 +2,7 @@ package machines
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -31,8 +31,10 @@ var _ = Describe("the manager's pods", Label("manager"), Serial, func() {
 	leader := func(ctx context.Context) string {
 		var leases coordinationv1.LeaseList
 		Expect(admin.List(ctx, &leases, client.InNamespace(namespace))).To(Succeed())
-		Expect(leases.Items).To(HaveLen(1))
-		pod, _, _ := strings.Cut(ptr.Deref(leases.Items[0].Spec.HolderIdentity, ""), "_")
+		// The Leases of reservations have no holder.
+		elections := slices.DeleteFunc(leases.Items, func(lease coordinationv1.Lease) bool { return lease.Spec.HolderIdentity == nil })
+		Expect(elections).To(HaveLen(1))
+		pod, _, _ := strings.Cut(*elections[0].Spec.HolderIdentity, "_")
 		return pod
 	}
 
