@@ -95,7 +95,7 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 		election += "-" + digest.Of(o.scope.Namespace, o.scope.WatchFilter)
 	}
 	return ctrl.NewManager(config, ctrl.Options{
-		Scheme: scheme, Metrics: *metricsOptions, WebhookServer: webhook.NewServer(o.webhook),
+		Scheme: scheme, Metrics: *metricsOptions, WebhookServer: &drainingServer{Server: webhook.NewServer(o.webhook)},
 		HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profilerAddress,
 		Cache:          cache.Options{DefaultTransform: slim, ByObject: controllers.KubeconfigsCache(), SyncPeriod: new(time.Duration(0))},
 		LeaderElection: o.leaderElect, LeaderElectionID: election, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
