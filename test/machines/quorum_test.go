@@ -51,10 +51,11 @@ var failures = []failure{
 		evidence: `grep -q "unknown flag" /var/log/containers/kube-apiserver-* && grep -q "promote member" /var/log/containers/etcd-*`,
 	},
 	{
-		name:     "a profile's flag keeps etcd from starting",
-		cause:    etcdArgs(bootstrapv1.Arg{Name: "no-such-flag", Value: new("true")}),
-		revert:   etcdArgs(),
-		correct:  etcdArgs(bootstrapv1.Arg{Name: "log-level", Value: new("warn")}),
+		name: "a profile's flag keeps etcd from starting",
+		// kubeadm would otherwise wait minutes for the member, each time.
+		cause:    etcdArgs(bootstrapv1.Timeouts{EtcdAPICallSeconds: new(int32(20))}, bootstrapv1.Arg{Name: "no-such-flag", Value: new("true")}),
+		revert:   etcdArgs(bootstrapv1.Timeouts{}),
+		correct:  etcdArgs(bootstrapv1.Timeouts{}, bootstrapv1.Arg{Name: "log-level", Value: new("warn")}),
 		evidence: `grep -q "not defined" /var/log/containers/etcd-*`,
 	},
 	{
@@ -93,8 +94,11 @@ func apiServerArgs(args func() []tenancyv1.Arg) func(context.Context, *controlPl
 	}
 }
 
-func etcdArgs(args ...bootstrapv1.Arg) func(context.Context, *controlPlane) {
-	return kubeadmConfig(func(config *bootstrapv1.KubeadmConfigSpec) { config.ClusterConfiguration.Etcd.Local.ExtraArgs = args })
+func etcdArgs(timeouts bootstrapv1.Timeouts, args ...bootstrapv1.Arg) func(context.Context, *controlPlane) {
+	return kubeadmConfig(func(config *bootstrapv1.KubeadmConfigSpec) {
+		config.ClusterConfiguration.Etcd.Local.ExtraArgs = args
+		config.JoinConfiguration.Timeouts = timeouts
+	})
 }
 
 func preKubeadmCommands(commands ...string) func(context.Context, *controlPlane) {
