@@ -148,8 +148,9 @@ func (c *controlPlane) awaitWhole(ctx context.Context, size int) sets.Set[types.
 	return must(fixtures.MachineUIDs(ctx, admin, c.tenant)())
 }
 
+// describeControlPlane has the longest specs, so they start first.
 func describeControlPlane(size int) bool {
-	return Describe(fmt.Sprintf("a control plane of %d", size), Label("quorum", fmt.Sprint("quorum-", size)), Ordered, func() {
+	return Describe(fmt.Sprintf("a control plane of %d", size), Label("quorum", fmt.Sprint("quorum-", size)), Ordered, SpecPriority(size), func() {
 		c := &controlPlane{}
 		var running sets.Set[types.UID]
 
