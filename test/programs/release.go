@@ -10,8 +10,12 @@ import (
 	"path/filepath"
 )
 
-// ReleasedCommit is the last release: the one that this clone must stay compatible with.
-const ReleasedCommit = "6f36806895c69450d60329c34856f3238ccf68cd"
+const (
+	// ReleasedCommit is the last release: the one that this clone must stay compatible with.
+	ReleasedCommit = "00d7a103eca6699d2bca8092996cefca0deae674"
+	// firstCommit is the first release. What it stored must still open.
+	firstCommit = "6f36806895c69450d60329c34856f3238ccf68cd"
+)
 
 // Release is a commit of Tenantry, built in the user's cache folder.
 type Release struct {
@@ -23,26 +27,40 @@ type Release struct {
 
 // BuildRelease builds ReleasedCommit from this clone's Git history, unless the cache has it.
 func BuildRelease(ctx context.Context, progress io.Writer) (Release, error) {
+	release, err := buildManagerOf(ctx, ReleasedCommit, progress)
+	if err != nil {
+		return Release{}, err
+	}
+	release.CLI, err = release.build(ctx, "tenantry", "./cmd/tenantry", progress)
+	return release, err
+}
+
+// BuildFirstRelease does the same for the first release, but leaves out its command line.
+func BuildFirstRelease(ctx context.Context, progress io.Writer) (Release, error) {
+	return buildManagerOf(ctx, firstCommit, progress)
+}
+
+func buildManagerOf(ctx context.Context, commit string, progress io.Writer) (Release, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return Release{}, fmt.Errorf("finding a folder for the release: %w", err)
 	}
-	dir := filepath.Join(cache, "tenantry", "release-"+ReleasedCommit[:12])
-	release := Release{Source: filepath.Join(dir, "source"), Manager: filepath.Join(dir, "manager"), CLI: filepath.Join(dir, "tenantry")}
-	if err := fill(release.Source, func(draft string) error { return export(ctx, Root(), ReleasedCommit, draft) }); err != nil {
+	release := Release{Source: filepath.Join(cache, "tenantry", "release-"+commit[:12], "source")}
+	if err := fill(release.Source, func(draft string) error { return export(ctx, Root(), commit, draft) }); err != nil {
 		return Release{}, err
 	}
-	for path, pkg := range map[string]string{release.Manager: ".", release.CLI: "./cmd/tenantry"} {
-		err := fill(path, func(draft string) error {
-			fmt.Fprintf(progress, "Building %s. This happens once.\n", path)
-			_, err := run(ctx, release.Source, nil, "go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-o", draft, pkg)
-			return err
-		})
-		if err != nil {
-			return Release{}, err
-		}
-	}
-	return release, nil
+	release.Manager, err = release.build(ctx, "manager", ".", progress)
+	return release, err
+}
+
+// build puts one of the release's programs beside its source, and returns the path.
+func (r Release) build(ctx context.Context, name, pkg string, progress io.Writer) (string, error) {
+	path := filepath.Join(filepath.Dir(r.Source), name)
+	return path, fill(path, func(draft string) error {
+		fmt.Fprintf(progress, "Building %s. This happens once.\n", path)
+		_, err := run(ctx, r.Source, nil, "go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-o", draft, pkg)
+		return err
+	})
 }
 
 // export writes the files of one of a repository's commits into dir.

@@ -27,16 +27,6 @@ var reviewedChanges = []string{
 	// Together, these accept what the release's one rule for maxSurge and maxUnavailable did.
 	`: new pattern ^(100|[1-9]?[0-9])%$`,
 	`: new rule type(self) in [string] || (self >= 0 && self <= 2147483647)`,
-	// The release required type.
-	`.params[]: new rule has(self.type) || has(self.schema)`,
-	`.params[]: new rule !has(self.pattern) || (has(self.type) && self.type == 'string')`,
-	// The release had no such field.
-	`.rollout: new rule !has(self.after)`,
-	// Each of these only gains an alternative.
-	`.version: new pattern ^v?[0-9]+\.[0-9]+(\.[0-9]+([-+][0-9A-Za-z.+-]+)?)?$`,
-	`.namespace: new pattern ^([a-z0-9]([-a-z0-9]*[a-z0-9])?|([-a-z0-9]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9]*)$`,
-	`.name: new pattern ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?|([-a-z0-9.]*\$\([A-Za-z0-9._-]+\))+[-a-z0-9.]*)$`,
-	`.allowedOverrides[]: new pattern ^(scheduling|labels|resources|replicas|machineType|(args|env)(\.([A-Za-z0-9._-]+\*?|\*))?)$`,
 }
 
 func isReviewed(finding string) bool {

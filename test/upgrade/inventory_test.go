@@ -10,8 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -29,22 +34,45 @@ type stored struct {
 // A ClusterResourceSetBinding's spec has the hash and the time of each add-on's last delivery.
 type inventory map[string]stored
 
+// kinds are those that an inventory looks at.
+var kinds []schema.GroupVersionKind
+
+// findKinds must be called whenever CRDs have been installed. Reading them all costs more than an inventory does.
+func findKinds(ctx context.Context) {
+	GinkgoHelper()
+	clusterKinds, err := fixtures.ClusterKinds(ctx, admin)
+	Expect(err).NotTo(HaveOccurred())
+	kinds = append(clusterKinds, tenancyv1.GroupVersion.WithKind("TenantProfile"), tenancyv1.GroupVersion.WithKind("TenantProfileRevision"),
+		corev1.SchemeGroupVersion.WithKind("ConfigMap"), corev1.SchemeGroupVersion.WithKind("ServiceAccount"), appsv1.SchemeGroupVersion.WithKind("Deployment"),
+		rbacv1.SchemeGroupVersion.WithKind("Role"), rbacv1.SchemeGroupVersion.WithKind("RoleBinding"))
+}
+
 func takeInventory(ctx context.Context, c client.Client) inventory {
 	GinkgoHelper()
-	kinds, err := fixtures.ClusterKinds(ctx, c)
-	Expect(err).NotTo(HaveOccurred())
 	objects := inventory{}
-	for _, kind := range append(kinds, tenancyv1.GroupVersion.WithKind("TenantProfile"), tenancyv1.GroupVersion.WithKind("TenantProfileRevision")) {
+	for _, kind := range kinds {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind)
 		Expect(c.List(ctx, list)).To(Succeed())
 		for _, object := range list.Items {
-			if kind.Kind != "Secret" || object.GetLabels()[tenancyv1.BuiltForLabel] != "" {
+			if strings.HasSuffix(kind.Group, clusterv1.GroupVersion.Group) || object.GetLabels()[tenancyv1.BuiltForLabel] != "" {
 				objects.add(object)
 			}
 		}
 	}
 	return objects
+}
+
+// settledInventory waits until nothing changes.
+func settledInventory(ctx context.Context, c client.Client) inventory {
+	GinkgoHelper()
+	var latest inventory
+	Eventually(func() string {
+		previous := latest
+		latest = takeInventory(ctx, c)
+		return latest.changesSince(previous)
+	}).MustPassRepeatedly(3).Should(BeEmpty())
+	return latest
 }
 
 func (i inventory) add(objects ...unstructured.Unstructured) {

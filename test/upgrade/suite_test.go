@@ -1,5 +1,5 @@
-// Package upgrade tests this clone against the last release, which it builds from Git history: a management cluster
-// is upgraded with its clusters running, and the CRDs, the flags and the exported Go names are compared.
+// Package upgrade tests this clone against the releases, which it builds from Git history: a management cluster is
+// upgraded with its clusters running, and the CRDs, the flags and the Go names of api/ are compared with the last release's.
 // Only one container starts a management cluster, so the suite may run in parallel although CAPD's ports are fixed.
 package upgrade
 
@@ -10,13 +10,21 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/programs"
 )
 
-// released is the last release, and current is this clone.
-var released, current programs.Release
+var (
+	// first is the first release, released is the last, and current is this clone.
+	first, released, current programs.Release
+
+	// management is the cluster that is upgraded, and admin is its administrator's client.
+	management *localcluster.Cluster
+	admin      client.Client
+)
 
 func TestUpgrade(t *testing.T) {
 	RegisterFailHandler(Fail)
@@ -35,6 +43,8 @@ var _ = SynchronizedBeforeSuite(build, func(ctx context.Context) {
 
 func build(ctx context.Context) {
 	var err error
+	first, err = programs.BuildFirstRelease(ctx, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
 	released, err = programs.BuildRelease(ctx, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	current.Source = programs.Root()

@@ -19,12 +19,13 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 const (
-	platformFile = "testdata/platform.yaml"
-	clustersFile = "testdata/clusters.yaml"
+	platformFile = "testdata/first/platform.yaml"
+	clustersFile = "testdata/first/clusters.yaml"
 	// drainHook keeps a Machine from being deleted, and so stops a rollout half-way.
 	drainHook = clusterv1.PreDrainDeleteHookAnnotationPrefix + "/upgrade-test"
 )
@@ -37,12 +38,11 @@ var firstVersion = strings.NewReplacer(
 	"startupDuration: 200ms", "startupDuration: 150ms",
 )
 
-var _ = Describe("A management cluster that is upgraded from the release", Ordered, func() {
+var _ = Describe("A management cluster that is upgraded from the releases", Ordered, func() {
 	var (
-		management *localcluster.Cluster
-		admin      client.Client
-		options    localcluster.Options
-		before     inventory
+		options localcluster.Options
+		before  inventory
+		team    = newTeam()
 
 		fleet   = &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: "fleet"}}
 		store   = fixtures.Tenant("team-a", "store", "fleet").Build()
@@ -50,12 +50,6 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		rolling = fixtures.Tenant("team-3", "shop-124", "fleet").Build()
 		waiting = fixtures.Tenant("team-46", "shop-667", "fleet").Build()
 	)
-	kubectl := func(ctx context.Context, args ...string) string {
-		GinkgoHelper()
-		out, err := management.Kubectl(ctx, args...)
-		Expect(err).NotTo(HaveOccurred())
-		return out
-	}
 	tenantry := func(ctx context.Context, program string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, program, args...)
 		cmd.Env = []string{"KUBECONFIG=" + management.Kubeconfig, "HOME=" + GinkgoT().TempDir()}
@@ -86,8 +80,17 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 	changes := func(ctx context.Context) func() string {
 		return func() string { return takeInventory(ctx, admin).changesSince(before) }
 	}
-	readyWith := func(nodes int) OmegaMatcher {
-		return And(fixtures.BeReady(), HaveField("Status.Nodes", HaveValue(HaveField("Ready", BeEquivalentTo(nodes)))))
+	// takeOver installs a release's manifests and restarts only the manager, as make up does.
+	takeOver := func(ctx context.Context, release programs.Release, args ...string) {
+		GinkgoHelper()
+		old, apiServer := management.Manager.PID(), management.APIServer.PID()
+		options.Dir, options.Source, options.ManagerPath, options.ManagerArgs = management.Dir, release.Source, release.Manager, args
+		upgraded, err := localcluster.Start(ctx, options)
+		Expect(err).NotTo(HaveOccurred())
+		management = upgraded
+		findKinds(ctx)
+		Expect(management.Manager.PID()).NotTo(BeElementOf(0, old))
+		Expect(management.APIServer.PID()).To(Equal(apiServer))
 	}
 	expectMidRollout := func(ctx context.Context) {
 		GinkgoHelper()
@@ -100,11 +103,14 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		format.MaxLength = 20_000
 		options = localcluster.FullStack()
 		options.Progress, options.DirectWebhook = GinkgoWriter, true
-		options.Source, options.ManagerPath = released.Source, released.Manager
+		options.Source, options.ManagerPath = first.Source, first.Manager
+		// A cluster falls asleep only once its autoscaler's Deployment reports that it has no pod.
+		options.Controllers = []string{"deployment"}
 		var err error
 		management, err = localcluster.Start(ctx, options)
 		Expect(err).NotTo(HaveOccurred())
 		admin = management.Client
+		findKinds(ctx)
 		DeferCleanup(func() {
 			if dir := os.Getenv("TENANTRY_TEST_LOGS"); dir != "" {
 				Expect(management.CopyLogs(dir)).To(Succeed())
@@ -119,10 +125,10 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		}
 	})
 
-	It("has clusters that the release built, one in the middle of its turn and one waiting", func(ctx context.Context) {
-		kubectl(ctx, "apply", "-f", filepath.Join(released.Source, "templates", "profile-dev.yaml"))
+	It("has clusters that the first release built, one in the middle of its turn and one waiting", func(ctx context.Context) {
+		kubectl(ctx, "apply", "-f", filepath.Join(first.Source, "templates", "profile-dev.yaml"))
 		for _, file := range []string{platformFile, clustersFile} {
-			kubectl(ctx, "apply", "-f", suite.Write([]byte(firstVersion.Replace(string(suite.Read(file)))), GinkgoT().TempDir(), "first.yaml"))
+			applyEarlier(ctx, file, firstVersion)
 		}
 
 		By("scaling the pools that have no replicas, as an autoscaler would")
@@ -148,43 +154,41 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		Expect(fixtures.Pool(ctx, admin, store, "outside")()).To(And(
 			fixtures.HaveReplicas(2), HaveField("Annotations", HaveKeyWithValue(clusterv1.AutoscalerMaxSizeAnnotation, "1"))))
 
-		By("waiting until nothing changes")
-		Eventually(func() string {
-			previous := before
-			before = takeInventory(ctx, admin)
-			return before.changesSince(previous)
-		}).MustPassRepeatedly(3).Should(BeEmpty())
+		before = settledInventory(ctx, admin)
 		Expect(before.only("/Machine/")).To(HaveLen(15))
 		Expect(before.only("team-a/Secret/lab-addon-database")).To(HaveLen(4))
 		Expect(before.only("/ClusterResourceSetBinding/store", "/ClusterResourceSetBinding/shop")).To(HaveLen(3))
 	})
 
-	It("is taken over as by make up: today's manifests are installed, and only the manager restarts", func(ctx context.Context) {
-		old, apiServer := management.Manager.PID(), management.APIServer.PID()
-		options.Dir, options.Source, options.ManagerPath = management.Dir, "", current.Manager
-		upgraded, err := localcluster.Start(ctx, options)
-		Expect(err).NotTo(HaveOccurred())
-		management = upgraded
-		Expect(management.Manager.PID()).NotTo(BeElementOf(0, old))
-		Expect(management.APIServer.PID()).To(Equal(apiServer))
+	// This manager reconciles only the team's namespace, so the other clusters stay as the first release stored them.
+	It("has a quota, a sleeping and an adopted cluster, a soak, resources and autoscalers, which the last release built", func(ctx context.Context) {
+		takeOver(ctx, released, "--namespace="+teamNamespace)
+		team.build(ctx)
+		before = settledInventory(ctx, admin)
+		team.expectBuilt(before)
 	})
 
-	It("keeps every Machine, count, name, spec and turn, and delivers no add-on again", func(ctx context.Context) {
-		By("waiting until the new manager has reconciled all four clusters and is idle")
+	It("is taken over as by make up: today's manifests are installed, and only the manager restarts", func(ctx context.Context) {
+		takeOver(ctx, current)
+	})
+
+	It("keeps every Machine, count, name, spec, turn and soak, and delivers no add-on again", func(ctx context.Context) {
+		By("waiting until the new manager has reconciled all eight clusters and is idle")
 		Eventually(func(g Gomega) {
 			metrics, err := management.Manager.Metrics(ctx)
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(metrics.Sum("controller_runtime_reconcile_total", `controller="tenantcluster"`)).To(BeNumerically(">=", 4))
+			g.Expect(metrics.Sum("controller_runtime_reconcile_total", `controller="tenantcluster"`)).To(BeNumerically(">=", 8))
 			g.Expect(metrics.Sum("controller_runtime_active_workers")).To(BeZero())
 		}).MustPassRepeatedly(2).Should(Succeed())
 		Consistently(changes(ctx)).Should(BeEmpty())
 		expectMidRollout(ctx)
+		team.expectAsLeft(ctx)
 	})
 
 	It("repairs drift in every pool, whatever values it has stored, and changes nothing else", func(ctx context.Context) {
 		list := &clusterv1.MachineDeploymentList{}
 		Expect(admin.List(ctx, list)).To(Succeed())
-		Expect(list.Items).To(HaveLen(9))
+		Expect(list.Items).To(HaveLen(9 + teamPools))
 		for _, md := range list.Items {
 			Expect(fixtures.Edit(ctx, admin, &md, func(md *clusterv1.MachineDeployment) { delete(md.Spec.Template.Labels, tenancyv1.ShapeLabel) })).To(Succeed())
 		}
@@ -194,15 +198,19 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 
 	It("takes the old manifests again, client-side and server-side, and changes nothing", func(ctx context.Context) {
 		for _, side := range []string{"--server-side=false", "--server-side=true"} {
-			kubectl(ctx, "apply", side, "-f", platformFile, "-f", clustersFile, "-f", filepath.Join(released.Source, "templates", "profile-dev.yaml"))
+			kubectl(ctx, "apply", side, "-f", platformFile, "-f", clustersFile, "-f", teamPlatformFile, "-f", teamClustersFile,
+				"-f", filepath.Join(released.Source, "templates", "profile-dev.yaml"))
 		}
 		Consistently(changes(ctx)).Should(BeEmpty())
+		team.expectAsLeft(ctx)
 	})
 
-	It("admits every profile that the release shipped", func(ctx context.Context) {
-		files, err := filepath.Glob(filepath.Join(released.Source, "templates", "profile-*.yaml"))
-		Expect(files, err).NotTo(BeEmpty())
-		kubectl(ctx, "apply", "--dry-run=server", "-f", strings.Join(files, ","))
+	It("admits every profile that a release shipped", func(ctx context.Context) {
+		for _, release := range []programs.Release{first, released} {
+			files, err := filepath.Glob(filepath.Join(release.Source, "templates", "profile-*.yaml"))
+			Expect(files, err).NotTo(BeEmpty())
+			kubectl(ctx, "apply", "--dry-run=server", "-f", strings.Join(files, ","))
+		}
 	})
 
 	It("finishes the rollout in order, and replaces only the Machines that were outdated", func(ctx context.Context) {
@@ -227,8 +235,8 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 
 		after := takeInventory(ctx, admin)
 		Expect(sets.KeySet(before.only("/Machine/")).Difference(sets.KeySet(after))).To(Equal(outdated))
-		Expect(after.only("/Machine/")).To(HaveLen(14))
-		untouched := []string{"team-a/", "/Secret/", "/ClusterResourceSet", "/KubeadmControlPlane/"}
+		Expect(after.only("/Machine/")).To(HaveLen(14 + teamMachines))
+		untouched := []string{"team-a/", teamNamespace + "/", "/Secret/", "/ClusterResourceSet", "/KubeadmControlPlane/"}
 		Expect(after.only(untouched...).changesSince(before.only(untouched...))).To(BeEmpty())
 	})
 
@@ -246,11 +254,13 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		func(command, _ string) string { return command },
 		Entry(nil, "describe store -n team-a", "NamespacedTenantProfile team-a/fleet"),
 		Entry(nil, "describe store -n team-a -o json", `"outside"`),
+		Entry(nil, "describe nightly -n team-b", "the cluster is hibernated"),
+		Entry(nil, "rollout status staged", "Soaking"),
 		Entry(nil, "autoscaler manifest store -n team-a --image registry.example.com/autoscaler:1", "--max-nodes-total=9"),
 	)
 
 	It("plans no change for the old manifests", func(ctx context.Context) {
-		plan := []string{"plan", "-f", platformFile, "-f", clustersFile, "-o", "json"}
+		plan := []string{"plan", "-f", platformFile, "-f", clustersFile, "-f", teamPlatformFile, "-f", teamClustersFile, "-o", "json"}
 		suite.Output(tenantry(ctx, current.CLI, plan...))
 
 		By("asking the release, which exits with 1 if it would remove an annotation that it does not know")
@@ -261,7 +271,7 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		Expect(jsonKeys(string(out))).NotTo(HaveKey(".clusters.changes.machines"))
 	})
 
-	DescribeTable("refuses, when it is newly set, a value that the release stored",
+	DescribeTable("refuses, when it is newly set, a value that the first release stored",
 		func(ctx context.Context, field string, edit func(*tenancyv1.TenantCluster)) {
 			Expect(fixtures.Edit(ctx, admin, store, edit, client.DryRunAll)).To(MatchError(ContainSubstring(field)))
 		},
@@ -272,6 +282,10 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 			t.Spec.ControlPlane.APIServer.Args[0].Value = t.Spec.ControlPlane.APIServer.Args[1].Value
 		}),
 	)
+
+	It("ends the soak, wakes the sleeper within the quota and follows a rotated Secret, and replaces only the outdated Machine", func(ctx context.Context) {
+		team.carryOn(ctx)
+	})
 
 	It("admits edits of clusters whose stored values are now refused, and a new cluster from the release's manifests", func(ctx context.Context) {
 		machines := takeInventory(ctx, admin).only("/Machine/")
@@ -291,6 +305,22 @@ var _ = Describe("A management cluster that is upgraded from the release", Order
 		Expect(takeInventory(ctx, admin).only(sets.List(sets.KeySet(machines))...).changesSince(machines)).To(BeEmpty())
 	})
 })
+
+func kubectl(ctx context.Context, args ...string) {
+	GinkgoHelper()
+	_, err := management.Kubectl(ctx, args...)
+	Expect(err).NotTo(HaveOccurred())
+}
+
+// applyEarlier applies a file as it was before an edit.
+func applyEarlier(ctx context.Context, file string, undo *strings.Replacer) {
+	GinkgoHelper()
+	kubectl(ctx, "apply", "-f", suite.Write([]byte(undo.Replace(string(suite.Read(file)))), GinkgoT().TempDir(), "first.yaml"))
+}
+
+func readyWith(nodes int) OmegaMatcher {
+	return And(fixtures.BeReady(), HaveField("Status.Nodes", HaveValue(HaveField("Ready", BeEquivalentTo(nodes)))))
+}
 
 // jsonKeys are the paths of all keys in a JSON document. The items of a list share its path.
 func jsonKeys(text string) sets.Set[string] {

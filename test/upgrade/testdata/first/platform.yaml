@@ -1,4 +1,4 @@
-# What a platform team applied to the release. Only fields that the release has belong here.
+# What a platform team applied to the first release. Only fields that it has belong here.
 apiVersion: v1
 kind: List
 items:

@@ -1,4 +1,4 @@
-# What tenants applied to the release. Only fields that the release has belong here.
+# What tenants applied to the first release. Only fields that it has belong here.
 apiVersion: tenancy.cluster.x-k8s.io/v1alpha1
 kind: TenantCluster
 metadata: {name: store, namespace: team-a}
