@@ -134,6 +134,7 @@ func withCluster(ctx context.Context, options localcluster.Options, measure func
 
 func withClusterOf(ctx context.Context, build programs.Release, options localcluster.Options, measure func(*localcluster.Cluster)) {
 	options.DirectWebhook, options.Source, options.ManagerPath = true, build.Source, build.Manager
+	options.Untuned = true
 	script.WithCluster(ctx, options, measure)
 }
 

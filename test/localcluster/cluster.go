@@ -29,6 +29,9 @@ type Options struct {
 	// Progress is told what is being started.
 	Progress io.Writer
 
+	// Untuned runs Kubernetes and Cluster API with their own defaults, as a benchmark must. Otherwise they are set to
+	// use less CPU and more memory.
+	Untuned bool
 	// APIServerArgs are added to kube-apiserver's.
 	APIServerArgs []string
 	// Audit logs the requests of ServiceAccounts, for Requests to read.

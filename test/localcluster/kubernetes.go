@@ -19,6 +19,10 @@ func BaseControllers() []string {
 
 func (c *Cluster) pinnedProcess(program programs.Program) (p *Process, err error) {
 	p = c.newProcess(string(program))
+	if !c.options.Untuned {
+		// By default, a quarter of the API server's CPU time goes into collecting garbage.
+		p.Env = []string{"GOGC=400", "GOMEMLIMIT=3GiB"}
+	}
 	p.Path, err = program.Path()
 	return p, err
 }
@@ -56,6 +60,11 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		// Otherwise open watches delay a stop for a minute.
 		"--shutdown-watch-termination-grace-period=1s", "--shutdown-send-retry-after",
 	)
+	if !c.options.Untuned {
+		// Every client is a test's own, and on the loopback interface: nothing needs to be queued or compressed.
+		p.wiring = append(p.wiring, "--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
+			"--feature-gates=APIResponseCompression=false")
+	}
 	if c.options.Audit {
 		if err := os.WriteFile(c.state("audit.yaml"), []byte(auditPolicy), 0o600); err != nil {
 			return err

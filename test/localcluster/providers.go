@@ -88,7 +88,7 @@ func (c *Cluster) startProvider(ctx context.Context, provider programs.Program, 
 	}
 	if provider == programs.CAPD {
 		// The in-memory backend needs no Docker, and must not find the user's.
-		p.Env = []string{"POD_IP=" + loopback, "DOCKER_HOST=unix://" + c.state("no-docker")}
+		p.Env = append(p.Env, "POD_IP="+loopback, "DOCKER_HOST=unix://"+c.state("no-docker"))
 		if !p.Running() {
 			if err := checkCAPDPorts(); err != nil {
 				return err

@@ -34,7 +34,9 @@ type Terminal struct {
 func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace string) *Terminal {
 	GinkgoHelper()
 	bin := GinkgoT().TempDir()
-	Output(exec.CommandContext(ctx, "go", "-C", programs.Root(), "build", "-ldflags=-s -w", "-o", bin, "./cmd/tenantry"))
+	cli, err := programs.CLI(ctx)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(os.Symlink(cli, filepath.Join(bin, "tenantry"))).To(Succeed())
 	for _, program := range []programs.Program{programs.Kubectl, programs.Clusterctl} {
 		path, err := program.Path()
 		Expect(err).NotTo(HaveOccurred())

@@ -30,6 +30,8 @@ func up(dir string) error {
 	defer stop()
 	options := localcluster.FullStack()
 	options.Dir, options.Detach, options.Progress = dir, true, os.Stdout
+	// It may run all day beside other work, so memory counts for more than in a test.
+	options.Untuned = true
 	options.ManagerPath = filepath.Join(programs.Root(), "bin", "manager") // make has built it.
 	cluster, err := localcluster.Start(ctx, options)
 	if err != nil {
