@@ -5,7 +5,12 @@ $(if $(shell command -v go),,$(error go is not on the PATH: install Go, in the v
 # Specs mostly wait, so more processes than cores pay off.
 PROCS ?= 4
 # Vetting is left to `make lint`: from a cold cache it takes minutes.
-GINKGO = cd test && go tool ginkgo --vet=off --timeout=30m $(GINKGO_ARGS)
+GINKGO = cd test && go tool ginkgo --vet=off --timeout=45m $(GINKGO_ARGS)
+# Whether to use Go's race detector, which needs a C compiler and its headers.
+RACE ?= $(shell $$(go env CC) -E -include stdlib.h -x c /dev/null >/dev/null 2>&1 && echo true || echo false)
+# As options of make: runs its targets side by side. Where make can, each suite's output is kept in one piece.
+SIDE_BY_SIDE = -j $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
+MAKEFLAGS += --no-print-directory
 # Builds the named programs of test/tools into the user's cache folder, once, and links them into bin/.
 PINNED = go -C test run ./cmd/programs
 # What a local management cluster with in-memory machines runs.
@@ -53,7 +58,7 @@ release: ## Write the release files into dist/. VERSION, IMAGE and PLATFORMS say
 
 .PHONY: check-generated
 check-generated: ## Fail if `make generate` changes a file.
-	@before=$$(find $(GENERATED) -type f -exec cksum {} + | sort) && $(MAKE) --no-print-directory generate && \
+	@before=$$(find $(GENERATED) -type f -exec cksum {} + | sort) && $(MAKE) generate && \
 		test "$$before" = "$$(find $(GENERATED) -type f -exec cksum {} + | sort)" || \
 		{ echo "Generated files were out of date: commit what make generate has written." >&2; exit 1; }
 
@@ -68,17 +73,47 @@ lint: ## Run go vet and golangci-lint on every module.
 	cd hack && ../bin/golangci-lint run
 
 .PHONY: test
-test: test-unit test-integration test-e2e test-upgrade test-release ## Run every test that needs nothing outside the repository.
+test: tools build ## Run every test that needs nothing outside the repository.
+	@echo "Running two groups of suites side by side. This takes a while, and a suite may print nothing until it ends."
+	@$(MAKE) $(SIDE_BY_SIDE) suites-with-machines suites-without-machines
+
+# In-memory machines use fixed ports, so these run one at a time. They mostly wait, while the other group computes.
+.PHONY: suites-with-machines
+suites-with-machines:
+	@$(MAKE) test-e2e
+	@$(MAKE) test-upgrade
+	@$(MAKE) test-release
+
+.PHONY: suites-without-machines
+suites-without-machines:
+	@$(MAKE) test-unit
+	@$(MAKE) test-integration
 
 .PHONY: test-unit
-test-unit: ## Run the tests that need no API server.
-	go test -vet=off ./...
+test-unit: ## Run the tests that need no API server. RACE=false leaves the race detector out.
+	$(if $(filter true,$(RACE)),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout=30m ./...
 	go -C test test -vet=off ./programs ./soak ./model
 
 .PHONY: test-integration
-test-integration: tools ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.
+test-integration: tools build ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.
+ifeq ($(GINKGO_ARGS),)
+	cd test && go tool ginkgo build --vet=off ./integration
+	@$(MAKE) $(SIDE_BY_SIDE) integration-parallel integration-serial
+else
 	$(GINKGO) ./localcluster ./bootstrapdata ./classes
 	$(GINKGO) --procs=$(PROCS) ./integration ./addons
+endif
+
+.PHONY: integration-parallel
+integration-parallel:
+	$(GINKGO) --procs=$(PROCS) --label-filter='!Serial' integration/integration.test
+	$(GINKGO) --procs=$(PROCS) ./addons
+
+# Serial specs restart managers. On a cluster of their own, those have no other spec's leftovers to reconcile.
+.PHONY: integration-serial
+integration-serial:
+	export TENANTRY_TEST_RACE=$(RACE) && $(GINKGO) --label-filter=Serial integration/integration.test
+	$(GINKGO) ./localcluster ./bootstrapdata ./classes
 
 .PHONY: test-e2e
 test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory machines.
@@ -114,7 +149,7 @@ test-flux: tools ## Test with Flux's kustomize-controller, which takes some minu
 .PHONY: test-autoscaler
 test-autoscaler: ## Test with the real cluster-autoscaler, the program at AUTOSCALER. Slow.
 	@test -f "$(AUTOSCALER)" -a -x "$(AUTOSCALER)" || { echo "Set AUTOSCALER to the path of a cluster-autoscaler 1.36 program that has the clusterapi provider." >&2; exit 1; }
-	@$(MAKE) --no-print-directory tools
+	@$(MAKE) tools
 	export AUTOSCALER='$(abspath $(AUTOSCALER))' && $(GINKGO) --procs=$(PROCS) ./autoscaler
 
 .PHONY: test-machines

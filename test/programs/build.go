@@ -18,6 +18,13 @@ import (
 // Manager builds Tenantry's manager from this clone and returns its path.
 func Manager(ctx context.Context) (string, error) { return buildOwn(ctx, "manager", ".") }
 
+// ManagerWithRaceDetector is the same with Go's race detector, which needs a C compiler.
+func ManagerWithRaceDetector(ctx context.Context) (string, error) {
+	path := filepath.Join(Root(), "bin", "manager-race")
+	_, err := run(ctx, Root(), []string{"CGO_ENABLED=1"}, "go", "build", "-race", "-ldflags", "-s -w", "-o", path, ".")
+	return path, err
+}
+
 // CLI builds Tenantry's command line from this clone and returns its path.
 func CLI(ctx context.Context) (string, error) { return buildOwn(ctx, "tenantry", "./cmd/tenantry") }
 

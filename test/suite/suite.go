@@ -3,7 +3,9 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"os"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -20,6 +22,7 @@ import (
 // Ginkgo runs Serial specs alone, in the process that started the cluster. Only they may control its processes,
 // and what they did to them is undone after each. If TENANTRY_TEST_LOGS names a folder, the logs are kept there.
 // If TENANTRY_TEST_RELEASED is set, the last release runs in place of this clone, to show that a spec finds its bug.
+// If TENANTRY_TEST_RACE is true, this clone's manager runs with Go's race detector, and a data race fails the suite.
 func Share(options localcluster.Options, timeout time.Duration, use func(*localcluster.Cluster)) bool {
 	var cluster *localcluster.Cluster
 	SynchronizedBeforeSuite(func(ctx context.Context) []byte {
@@ -29,6 +32,9 @@ func Share(options localcluster.Options, timeout time.Duration, use func(*localc
 			release, err := programs.BuildRelease(ctx, GinkgoWriter)
 			Expect(err).NotTo(HaveOccurred())
 			options.Source, options.ManagerPath = release.Source, release.Manager
+		} else if os.Getenv("TENANTRY_TEST_RACE") == "true" {
+			options.ManagerPath, err = programs.ManagerWithRaceDetector(ctx)
+			Expect(err).NotTo(HaveOccurred())
 		}
 		cluster, err = localcluster.Start(ctx, options)
 		Expect(err).NotTo(HaveOccurred())
@@ -77,6 +83,10 @@ func Share(options localcluster.Options, timeout time.Duration, use func(*localc
 		if dir := os.Getenv("TENANTRY_TEST_LOGS"); dir != "" {
 			Expect(cluster.CopyLogs(dir)).To(Succeed())
 		}
-		Expect(cluster.Stop()).To(Succeed())
+		races, err := cluster.DataRaces()
+		Expect(errors.Join(err, cluster.Stop())).To(Succeed())
+		if len(races) > 0 {
+			Fail(strings.Join(races, "\n"))
+		}
 	})
 }
