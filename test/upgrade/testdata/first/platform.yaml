@@ -1,11 +1,19 @@
 # What a platform team applied to the first release. Only fields that it has belong here.
 apiVersion: v1
-kind: List
-items:
-- {apiVersion: v1, kind: Namespace, metadata: {name: platform}}
-- {apiVersion: v1, kind: Namespace, metadata: {name: team-a}}
-- {apiVersion: v1, kind: Namespace, metadata: {name: team-3}}
-- {apiVersion: v1, kind: Namespace, metadata: {name: team-46}}
+kind: Namespace
+metadata: {name: platform}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: team-a}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: team-3}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: team-46}
 ---
 apiVersion: v1
 kind: ConfigMap
