@@ -11,6 +11,9 @@ spec:
   limits:
     maxNodesTotal: 10
     maxSurge: 1
+    # A container's name is its host name. It fits only if the Machine's name starts with the cluster's, as it does within these bounds.
+    maxClusterNameLength: 42
+    clusterNamePattern: "^[a-z0-9]+(-[a-z0-9]+)*$"
   clusterNetwork:
     pods: {cidrBlocks: [192.168.0.0/16]}
     services: {cidrBlocks: [10.128.0.0/12]}

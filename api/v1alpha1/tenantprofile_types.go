@@ -178,6 +178,18 @@ type ProfileLimits struct {
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:validation:MaxProperties=16
 	MaxControlPlaneResources corev1.ResourceList `json:"maxControlPlaneResources,omitempty"`
+
+	// maxClusterNameLength is the most characters in the name of a new cluster. Omitted, it is 63.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=63
+	MaxClusterNameLength *int32 `json:"maxClusterNameLength,omitempty"`
+
+	// clusterNamePattern is a regular expression, in RE2's syntax, that the name of a new cluster must match. Omitted, any will do.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	ClusterNamePattern string `json:"clusterNamePattern,omitempty"`
 }
 
 // ProfileVersion is one Kubernetes version on offer.

@@ -87,6 +87,12 @@ func printOffer(p *page, d describe.Profile) {
 	if hosted := d.Limits.ControlPlane; hosted != nil {
 		p.line("Hosted:          at most %s, and %s for a component", count(hosted.Replicas, "replica"), resourceText(hosted.Resources))
 	}
+	if d.Limits.NameLength != nil {
+		p.line("Name length:     at most %d characters", *d.Limits.NameLength)
+	}
+	if d.Limits.NamePattern != "" {
+		p.line("Name pattern:    %s", d.Limits.NamePattern)
+	}
 	var versions []string
 	for _, offer := range d.Versions {
 		if offer.Deprecated {

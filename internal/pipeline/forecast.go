@@ -128,5 +128,8 @@ func (f *Forecast) checkPlacement() error {
 	if errs := admit.AboveHostedLimits(profile, tenant.Spec.ControlPlane, v1.ControlPlane{}); isNew && len(errs) > 0 {
 		return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
 	}
+	if err := admit.CheckName(tenant, profile); err != nil && f.Observed.Cluster == nil {
+		return stall.New(v1.ReasonInvalidSpec, "%s", err)
+	}
 	return nil
 }

@@ -85,7 +85,7 @@ func withAPIServerArgs(args string) func(*tenancyv1.TenantProfileSpec) {
 }
 
 func addAPIServerArgs(plain *fixtures.Plain) {
-	plain.ControlPlane.Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.ExtraArgs = []bootstrapv1.Arg{{Name: "v", Value: new("2")}, {Name: "oidc-client-id", Value: new("shop")}}
+	plain.ControlPlane.Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.ExtraArgs = []bootstrapv1.Arg{{Name: "v", Value: new("2")}, {Name: "api-audiences", Value: new("shop")}}
 }
 
 var _ = Describe("adoption", Label("adoption"), func() {
@@ -112,7 +112,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		Eventually(s.live(shop)).Should(And(
 			HaveField("Status.Nodes.Desired", int64(13)),
 			fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonAboveLimit)),
-			fixtures.HaveCondition(tenancyv1.InSyncCondition, metav1.ConditionFalse, fixtures.WithMessage(`oidc-client-id",value="shop"] of KubeadmControlPlane shop-masters, set by `+manager)),
+			fixtures.HaveCondition(tenancyv1.InSyncCondition, metav1.ConditionFalse, fixtures.WithMessage(`api-audiences",value="shop"] of KubeadmControlPlane shop-masters, set by `+manager)),
 		))
 		Expect(s.machineSpecs()).To(Equal(before))
 		Expect(s.resourceVersions(plain)[:2]).To(Equal(templates))
@@ -134,11 +134,11 @@ var _ = Describe("adoption", Label("adoption"), func() {
 		s.revise(withAPIServerArgs(`[{"name":"profiling","value":"false"}]`))
 		Expect(fixtures.Edit(ctx, admin, plain.Cluster, func(c *clusterv1.Cluster) { c.Annotations[tenancyv1.TurnAnnotation] = "now" })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, plain.ControlPlane)).Should(HaveField("Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.ExtraArgs",
-			ConsistOf(HaveField("Name", "oidc-client-id"), HaveField("Name", "profiling"))))
+			ConsistOf(HaveField("Name", "api-audiences"), HaveField("Name", "profiling"))))
 	}, Entry("of Helm", "helm"), Entry("of Argo CD", "argocd-controller"))
 
 	It("writes nothing, and names the field, for as long as a machine could be lost", func(ctx context.Context) {
-		const args = `[{"name":"v","value":"2"},{"name":"oidc-client-id","value":"shop"}]`
+		const args = `[{"name":"v","value":"2"},{"name":"api-audiences","value":"shop"}]`
 		s := newScene(ctx, fixtures.Profile().With(withAPIServerArgs(`[{"name":"v","value":"4"}]`)))
 		plain := s.plain("shop")
 		addAPIServerArgs(plain)
@@ -153,7 +153,7 @@ var _ = Describe("adoption", Label("adoption"), func() {
 			Expect(s.machineTemplates()).To(ConsistOf("machines"))
 		}
 		expectRefusal("KubeadmControlPlane shop-masters: spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs[v]")
-		s.revise(withAPIServerArgs(`[{"name":"oidc-client-id","value":"shop"},{"name":"v","value":"2"}]`))
+		s.revise(withAPIServerArgs(`[{"name":"api-audiences","value":"shop"},{"name":"v","value":"2"}]`))
 		expectRefusal("extraArgs (order)")
 		s.revise(func(spec *tenancyv1.TenantProfileSpec) {
 			withAPIServerArgs(args)(spec)

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -69,6 +70,27 @@ var _ = Describe("A cluster's name", Label("providers"), func() {
 			loser = b
 		}
 		Eventually(fixtures.Live(ctx, admin, loser)).Should(fixtures.BeStalled(tenancyv1.ReasonNameConflict))
+	})
+
+	It("is within its profile's bounds, unless the cluster was built before them", func(ctx context.Context) {
+		short := func(s *tenancyv1.TenantProfileSpec) { s.Limits.MaxClusterNameLength = new(int32(4)) }
+		namespace, profile := newNamespace(ctx), create(ctx, fixtures.Profile().Build())
+		build(ctx, namespace, "built", profile.Name)
+		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) { short(&p.Spec) })).To(Succeed())
+		Eventually(func() error {
+			return admin.Create(ctx, fixtures.Tenant(namespace, "later", profile.Name).Build(), client.DryRunAll)
+		}).Should(MatchError(ContainSubstring("allows 4: use a shorter name")))
+		built := fixtures.Tenant(namespace, "built", profile.Name).Pool("web", 1).Build()
+		workers := built.Spec.Workers
+		Expect(fixtures.Edit(ctx, admin, built, func(t *tenancyv1.TenantCluster) { t.Spec.Workers = workers })).To(Succeed())
+		Eventually(fixtures.Pool(ctx, admin, built, "web")).Should(fixtures.HaveReplicas(1))
+
+		By("and a cluster that came before its profile is not built")
+		late := fixtures.Profile().With(short).Build()
+		early := create(ctx, fixtures.Tenant(namespace, "early", late.Name).Build())
+		create(ctx, late)
+		Eventually(fixtures.Live(ctx, admin, early)).Should(fixtures.BeStalled(tenancyv1.ReasonInvalidSpec, fixtures.WithMessage("use a shorter name")))
+		Expect(clusterOf(ctx, early)()).Error().To(MatchError(ContainSubstring("not found")))
 	})
 
 	It("may repeat with PerNamespace, where $(cluster.id) tells the clusters apart and outlasts them", func(ctx context.Context) {

@@ -103,7 +103,7 @@ var _ = Describe("What an edit costs", Label("operations"), Ordered, ContinueOnF
 			}
 			expectCost(ctx, "the order of pools", func(t *spec) { slices.Reverse(t.Workers) }, cost{})
 			expectCost(ctx, "the control plane's labels", func(t *spec) { t.ControlPlane.Labels = tenancyv1.Labels{"a": "b"} }, cost{})
-			expectCost(ctx, "an arg", func(t *spec) { t.ControlPlane.APIServer.Args = []tenancyv1.Arg{{Name: "oidc-client-id", Value: "a"}} }, cost{"replaces": 1})
+			expectCost(ctx, "an arg", func(t *spec) { t.ControlPlane.APIServer.Args = fixtures.OIDC("a") }, cost{"replaces": 1})
 			expectCost(ctx, "an upgrade", func(t *spec) { t.Version = "v1.36.0" }, cost{"replaces": 10})
 			expectCost(ctx, "an upgrade with a pinned pool", func(t *spec) { t.Version, t.Workers[0].Version = "v1.36.0", "v1.35.0" }, cost{"replaces": 7})
 		},

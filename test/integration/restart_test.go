@@ -88,7 +88,7 @@ var _ = Describe("a management cluster that is disturbed", Label("operations", "
 			Name: "web", Labels: tenancyv1.Labels{"node.cluster.x-k8s.io/a": "b"}, Autoscaling: &tenancyv1.Autoscaling{Min: 2, Max: 3},
 			Deletion: tenancyv1.PoolDeletion{NodeDrainTimeoutSeconds: new(int32(60))},
 		}).With(func(t *spec) {
-			t.ControlPlane.Labels, t.ControlPlane.APIServer.Args = tenancyv1.Labels{"a": "b"}, []tenancyv1.Arg{{Name: "oidc-client-id", Value: "a"}}
+			t.ControlPlane.Labels, t.ControlPlane.APIServer.Args = tenancyv1.Labels{"a": "b"}, fixtures.OIDC("a")
 			t.ControlPlane.Scheduler.Env = []tenancyv1.EnvVar{{Name: "A", Value: "b"}}
 		}))
 		byHand := bootstrapv1.Arg{Name: "v", Value: new("2")}

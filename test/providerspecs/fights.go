@@ -23,7 +23,7 @@ func (e env) describeFights() {
 				amend(&profile.Spec.ControlPlane.Template, "deployment.extraContainers", `[{name: audit, image: audit, tty: false, ports: [{containerPort: 80}]}]`)
 			}
 			c := e.build(ctx, profile, e.tenant(ctx, profile).Pool("web", 0))
-			c.ask(ctx, `apiServer: {args: [{name: oidc-client-id, value: shop}], resources: {limits: {cpu: "0.5", memory: 1.5Gi}}}`)
+			c.ask(ctx, `apiServer: {args: [{name: oidc-client-id, value: shop}, `+issuerArg+`], resources: {limits: {cpu: "0.5", memory: 1.5Gi}}}`)
 			Expect(c.live(ctx)()).To(waitFor(tenancyv1.ReasonWaitingForControlPlane))
 
 			writes := e.builtWrites(c)
@@ -79,15 +79,15 @@ func (e env) describeFights() {
 		arg := func(name, value string) tree { return tree{"name": name, "value": value} }
 
 		c.patch(ctx, c.controlPlane(ctx), asPerson, `spec: {kubeadmConfigSpec: {clusterConfiguration: {apiServer: {extraArgs:
-			[{name: profiling, value: "false"}, {name: oidc-client-id, value: mine}]}}}}`)
-		Eventually(c.field(ctx, extraArgs)).Should(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "shop")))
+			[{name: profiling, value: "false"}, {name: oidc-client-id, value: mine}, `+issuerArg+`]}}}}`)
+		Eventually(c.field(ctx, extraArgs)).Should(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "shop"), arg("oidc-issuer-url", issuer)))
 		c.settle(ctx)
 
 		c.ask(ctx, anArg("store"))
-		Expect(c.field(ctx, extraArgs)()).To(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "store")))
+		Expect(c.field(ctx, extraArgs)()).To(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "store"), arg("oidc-issuer-url", issuer)))
 		c.patch(ctx, c.controlPlane(ctx), asPerson, `spec: {kubeadmConfigSpec: {clusterConfiguration: {apiServer: {extraArgs:
-			[{name: profiling, value: "true"}, {name: oidc-client-id, value: mine}]}}}}`)
-		Eventually(c.field(ctx, extraArgs)).Should(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "store")))
+			[{name: profiling, value: "true"}, {name: oidc-client-id, value: mine}, `+issuerArg+`]}}}}`)
+		Eventually(c.field(ctx, extraArgs)).Should(ConsistOf(arg("profiling", "false"), arg("oidc-client-id", "store"), arg("oidc-issuer-url", issuer)))
 
 		c.ask(ctx, "{}")
 		Expect(c.field(ctx, extraArgs)()).To(ConsistOf(arg("profiling", "false")))

@@ -17,9 +17,14 @@ import (
 // asAutoscaler is the field manager of a HorizontalPodAutoscaler's writes.
 const asAutoscaler = client.FieldOwner("kube-controller-manager")
 
+const (
+	issuer    = "https://id.example.com"
+	issuerArg = `{name: oidc-issuer-url, value: "` + issuer + `"}`
+)
+
 // anArg makes Tenantry apply the control plane again, which is when a count would be lost.
 func anArg(value string) string {
-	return `apiServer: {args: [{name: oidc-client-id, value: ` + value + `}]}`
+	return `apiServer: {args: [{name: oidc-client-id, value: ` + value + `}, ` + issuerArg + `]}`
 }
 
 func (e env) describeReplicas() {

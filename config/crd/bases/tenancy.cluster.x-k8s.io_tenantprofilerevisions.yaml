@@ -3437,6 +3437,20 @@ spec:
               limits:
                 description: limits bound each cluster.
                 properties:
+                  clusterNamePattern:
+                    description: clusterNamePattern is a regular expression, in RE2's
+                      syntax, that the name of a new cluster must match. Omitted,
+                      any will do.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  maxClusterNameLength:
+                    description: maxClusterNameLength is the most characters in the
+                      name of a new cluster. Omitted, it is 63.
+                    format: int32
+                    maximum: 63
+                    minimum: 1
+                    type: integer
                   maxControlPlaneReplicas:
                     description: |-
                       maxControlPlaneReplicas is the most replicas that a hosted control plane may be given.

@@ -63,6 +63,7 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	if c.Old == nil && c.Placement != nil {
 		c.placement()
 	}
+	c.nameWithinBounds()
 	c.rollout()
 	c.hibernationWindows()
 	c.machineToReplace()

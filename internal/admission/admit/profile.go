@@ -44,10 +44,12 @@ func (req ProfileRequest) isRestored() bool {
 // Profile validates a create or an update of a TenantProfile.
 func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	v := verdict{errs: append(blueprint.ValidateProfile(req.Profile), validateRollout(req.Profile)...)}
+	v.errs = append(v.errs, validateNamePattern(req.Profile)...)
 	makesRevision := req.MakesRevision()
 	if makesRevision {
 		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)
 		v.errs, v.warnings = append(v.errs, errs...), append(warnings, blueprint.ProfileWarnings(req.Profile)...)
+		req.halfOIDCSet(&v)
 	}
 	req.windows(&v)
 	v.errs = append(v.errs, validateHostedLimits(req.Profile)...)

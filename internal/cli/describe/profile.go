@@ -46,6 +46,9 @@ type ProfileLimits struct {
 	Surge  *int32 `json:"surge,omitempty"`
 	// ControlPlane is nil for one that runs on machines.
 	ControlPlane *limits.Hosted `json:"controlPlane,omitempty"`
+	// NameLength and NamePattern bound the name of a new cluster.
+	NameLength  *int32 `json:"nameLength,omitempty"`
+	NamePattern string `json:"namePattern,omitempty"`
 }
 
 // Version is a Kubernetes version on offer.
@@ -84,7 +87,7 @@ func Offer(profile *v1.TenantProfile, namespace string, namespaced *v1.Namespace
 	d := Profile{
 		Name: profile.Name, Namespace: namespace, Infrastructure: spec.Infrastructure.Template.Kind,
 		ControlPlane: controlPlaneOf(spec),
-		Limits:       ProfileLimits{Nodes: limit.Nodes, Surge: limit.Surge},
+		Limits:       ProfileLimits{Nodes: limit.Nodes, Surge: limit.Surge, NameLength: spec.Limits.MaxClusterNameLength, NamePattern: spec.Limits.ClusterNamePattern},
 		Versions:     []Version{}, Params: []v1.Param{}, Addons: []Addon{},
 	}
 	if d.ControlPlane.MachineType == "" {

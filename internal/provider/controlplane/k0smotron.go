@@ -22,6 +22,7 @@ var k0smotron = kind{
 	countsUpToDate: true,
 	validate:       validateK0smotron,
 	override:       overrideK0smotron,
+	apiServerArgs:  []string{"k0sConfig", "spec", "api", "extraArgs"},
 	overrideFields: []string{
 		"spec.topologySpreadConstraints", "spec.resources", "spec.patches",
 		"spec.k0sConfig.spec.api.extraArgs", "spec.k0sConfig.spec.controllerManager.extraArgs", "spec.k0sConfig.spec.scheduler.extraArgs",

@@ -20,6 +20,7 @@ var kamaji = kind{
 	validate:       func(in Input) field.ErrorList { return validateKamaji(in, "kamaji.clastix.io") },
 	override:       overrideKamaji,
 	overrideFields: kamajiOverrideFields,
+	apiServerArgs:  []string{"apiServer", "extraArgs"},
 	refuseNewArg:   refuseKamajiArg,
 	droppedIfFalse: []string{"spec.addons.konnectivity.agent.hostNetwork"},
 	causes:         kamajiCauses,

@@ -50,6 +50,8 @@ type kind struct {
 	override func(spec map[string]any, in Input) error
 	// overrideFields are the fields that override writes, as dotted paths from the object's root.
 	overrideFields []string
+	// apiServerArgs is the path to the API server's flags from the spec, or nil if that is not known.
+	apiServerArgs []string
 	// refuseNewArg says why a tenant may not set or change an arg, or returns "". It is nil if any arg will do.
 	refuseNewArg func(c component, arg v1alpha1.Arg) string
 	// countsFlags is true of a provider that drops a removed flag of the API server only when the number of flags changes.

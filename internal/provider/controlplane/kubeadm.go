@@ -24,6 +24,7 @@ var kubeadm = kind{
 	countsUpToDate: true,
 	validate:       validateKubeadm,
 	override:       overrideKubeadm,
+	apiServerArgs:  []string{"kubeadmConfigSpec", "clusterConfiguration", "apiServer", "extraArgs"},
 	overrideFields: []string{
 		machineLabelsField,
 		"spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs",

@@ -10,6 +10,7 @@ var steward = kind{
 	validate:       func(in Input) field.ErrorList { return validateKamaji(in, "steward.butlerlabs.dev") },
 	override:       overrideKamaji,
 	overrideFields: kamajiOverrideFields,
+	apiServerArgs:  []string{"apiServer", "extraArgs"},
 	refuseNewArg:   refuseStewardArg,
 	countsFlags:    true,
 	causes:         kamajiCauses,

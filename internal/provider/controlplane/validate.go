@@ -65,11 +65,11 @@ func Validate(in Input) field.ErrorList {
 // ValidateNew returns the refusals that apply only to a value being set or changed. Earlier releases admitted these
 // values, so the caller ignores an error that the stored spec also has.
 func ValidateNew(in Input) field.ErrorList {
+	errs := validateOIDC(in)
 	refuse := kindOf(in.Profile.Template.GroupVersionKind()).refuseNewArg
 	if refuse == nil {
-		return nil
+		return errs
 	}
-	var errs field.ErrorList
 	for _, c := range components(in.Tenant) {
 		for _, arg := range c.Args {
 			// The path has the name and not the index, so that the error is the same when other args come or go.

@@ -51,13 +51,39 @@ var _ = Describe("a tenant's control plane", func() {
 			Expect(controlplane.Validate(in)).To(BeEmpty())
 			Expect(controlplane.ValidateNew(in)).To(ConsistOf(HaveField("Field", "spec.controlPlane."+path)))
 		},
-		Entry("Steward: an empty value", steward, `apiServer: {args: [{name: v, value: "2"}, {name: oidc-username-prefix}]}`, "apiServer.args[oidc-username-prefix]"),
+		Entry("Steward: an empty value", steward, `apiServer: {args: [{name: v, value: "2"}, {name: audit-log-path}]}`, "apiServer.args[audit-log-path]"),
 		Entry("Steward: another cluster's data", steward, `apiServer: {args: [{name: etcd-prefix, value: /other}]}`, "apiServer.args[etcd-prefix]"),
 		Entry("Steward: a flag that it would ignore", steward, `scheduler: {args: [{name: kubeconfig, value: a}]}`, "scheduler.args[kubeconfig]"),
 		Entry("Kamaji: an empty value for the scheduler", kamaji, `{apiServer: {args: [{name: a}]}, scheduler: {args: [{name: a}]}}`, "scheduler.args[a]"),
 		Entry("Kamaji: a data store flag with an underscore", kamaji, `apiServer: {args: [{name: etcd_prefix, value: /other}]}`, "apiServer.args[etcd_prefix]"),
 		Entry("Kamaji: a flag that it would ignore", kamaji, `apiServer: {args: [{name: enable-admission-plugins, value: a}]}`, "apiServer.args[enable-admission-plugins]"),
 		Entry("k0smotron: another data store", k0smotron, `apiServer: {args: [{name: a}, {name: etcd-servers, value: a}]}`, "apiServer.args[etcd-servers]"),
+	)
+
+	const (
+		issuer, client = `{name: oidc-issuer-url, value: "https://id.example.com"}`, `{name: oidc-client-id, value: shop}`
+		noIssuer       = "spec.controlPlane.apiServer.args[oidc-issuer-url]"
+		noClient       = "spec.controlPlane.apiServer.args[oidc-client-id]"
+	)
+	DescribeTable("needs a whole set of oidc-* flags, the profile's included",
+		func(kind, profile, args string, paths ...string) {
+			var refused []string
+			for _, err := range controlplane.ValidateNew(input(kind, profile, `apiServer: {args: [`+args+`]}`)) {
+				refused = append(refused, err.Field)
+			}
+			Expect(refused).To(ConsistOf(paths))
+		},
+		Entry("both", kubeadm, ``, issuer+","+client),
+		Entry("a client alone", kubeadm, ``, client, noIssuer),
+		Entry("an issuer alone", kamaji, ``, issuer, noClient),
+		Entry("an empty client", kubeadm, ``, issuer+`, {name: oidc-client-id}`, noClient),
+		Entry("neither, beside another with an underscore", k0smotron, ``, `{name: oidc_groups_claim, value: groups}`, noIssuer, noClient),
+		Entry("an issuer that is not https", kubeadm, ``, client+`, {name: oidc-issuer-url, value: id.example.com}`, noIssuer),
+		Entry("both, beside a file", kubeadm, ``, issuer+","+client+`, {name: authentication-config, value: /a}`, "spec.controlPlane.apiServer.args"),
+		Entry("kubeadm's issuer, and the tenant's client", kubeadm, `kubeadmConfigSpec: {clusterConfiguration: {apiServer: {extraArgs: [`+issuer+`]}}}`, client),
+		Entry("Kamaji's issuer, and the tenant's client", kamaji, `apiServer: {extraArgs: ["--oidc-issuer-url=https://id.example.com"]}`, client),
+		Entry("Steward's issuer alone", steward, `apiServer: {extraArgs: ["--oidc-issuer-url=https://id.example.com"]}`, ``, noClient),
+		Entry("k0smotron's issuer, and the tenant's client", k0smotron, `k0sConfig: {spec: {api: {extraArgs: {oidc-issuer-url: "https://id.example.com"}}}}`, client),
 	)
 
 	It("may set any arg on its own machines", func() {
