@@ -13,9 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/limits/reservations"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -122,7 +124,7 @@ func (r *TenantCluster) forecast(ctx context.Context, tenant *v1.TenantCluster) 
 	}
 	// clusterctl removes finalizers and annotations from an object that it is about to delete.
 	if !snapshot.IsMoving(tenant) {
-		if err := r.editMetadata(ctx, tenant, func() { setLifecycleMetadata(tenant, state.Observed) }); err != nil {
+		if err := r.editMetadata(ctx, tenant, func() { setLifecycleMetadata(tenant, state.Inputs.Profile, state.Observed) }); err != nil {
 			return nil, writeError{err}
 		}
 	}
@@ -140,7 +142,7 @@ func (r *TenantCluster) write(ctx context.Context, f *pipeline.Forecast) (apply.
 }
 
 // setLifecycleMetadata records what must outlast a move or a restore.
-func setLifecycleMetadata(tenant *v1.TenantCluster, observed *snapshot.Observed) {
+func setLifecycleMetadata(tenant *v1.TenantCluster, profile *v1.TenantProfile, observed *snapshot.Observed) {
 	controllerutil.AddFinalizer(tenant, v1.Finalizer)
 	blockMoveWhile(snapshot.AutoscalerRuns(observed.Autoscaler), tenant)
 	cluster := observed.Cluster
@@ -153,6 +155,9 @@ func setLifecycleMetadata(tenant *v1.TenantCluster, observed *snapshot.Observed)
 	// After a refusal to rebuild, someone may have removed the annotation to ask for it.
 	if observed.Initialized() && observed.ControlPlane != nil && !isReason(tenant, v1.ReasonRebuildRefused) {
 		metav1.SetMetaDataAnnotation(&tenant.ObjectMeta, v1.InitializedAnnotation, "true")
+	}
+	if profile != nil && blueprint.InBootstrapMode(tenant) && addons.HaveMovablePorts(profile.Spec.Addons) {
+		metav1.SetMetaDataAnnotation(&tenant.ObjectMeta, v1.NamedPortsAnnotation, "true")
 	}
 	if observed.HasReadyNode() {
 		metav1.SetMetaDataAnnotation(&tenant.ObjectMeta, v1.BootstrappedAnnotation, "true")

@@ -30,6 +30,9 @@ const (
 	InitializedAnnotation = "tenancy.cluster.x-k8s.io/initialized"
 	// BootstrappedAnnotation on a TenantCluster records that it has left bootstrap mode.
 	BootstrappedAnnotation = "tenancy.cluster.x-k8s.io/bootstrapped"
+	// NamedPortsAnnotation on a TenantCluster records that it has been in bootstrap mode with ports that may move. Its
+	// add-ons' Services then target those ports by name, also outside the mode.
+	NamedPortsAnnotation = "tenancy.cluster.x-k8s.io/named-ports"
 	// AllowMoveAnnotation with the value "true" on a TenantCluster lets clusterctl move a cluster with a hosted control plane.
 	// clusterctl does not move that control plane's data, so Tenantry otherwise blocks the move.
 	AllowMoveAnnotation = "tenancy.cluster.x-k8s.io/allow-move"

@@ -107,8 +107,7 @@ var _ = Describe("Bootstrap mode", func() {
 				Expect(port).To(beMoved())
 				Expect(c.deployment("w").Template.Spec.Containers).To(Equal(
 					parse[appsv1.Deployment](deployment("w", fmt.Sprintf(uses+delivered, port))).Spec.Template.Spec.Containers))
-				Expect(c.object("s")).To(sameAs(service("s", "app: w",
-					fmt.Sprintf("{port: 10250, targetPort: %[1]d}, {port: 443, targetPort: %[1]d}, {port: 444, targetPort: p}, {port: 81}", port))))
+				Expect(c.object("s")).To(sameAs(service("s", "app: w", "{port: 10250, targetPort: p}, {port: 443, targetPort: p}, {port: 444, targetPort: p}, {port: 81}")))
 				Expect(c.object("other")).To(sameAs(service("other", "app: v", "{port: 10250}")))
 			},
 			Entry("by a flag that is there", `arg: "--port=$(port)"`, "args: [--port=10250, --v=2]", "args: [--port=%[1]d, --v=2], env: ["+endpointEnv+"]"),
@@ -184,7 +183,7 @@ var _ = Describe("Bootstrap mode", func() {
 		Entry("for a clash within the add-on", "and so does Deployment ns/v", early, listening("w", 81), listening("v", 81)),
 		Entry("for an ordinary add-on's host port", "that add-on's port", "", deployment("w", "ports: [{containerPort: 81, hostPort: 80}]")),
 		Entry("for a Service that cannot follow", "use that name as targetPort", movable(81),
-			listening("w", 81), listening("v", 81), service("s", "tier: edge", "{port: 81}")),
+			deployment("w", "ports: [{name: a, containerPort: 81}]"), deployment("v", "ports: [{name: b, containerPort: 81}]"), service("s", "tier: edge", "{port: 81}")),
 		Entry("for a flag that a script would ignore", "shell script", movable(80), deployment("w", "command: [sh, -c, app]")),
 		Entry("for two ports behind one variable", "give each its own",
 			"{"+early+", components: [{name: w, ports: [{port: 81, env: P}, {port: 82, env: P}]}]}", deployment("w", "")),

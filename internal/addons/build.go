@@ -28,6 +28,8 @@ type Input struct {
 	Sources map[SourceKey]*Source
 	// Bootstrap is whether the cluster is in bootstrap mode.
 	Bootstrap bool
+	// NamedPorts keeps the names that bootstrap mode gives to the ports that may move. It is true of a cluster that has been in the mode.
+	NamedPorts bool
 	// Endpoint is the control plane's, and zero until it is known.
 	Endpoint clusterv1.APIEndpoint
 	// Values replace placeholders in the add-ons that ask for it.
@@ -58,6 +60,9 @@ func Build(in Input) []Result {
 			if errs := m.applyTenant(in.Overrides, forStatus); len(errs) > 0 {
 				m.fail(errs[0])
 			}
+		}
+		if in.Bootstrap || in.NamedPorts {
+			m.nameMovablePorts()
 		}
 		all[i] = m
 	}

@@ -163,7 +163,7 @@ func (w *workload) move(l listener, to int32) {
 	}
 }
 
-// retargetServices keeps each Service's own port, and points it at the port that moved. A named target follows by itself.
+// retargetServices keeps each Service's own port, and points it at the port that moved, where nameMovablePorts has left a number.
 func (m *manifest) retargetServices(moved map[*workload]map[int32]int32) error {
 	for _, s := range m.services {
 		for i := range s.typed.Spec.Ports {

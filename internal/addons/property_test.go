@@ -22,6 +22,7 @@ var (
 type generated struct {
 	kind, name string
 	ports      []int
+	movable    []int
 }
 
 func (g generated) documents(ports []int, onHostNetwork bool) []string {
@@ -37,9 +38,14 @@ func (g generated) documents(ports []int, onHostNetwork bool) []string {
 	}
 	var containers, targets []string
 	for i, port := range ports {
+		name, target := "", fmt.Sprint(port)
+		if onHostNetwork && slices.Contains(g.movable, g.ports[i]) {
+			target = fmt.Sprint("tcp-", g.ports[i])
+			name = ", name: " + target
+		}
 		containers = append(containers, fmt.Sprintf(`{name: c%d, future: [1], env: [%s{name: A}], args: [--port=%d, --v=2],
-			ports: [{containerPort: %[3]d}], readinessProbe: {httpGet: {port: %[3]d}}}`, i, env, port))
-		targets = append(targets, fmt.Sprintf("{port: %d, targetPort: %d}", i+1, port))
+			ports: [{containerPort: %[3]d%[4]s}], readinessProbe: {httpGet: {port: %[3]d}}}`, i, env, port, name))
+		targets = append(targets, fmt.Sprintf("{port: %d, targetPort: %s}", i+1, target))
 	}
 	return []string{
 		workload(g.kind, g.name, spec, pod+"future: {a: b}, containers: ["+strings.Join(containers, ", ")+"]"),
@@ -71,6 +77,7 @@ var _ = Describe("Bootstrap mode, for any add-ons", func() {
 						if g.ports = append(g.ports, wanted[i]); random.IntN(10) == 0 {
 							fixed = append(fixed, wanted[i])
 						} else {
+							g.movable = append(g.movable, wanted[i])
 							ways = append(ways, fmt.Sprintf(`{port: %d, arg: "--port=$(port)"}`, wanted[i]))
 						}
 					}

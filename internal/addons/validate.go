@@ -38,6 +38,7 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		}
 		// A workload that only its placeholders' values can make whole is judged for each cluster instead.
 		m.workloads = slices.DeleteFunc(m.workloads, func(w *workload) bool { return w.original == nil })
+		m.nameMovablePorts()
 		m.mayBeDisabled = addon.EnabledIf != ""
 		judged, paths[m] = append(judged, m), at
 	}

@@ -38,9 +38,8 @@ var _ = Describe("Bootstrap mode", Ordered, Serial, func() {
 	service := func(ctx context.Context) func() (*corev1.Service, error) {
 		return fixtures.Live(ctx, workload.Client, &corev1.Service{ObjectMeta: inDefault("web")})
 	}
-	targeting := func(port int32) OmegaMatcher {
-		return HaveField("Spec.Ports", ConsistOf(And(HaveField("Port", int32(10250)), HaveField("TargetPort.IntVal", port))))
-	}
+	const portName = "tcp-10250"
+	targetByName := HaveField("Spec.Ports", ConsistOf(And(HaveField("Port", int32(10250)), HaveField("TargetPort.StrVal", portName))))
 	switchTo := func(ctx context.Context, mode tenancyv1.BootstrapMode) *appsv1.Deployment {
 		GinkgoHelper()
 		Expect(fixtures.Edit(ctx, admin, tenant, fixtures.InBootstrapMode(mode))).To(Succeed())
@@ -108,13 +107,16 @@ var _ = Describe("Bootstrap mode", Ordered, Serial, func() {
 		Expect(container.Args).To(ContainElement(fmt.Sprint("--port=", port)))
 		Expect(container.ReadinessProbe.HTTPGet.Port.IntVal).To(Equal(port))
 		Expect("https://" + container.Env[0].Value + ":" + container.Env[1].Value).To(Equal(workload.Config.Host))
-		Expect(service(ctx)()).To(targeting(port))
+		Expect(container.Ports[0].Name).To(Equal(portName))
+		Expect(service(ctx)()).To(targetByName)
 	})
 
 	It("ends when the first Node is Ready, and restores replicas, strategy, network and ports", func(ctx context.Context) {
+		// The name stays, so that the Service reaches the old pod and the new ones, each on its own port.
+		ordinary.Template.Spec.Containers[0].Ports[0].Name = portName
 		reportNode(ctx, corev1.ConditionTrue)
 		Eventually(web(ctx)).Should(HaveField("Spec", ordinary))
-		Eventually(service(ctx)).Should(targeting(10250))
+		Consistently(service(ctx)).Should(targetByName)
 	})
 
 	It("does not come back for a Node that is NotReady, nor after a restart that finds no status, as a move leaves it", func(ctx context.Context) {

@@ -24,9 +24,8 @@ func (bp *Blueprint) AddonInput() addons.Input {
 	in.Overrides = slices.DeleteFunc(slices.Clone(bp.Tenant.Spec.Addons), func(overrides v1.AddonOverrides) bool {
 		return !slices.ContainsFunc(bp.Addons, func(addon v1.Addon) bool { return addon.Name == overrides.Name })
 	})
-	_, bootstrapped := bp.Tenant.Annotations[v1.BootstrappedAnnotation]
-	mode := bp.Tenant.Spec.BootstrapMode
-	in.Bootstrap = mode == v1.BootstrapModeAlways || (mode != v1.BootstrapModeNever && !bootstrapped)
+	in.Bootstrap = InBootstrapMode(bp.Tenant)
+	_, in.NamedPorts = bp.Tenant.Annotations[v1.NamedPortsAnnotation]
 
 	for _, name := range []string{"podCIDR", "podCIDRs", "podCIDRv6", "endpoint.host", "endpoint.port", "endpoint.url"} {
 		in.Values["cluster."+name] = nil
@@ -48,6 +47,13 @@ func (bp *Blueprint) AddonInput() addons.Input {
 		}
 	}
 	return in
+}
+
+// InBootstrapMode reports whether the cluster's add-ons are to run without a pod network.
+func InBootstrapMode(tenant *v1.TenantCluster) bool {
+	_, bootstrapped := tenant.Annotations[v1.BootstrappedAnnotation]
+	mode := tenant.Spec.BootstrapMode
+	return mode == v1.BootstrapModeAlways || (mode != v1.BootstrapModeNever && !bootstrapped)
 }
 
 // EnabledAddons is Blueprint.Addons for a caller that needs the sources before it resolves. If a condition or a
