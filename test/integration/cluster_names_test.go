@@ -90,7 +90,7 @@ var _ = Describe("A cluster's name", Label("providers"), func() {
 		early := create(ctx, fixtures.Tenant(namespace, "early", late.Name).Build())
 		create(ctx, late)
 		Eventually(fixtures.Live(ctx, admin, early)).Should(fixtures.BeStalled(tenancyv1.ReasonInvalidSpec, fixtures.WithMessage("use a shorter name")))
-		Expect(clusterOf(ctx, early)()).Error().To(MatchError(ContainSubstring("not found")))
+		Expect(admin.Get(ctx, client.ObjectKeyFromObject(early), &clusterv1.Cluster{})).To(MatchError(ContainSubstring("not found")))
 	})
 
 	It("may repeat with PerNamespace, where $(cluster.id) tells the clusters apart and outlasts them", func(ctx context.Context) {
