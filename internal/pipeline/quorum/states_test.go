@@ -29,7 +29,7 @@ const (
 // created is when the Machine "new" was created. etcd's condition changes a minute later, and two minutes later it is now.
 var created = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-// The conditions are worded as Cluster API's controllers word them.
+// The conditions here and below are those that real kubeadm machines on Docker showed, under shorter names.
 const (
 	anyMachine = `
 metadata:
@@ -134,15 +134,19 @@ func members(names ...string) func(*quorum.Input) {
 	}
 }
 
-var (
-	apiServerExits  = members("new-node")
-	etcdNeverStarts = members("9372538179322589801 (Name not yet assigned)")
-)
+// apiServerExits leaves a voting member, which KubeadmControlPlane does not count as healthy.
+func apiServerExits(in *quorum.Input) {
+	members("new-node")(in)
+	setCondition(in, "Available", "False", "* 1 of 2 etcd members is healthy, at least 2 healthy member required for etcd quorum")
+}
+
+var etcdNeverStarts = members("8396201643763479119 (Name not yet assigned)")
 
 func bootstrapFails(in *quorum.Input) {
 	conditions.Set(newest(in), metav1.Condition{
 		Type: clusterv1.MachineInfrastructureReadyCondition, Status: metav1.ConditionFalse, Reason: "NotReady",
-		Message: "* BootstrapCompleted: Running boostrap command [ /bin/sh -c kubeadm join ]\nERROR: exit status 1\nSTDOUT: \nSTDERR: error",
+		Message: "* BootstrapCompleted:\n  * Running boostrap command [ /bin/sh -c kubeadm join ]\n  * ERROR: exited with status: 1, [preflight] Running pre-flight checks\n" +
+			"  * STDERR: \n      * error: error execution phase etcd-join: the etcd member 74854ce8f712b24f is not started",
 	})
 }
 
@@ -182,5 +186,6 @@ func deleted(in *quorum.Input) {
 
 func identified(in *quorum.Input) {
 	newest(in).Annotations[v1.EtcdMemberAnnotation] = "new-node"
+	setCondition(in, "Available", "False", "* 1 of 2 etcd members is healthy, at least 2 healthy member required for etcd quorum")
 	getsNode(in)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // failedBootstrap matches the report of Cluster API's Docker provider on a bootstrap command that it will not run again.
-var failedBootstrap = regexp.MustCompile(`(?s)BootstrapCompleted:.*\]( failed: |\s+ERROR: )`)
+var failedBootstrap = regexp.MustCompile(`(?s)BootstrapCompleted:.*\]( failed: |\n[ *]*ERROR: )`)
 
 // FailureOf quotes the provider if it has given a Machine up, and is otherwise empty. The contract v1beta2 has no field for that.
 func FailureOf(m *clusterv1.Machine) string {

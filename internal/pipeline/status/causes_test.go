@@ -45,6 +45,12 @@ var _ = DescribeTable("Ready quotes the deepest cause",
 		o.ControlPlane.Pending, o.ControlPlane.Cause = "it is not initialized", "waiting for a machine"
 		o.Machines[0].Status.Conditions = conditions(`{type: Ready, status: "False", message: no quota}`)
 	}, "it is not initialized: Machine control-plane-0 is not ready: no quota"),
+	Entry("a kubeadm control plane with no pod network, which comes before the workers", func(o *snapshot.Observed) {
+		o.ControlPlane.Pending = "0 of 1 replicas are ready"
+		for i := range o.Machines {
+			o.Machines[i].Status.Conditions = conditions(`{type: Ready, status: "False", message: "* NodeHealthy:\n  * Node.Ready: cni plugin not initialized"}`)
+		}
+	}, "0 of 1 replicas are ready: Machine control-plane-0 is not ready: NodeHealthy: * Node.Ready: cni plugin not initialized"),
 	Entry("a hosted control plane's own error, and not the infrastructure that waits for it", func(o *snapshot.Observed) {
 		o.Machines, o.ControlPlane.OnMachines, o.ControlPlane.Pending, o.ControlPlane.Cause = nil, false, "it is not initialized", "no such DataStore"
 		o.Cluster.Status.Conditions = conditions(`{type: InfrastructureReady, status: "False", message: no endpoint}`)

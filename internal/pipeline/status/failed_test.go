@@ -28,7 +28,9 @@ var _ = Describe("A Machine that does not come up", func() {
 	infrastructure := func(message string) string {
 		return notReady + `, {type: InfrastructureReady, status: "False", message: "` + message + `"}`
 	}
-	failed := infrastructure(command + `\nERROR: exit status 1\nSTDOUT: ` + strings.Repeat(`output\n`, 1000) + `STDERR: ` + lastLine)
+	// As a real machine on Docker showed it.
+	failed := infrastructure(`* BootstrapCompleted:\n  * Running boostrap command [ /bin/sh -c kubeadm init ]\n  * ERROR: exited with status: 1, ` +
+		strings.Repeat(`[certs] Generating a certificate\n  * `, 200) + `STDERR: \n      * ` + lastLine)
 	compute := func(profile string, machine int, reported string, changes ...func(*status.Input)) v1.TenantClusterStatus {
 		in := settled()
 		bp := blueprinttest.Resolve(blueprinttest.Profile(profile), blueprinttest.Tenant(`workers: [{name: web, replicas: 1}]`))
@@ -56,6 +58,8 @@ var _ = Describe("A Machine that does not come up", func() {
 		Entry("kubeadm join fails", ``, worker, failed, stalled),
 		Entry("the bootstrap times out", ``, worker, infrastructure(command+" failed: context deadline exceeded"), stalled),
 		Entry("the bootstrap still runs", ``, worker, infrastructure(command+" (9 of 9)"), waiting),
+		Entry("an earlier step is tried again", ``, worker,
+			infrastructure(`* CGroupsReady: Waiting for cgroups ready failed: multi-user target not reached yet\n* BootstrapCompleted: WaitingForCGroups`), waiting),
 		Entry("the provider sets a failure message", ``, worker, notReady, stalled, func(in *status.Input) {
 			in.Observed.Machines[worker].Status.Deprecated = blueprinttest.Parse[*clusterv1.MachineDeprecatedStatus](`v1beta1: {failureMessage: no such image}`) //nolint:staticcheck // Providers still set it.
 		}),
