@@ -33,8 +33,8 @@ func (f flags) set(name, value string) {
 	f[strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")] = value
 }
 
-// apiServerFlags reads the flags of a control plane's spec, in each form that a known kind has for them.
-func apiServerFlags(k kind, spec map[string]any) flags {
+// readAPIServerFlags reads the flags of a control plane's spec, in each form that a known kind has for them.
+func readAPIServerFlags(k kind, spec map[string]any) flags {
 	all := flags{}
 	if k.apiServerArgs == nil {
 		return all
@@ -76,7 +76,7 @@ func (f flags) missingOIDC() []string {
 
 // validateOIDC refuses the oidc-* flags, the profile's and the tenant's together, with which the API server would exit.
 func validateOIDC(in Input) field.ErrorList {
-	all := apiServerFlags(kindOf(in.Profile.Template.GroupVersionKind()), in.Spec)
+	all := readAPIServerFlags(kindOf(in.Profile.Template.GroupVersionKind()), in.Spec)
 	for _, arg := range in.Tenant.APIServer.Args {
 		all.set(arg.Name, arg.Value)
 	}
@@ -114,7 +114,7 @@ func CheckProfileOIDC(p v1alpha1.ProfileControlPlane) []IncompleteOIDC {
 		return nil // It is empty, or ValidateProfile refuses it.
 	}
 	var incomplete []IncompleteOIDC
-	for _, name := range apiServerFlags(kindOf(p.Template.GroupVersionKind()), spec).missingOIDC() {
+	for _, name := range readAPIServerFlags(kindOf(p.Template.GroupVersionKind()), spec).missingOIDC() {
 		override := v1alpha1.ComponentOverrides{ContainerOverrides: v1alpha1.ContainerOverrides{Args: []v1alpha1.Arg{{Name: name}}}}
 		incomplete = append(incomplete, IncompleteOIDC{
 			Flag: name, Message: name + " is missing, and " + halfOIDCSet,
