@@ -169,8 +169,7 @@ func (w *world) checkUpgrade(old, controlPlane *entry) {
 	if version.Minor(to) <= version.Minor(from) {
 		return
 	}
-	ranExpired := slices.ContainsFunc(facts.versions.UnsortedList(), func(ran string) bool { return w.hasExpired(w.profile(platformProfile), ran) })
-	if version.Minor(to) > named && !ranExpired && !w.hasExpired(w.profile(platformProfile), string(tenant.Spec.Version)) {
+	if version.Minor(to) > named && !w.mustLeaveMinor(tenant) {
 		w.report(unaskedUpgrade, "%s names %s, and goes from %s to %s", tenant.Name, tenant.Spec.Version, from, to)
 	}
 	// A tenant may name the next minor in order to get past a version that does not boot.
@@ -181,6 +180,16 @@ func (w *world) checkUpgrade(old, controlPlane *entry) {
 		w.report(upgradePassesFailure, "%s goes to %s, and %s has no Node", tenant.Name, to, failed[0].Name)
 	}
 	facts.isAtWaypoint = version.Minor(to) < named
+}
+
+// mustLeaveMinor is true if a version that the cluster ran or names has expired, or every one that is left of its minor.
+func (w *world) mustLeaveMinor(tenant *v1.TenantCluster) bool {
+	profile, named := w.profile(platformProfile), string(tenant.Spec.Version)
+	hasExpired := func(v string) bool { return w.hasExpired(profile, v) }
+	hasPatchLeft := slices.ContainsFunc(profile.Spec.Versions, func(offer v1.ProfileVersion) bool {
+		return version.Minor(string(offer.Version)) == version.Minor(named) && !hasExpired(string(offer.Version))
+	})
+	return hasExpired(named) || slices.ContainsFunc(w.clusters[tenant.Name].versions.UnsortedList(), hasExpired) || !hasPatchLeft
 }
 
 // isWanted is true of a worker whose pool is declared, follows the control plane, and asks for machines.
