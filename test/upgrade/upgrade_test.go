@@ -259,16 +259,29 @@ var _ = Describe("A management cluster that is upgraded from the releases", Orde
 		Entry(nil, "autoscaler manifest store -n team-a --image registry.example.com/autoscaler:1", "--max-nodes-total=9"),
 	)
 
-	It("plans no change for the old manifests", func(ctx context.Context) {
-		plan := []string{"plan", "-f", platformFile, "-f", clustersFile, "-f", teamPlatformFile, "-f", teamClustersFile, "-o", "json"}
-		suite.Output(tenantry(ctx, current.CLI, plan...))
+	It("plans nothing for the old manifests but the turn that waits for the soak", func(ctx context.Context) {
+		type change struct{ Machines []string }
+		type cluster struct {
+			Name    string
+			Changes []change
+		}
+		plan := func(program string) []cluster {
+			GinkgoHelper()
+			cmd := tenantry(ctx, program, "plan", "-f", platformFile, "-f", clustersFile, "-f", teamPlatformFile, "-f", teamClustersFile, "-o", "json")
+			cmd.Stderr = GinkgoWriter
+			out, err := cmd.Output()
+			Expect(cmd.ProcessState.ExitCode()).To(Equal(1), "something is to change: %v", err)
+			var planned struct{ Clusters []cluster }
+			Expect(json.Unmarshal(out, &planned)).To(Succeed())
+			Expect(planned.Clusters).To(HaveLen(8))
+			return planned.Clusters
+		}
+		waits := And(HaveField("Name", team.prod.Name), HaveField("Changes", ContainElement(HaveField("Machines", HaveLen(1)))))
+		Expect(plan(current.CLI)).To(And(ContainElement(waits), HaveEach(Or(waits, HaveField("Changes", BeEmpty())))))
 
-		By("asking the release, which exits with 1 if it would remove an annotation that it does not know")
-		cmd := tenantry(ctx, released.CLI, plan...)
-		cmd.Stderr = GinkgoWriter
-		out, err := cmd.Output()
-		Expect(cmd.ProcessState.ExitCode()).To(BeElementOf(0, 1), "%v", err)
-		Expect(jsonKeys(string(out))).NotTo(HaveKey(".clusters.changes.machines"))
+		By("asking the release, which would also remove the annotations that it does not know")
+		keepsMachines := HaveField("Changes", Not(ContainElement(HaveField("Machines", Not(BeEmpty())))))
+		Expect(plan(released.CLI)).To(HaveEach(Or(waits, keepsMachines)))
 	})
 
 	DescribeTable("refuses, when it is newly set, a value that the first release stored",
