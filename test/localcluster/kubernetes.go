@@ -21,7 +21,7 @@ func (c *Cluster) pinnedProcess(program programs.Program) (p *Process, err error
 	p = c.newProcess(string(program))
 	if !c.options.Untuned {
 		// By default, a quarter of the API server's CPU time goes into collecting garbage.
-		p.Env = []string{"GOGC=400", "GOMEMLIMIT=3GiB"}
+		p.Env = []string{"GOGC=250", "GOMEMLIMIT=3GiB"}
 	}
 	p.Path, err = program.Path()
 	return p, err
