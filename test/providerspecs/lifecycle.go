@@ -78,14 +78,17 @@ func DeclareLifecycle(management **localcluster.Cluster, crds func(provider stri
 	})
 }
 
-// applyRest creates the objects that follow the profile in its file.
+// applyRest creates the objects that come with the profile in its file.
 func (e env) applyRest(ctx context.Context, profile string) {
 	GinkgoHelper()
 	text, err := os.ReadFile(templatePath("profile-" + profile + ".yaml"))
 	Expect(err).NotTo(HaveOccurred())
 	objects, err := utilyaml.ToUnstructured(text)
 	Expect(err).NotTo(HaveOccurred())
-	for _, object := range objects[1:] {
+	for _, object := range objects {
+		if object.GetKind() == "TenantProfile" {
+			continue
+		}
 		Expect(client.IgnoreAlreadyExists(e.admin().Create(ctx, &object, client.FieldValidation("Strict")))).To(Succeed())
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -72,7 +73,9 @@ func readProfile(name string) *tenancyv1.TenantProfile {
 	GinkgoHelper()
 	text, err := os.ReadFile(templatePath("profile-" + name + ".yaml"))
 	Expect(err).NotTo(HaveOccurred())
-	profile := parse[*tenancyv1.TenantProfile](string(text))
+	documents := strings.Split(string(text), "\n---\n")
+	i := slices.IndexFunc(documents, func(document string) bool { return strings.Contains(document, "\nkind: TenantProfile\n") })
+	profile := parse[*tenancyv1.TenantProfile](documents[i])
 	Expect(profile.Name).To(Equal(name))
 	profile.Name = fixtures.UniqueName(name)
 	return profile

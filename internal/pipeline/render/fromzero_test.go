@@ -61,8 +61,8 @@ func shipped(file string) (*v1.TenantProfile, *v1.TenantCluster) {
 	read := func(file string) string {
 		text, err := os.ReadFile(file)
 		Expect(err).NotTo(HaveOccurred())
-		first, _, _ := strings.Cut(string(text), "\n---\n")
-		return first
+		documents := strings.Split(string(text), "\n---\n")
+		return documents[slices.IndexFunc(documents, func(document string) bool { return strings.Contains(document, "\nkind: Tenant") })]
 	}
 	profile := bt.Parse[*v1.TenantProfile](read(file))
 	variables := map[string]string{

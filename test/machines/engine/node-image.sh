@@ -82,7 +82,7 @@ build_base() {
 	rm -r usr/lib/cni
 	printf '[plugins."io.containerd.grpc.v1.cri".cni]\n  bin_dir = "/opt/cni/bin"\n' >>etc/containerd/config.toml
 	# kind applies this file to the management cluster.
-	sed -n '/^  pod-network.yaml:/,$s/^    //p' "$repository/templates/profile-kubeadm-docker.yaml" >kind/manifests/default-cni.yaml
+	sed -n '/^  pod-network.yaml:/,/^---/s/^    //p' "$repository/templates/profile-kubeadm-docker.yaml" >kind/manifests/default-cni.yaml
 
 	units=(
 		systemd-{binfmt,sysctl,modules-load,udevd,udev-trigger,pstore,random-seed,remount-fs,timesyncd,firstboot,logind}.service
