@@ -77,6 +77,12 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if err = r.requireNamespacedProfiles(ctx); err != nil {
 		return result, err
 	}
+	// Nothing is built or adopted before the webhooks fail closed. A cluster that runs does not wait for that.
+	if !snapshot.WasInitialized(tenant) {
+		if err := r.labelNamespace(ctx, o.namespace); err != nil {
+			return result, writeError{err}
+		}
+	}
 	if o.forecast, err = r.forecast(ctx, tenant); err != nil {
 		return result, err
 	}

@@ -133,10 +133,11 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	if err := r.protect(ctx, profile, tenants); err != nil {
 		return "", time.Time{}, err
 	}
-	revision, err := observe.PresentRevision(ctx, r.Sources.For, profile)
+	present, err := observe.PresentRevision(ctx, r.Sources.For, profile)
 	if err != nil {
 		return "", time.Time{}, err
 	}
+	revision := present.Revision
 	if err := r.storeRevision(ctx, revision); err != nil {
 		return "", time.Time{}, err
 	}
@@ -155,7 +156,7 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 		return "", time.Time{}, err
 	}
 	logTurns(ctx, before, profile, tenants)
-	return revision.Name, fleet.Recheck, nil
+	return revision.Name, fleet.Recheck, r.recordDeferredRevision(ctx, profile, present.DeferredRevision)
 }
 
 func logTurns(ctx context.Context, before, after *v1.TenantProfile, tenants []*v1.TenantCluster) {

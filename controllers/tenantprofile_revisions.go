@@ -32,6 +32,18 @@ func (r *TenantProfile) storeRevision(ctx context.Context, revision *v1.TenantPr
 	return nil
 }
 
+// recordDeferredRevision must follow the write of the status. Without the annotation, a status that still named the
+// unpinned revision would be taken for that of a profile that has just been upgraded.
+func (r *TenantProfile) recordDeferredRevision(ctx context.Context, profile *v1.TenantProfile, name string) error {
+	return r.editMetadata(ctx, profile, func() {
+		if name == "" {
+			delete(profile.Annotations, v1.DeferredRevisionAnnotation)
+			return
+		}
+		metav1.SetMetaDataAnnotation(&profile.ObjectMeta, v1.DeferredRevisionAnnotation, name)
+	})
+}
+
 // clearRevisions marks the revisions that nothing uses, and deletes those that have been marked for long enough.
 // It returns when the next one expires.
 func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current string, tenants []*v1.TenantCluster) (time.Time, error) {

@@ -1,20 +1,22 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
-// ProfileRollout paces edits that replace machines.
+// ProfileRollout paces the edits of a profile.
 type ProfileRollout struct {
-	// maxConcurrentClusters is how many clusters replace machines at a time. Omitted, it is 1; 0 pauses the rollout.
+	// maxConcurrentClusters is how many clusters take a change at a time. Omitted, it is 1; 0 pauses the rollout.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1000
 	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
 
-	// scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
-	// Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+	// scope says which changes take a turn. Omitted, it is AllChanges: every change of what is built, and of the content of
+	// an add-on's source. Under Machines only those that may replace machines do, and the rest reach all clusters at once.
 	// +optional
 	Scope RolloutScope `json:"scope,omitempty"`
 
@@ -37,6 +39,9 @@ type ProfileRollout struct {
 	// +kubebuilder:validation:MaxItems=8
 	Windows *[]Window `json:"windows,omitempty"`
 }
+
+// GetScope returns the scope, or its default.
+func (r ProfileRollout) GetScope() RolloutScope { return cmp.Or(r.Scope, RolloutScopeAllChanges) }
 
 // GetStages returns the stages. The lists are pointers so that a ProfileRollout stays comparable.
 func (r ProfileRollout) GetStages() []RolloutStage { return ptr.Deref(r.Stages, nil) }

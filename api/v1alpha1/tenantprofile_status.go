@@ -31,7 +31,7 @@ type TenantProfileStatus struct {
 	// +kubebuilder:validation:MaxItems=17
 	Stages []StageStatus `json:"stages,omitempty"`
 
-	// turns are the clusters that may replace machines now.
+	// turns are the clusters that may take a change now.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=5000
@@ -61,7 +61,7 @@ type ClusterCounts struct {
 	PassedOver int32 `json:"passedOver"`
 }
 
-// Turn lets one cluster replace machines.
+// Turn lets one cluster take a change.
 type Turn struct {
 	// cluster is a hash of the TenantCluster's namespace, name and UID. Only those who may read it can tell which it is.
 	// +optional

@@ -58,7 +58,7 @@ type TenantProfileSpec struct {
 	// +optional
 	Limits ProfileLimits `json:"limits,omitempty,omitzero"`
 
-	// rollout paces edits that replace machines.
+	// rollout says how an edit reaches the clusters.
 	// +optional
 	Rollout ProfileRollout `json:"rollout,omitempty,omitzero"`
 
@@ -86,7 +86,7 @@ type TenantProfileSpec struct {
 	// +optional
 	ClusterMetadata Metadata `json:"clusterMetadata,omitempty,omitzero"`
 
-	// clusterNetwork goes on the Cluster.
+	// clusterNetwork goes on each new Cluster. A cluster that has come up keeps the network that it has.
 	// +optional
 	ClusterNetwork clusterv1.ClusterNetwork `json:"clusterNetwork,omitempty,omitzero"`
 

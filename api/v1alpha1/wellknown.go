@@ -17,6 +17,9 @@ const (
 	ProfileLabel = "tenancy.cluster.x-k8s.io/profile"
 	// ShapeLabel has one value on all Nodes of equal machine type, labels and taints.
 	ShapeLabel = "node.cluster.x-k8s.io/shape"
+	// ManagedLabel is on each Namespace that has a TenantCluster or an orphaned Cluster. The manager keeps it there.
+	// The webhooks on Cluster API's kinds fail closed only in those namespaces.
+	ManagedLabel = "tenancy.cluster.x-k8s.io/managed"
 	// LimitsLabel, set to LimitsExempt on a Namespace, keeps the limit webhook out of it.
 	LimitsLabel = "tenancy.cluster.x-k8s.io/limits"
 	// LimitsExempt is the only value of LimitsLabel that has an effect.
@@ -42,6 +45,9 @@ const (
 	// CappedAnnotation is on a NamespacedTenantProfile whose parent's limit was lowered below its own.
 	// It lets a move or a restore create the object again, and never changes the limit in force.
 	CappedAnnotation = "tenancy.cluster.x-k8s.io/capped-by-parent"
+	// DeferredRevisionAnnotation is on a TenantProfile whose revision is from an earlier release, and pins no add-on source.
+	// It names the revision that would pin them as they were at the upgrade, and goes once the spec or a source changes.
+	DeferredRevisionAnnotation = "tenancy.cluster.x-k8s.io/deferred-revision"
 	// UnusedSinceAnnotation on a TenantProfileRevision is the time since which nothing has needed it.
 	UnusedSinceAnnotation = "tenancy.cluster.x-k8s.io/unused-since"
 )
@@ -64,6 +70,8 @@ const (
 	RolloutAfterAnnotation = "tenancy.cluster.x-k8s.io/rollout-after"
 	// UpgradesAnnotation on a Cluster maps, as JSON, each expired version that its TenantCluster names to the one that took its place.
 	UpgradesAnnotation = "tenancy.cluster.x-k8s.io/upgrades"
+	// ClusterNetworkAnnotation on a Cluster holds, as JSON, the network that it keeps while its profile gives another.
+	ClusterNetworkAnnotation = "tenancy.cluster.x-k8s.io/cluster-network"
 	// BuiltKindsAnnotation on a Cluster lists the providers' kinds that were built for it, so that they are pruned
 	// even after they have left the profile.
 	BuiltKindsAnnotation = "tenancy.cluster.x-k8s.io/built-kinds"

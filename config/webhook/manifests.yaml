@@ -63,6 +63,34 @@ webhooks:
       name: webhook-service
       namespace: system
       path: /validate-growth
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: growth-elsewhere.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    - controlplane.cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - machinedeployments
+    - machinedeployments/scale
+    - machinepools
+    - machinepools/scale
+    - kubeadmcontrolplanes
+    - kubeadmcontrolplanes/scale
+  sideEffects: NoneOnDryRun
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-growth
   failurePolicy: Fail
   matchPolicy: Equivalent
   name: growth.tenancy.cluster.x-k8s.io
@@ -164,6 +192,30 @@ webhooks:
       name: webhook-service
       namespace: system
       path: /validate-growth
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: machines-elsewhere.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - cluster.x-k8s.io
+    apiVersions:
+    - v1beta2
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - machinesets
+    - machinesets/scale
+    - machines
+  sideEffects: NoneOnDryRun
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-growth
   failurePolicy: Fail
   matchPolicy: Equivalent
   name: machines.tenancy.cluster.x-k8s.io
@@ -200,6 +252,27 @@ webhooks:
     - UPDATE
     resources:
     - namespaces
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-namespaced-deletion
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  name: namespacedtenantprofile-delete.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - tenancy.cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - DELETE
+    resources:
+    - namespacedtenantprofiles
   sideEffects: None
   timeoutSeconds: 10
 - admissionReviewVersions:

@@ -4,11 +4,14 @@ kind: ValidatingWebhookConfiguration
 metadata:
   name: validating-webhook-configuration
 webhooks:
-- name: growth.tenancy.cluster.x-k8s.io
-  namespaceSelector:
+# Each webhook on Cluster API's kinds has a twin that fails open, for other people's namespaces. The twin comes first:
+# the API server looks at a namespace once for each webhook, so one that gets its label in between meets both, not neither.
+- name: growth-elsewhere.tenancy.cluster.x-k8s.io
+  namespaceSelector: &elsewhere
     matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/managed, operator: DoesNotExist}
     - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
-  matchConditions:
+  matchConditions: &growth
   # A Scale leaves out a count of 0. Elsewhere a missing count becomes 1.
   - name: count-or-surge-grows-or-capacity-changes
     expression: >-
@@ -20,11 +23,15 @@ webhooks:
         [object.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(now,
           [oldObject.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(was,
             now != was && !(type(now) == int && type(was) == int && now < was)))
-- name: machines.tenancy.cluster.x-k8s.io
-  namespaceSelector:
+- name: growth.tenancy.cluster.x-k8s.io
+  namespaceSelector: &managed
     matchExpressions:
+    - {key: tenancy.cluster.x-k8s.io/managed, operator: Exists}
     - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
-  matchConditions:
+  matchConditions: *growth
+- name: machines-elsewhere.tenancy.cluster.x-k8s.io
+  namespaceSelector: *elsewhere
+  matchConditions: &machines
   - name: created-or-grown-or-capacity-changes
     expression: >-
       oldObject == null || object.spec.?replicas.orValue(0) > oldObject.spec.?replicas.orValue(0) ||
@@ -36,19 +43,16 @@ webhooks:
       !(object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)) &&
         authorizer.group('tenancy.cluster.x-k8s.io').resource('tenantclusters').namespace(request.namespace)
           .check('manage-machines').allowed())
+- name: machines.tenancy.cluster.x-k8s.io
+  namespaceSelector: *managed
+  matchConditions: *machines
 - name: hosted-elsewhere.tenancy.cluster.x-k8s.io
-  namespaceSelector:
-    matchExpressions:
-    - {key: tenancy.cluster.x-k8s.io/managed, operator: DoesNotExist}
-    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  namespaceSelector: *elsewhere
   matchConditions: &hosted
   - name: count-grows
     expression: object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)
 - name: hosted.tenancy.cluster.x-k8s.io
-  namespaceSelector:
-    matchExpressions:
-    - {key: tenancy.cluster.x-k8s.io/managed, operator: Exists}
-    - {key: tenancy.cluster.x-k8s.io/limits, operator: NotIn, values: [exempt]}
+  namespaceSelector: *managed
   matchConditions: *hosted
 - name: tenantcluster.tenancy.cluster.x-k8s.io
   matchConditions:
@@ -83,6 +87,10 @@ webhooks:
   matchConditions:
   - name: spec-changes
     expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+- name: namespacedtenantprofile-delete.tenancy.cluster.x-k8s.io
+  matchConditions:
+  - name: has-params
+    expression: oldObject.?spec.params.hasValue()
 - name: tenantprofilerevision.tenancy.cluster.x-k8s.io
   matchConditions:
   - name: spec-changes

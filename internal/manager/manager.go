@@ -131,13 +131,16 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 
 	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book, Clock: wallClock, Reconciles: o.scope.Includes})
 	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
-	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources}
+	// The manager is not ready until the namespaces are labelled, so those writes do not queue either.
+	namespaces := &controllers.Namespace{Clients: controllers.Clients{Client: live, Cache: objects}}
+	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources, namespaces: namespaces}
 	return errors.Join(
 		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
 		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.Kubeconfigs{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.TenantQuota{Clients: clients, Book: book, Scope: o.scope}).Setup(mgr),
+		namespaces.Setup(mgr),
 		mgr.Add(&metrics.Fleet{Cache: objects, Namespace: o.scope.Namespace, Includes: o.scope.Includes}),
 		mgr.Add(warm),
 		mgr.AddHealthzCheck("ping", healthz.Ping),

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/controllers"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/store"
 )
@@ -24,7 +25,9 @@ type warmUp struct {
 	cache   cache.Cache
 	objects *store.Store
 	sources *observe.Sources
-	done    atomic.Bool
+	// namespaces are labelled once the caches are full.
+	namespaces *controllers.Namespace
+	done       atomic.Bool
 }
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
@@ -35,6 +38,10 @@ func (w *warmUp) Start(ctx context.Context) error {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if err := w.fill(ctx); err != nil {
 			log.FromContext(ctx).Error(err, "Cannot fill the caches yet")
+			return
+		}
+		if err := w.namespaces.LabelAll(ctx); err != nil {
+			log.FromContext(ctx).Error(err, "Cannot label the namespaces yet")
 			return
 		}
 		w.done.Store(true)

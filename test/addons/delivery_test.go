@@ -72,7 +72,7 @@ var _ = Describe("Add-on delivery", Ordered, func() {
 		for source := range 4 {
 			create(ctx, bulk(source))
 		}
-		profile = create(ctx, fixtures.Profile().Addons(platform, `
+		profile = create(ctx, fixtures.Profile().With(fixtures.MachinesScope).Addons(platform, `
 - {name: settings, substitute: true, manifests: [{configMap: {namespace: PLATFORM, name: settings}}]}
 - {name: private, manifests: [{secret: {namespace: PLATFORM, name: private}}]}
 - name: bulk

@@ -47,7 +47,7 @@ var _ = Describe("The stages of an add-on", Ordered, func() {
 	BeforeAll(func(ctx context.Context) {
 		workload, platform = suite.Workload(ctx, localcluster.Options{}), newNamespace(ctx)
 		create(ctx, fixtures.ManifestConfigMap(platform, "app", configMapDocument("step", "step: first")))
-		profile := create(ctx, fixtures.Profile().Addons(platform, `[{name: app, manifests: [{configMap: {namespace: PLATFORM, name: app}}]}]`).Build())
+		profile := create(ctx, fixtures.Profile().With(fixtures.MachinesScope).Addons(platform, `[{name: app, manifests: [{configMap: {namespace: PLATFORM, name: app}}]}]`).Build())
 		tenant = create(ctx, addonTenant(newNamespace(ctx), profile.Name).Build())
 		suite.Provision(ctx, management, workload, tenant)
 	})

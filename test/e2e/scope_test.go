@@ -15,13 +15,13 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 )
 
-var _ = Describe("a fleet under the scope AllChanges", Label("operations", "fleet"), func() {
+var _ = Describe("a fleet under the default scope", Label("operations", "fleet"), func() {
 	It("stops a refused infrastructure field and a broken add-on source in the first stage, and the rest keep what they had", func(ctx context.Context) {
 		type spec = tenancyv1.TenantProfileSpec
 		const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: cni, namespace: default}, data: {mode: "
 		namespace := newNamespace(ctx)
 		source := create(ctx, fixtures.ManifestConfigMap(namespace, "cni", manifest+"old}}"))
-		profile := create(ctx, fixtures.Profile().With(fixtures.Stages(0, "dev")).With(func(s *spec) { s.Rollout.Scope = tenancyv1.RolloutScopeAllChanges }).
+		profile := create(ctx, fixtures.Profile().With(fixtures.Stages(0, "dev")).
 			Addons(namespace, `[{name: cni, manifests: [{configMap: {namespace: PLATFORM, name: cni}}]}]`).Build())
 		dev := create(ctx, fixtures.Tenant(namespace, "dev", profile.Name).Label(fixtures.StageLabel, "dev").Build())
 		prod := create(ctx, fixtures.Tenant(namespace, "prod", profile.Name).Build())

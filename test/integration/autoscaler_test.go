@@ -244,9 +244,9 @@ var _ = Describe("The autoscaler that Tenantry runs", Label("autoscaler"), func(
 		Expect(s.autoscaler()).To(And(HaveField("UID", byHand.UID), haveContainer("Image", HaveSuffix(":v1.35.2"))))
 	})
 
-	It("is planned by a tenant who may not read it, and waits for its turn under AllChanges", func(ctx context.Context) {
+	It("is planned by a tenant who may not read it, and waits for its turn", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile().With(deployAutoscaler).With(func(spec *tenancyv1.TenantProfileSpec) {
-			spec.Rollout.Scope, spec.Rollout.MaxConcurrentClusters = tenancyv1.RolloutScopeAllChanges, new(int32(0))
+			spec.Rollout.MaxConcurrentClusters = new(int32(0))
 		}))
 		tenant := s.autoscaled()
 		Eventually(s.live(tenant)).Should(running)

@@ -78,7 +78,11 @@ var _ = Describe("A profile's resources", func() {
 		By("taking them out of the profile, beside someone's copy")
 		Expect(admin.Get(ctx, client.ObjectKeyFromObject(configMap), configMap)).To(Succeed())
 		mine := create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "mine", Labels: configMap.Labels, Annotations: configMap.Annotations}})
-		s.revise(func(spec *tenancyv1.TenantProfileSpec) { *spec = *before; spec.Resources = nil })
+		s.revise(func(spec *tenancyv1.TenantProfileSpec) {
+			*spec = *before
+			spec.Resources = nil
+			fixtures.MachinesScope(spec) // The cluster is not Ready, and so gets no turn.
+		})
 		s.expectGone(copied, configMap)
 		Eventually(s.cluster(tenant)).Should(HaveField("Annotations", HaveKeyWithValue(tenancyv1.BuiltKindsAnnotation, Not(ContainSubstring("ConfigMap")))))
 		Expect(fixtures.Live(ctx, admin, mine)()).To(HaveField("DeletionTimestamp", BeNil()))

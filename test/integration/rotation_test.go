@@ -38,7 +38,7 @@ var _ = Describe("a machine template", Label("operations"), func() {
 	})
 
 	It("is left as it is by edits of bounds, metadata, limits and the order of lists", func(ctx context.Context) {
-		s := newScene(ctx, fixtures.Profile())
+		s := newScene(ctx, fixtures.Profile().With(fixtures.MachinesScope))
 		tenant := s.running(s.tenant("shop").AutoscaledPool("batch", 1, 3).
 			Workers(tenancyv1.Pool{Name: "web", FailureDomains: []string{"a", "b"}, Taints: []tenancyv1.Taint{{Key: "a", Effect: "NoSchedule"}, {Key: "b", Effect: "NoSchedule"}}}).
 			With(func(spec *tenancyv1.TenantClusterSpec) {
@@ -81,7 +81,7 @@ var _ = Describe("a machine template", Label("operations"), func() {
 				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{version("v1alpha1", nil)},
 			},
 		})
-		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
+		s := newScene(ctx, fixtures.Profile().With(fixtures.MachinesScope).With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.MachineTypes[0].Template.APIVersion, spec.MachineTypes[0].Template.Kind = group+"/v1alpha1", kind
 		}))
 		tenant := s.running(s.tenant("shop").Pool("web", 1))

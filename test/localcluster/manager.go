@@ -57,8 +57,10 @@ func (c *Cluster) installTenantry(ctx context.Context) error {
 	port := c.port(ManagerName + "/webhook")
 	if !c.options.DirectWebhook && !c.options.Detach {
 		port = c.port("balancer")
-		if c.balancer, err = c.startBalancer(port); err != nil {
-			return err
+		if c.balancer == nil {
+			if c.balancer, err = c.startBalancer(port); err != nil {
+				return err
+			}
 		}
 	}
 	objects, err := c.tenantry.servedAt(port, c.cert)

@@ -158,7 +158,7 @@ func (w *world) watchedByCluster(name string) (f fingerprint) {
 // reconcileProfile stores the revision and hands out the turns. It returns when it must run again.
 func (w *world) reconcileProfile(profile *v1.TenantProfile) time.Time {
 	cache := w.manager.cache
-	revision := must(observe.PresentRevision(quiet, noSources.For, profile))
+	revision := must(observe.PresentRevision(quiet, noSources.For, profile)).Revision
 	if w.find(revisionKind, "", revision.Name) == nil {
 		w.put(revision.DeepCopy())
 	}

@@ -176,6 +176,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Expect(source.Client.Create(ctx, password("first"))).To(Succeed())
 		Expect(fixtures.Edit(ctx, source.Client, profile, func(p *tenancyv1.TenantProfile) {
 			Expect(yaml.UnmarshalStrict([]byte("[{name: credentials, copyOf: {secret: {namespace: default, name: cloud}}}]"), &p.Spec.Resources)).To(Succeed())
+			fixtures.MachinesScope(&p.Spec) // The sources are changed below, while the rollout is paused.
 			p.Spec.Addons = fixtures.Profile().Addons(metav1.NamespaceDefault, "[{name: paint, manifests: [{configMap: {namespace: PLATFORM, name: paint}}]}]").Build().Spec.Addons
 		})).To(Succeed())
 		Eventually(addonHashes(ctx, source)).Should(HaveLen(2))

@@ -85,6 +85,7 @@ var changes = []change{
 		mutate := pick(random, []func(*tenancyv1.TenantProfileSpec){
 			fixtures.Stages(time.Second, "dev"),
 			func(spec *tenancyv1.TenantProfileSpec) { spec.Rollout.Scope = tenancyv1.RolloutScopeAllChanges },
+			fixtures.MachinesScope,
 			func(spec *tenancyv1.TenantProfileSpec) {
 				spec.Versions = append(spec.Versions[:3], tenancyv1.ProfileVersion{Version: "v1.35.1"})
 			},

@@ -2884,7 +2884,8 @@ spec:
                 - PerNamespace
                 type: string
               clusterNetwork:
-                description: clusterNetwork goes on the Cluster.
+                description: clusterNetwork goes on each new Cluster. A cluster that
+                  has come up keeps the network that it has.
                 minProperties: 1
                 properties:
                   apiServerPort:
@@ -4658,11 +4659,11 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               rollout:
-                description: rollout paces edits that replace machines.
+                description: rollout says how an edit reaches the clusters.
                 properties:
                   maxConcurrentClusters:
-                    description: maxConcurrentClusters is how many clusters replace
-                      machines at a time. Omitted, it is 1; 0 pauses the rollout.
+                    description: maxConcurrentClusters is how many clusters take a
+                      change at a time. Omitted, it is 1; 0 pauses the rollout.
                     format: int32
                     maximum: 1000
                     minimum: 0
@@ -4675,8 +4676,8 @@ spec:
                     type: string
                   scope:
                     description: |-
-                      scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
-                      Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+                      scope says which changes take a turn. Omitted, it is AllChanges: every change of what is built, and of the content of
+                      an add-on's source. Under Machines only those that may replace machines do, and the rest reach all clusters at once.
                     enum:
                     - Machines
                     - AllChanges

@@ -2894,7 +2894,8 @@ spec:
                 - PerNamespace
                 type: string
               clusterNetwork:
-                description: clusterNetwork goes on the Cluster.
+                description: clusterNetwork goes on each new Cluster. A cluster that
+                  has come up keeps the network that it has.
                 minProperties: 1
                 properties:
                   apiServerPort:
@@ -4668,11 +4669,11 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               rollout:
-                description: rollout paces edits that replace machines.
+                description: rollout says how an edit reaches the clusters.
                 properties:
                   maxConcurrentClusters:
-                    description: maxConcurrentClusters is how many clusters replace
-                      machines at a time. Omitted, it is 1; 0 pauses the rollout.
+                    description: maxConcurrentClusters is how many clusters take a
+                      change at a time. Omitted, it is 1; 0 pauses the rollout.
                     format: int32
                     maximum: 1000
                     minimum: 0
@@ -4685,8 +4686,8 @@ spec:
                     type: string
                   scope:
                     description: |-
-                      scope says which changes take a turn. Omitted, it is Machines: those that replace machines or change clusterNetwork.
-                      Under AllChanges every change of what is built does, as does one of the content of an add-on's source.
+                      scope says which changes take a turn. Omitted, it is AllChanges: every change of what is built, and of the content of
+                      an add-on's source. Under Machines only those that may replace machines do, and the rest reach all clusters at once.
                     enum:
                     - Machines
                     - AllChanges
@@ -5076,9 +5077,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               turns:
-                description: turns are the clusters that may replace machines now.
+                description: turns are the clusters that may take a change now.
                 items:
-                  description: Turn lets one cluster replace machines.
+                  description: Turn lets one cluster take a change.
                   properties:
                     cluster:
                       description: cluster is a hash of the TenantCluster's namespace,

@@ -96,6 +96,8 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		c.newValues(before, after)
 		c.patchNotes(before, after)
 		c.swappedArgs(before, after)
+		c.network(before, after)
+		c.removals(before, after)
 		if !c.isAdopting() { // An adoption replaces nothing.
 			c.machines(before, after)
 		}

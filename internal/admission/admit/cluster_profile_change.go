@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/internal/limits"
@@ -51,21 +50,16 @@ func (c *clusterValidator) profileChange() {
 	}
 	before, _ := blueprint.Resolve(from)
 	after, _ := blueprint.Resolve(c.Latest())
-	if before != nil && after != nil && !sameNetwork(before, after) {
+	if before != nil && after != nil && asksForOtherNetwork(before, after) {
 		c.refuse(ReasonInvalid, profilePath, "this profile gives another clusterNetwork, which a running cluster cannot take: use one with the same")
 	}
 	if len(c.errs) == 0 {
 		c.newValues(nil, after)
 		c.patchNotes(before, after)
 		c.swappedArgs(before, after)
+		c.removals(before, after)
 		c.machines(before, after)
 	}
-}
-
-func sameNetwork(a, b *blueprint.Blueprint) bool {
-	was, errA := a.Cluster()
-	now, errB := b.Cluster()
-	return errA == nil && errB == nil && equality.Semantic.DeepEqual(was.Spec.ClusterNetwork, now.Spec.ClusterNetwork)
 }
 
 // DeleteLeftProfile validates a delete of a TenantProfile from whose revisions the named clusters are still built.

@@ -61,6 +61,12 @@ func (g Growth) LacksVerb() *metav1.StatusCause {
 		"creating or growing a %s in TenantCluster %s needs the verb %s on tenantclusters: scale a pool instead", g.New.Kind, g.Tenant.Name, v1.VerbManageMachines)}
 }
 
+// UnboundedGrowth is the refusal of a tenant's growth in a cluster that Tenantry does not manage.
+func UnboundedGrowth(cluster string) *metav1.StatusCause {
+	return &metav1.StatusCause{Type: ReasonVerb, Field: "spec.replicas", Message: fmt.Sprintf(
+		"Tenantry does not manage Cluster %s, so no limit or quota counts its nodes, and a tenant's role cannot grow it: ask the platform team to scale it, or to adopt it", cluster)}
+}
+
 // AddsNodes reports whether the write needs room, and not only more surge.
 func (g Growth) AddsNodes() bool { return g.New.Replicas > g.Old.Replicas }
 

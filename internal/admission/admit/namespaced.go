@@ -106,10 +106,14 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 
 	refused, passedOver := objections{}, objections{}
 	cost := fleetCost{groups: req.Groups}
+	removed := newRemovals()
+	var networks keptNetworks
 	for _, tenant := range req.Tenants {
 		before := blueprint.Inputs{Tenant: tenant, Profile: &req.Parent.Spec, NamespaceParams: was}
 		after := before
 		after.NamespaceParams = params
+		after = networks.keep(before, after)
+		removed.add(before, after)
 		cost.add(before, after)
 		for _, err := range newValidationErrors(before, after) {
 			passedOver.add(tenant, paramsPath, "some clusters will lack "+err.Field, "they keep the value that they were built with")
@@ -125,4 +129,6 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 	v.errs = append(v.errs, refused.errors()...)
 	v.tolerate(passedOver.errors()...)
 	cost.report(v, specPath, "this")
+	removed.report(v)
+	networks.report(v)
 }

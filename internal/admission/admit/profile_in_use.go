@@ -24,12 +24,16 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 	// One failure stands for all at its field, so that a large fleet gives few warnings.
 	firstFailure := map[string]string{}
 	cost := fleetCost{groups: req.Groups}
+	removed := newRemovals()
+	var networks keptNetworks
 	for _, tenant := range req.Tenants {
 		in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
 		before := in.Latest()
 		after := before
 		after.Profile = &req.Profile.Spec
 
+		after = networks.keep(before, after)
+		removed.add(before, after)
 		cost.add(before, after)
 		refused.kinds(before, after)
 		refused.versions(before, after)
@@ -55,6 +59,8 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 	if len(v.errs) == 0 {
 		v.tolerate(passedOver.errors()...)
 		cost.report(v, specPath, "this")
+		removed.report(v)
+		networks.report(v)
 	}
 }
 

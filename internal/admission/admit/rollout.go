@@ -7,23 +7,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 	path, rollout := specPath.Child("rollout"), profile.Spec.Rollout
 	var errs field.ErrorList
-	for i, addon := range profile.Spec.Addons {
-		for j, manifest := range addon.Manifests {
-			if turns.PinsSources(profile) && blueprint.HasPlaceholders(addons.KeyOf(manifest)) {
-				errs = append(errs, field.Forbidden(specPath.Child("addons").Index(i).Child("manifests").Index(j),
-					"under the scope AllChanges a source's content is part of the revision, so its name takes no placeholder: list each source, and choose with enabledIf"))
-			}
-		}
-	}
 	if deadline := rollout.ProgressDeadline; deadline != nil && deadline.Duration <= 0 {
 		errs = append(errs, field.Invalid(path.Child("progressDeadline"), deadline.Duration.String(), "must be above 0: leave it out for no deadline"))
 	}

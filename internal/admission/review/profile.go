@@ -93,6 +93,20 @@ func (r Reviewer) Namespaced(ctx context.Context, namespaced, old *v1.Namespaced
 	return verdictOf(admit.Namespaced(req)), nil
 }
 
+// DeleteNamespaced reviews a delete of a NamespacedTenantProfile.
+func (r Reviewer) DeleteNamespaced(ctx context.Context, old *v1.NamespacedTenantProfile) (Verdict, error) {
+	parent, err := observe.Get[v1.TenantProfile](ctx, r.Live, "", old.Name)
+	if err != nil {
+		return Verdict{}, err
+	}
+	tenants, _, err := r.fleet(ctx, old.Name, old.Namespace)
+	if err != nil {
+		return Verdict{}, err
+	}
+	req := admit.NamespacedRequest{Old: old, Parent: parent, Tenants: tenants, Groups: r.groups(ctx, tenants)}
+	return Verdict{Warnings: admit.DeleteNamespaced(req)}, nil
+}
+
 // fleet returns a profile's clusters and what they were read through. It reads live where that is cheap, since the
 // request before this one may have created, changed or deleted one of them.
 func (r Reviewer) fleet(ctx context.Context, profile, namespace string) ([]*v1.TenantCluster, client.Reader, error) {

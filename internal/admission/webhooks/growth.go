@@ -3,12 +3,14 @@ package webhooks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -26,10 +28,10 @@ func (d Deps) growth(ctx context.Context, req admission.Request) admission.Respo
 	if err == nil && found && !now.Deleting {
 		refused, err = d.checkGrowth(ctx, req, admit.Growth{New: now, Old: was})
 	}
-	if err != nil {
+	if err != nil && !d.failsOpen(ctx, req, err) {
 		return failure(ctx, err)
 	}
-	if refused == nil {
+	if refused == nil || err != nil {
 		return admission.Allowed("")
 	}
 	// The request's own kind may be Scale, which does not say what was refused.
@@ -38,6 +40,19 @@ func (d Deps) growth(ctx context.Context, req admission.Request) admission.Respo
 	response := admission.Denied(refused.Field + ": " + refused.Message)
 	response.Result.Details = &metav1.StatusDetails{Causes: []metav1.StatusCause{*refused}}
 	return response
+}
+
+// failsOpen reports whether to admit a request on one of Cluster API's kinds that could not be checked. The API server
+// applies a failure policy only if it gets no answer, so in a namespace that does not use Tenantry the handler does.
+func (d Deps) failsOpen(ctx context.Context, req admission.Request, cause error) bool {
+	if errors.Is(cause, errUndecodable) {
+		return false
+	}
+	if inUse, err := observe.UsesTenantry(ctx, d.Cache, req.Namespace); inUse || err != nil {
+		return false
+	}
+	log.FromContext(ctx).Error(cause, "Cannot check a request, and admit it since its namespace does not use Tenantry")
+	return true
 }
 
 // growthRequest is one request in a cluster that has a TenantCluster.
@@ -59,8 +74,11 @@ func (d Deps) checkGrowth(ctx context.Context, req admission.Request, growth adm
 	if tenant == nil && err == nil {
 		tenant, err = observe.Get[v1.TenantCluster](ctx, d.Live, req.Namespace, growth.New.Cluster)
 	}
-	if tenant == nil {
+	if err != nil {
 		return nil, err
+	}
+	if tenant == nil {
+		return d.checkUnboundedGrowth(ctx, req, growth.New.Cluster)
 	}
 	cached, err := observe.ReadMachines(ctx, d.Cache, req.Namespace, tenant.Name)
 	if err != nil {
@@ -68,7 +86,7 @@ func (d Deps) checkGrowth(ctx context.Context, req admission.Request, growth adm
 	}
 	growth.Tenant, growth.Cluster = tenant, cached.Cluster
 	if !growth.IsLimited() {
-		return nil, nil
+		return d.checkUnboundedGrowth(ctx, req, tenant.Name)
 	}
 	if growth.Asleep, err = d.isAsleep(ctx, tenant); err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
+var errUndecodable = errors.New("the request cannot be decoded")
+
 // change reads the object as it would be and as it is. For a create, the latter is zero. The object behind a Scale may
 // not be found.
 func (d Deps) change(ctx context.Context, req admission.Request) (now, was admit.Size, found bool, err error) {
@@ -55,7 +57,7 @@ func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was admit
 func decodeSized(resource string, raw []byte) (admit.Size, error) {
 	object := newSized(resource)
 	if err := json.Unmarshal(raw, object); err != nil {
-		return admit.Size{}, fmt.Errorf("decoding %s: %w", resource, err)
+		return admit.Size{}, fmt.Errorf("%w as %s: %w", errUndecodable, resource, err)
 	}
 	return sizeOf(object), nil
 }

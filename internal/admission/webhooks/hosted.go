@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -26,6 +27,14 @@ type replicated struct {
 
 // hosted checks a write that raises a hosted control plane's replicas against its profile's bound.
 func (d Deps) hosted(ctx context.Context, req request[replicated]) (review.Verdict, error) {
+	verdict, err := d.checkHosted(ctx, req)
+	if err != nil && d.failsOpen(ctx, req.Request, err) {
+		return review.Verdict{}, nil
+	}
+	return verdict, err
+}
+
+func (d Deps) checkHosted(ctx context.Context, req request[replicated]) (review.Verdict, error) {
 	if req.object.Spec.Replicas <= req.old.Spec.Replicas {
 		return review.Verdict{}, nil
 	}
@@ -40,13 +49,21 @@ func (d Deps) hosted(ctx context.Context, req request[replicated]) (review.Verdi
 		return review.Verdict{}, client.IgnoreNotFound(err)
 	}
 
-	tenant, err := observe.Get[v1.TenantCluster](ctx, d.Live, req.Namespace, clusterOfControlPlane(stored))
-	if tenant == nil {
+	name := clusterOfControlPlane(stored)
+	tenant, err := observe.Get[v1.TenantCluster](ctx, d.Live, req.Namespace, name)
+	if err != nil {
 		return review.Verdict{}, err
 	}
-	cluster, err := observe.Cluster(ctx, d.Live, tenant.Namespace, tenant.Name)
-	if err != nil || !(admit.Growth{Tenant: tenant, Cluster: cluster}).IsLimited() {
+	cluster, err := observe.Cluster(ctx, d.Live, req.Namespace, name)
+	if err != nil {
 		return review.Verdict{}, err
+	}
+	if tenant == nil || !(admit.Growth{Tenant: tenant, Cluster: cluster}).IsLimited() {
+		refused, err := d.checkUnboundedGrowth(ctx, req.Request, name)
+		if refused == nil {
+			return review.Verdict{}, err
+		}
+		return review.Verdict{Errors: field.ErrorList{field.Forbidden(field.NewPath(refused.Field), refused.Message).WithOrigin(admit.ReasonVerb)}}, nil
 	}
 	profile, err := observe.Get[v1.TenantProfile](ctx, d.Live, "", tenant.Spec.Profile)
 	if err != nil {

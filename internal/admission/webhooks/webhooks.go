@@ -47,6 +47,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantcluster":           handle(deps, deps.tenantCluster),
 		"/validate-tenantprofile":           handle(deps, deps.tenantProfile),
 		"/validate-namespacedtenantprofile": handle(deps, deps.namespacedProfile),
+		"/validate-namespaced-deletion":     handle(deps, deps.deleteNamespacedProfile),
 		"/validate-tenantprofilerevision":   handle(deps, revision),
 		"/validate-tenantquota":             handle(deps, deps.quota),
 		"/default":                          admission.HandlerFunc(deps.setDefaults),

@@ -14,6 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // Render returns the objects of each TenantCluster of the files, as they are first sent.
@@ -40,6 +41,12 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	if in.Profile == nil {
 		return nil, fmt.Errorf("%s: spec.profile: TenantProfile %s is not in the input: add it with -f", d.from, tenant.Spec.Profile)
 	}
+	if !showSecrets && len(in.SourceDigests) > 0 && slices.ContainsFunc(in.Profile.Spec.Addons, comesFromSecret) {
+		// The digests, which are in the names of the revision and of the copies, would let a reader test guesses at a Secret.
+		in.Revision = turns.Revision(in.Profile).Name
+		in.SourceDigests = nil
+		p.warn(d.from, "an add-on comes from a Secret, so the sources are printed as if they were not pinned: pass --show-secrets for the true revision and their copies")
+	}
 	bp, errs := blueprint.Resolve(in.Latest())
 	if len(errs) > 0 {
 		return nil, d.refuse(errs)
@@ -55,7 +62,7 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 
 	hidden := map[string]bool{}
 	for _, addon := range bp.Addons {
-		hidden[addon.Name] = !showSecrets && slices.ContainsFunc(addon.Manifests, func(source v1.ManifestSource) bool { return source.Secret != nil })
+		hidden[addon.Name] = !showSecrets && comesFromSecret(addon)
 	}
 	var objects []map[string]any
 	for _, object := range desired.Objects {
@@ -69,6 +76,10 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 		objects = append(objects, object.Object)
 	}
 	return objects, nil
+}
+
+func comesFromSecret(addon v1.Addon) bool {
+	return slices.ContainsFunc(addon.Manifests, func(source v1.ManifestSource) bool { return source.Secret != nil })
 }
 
 // leftOut says which add-ons have no objects, and why.

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,13 +15,36 @@ import (
 
 // storeRevision does for a profile what its controller would.
 func (w *world) storeRevision(ctx context.Context, profile *v1.TenantProfile) error {
-	revision, err := observe.PresentRevision(ctx, w.For, profile)
+	present, err := observe.PresentRevision(ctx, w.For, profile)
+	if err != nil {
+		return err
+	}
+	revision, err := w.withHiddenSources(ctx, profile, present.Revision)
 	if err != nil {
 		return err
 	}
 	profile.Status.Revision, profile.Status.ObservedGeneration = revision.Name, profile.Generation
 	w.applied[keyOf(profile)], w.applied[keyOf(revision)] = profile, revision
 	return nil
+}
+
+// withHiddenSources takes each source that the user may not read to be unchanged, and not to be missing.
+func (w *world) withHiddenSources(ctx context.Context, profile *v1.TenantProfile, revision *v1.TenantProfileRevision) (*v1.TenantProfileRevision, error) {
+	if len(revision.Sources) == 0 || profile.Status.Revision == "" || !w.hidden.HasAny("ConfigMap", "Secret") {
+		return revision, nil
+	}
+	stored, err := observe.Get[v1.TenantProfileRevision](ctx, w, "", profile.Status.Revision)
+	if stored == nil {
+		return revision, err
+	}
+	if turns.DefersPinning(profile) && turns.SameSpec(&stored.Spec, &revision.Spec) {
+		return stored, nil
+	}
+	for source, digest := range revision.Sources {
+		revision.Sources[source] = cmp.Or(digest, stored.Sources[source])
+	}
+	revision.Name = turns.NameOf(profile.Name, revision)
+	return revision, nil
 }
 
 // sourceChanged gives a profile that pins its sources the revision that their new content makes.

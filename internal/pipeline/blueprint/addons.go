@@ -59,7 +59,7 @@ func InBootstrapMode(tenant *v1.TenantCluster) bool {
 // EnabledAddons is Blueprint.Addons for a caller that needs the sources before it resolves. If a condition or a
 // source's name fails it returns none, and Resolve reports why.
 func (in Inputs) EnabledAddons() []v1.Addon {
-	enabled, _ := in.newScope(in.version(), in.paramsAt(in.version(), nil)).enabledAddons(in.Profile.Addons)
+	enabled, _ := in.clusterScope().enabledAddons(in.Profile.Addons)
 	return enabled
 }
 

@@ -42,6 +42,8 @@ type Inputs struct {
 	Upgrades map[string]string
 	// RolloutAfter is the last rollout.after that has come, by pool. The control plane's key is empty.
 	RolloutAfter map[string]metav1.Time
+	// KeptNetwork is the network of a running cluster for which the profile now gives another. Otherwise it is nil.
+	KeptNetwork *clusterv1.ClusterNetwork
 	// Asleep is true while the cluster is to hibernate.
 	Asleep bool
 	// Records are more annotations for the Cluster, of what must outlast a move or a restore.

@@ -151,7 +151,7 @@ func (bp *Blueprint) Cluster() (*clusterv1.Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clusterMetadata: %w", err)
 	}
-	network, err := expandNetwork(bp.Profile.ClusterNetwork, bp.Values)
+	network, err := bp.network(bp.Values)
 	if err != nil {
 		return nil, fmt.Errorf("clusterNetwork: %w", err)
 	}

@@ -43,7 +43,7 @@ func (in Inputs) newScope(normalized string, resolved paramValues) scope {
 		values[paramPrefix+name] = value
 	}
 
-	network, _ := expandNetwork(in.Profile.ClusterNetwork, values) // Building the Cluster reports the error.
+	network, _ := in.network(values) // Building the Cluster reports the error.
 	if blocks := network.Pods.CIDRBlocks; len(blocks) > 0 {
 		values["cluster.podCIDR"] = blocks[0]
 	} else if len(in.Profile.ClusterNetwork.Pods.CIDRBlocks) > 0 {
@@ -54,6 +54,11 @@ func (in Inputs) newScope(normalized string, resolved paramValues) scope {
 		FromTenant: resolved.fromTenant,
 		Builtins:   patches.Builtins{Cluster: tenant.Name, Namespace: tenant.Namespace, Profile: tenant.Spec.Profile, Version: normalized, Network: network},
 	}}
+}
+
+// clusterScope is the scope that Resolve would give the cluster.
+func (in Inputs) clusterScope() scope {
+	return in.newScope(in.version(), in.paramsAt(in.version(), nil))
 }
 
 // ID is a cluster's $(cluster.id). It is short, so two clusters can have the same.

@@ -40,8 +40,7 @@ func expandSpec(template v1.Template, values placeholders.Values) (map[string]an
 
 // expandNetwork returns a cluster network with its placeholders replaced.
 func expandNetwork(network clusterv1.ClusterNetwork, values placeholders.Values) (clusterv1.ClusterNetwork, error) {
-	texts := slices.Concat(network.Pods.CIDRBlocks, network.Services.CIDRBlocks, []string{network.ServiceDomain})
-	if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "$(") }) {
+	if !NetworkHasPlaceholders(network) {
 		return *network.DeepCopy(), nil
 	}
 	var out clusterv1.ClusterNetwork

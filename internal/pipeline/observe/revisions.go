@@ -13,15 +13,15 @@ import (
 )
 
 // PresentRevision works out the revision of a profile's present spec, and of its sources' content if it pins that.
-func PresentRevision(ctx context.Context, sources func(context.Context, []v1.Addon) (Manifests, error), profile *v1.TenantProfile) (*v1.TenantProfileRevision, error) {
+func PresentRevision(ctx context.Context, sources func(context.Context, []v1.Addon) (Manifests, error), profile *v1.TenantProfile) (turns.Present, error) {
 	if !turns.PinsSources(profile) {
-		return turns.Revision(profile), nil
+		return turns.PresentRevision(profile, nil), nil
 	}
 	manifests, err := sources(ctx, profile.Spec.Addons)
 	if err != nil {
-		return nil, fmt.Errorf("reading the add-ons' sources: %w", err)
+		return turns.Present{}, fmt.Errorf("reading the add-ons' sources: %w", err)
 	}
-	return turns.PinnedRevision(profile, manifests), nil
+	return turns.PresentRevision(profile, manifests), nil
 }
 
 // storedRevision reads the revision of a profile's present spec, or gives nil if that is yet to be stored.
@@ -35,9 +35,15 @@ func storedRevision(ctx context.Context, reader client.Reader, profile *v1.Tenan
 	if stored = known; name != "" && (stored == nil || stored.Name != name) {
 		stored, err = Get[v1.TenantProfileRevision](ctx, reader, "", name)
 	}
-	// Only the profile's controller names a pinned revision. Its last one stands if the edit made no other.
-	if name == "" || stored == nil || (isStale && pins && (len(stored.Sources) == 0 || !turns.SameSpec(&stored.Spec, &turns.Revision(profile).Spec))) {
+	if name == "" || stored == nil {
 		return nil, err
+	}
+	// Only the profile's controller names a pinned revision. Its last one stands if the edit made no other.
+	if isStale && pins {
+		startsPinning := len(stored.Sources) == 0 && !turns.DefersPinning(profile)
+		if startsPinning || !turns.SameSpec(&stored.Spec, &turns.Revision(profile).Spec) {
+			return nil, nil
+		}
 	}
 	return stored, nil
 }

@@ -49,14 +49,20 @@ func edited(object metav1.Object, part string, keys ...string) bool {
 
 // isTaken reports whether Tenantry has applied the object, and no longer owns one of the fields.
 func isTaken(object metav1.Object, paths ...fieldpath.Path) bool {
+	owned := ownedFields(object)
+	return owned != nil && slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return !owned.Has(path) })
+}
+
+// ownedFields are those that Tenantry has applied and still owns. It is nil if the object does not say.
+func ownedFields(object metav1.Object) *fieldpath.Set {
 	entries := object.GetManagedFields()
 	i := slices.IndexFunc(entries, IsOurApply)
 	if i < 0 || entries[i].FieldsV1 == nil {
-		return false
+		return nil
 	}
 	owned := &fieldpath.Set{}
 	if owned.FromJSON(entries[i].FieldsV1.GetRawReader()) != nil {
-		return false // Planning the object reports the error.
+		return nil // Planning the object reports the error.
 	}
-	return slices.ContainsFunc(paths, func(path fieldpath.Path) bool { return !owned.Has(path) })
+	return owned
 }

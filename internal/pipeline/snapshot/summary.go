@@ -18,6 +18,8 @@ type Summary struct {
 	Cluster string
 	// Managed is true of a Cluster, a control plane or a MachineDeployment that is Tenantry's.
 	Managed bool
+	// Orphaned is true of a Cluster that Tenantry no longer manages.
+	Orphaned bool
 	// ControlPlane is the one that a Cluster refers to.
 	ControlPlane Key
 	// Hosted is true of a control plane that does not run on machines.
@@ -46,6 +48,7 @@ func Summarize(object *unstructured.Unstructured) *Summary {
 	case clusterv1.ClusterKind:
 		kind := schema.GroupKind{Group: text("spec", "controlPlaneRef", "apiGroup"), Kind: text("spec", "controlPlaneRef", "kind")}
 		s.Managed, s.ControlPlane = IsManaged(object, s.Name), Key{GroupKind: kind, Name: text("spec", "controlPlaneRef", "name")}
+		_, s.Orphaned = object.GetAnnotations()[v1.OrphanedAnnotation]
 	case limits.KindMachineDeployment:
 		paused, _, _ := unstructured.NestedBool(object.Object, "spec", "paused")
 		s.Managed, s.Paused = IsManaged(object, s.Cluster), s.Paused || paused

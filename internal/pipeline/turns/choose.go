@@ -45,6 +45,9 @@ func Choose(in Inputs) (Choice, error) {
 	if after := choice.Blueprint.RolloutAfter; len(after) > 0 {
 		choice.record(v1.RolloutAfterAnnotation, after)
 	}
+	if kept := choice.Blueprint.KeptNetwork; kept != nil {
+		choice.record(v1.ClusterNetworkAnnotation, kept)
+	}
 	var recheck time.Time
 	choice.Rollout, recheck = in.withProgress(choice.Rollout)
 	if choice.Recheck = Earliest(choice.Recheck, recheck); TracksProgress(in.Profile) {
@@ -230,6 +233,6 @@ func (c *Choice) record(annotation string, value any) {
 	if c.Blueprint.Records == nil {
 		c.Blueprint.Records = map[string]string{}
 	}
-	text, _ := json.Marshal(value) // It has only strings and times.
+	text, _ := json.Marshal(value) // It has only strings, numbers and times.
 	c.Blueprint.Records[annotation] = string(text)
 }

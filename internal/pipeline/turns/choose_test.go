@@ -18,6 +18,8 @@ const (
 	replaces = `bootstrap: {template: {spec: {template: {spec: {format: ignition}}}}}`
 	inPlace  = `clusterMetadata: {labels: {a: b}}`
 	noTurns  = `rollout: {maxConcurrentClusters: 0}`
+
+	machinesScope = `rollout: {scope: Machines}`
 )
 
 // change is one thing that is true of a cluster.
@@ -101,8 +103,8 @@ var _ = Describe("a cluster", func() {
 		},
 		Entry("when it is new", v1.RolloutUpToDate, edited(replaces, noTurns), func(in *turns.Inputs) { in.Cluster, in.Tenant.Annotations = nil, nil }),
 		Entry("when it has never run", v1.RolloutUpToDate, edited(replaces), notReady, func(in *turns.Inputs) { in.Tenant.Annotations = nil }),
-		Entry("when that replaces nothing, even at a concurrency of 0 and not Ready", v1.RolloutUpToDate, edited(inPlace, noTurns), notReady),
-		Entry("when that changes only an empty pool", v1.RolloutUpToDate, edited(replaces), emptied),
+		Entry("when that replaces nothing under the scope Machines, even at a concurrency of 0 and not Ready", v1.RolloutUpToDate, edited(inPlace, noTurns, machinesScope), notReady),
+		Entry("when that changes only an empty pool under the scope Machines", v1.RolloutUpToDate, edited(replaces, machinesScope), emptied),
 		Entry("when the tenant's own edit needs it", v1.RolloutUpToDate, edited(replaces, `versions: [{version: v1.35.1, params: {image: a}}]`), tenant(`{version: v1.35.1, workers: [{name: web}]}`)),
 		Entry("when it is given a turn", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutWaiting)),
 		Entry("when it has taken its turn, and its Cluster does not show that yet", v1.RolloutRolling, edited(replaces), grantedTo("shop"), reported(v1.RolloutRolling), notReady),

@@ -72,7 +72,7 @@ func (in Inputs) reportsOnCurrent() bool {
 	status := &in.Tenant.Status
 	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
 	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation &&
-		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.Current())
+		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.current())
 }
 
 // unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.

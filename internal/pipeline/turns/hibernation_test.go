@@ -32,7 +32,7 @@ var _ = Describe("a cluster that is asleep", func() {
 	})
 
 	It("takes a change that needs no turn", func() {
-		in := running(edited(inPlace), asleep)
+		in := running(edited(inPlace, machinesScope), asleep)
 		Expect(turns.Choose(in)).To(HaveField("Blueprint.Revision", in.Revision))
 	})
 

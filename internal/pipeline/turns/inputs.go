@@ -36,7 +36,10 @@ type Inputs struct {
 }
 
 // Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
-func (in Inputs) Latest() blueprint.Inputs {
+func (in Inputs) Latest() blueprint.Inputs { return in.latest().KeepingNetwork(in.RunningNetwork()) }
+
+// latest is Latest for a caller that builds nothing, and so is spared working out the network.
+func (in Inputs) latest() blueprint.Inputs {
 	var params v1.Params
 	if in.Namespaced != nil {
 		params = in.Namespaced.Spec.Params
@@ -47,7 +50,10 @@ func (in Inputs) Latest() blueprint.Inputs {
 }
 
 // Current are the blueprint inputs that the Cluster records, with the live limit. Recorded must be set.
-func (in Inputs) Current() blueprint.Inputs {
+func (in Inputs) Current() blueprint.Inputs { return in.current().KeepingNetwork(in.RunningNetwork()) }
+
+// current is to Current what latest is to Latest.
+func (in Inputs) current() blueprint.Inputs {
 	current := in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
 	current.SourceDigests = in.Recorded.Sources
 	return current
@@ -75,12 +81,12 @@ func (in Inputs) Behind() bool {
 	if in.Profile == nil || in.Recorded == nil {
 		return false
 	}
-	current, latest := in.Current(), in.Latest()
+	current, latest := in.current(), in.latest()
 	return targetOf(current) != targetOf(latest) || !maps.Equal(current.Upgrades, latest.Upgrades)
 }
 
 // target is what the profile gives turns for.
-func (in Inputs) target() string { return targetOf(in.Latest()) + expirySuffix(in.Profile, in.Now) }
+func (in Inputs) target() string { return targetOf(in.latest()) + expirySuffix(in.Profile, in.Now) }
 
 func targetOf(in blueprint.Inputs) string {
 	return Record{Revision: in.Revision, Params: in.NamespaceParams}.Target()

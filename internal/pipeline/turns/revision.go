@@ -11,7 +11,6 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -83,27 +82,6 @@ func Recorded(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) Record {
 		return reported
 	}
 	return record
-}
-
-// PinsSources reports whether a profile's revisions include the content of its add-ons' sources.
-func PinsSources(profile *v1.TenantProfile) bool {
-	return profile.Spec.Rollout.Scope == v1.RolloutScopeAllChanges && len(profile.Spec.Addons) > 0
-}
-
-// PinnedRevision is Revision for a profile that PinsSources, given those of its sources that exist.
-func PinnedRevision(profile *v1.TenantProfile, sources map[addons.SourceKey]*addons.Source) *v1.TenantProfileRevision {
-	revision := Revision(profile)
-	revision.Sources = map[string]string{}
-	for _, addon := range profile.Spec.Addons {
-		for _, manifest := range addon.Manifests {
-			key := addons.KeyOf(manifest)
-			if revision.Sources[key.String()] = ""; sources[key] != nil {
-				revision.Sources[key.String()] = sources[key].Digest
-			}
-		}
-	}
-	revision.Name = NameOf(profile.Name, revision)
-	return revision
 }
 
 // NameOf is the name that a revision with this spec and these sources must have.

@@ -23,26 +23,28 @@ func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
 		return change
 	}
 	// No machine is replaced, so it does not matter whether one could be.
-	change.needsTurn = changesNetwork(current, latest) ||
-		(in.Profile.Spec.Rollout.Scope == v1.RolloutScopeAllChanges && (changesAddons(current, latest) || !reflect.DeepEqual(in.built(current), in.built(latest))))
 	change.obstacle = ""
+	if in.Profile.Spec.Rollout.GetScope() == v1.RolloutScopeAllChanges && !in.isStarting() {
+		change.needsTurn = changesAddons(current, latest) || !reflect.DeepEqual(in.built(current), in.built(latest))
+	}
 	return change
 }
 
-func changesNetwork(current, latest *blueprint.Blueprint) bool {
-	before, errBefore := current.Cluster()
-	after, errAfter := latest.Cluster()
-	return errBefore != nil || errAfter != nil || !reflect.DeepEqual(before.Spec.ClusterNetwork, after.Spec.ClusterNetwork)
+// isStarting is true of a new cluster with no ready Node. It runs no workload yet, and may need a corrected add-on or
+// resource to become Ready, without which it would never be given a turn.
+func (in Inputs) isStarting() bool {
+	return in.Tenant.Status.Provisioning && !(&snapshot.Observed{Machines: in.Machines}).HasReadyNode()
 }
 
-// changesAddons goes by what add-ons are built from. A revision from before the scope was set follows its sources already.
+// changesAddons goes by what add-ons are built from. A source that the current revision does not pin is followed already,
+// and one that did not exist has delivered nothing to protect.
 func changesAddons(current, latest *blueprint.Blueprint) bool {
 	return !reflect.DeepEqual(current.Addons, latest.Addons) || slices.ContainsFunc(latest.Addons, func(addon v1.Addon) bool {
 		changesValues := addon.Substitute && !reflect.DeepEqual(current.AddonInput().Values, latest.AddonInput().Values)
 		return changesValues || slices.ContainsFunc(addon.Manifests, func(manifest v1.ManifestSource) bool {
 			key := addons.KeyOf(manifest).String()
-			was, isPinned := current.SourceDigests[key]
-			return isPinned && was != latest.SourceDigests[key]
+			was := current.SourceDigests[key]
+			return was != "" && was != latest.SourceDigests[key]
 		})
 	})
 }
