@@ -124,8 +124,8 @@ var _ = Describe("Other people's namespaces", func() {
 		Eventually(s.live(shop)).Should(fixtures.BeReady())
 	})
 
-	It("never pass a limit in 500 rounds, during which each gets its first TenantCluster", func(ctx context.Context) {
-		const limit, namespaces, rounds = 3, 10, 50
+	It("never pass a limit in a race during which each gets its first TenantCluster", func(ctx context.Context) {
+		const limit, namespaces = 3, 10
 		profile := create(ctx, fixtures.Profile().Limit(limit).Build())
 		for range namespaces {
 			namespace := newNamespace(ctx)
@@ -141,7 +141,7 @@ var _ = Describe("Other people's namespaces", func() {
 			Expect(<-created).To(Succeed())
 
 			var counts []int
-			for round := range rounds {
+			for round := range fixtures.RaceRounds() / namespaces {
 				nodes, err := race.Round(ctx)
 				Expect(nodes, err).To(BeNumerically("<=", limit), "round %d in %s", round, namespace)
 				counts = append(counts, nodes)

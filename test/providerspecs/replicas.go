@@ -55,6 +55,13 @@ func (e env) describeReplicas() {
 				Expect(fixtures.Scale(ctx, user, c.controlPlane(ctx), 8)).To(aboveBound)
 				Expect(c.client.Patch(ctx, c.controlPlane(ctx), client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":8}}`)))).To(aboveBound)
 				Expect(c.tryAsk(ctx, "replicas: 8")).To(aboveBound)
+
+				By("orphaning the cluster, which no profile then bounds")
+				controlPlane := c.controlPlane(ctx)
+				Expect(fixtures.Edit(ctx, c.client, c.tenant, func(t *tenancyv1.TenantCluster) { t.Spec.DeletionPolicy = tenancyv1.DeletionPolicyOrphan })).To(Succeed())
+				Expect(user.Delete(ctx, c.tenant)).To(Succeed())
+				Expect(fixtures.Scale(ctx, user, controlPlane, 8)).To(MatchError(ContainSubstring("Tenantry does not manage")))
+				Expect(fixtures.Scale(ctx, c.client, controlPlane, 8)).To(Succeed())
 			})
 
 			It("do not count toward the node limit", func(ctx context.Context) {

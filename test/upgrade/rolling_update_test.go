@@ -68,7 +68,7 @@ var _ = Describe("A rolling update from the release", Ordered, func() {
 		firstRevision = stored[0].Name
 	})
 
-	It("never lets a race of 500 rounds pass the limit, though the old manager is killed as soon as the new one is ready", func(ctx context.Context) {
+	It("never lets a race pass the limit, though the old manager is killed as soon as the new one is ready", func(ctx context.Context) {
 		var namespaceAtHandOver *corev1.Namespace
 		update := func() error {
 			if _, err := cluster.BeginRollingUpdate(ctx, current); err != nil {
@@ -94,7 +94,7 @@ var _ = Describe("A rolling update from the release", Ordered, func() {
 			return nodes
 		}
 
-		Expect(rounds(100)).To(ContainElement(limit))
+		Expect(rounds(fixtures.RaceRounds() / 2)).To(ContainElement(limit))
 		updated := make(chan error, 1)
 		go func() { updated <- update() }()
 		during := 0
@@ -103,7 +103,7 @@ var _ = Describe("A rolling update from the release", Ordered, func() {
 		}
 		Expect(<-updated).To(Succeed())
 		Expect(namespaceAtHandOver.Labels).To(HaveKey(tenancyv1.ManagedLabel))
-		Expect(rounds(max(100, 400-during))).To(ContainElement(limit))
+		Expect(rounds(fixtures.RaceRounds() / 2)).To(ContainElement(limit))
 		AddReportEntry("rounds during the update", during)
 	})
 
