@@ -50,6 +50,8 @@ clusterMetadata: {annotations: {example.com/note: $(params.note)}}`), spec)).To(
 		Entry("a param of another type", "a", `params: {note: {a: 1}}`, "spec.params[note]", "a string"),
 		Entry("a duplicate pool", "a", `workers: [{name: a}, {name: a}]`, "spec.workers[1]", "Duplicate"),
 		Entry("a negative count", "a", `workers: [{name: a, replicas: -1}]`, "spec.workers[0].replicas", "greater than or equal to 0"),
+		Entry("a negative surge", "a", `workers: [{name: a, rollout: {maxSurge: -1}}]`, "spec.workers[0].rollout.maxSurge", "from 0 up"),
+		Entry("a surge above 100%", "a", `workers: [{name: a, rollout: {maxSurge: 101%}}]`, "spec.workers[0].rollout.maxSurge", "should match"),
 		Entry("a control plane of none", "a", `controlPlane: {replicas: 0}`, "spec.controlPlane.replicas", "greater than or equal to 1"),
 		Entry("a control plane of two", "a", `controlPlane: {replicas: 2}`, "spec.controlPlane.replicas", "use 1 or 3"),
 		Entry("replicas with autoscaling", "a", `workers: [{name: a, replicas: 1, autoscaling: {min: 1, max: 2}}]`, "spec.workers[0].replicas", "not both"),
