@@ -83,7 +83,23 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 		log.FromContext(ctx).Info("Orphaning the Cluster", "deletionPolicy", tenant.Spec.DeletionPolicy, "crdIsBeingDeleted", uninstalling)
 		return "", r.editMetadata(ctx, cluster, func() { metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.OrphanedAnnotation, "true") })
 	}
+	if err := r.confirmSpec(ctx, tenant); err != nil {
+		return "", err
+	}
 	return status.WaitingForDeletion(cluster), r.delete(ctx, cluster, "its TenantCluster is being deleted")
+}
+
+// confirmSpec returns errStale if the cache has missed an edit, which may have set a policy that keeps the cluster.
+func (r *TenantCluster) confirmSpec(ctx context.Context, tenant *v1.TenantCluster) error {
+	live, err := observe.Get[v1.TenantCluster](ctx, r.Client, tenant.Namespace, tenant.Name)
+	if err != nil {
+		return err
+	}
+	if live == nil || live.UID != tenant.UID || live.Generation != tenant.Generation {
+		r.Cache.AwaitChange(ctx, tenant)
+		return errStale
+	}
+	return nil
 }
 
 // awaitCluster gives Cluster API what it needs to finish deleting the Cluster.

@@ -81,10 +81,10 @@ spec:
       variables.annotations[?'tenancy.cluster.x-k8s.io/allow-delete'].orValue('false') != 'false' ||
       'clusterctl.cluster.x-k8s.io/delete-for-move' in variables.annotations ||
       variables.isCluster && 'tenancy.cluster.x-k8s.io/detaching' in variables.annotations && oldObject.spec.?paused.orValue(false)
-  # By name, since an administrator has every verb. A provider may be installed in any namespace.
+  # By name, since an administrator has every verb. A provider may be installed in any namespace, with a prefix or a suffix.
   - name: isByController
     expression: >-
-      request.userInfo.username.matches('^system:serviceaccount:[^:]+:(tenantry-manager|capi-manager)$') ||
+      request.userInfo.username.matches('^system:serviceaccount:[^:]+:[^:]*(tenantry-manager|capi-manager)[^:]*$') ||
       request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager']
 
   - name: advice

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -18,6 +19,7 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
@@ -56,7 +58,8 @@ var _ = Describe("The deletion guards", Label("operations"), func() {
 	It("refuse a direct delete of a cluster's parts, but not a controller's, a move's or one that is allowed", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		tenant := s.running(s.tenant("shop").Pool("web", 1))
-		roots, pool := rootsOf(s, "shop"), s.poolNow(tenant, "web")
+		roots := rootsOf(s, "shop")
+		pool := s.poolNow(tenant, "web")
 		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.namespace}}
 		expectDelete(ctx, admin, refused("to delete the cluster, delete the TenantCluster"), roots...)
 		Expect(admin.DeleteAllOf(ctx, &clusterv1.Cluster{}, client.InNamespace(s.namespace))).To(refused("TenantCluster shop guards this Cluster"))
@@ -79,7 +82,7 @@ var _ = Describe("The deletion guards", Label("operations"), func() {
 
 		By("letting the controllers delete the Cluster's children, and not the Cluster")
 		for _, user := range []string{
-			"system:serviceaccount:elsewhere:capi-manager", "system:serviceaccount:elsewhere:tenantry-manager",
+			"system:serviceaccount:elsewhere:capi-manager", "system:serviceaccount:elsewhere:prod-tenantry-manager",
 			"system:serviceaccount:kube-system:generic-garbage-collector", "system:kube-controller-manager",
 		} {
 			expectDelete(ctx, as(user), Succeed(), roots[1], roots[2], pool)
@@ -112,7 +115,8 @@ var _ = Describe("The deletion guards", Label("operations"), func() {
 
 	It("cover a cluster from the moment that a TenantCluster waits to adopt it, with no write to it", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
-		plain, neighbour := s.plain("shop"), s.plain("bank")
+		plain := s.plain("shop")
+		neighbour := s.plain("bank")
 		s.run(plain, "helm")
 		s.run(neighbour, "helm")
 		before := s.resourceVersions(plain)
@@ -159,9 +163,23 @@ var _ = Describe("The deletion guards", Label("operations"), func() {
 		Expect(fixtures.Edit(ctx, user, tenant, func(t *tenancyv1.TenantCluster) { fixtures.Protected(&t.Spec) })).To(refused(tenancyv1.VerbManageMachines))
 
 		Expect(s.edit(tenant, fixtures.Protected)).To(Succeed())
-		Eventually(s.live(tenant)).Should(HaveField("Status.ObservedGeneration", tenant.Generation))
 		Expect(fixtures.SetPaused(ctx, admin, tenant, false)).To(Succeed())
 		s.expectGone(tenant)
 		Expect(s.cluster(tenant)()).To(And(HaveField("DeletionTimestamp", BeNil()), HaveField("Annotations", HaveKey(tenancyv1.OrphanedAnnotation))))
+	})
+
+	It("fail closed in Tenantry's namespaces, and in no other, on an API server that does not know TenantClusters", func(ctx context.Context) {
+		policy := filepath.Join(programs.Root(), "config", "policy")
+		bare, err := localcluster.Start(ctx, localcluster.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(bare.Stop)
+		Expect(bare.Kubectl(ctx, "apply", "-k", policy)).Error().NotTo(HaveOccurred())
+		ours := fixtures.Namespace()
+		theirs := fixtures.Namespace()
+		ours.Labels = map[string]string{tenancyv1.ManagedLabel: "true"}
+		Expect(bare.Client.Create(ctx, ours)).To(Succeed())
+		Expect(bare.Client.Create(ctx, theirs)).To(Succeed())
+		expectDelete(ctx, bare.Client, refused("guards-fail-closed"), ours)
+		expectDelete(ctx, bare.Client, Succeed(), theirs)
 	})
 })
