@@ -119,7 +119,9 @@ var _ = Describe("tenantry render", func() {
 			Expect(render(profile, shop, strings.Replace(source, "hunter2", "hunter3", 1))).To(Equal(hidden))
 
 			shown := objects(strings.Join([]string{profile, shop, source}, "\n---\n"), "--show-secrets=true")
-			delivery := slices.IndexFunc(shown, func(object unstructured.Unstructured) bool { return object.Object["type"] == "addons.cluster.x-k8s.io/resource-set" })
+			delivery := slices.IndexFunc(shown, func(object unstructured.Unstructured) bool {
+				return object.Object["type"] == "addons.cluster.x-k8s.io/resource-set"
+			})
 			Expect(delivery).NotTo(Equal(-1))
 			data, _, _ := unstructured.NestedString(shown[delivery].Object, "data", "manifest")
 			Expect(base64.StdEncoding.DecodeString(data)).To(ContainSubstring("hunter2"))
