@@ -63,10 +63,11 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 	}
 
 	// Deleting a CRD deletes its objects past admission. Machines are at stake, so the cache may not decide this.
-	uninstalling, err := isBeingRemoved(ctx, r.Client, tenantClusterCRD)
+	crd, err := readCRD(ctx, r.Client, tenantClusterCRD)
 	if err != nil {
 		return "", err
 	}
+	uninstalling := goesWithCRD(tenant, crd)
 	keep := uninstalling || tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan || tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect
 	switch {
 	case cluster == nil && keep:

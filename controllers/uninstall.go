@@ -18,20 +18,22 @@ const (
 // requireNamespacedProfiles stops a reconcile while Tenantry is being removed. Their CRD may be the first to go, and
 // building a cluster without its namespace's params would replace its machines.
 func (r *TenantCluster) requireNamespacedProfiles(ctx context.Context) error {
-	removed, err := isBeingRemoved(ctx, r.Cache, namespacedProfileCRD)
-	if removed {
+	crd, err := readCRD(ctx, r.Cache, namespacedProfileCRD)
+	if err == nil && isBeingRemoved(crd) {
 		return fmt.Errorf("the CRD %s has been deleted, so nothing is written: finish removing Tenantry, or install it again", namespacedProfileCRD)
 	}
 	return err
 }
 
 // isBeingRemoved reports whether a CRD is being deleted, or has gone.
-func isBeingRemoved(ctx context.Context, reader client.Reader, name string) (bool, error) {
-	crd, err := readCRD(ctx, reader, name)
-	if err != nil {
-		return false, err
-	}
-	return crd == nil || crd.DeletionTimestamp != nil, nil
+func isBeingRemoved(crd *metav1.PartialObjectMetadata) bool {
+	return crd == nil || crd.DeletionTimestamp != nil
+}
+
+// goesWithCRD reports whether the removal of its CRD may be why an object is being deleted. A CRD whose own finalizer is
+// taken off leaves its objects in etcd, and they come back with the next install, still being deleted.
+func goesWithCRD(deleted metav1.Object, crd *metav1.PartialObjectMetadata) bool {
+	return isBeingRemoved(crd) || !deleted.GetDeletionTimestamp().After(crd.CreationTimestamp.Time)
 }
 
 // readCRD returns a CRD's metadata, or nil if there is no such CRD.
