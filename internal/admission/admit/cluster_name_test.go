@@ -37,9 +37,10 @@ var _ = Describe("A profile's bounds on names", func() {
 	DescribeTable("admit on kubeadm-docker just the names that their Machines' start with", func(name string) {
 		text, err := os.ReadFile("../../../templates/profile-kubeadm-docker.yaml")
 		Expect(err).NotTo(HaveOccurred())
+		_, shipped, _ := strings.Cut(string(text), "\n---\n")
 		named := tenant()
 		named.Name = name
-		isAdmitted := admit.CheckName(named, edited(&v1.TenantProfile{}, string(text))) == nil
+		isAdmitted := admit.CheckName(named, edited(&v1.TenantProfile{}, shipped)) == nil
 		Expect(isAdmitted).To(Equal(strings.HasPrefix(blueprint.DerivedName(name, "web", ""), name)))
 	},
 		Entry(nil, "my-shop"), Entry(nil, "my--shop"), Entry(nil, strings.Repeat("a", 42)), Entry(nil, strings.Repeat("a", 43)), Entry(nil, strings.Repeat("a", 60)),

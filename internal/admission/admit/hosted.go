@@ -19,8 +19,8 @@ import (
 // hostedLimits refuses what a request raises above the bounds of a hosted control plane.
 func (c *clusterValidator) hostedLimits() {
 	errs := AboveHostedLimits(c.Profile, c.Tenant.Spec.ControlPlane, c.oldSpec().ControlPlane)
-	if c.isAdopting() {
-		c.tolerate(errs...) // The control plane runs already.
+	if len(errs) > 0 && c.isAdopting() && !c.User.isForbidden(v1.VerbManageMachines) {
+		c.tolerate(errs...) // Whoever may adopt says what runs already.
 	} else {
 		c.errs = append(c.errs, errs...)
 	}
@@ -64,6 +64,11 @@ func AboveHostedLimits(profile *v1.TenantProfile, now, was v1.ControlPlane) fiel
 func HostedGrowth(tenant *v1.TenantCluster, profile *v1.TenantProfile, replicas int32) field.ErrorList {
 	var v verdict
 	path := specPath.Child("replicas")
+	// Nothing checks the spec of a TenantCluster that is being deleted, and a pause can keep it so.
+	if tenant.DeletionTimestamp != nil {
+		v.refuse(ReasonLimit, path, "cluster %s is being deleted, so it cannot grow", tenant.Name)
+		return v.errs
+	}
 	if replicas <= ptr.Deref(tenant.Spec.ControlPlane.Replicas, 0) {
 		return nil // That number was admitted with the TenantCluster, and Tenantry must be able to put it back.
 	}

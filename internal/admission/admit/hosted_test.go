@@ -3,6 +3,7 @@ package admit_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
@@ -55,6 +56,19 @@ var _ = Describe("a hosted control plane", func() {
 		Entry("may go back to the number that is stored", `{replicas: 9}`, kamaji(), 9, admitted()),
 		Entry("may not grow with no profile", `{}`, nil, 3, refused("no TenantProfile dev")),
 	)
+
+	It("does not grow while its TenantCluster is being deleted, whatever that says", func() {
+		deleting := asking(`{replicas: 100000}`)
+		deleting.DeletionTimestamp = new(metav1.Now())
+		Expect(verdict(admit.HostedGrowth(deleting, kamaji(), 100000), nil)).To(refused("spec.replicas", "being deleted"))
+	})
+
+	It("is above its bounds in a waiting adoption only for someone who may adopt", func() {
+		req := updating(tenant(`adopt: true`), tenant(`adopt: true`, `controlPlane: {replicas: 9}`), kamaji())
+		Expect(verdict(admit.Cluster(req))).To(refused("allows 7"))
+		req.User = holding(v1.VerbManageMachines)
+		Expect(verdict(admit.Cluster(req))).To(warned("allows 7"))
+	})
 
 	It("cannot start above its profile's own bound", func() {
 		p := kamaji(`{limits: {maxControlPlaneReplicas: 2}, controlPlane: {initialReplicas: 3}}`)
