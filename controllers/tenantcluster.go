@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,10 +84,13 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 			return result, writeError{err}
 		}
 	}
-	if o.forecast, err = r.forecast(ctx, tenant); err != nil {
-		return result, err
+	var forecastErr error
+	if o.forecast, forecastErr = r.forecast(ctx, tenant); o.forecast == nil {
+		return result, forecastErr
 	}
-	if o.quorum, err = r.guardQuorum(ctx, tenant, o.forecast.Observed); err != nil {
+	// A health check goes on deleting Machines while a read that only the plan needs is failing.
+	o.quorum, err = r.guardQuorum(ctx, tenant, o.forecast.Observed)
+	if err = cmp.Or(forecastErr, err); err != nil {
 		return result, err
 	}
 	if err = r.updateCopies(ctx, tenant, o.forecast.Observed.Cluster); err != nil {
