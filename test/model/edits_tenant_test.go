@@ -166,9 +166,13 @@ func clusterEdits() []*edit {
 	pause := func(subjects subject, text string, paused bool) *edit {
 		return &edit{text: text, subjects: subjects, inCluster: func(w *world, cluster string) bool {
 			old := w.cluster(cluster)
-			return old != nil && (old.field("spec", "paused") == true) != paused && nil == w.server().edit(old, "kubectl", func(next *unstructured.Unstructured) {
+			if old == nil || (old.field("spec", "paused") == true) == paused {
+				return false
+			}
+			err := w.server().edit(old, "kubectl", func(next *unstructured.Unstructured) {
 				utilruntime.Must(unstructured.SetNestedField(next.Object, paused, "spec", "paused"))
 			})
+			return err == nil
 		}}
 	}
 	scale := func(subjects subject, replicas int) *edit {
