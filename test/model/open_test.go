@@ -58,25 +58,26 @@ var open = map[breach]string{
 		platform corrects the memory of small to 9Gi
 		platform waits two hours
 		platform waits two hours`,
-	unwarnedWhileGrowing: `
-		a creates its cluster
-		a scales its first MachineDeployment by hand to 4, and at once
-		a makes its first pool large`,
-	aboveQuotaOnOldTemplate: `
-		platform gives team-a a quota of 10 CPUs and no GPU
-		a creates its cluster + asks for a second pool of 0 gpu
-		a names the version v1.35.0 + asks for a second pool of 2 small`,
 	stallsOnExpiry: `
 		a creates its cluster
 		platform withdraws v1.35.0 + has v1.34.0 expire now`,
 	unaskedUpgrade: `
 		a creates its cluster + names the version v1.34
 		platform has v1.34.1 expire now`,
+}
+
+// mended are histories that once showed a breach.
+var mended = map[breach]string{
+	aboveQuotaOnOldTemplate: `
+		platform gives team-a a quota of 10 CPUs and no GPU
+		a creates its cluster + asks for a second pool of 0 gpu
+		a names the version v1.35.0 + asks for a second pool of 2 small`,
 	upgradePassesFailure: `
 		platform finds that no worker of v1.35.0 boots
 		a creates its cluster + has its first pool roll with no surge, 2 at a time
 		a names the version v1.36.0`,
+	unwarnedWhileGrowing: `
+		a creates its cluster
+		a scales its first MachineDeployment by hand to 4, and at once
+		a makes its first pool large`,
 }
-
-// mended are histories that once showed a breach.
-var mended = map[breach]string{}

@@ -92,7 +92,8 @@ func (t Target) Removed() Machines {
 		return Machines{}
 	}
 	all := MachinesOf(t.Live)
-	count := max(0, min(all.Count, t.Live.Replicas-t.Replicas.Want))
+	// Replicas that have no machine yet are given up first.
+	count := max(0, min(all.Count, t.Live.Replicas)-t.Replicas.Want)
 	return Machines{Count: count, Names: all.Names[:min(count, int64(len(all.Names)))]}
 }
 

@@ -4,7 +4,6 @@
 package pace
 
 import (
-	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -100,10 +99,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if errs := checkControlPlane(&bp.Tenant.Spec, groups); len(errs) > 0 {
-		return nil, errors.New(blueprint.Describe(errs))
-	}
-	step, err := end(bp, groups)
+	step, err := asked(bp, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +107,9 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		step.Destination = final.Version
 	}
 	step.orderUpgrade(bp, groups)
+	step.fit(groups)
 	step.waitForQuota()
+	step.keepWaitingGroups()
 	step.paceRemovals(bp.Limit, groups)
 	return step, nil
 }
@@ -119,10 +117,16 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 // End returns where the cluster ends up once nothing waits any more, with the replicas that there is room for now.
 func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	groups.AutoscalerRuns = false
-	return end(bp, groups)
+	step, err := asked(bp, groups)
+	if err != nil {
+		return nil, err
+	}
+	step.fit(groups)
+	return step, nil
 }
 
-func end(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+// asked returns the targets that the blueprint asks for, whatever room there is.
+func asked(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 	controlPlane, err := controlPlaneTarget(bp, groups)
 	if err != nil {
 		return nil, err
@@ -137,10 +141,14 @@ func end(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		sizePool(bp, targets, predecessors[bp.Pools[i].Name], groups)
 		step.Targets = append(step.Targets, targets...)
 	}
-	step.charge(groups)
-	step.fitLimit(bp.Limit, groups)
-	step.finishWaking()
 	return step, nil
+}
+
+// fit grants the targets the replicas that the limit and the quota have room for.
+func (s *Step) fit(groups snapshot.Groups) {
+	s.charge(groups)
+	s.fitLimit(s.Blueprint.Limit, groups)
+	s.finishWaking()
 }
 
 // Workers are the targets of the pools.

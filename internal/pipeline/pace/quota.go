@@ -55,7 +55,10 @@ func (s *Step) charge(groups snapshot.Groups) {
 		case len(t.Live.Capacity) > 0 || t.changesTemplate():
 			t.Charge.counted = t.Live.Capacity
 		}
-		if !t.Live.IsEmpty() && (t.changesTemplate() || t.Live.MayHaveOlderMachines) {
+		// A group that waits gets machines of its old template, even if it has none now.
+		mayGetOldMachines := t.Wait != "" && t.changesTemplate()
+		hasOldMachines := !t.Live.IsEmpty() && (t.changesTemplate() || t.Live.MayHaveOlderMachines)
+		if mayGetOldMachines || hasOldMachines {
 			t.Charge.Capacity = own.Larger(t.Charge.counted)
 		}
 	}
@@ -175,7 +178,7 @@ func (s *Step) waitForQuota() {
 		case t.ID.IsControlPlane():
 			t.Replicas.Withheld = true // The rest of its spec may be made for the new type.
 		default:
-			t.keep(s.Blueprint, WaitForQuota)
+			t.Wait = WaitForQuota
 		}
 	}
 }

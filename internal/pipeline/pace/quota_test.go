@@ -88,6 +88,13 @@ var _ = Describe("Under a quota", func() {
 		}
 	})
 
+	It("an empty pool that waits for an upgrade grows only as far as machines of its old type fit", func() {
+		const after = `{version: v1.36.0, workers: [{name: a, replicas: 3}]}`
+		observed := running(`workers: [{name: a, replicas: 0, machineType: large}]`)
+		t := plan(observed, 2+15, after).Workers()[0]
+		Expect(t).To(And(HaveField("Wait", pace.WaitForUpgrade), HaveField("Charge.Capacity", cpus(8)), HaveField("Replicas.Granted", int64(1))))
+	})
+
 	It("a type's new capacity is growth", func() {
 		observed := running(`workers: [{name: a, replicas: 3, machineType: large}]`)
 		profile.Spec.MachineTypes[1].Capacity = bt.Parse[corev1.ResourceList](`cpu: 16`)

@@ -8,18 +8,18 @@ import (
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
-// orderUpgrade has the groups that may not change yet keep their version and templates.
+// orderUpgrade says which groups may not change their version and templates yet.
 func (s *Step) orderUpgrade(bp *blueprint.Blueprint, groups snapshot.Groups) {
 	waiting := waitingPools(bp, groups)
 	for i := range s.Workers() {
 		switch t := &s.Workers()[i]; {
 		case t.Live == nil || t.Live.Deleting:
 		case slices.Contains(waiting, t.ID.Pool) && version.Compare(t.Live.Spec.Version, t.Spec.Version) < 0:
-			t.keep(bp, WaitForUpgrade)
+			t.Wait = WaitForUpgrade
 		case newerVersion(t.Live, t.Spec.Version) != "":
-			t.keep(bp, WaitNoDowngrade)
+			t.Wait = WaitNoDowngrade
 		case t.Spec != t.Live.Spec && t.WouldStrand():
-			t.keep(bp, WaitCannotJoin)
+			t.Wait = WaitCannotJoin
 		}
 	}
 }
@@ -35,9 +35,17 @@ func (t Target) WouldStrand() bool {
 	return slices.ContainsFunc(t.Live.Machines, func(m snapshot.Machine) bool { return m.HasNode && m.Spec != t.Spec })
 }
 
+func (s *Step) keepWaitingGroups() {
+	for i := range s.Targets {
+		if t := &s.Targets[i]; t.Wait != "" {
+			t.keep(s.Blueprint)
+		}
+	}
+}
+
 // keep leaves the group on its live version and templates, so that it takes the new ones in a single rollout.
-func (t *Target) keep(bp *blueprint.Blueprint, why Wait) {
-	t.Spec, t.Wait = t.Live.Spec, why
+func (t *Target) keep(bp *blueprint.Blueprint) {
+	t.Spec = t.Live.Spec
 	// They are still repaired, if the blueprint can still produce them.
 	t.Templates, _ = bp.PoolTemplates(*t.Pool, t.ID.FailureDomain, t.Name, t.Spec.Version)
 	if t.Templates.Machine != nil && snapshot.KeyOf(t.Templates.Machine) != t.Spec.Machine {

@@ -177,6 +177,24 @@ var _ = Describe("an upgrade", func() {
 		Expect(step.Workers()).To(HaveEach(HaveField("Spec.Version", "v1.34.0")))
 	})
 
+	It("over two minors waits for a pool whose old machines have gone, until its new ones are ready", func() {
+		observed = running(pools)
+		old := running(pools, "version: v1.34.0").MachineSets[0]
+		old.Name = "old"
+		old.Spec.Replicas = new(int32(0))
+		old.Status.Replicas = new(int32(0))
+		observed.MachineSets = append(observed.MachineSets, old)
+		Expect(upgrade().Targets[0].Spec.Version).To(Equal(to))
+		pacetest.Deployment(observed, ids[0]).Status.ReadyReplicas = new(int32(0))
+		Expect(upgrade().Targets[0].Spec.Version).To(Equal(from))
+	})
+
+	It("removes no machine of a pool that has yet to grow to a size set by hand", func() {
+		pacetest.Deployment(observed, ids[0]).Spec.Replicas = new(int32(3))
+		t := upgrade(`workers: [{name: a, replicas: 1}]`).Workers()[0]
+		Expect(t.Removed().Count).To(BeZero())
+	})
+
 	It("over two minors has the pools follow before the second", func() {
 		observed = running(pools, "version: v1.34.0")
 		controlPlane(from, "v1.34.0", from)

@@ -2,7 +2,9 @@ package pace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -32,15 +34,17 @@ func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups 
 	return cmp.Or(blueprint.NewestPatch(profile.Versions, minor), next)
 }
 
-// isMidUpgrade reports whether the control plane, or a pool that is to follow it, still has machines of an earlier minor.
+// isMidUpgrade reports whether the control plane, or a pool that is to follow it, has yet to finish leaving an earlier minor.
 func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 	minor := version.Minor(groups.ControlPlane.Spec.Version)
+	isEarlier := func(v string) bool { return v != "" && version.Minor(v) < minor }
 	for i := range spec.Workers {
 		follows := version.Minor(blueprint.PoolVersion(spec, &spec.Workers[i])) > minor
 		for _, g := range groups.OfPool(&spec.Workers[i]) {
 			// With no MachineSet to tell what its machines run, it may just have been given the version.
-			oldest, isUnknown := g.OldestVersion(), len(g.Running) == 0 && g.Current > 0 && !g.Observed
-			if isBehind := oldest != "" && version.Minor(oldest) < minor; follows && (isBehind || isUnknown) {
+			isUnknown := len(g.Running) == 0 && g.Current > 0 && !g.Observed
+			isBehind := isEarlier(g.OldestVersion()) || slices.ContainsFunc(g.RollsFrom, isEarlier)
+			if follows && (isBehind || isUnknown) {
 				return true
 			}
 		}
@@ -48,16 +52,26 @@ func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 	return version.Minor(groups.ControlPlane.OldestVersion()) < minor
 }
 
-// atWaypoint returns the blueprint of the version that the cluster may have now.
-func atWaypoint(bp *blueprint.Blueprint, groups snapshot.Groups) (*blueprint.Blueprint, error) {
-	waypoint, in := Waypoint(bp.Profile, &bp.Tenant.Spec, groups), bp.Inputs
-	if waypoint == bp.Version {
-		return bp, nil
+// CheckReachable returns why the cluster cannot start on its way to the blueprint's version, or nil.
+func CheckReachable(bp *blueprint.Blueprint, groups snapshot.Groups) error {
+	_, err := atWaypoint(bp, groups)
+	return err
+}
+
+// atWaypoint returns the blueprint of the version that the cluster may have now, or why the control plane cannot take it.
+func atWaypoint(final *blueprint.Blueprint, groups snapshot.Groups) (*blueprint.Blueprint, error) {
+	bp := final
+	if waypoint := Waypoint(final.Profile, &final.Tenant.Spec, groups); waypoint != final.Version {
+		in := final.Inputs
+		in.Tenant = blueprint.AtVersion(final.Tenant, waypoint)
+		between, errs := blueprint.Resolve(in)
+		if len(errs) > 0 {
+			return nil, fmt.Errorf("the upgrade to %s goes through %s: %s", final.Version, waypoint, blueprint.Describe(errs))
+		}
+		bp = between
 	}
-	in.Tenant = blueprint.AtVersion(bp.Tenant, waypoint)
-	between, errs := blueprint.Resolve(in)
-	if len(errs) > 0 {
-		return nil, fmt.Errorf("the upgrade to %s goes through %s: %s", bp.Version, waypoint, blueprint.Describe(errs))
+	if errs := checkControlPlane(&bp.Tenant.Spec, groups); len(errs) > 0 {
+		return nil, errors.New(blueprint.Describe(errs))
 	}
-	return between, nil
+	return bp, nil
 }

@@ -64,6 +64,8 @@ type Group struct {
 	Spec MachineSpec
 	// Running are the versions that its machines have or are being created with, oldest first.
 	Running []string
+	// RollsFrom are the versions of a pool's other MachineSets, empty ones too, until it is rolled out.
+	RollsFrom []string
 	// Joined are those of Running that have joined the cluster, and so cannot be taken back.
 	Joined []string
 

@@ -72,6 +72,12 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	g.Running = spelledAs(g.Spec.Version, running)
 	g.RolledOut = !g.Deleting && !g.ScalingUp() && !outdated && inUse <= 1 && g.Current == g.Replicas && g.UpToDate == g.Replicas
 
+	for _, set := range machineSets {
+		// Cluster API deletes the old MachineSets only once all the new machines are available.
+		if spec := SpecOf(&set.Spec.Template.Spec); spec != g.Spec && !g.RolledOut {
+			g.RollsFrom = append(g.RollsFrom, spec.Version)
+		}
+	}
 	g.setMachines(machines, md.Spec.Deletion.Order, func(m *clusterv1.Machine) MachineSpec {
 		return cmp.Or(specs[m.Labels[clusterv1.MachineSetNameLabel]], g.Spec)
 	})
