@@ -58,12 +58,6 @@ var open = map[breach]string{
 		platform corrects the memory of small to 9Gi
 		platform waits two hours
 		platform waits two hours`,
-	stallsOnExpiry: `
-		a creates its cluster
-		platform withdraws v1.35.0 + has v1.34.0 expire now`,
-	unaskedUpgrade: `
-		a creates its cluster + names the version v1.34
-		platform has v1.34.1 expire now`,
 }
 
 // mended are histories that once showed a breach.
@@ -80,4 +74,10 @@ var mended = map[breach]string{
 		a creates its cluster
 		a scales its first MachineDeployment by hand to 4, and at once
 		a makes its first pool large`,
+	stallsOnExpiry: `
+		a creates its cluster
+		platform withdraws v1.35.0 + has v1.34.0 expire now`,
+	unaskedUpgrade: `
+		a creates its cluster + names the version v1.34
+		platform has v1.34.1 expire now`,
 }

@@ -139,6 +139,11 @@ var _ = Describe("A profile's edit", func() {
 		Expect(warnings(offering("", expires, expires))).To(BeEmpty(), "nothing later is on offer")
 	})
 
+	It("names the clusters that an expiry cannot upgrade, since the next minor is not offered", func() {
+		Expect(warnings(`versions: [{version: v1.35.0, params: {image: os-1.35}, expires: "2100-01-01T00:00:00Z"}, {version: v1.37.0, params: {image: a}}]`)).To(
+			ContainElement(ContainSubstring("cannot be upgraded when their version expires, and are passed over (team/shop)")))
+	})
+
 	It("is compared by its spec, where two specs have one hash", func() {
 		seen := map[string]*v1.TenantProfile{}
 		var a, b *v1.TenantProfile

@@ -90,7 +90,8 @@ func (c *clusterValidator) versionsOnOffer() {
 		want := version.Normalize(declared)
 		isNew := !slices.ContainsFunc(inUse, func(has string) bool { return version.Reached(has, want) })
 		if version.IsMinor(want) {
-			want = cmp.Or(blueprint.PreferredPatch(profile.Versions, version.Minor(want)), want)
+			minor := version.Minor(want)
+			want = cmp.Or(blueprint.PreferredPatch(blueprint.Unexpired(profile.Versions, c.Now), minor), blueprint.PreferredPatch(profile.Versions, minor), want)
 		}
 		offer := blueprint.Offer(profile, want)
 		reported := slices.ContainsFunc(c.errs, func(err *field.Error) bool { return err.Field == path.String() })

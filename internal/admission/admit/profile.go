@@ -73,6 +73,9 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	if req.SetsExpiry() && len(v.errs) == 0 {
 		req.warnOfExpiry(&v)
 	}
+	if len(v.errs) == 0 {
+		req.warnOfMissingMinor(&v)
+	}
 	return v.errs, v.warnings
 }
 

@@ -38,7 +38,8 @@ type Inputs struct {
 	SourceDigests map[string]string
 	// Running is the newest version that the control plane has run. A cluster that follows a minor never goes below it.
 	Running string
-	// Upgrades map each expired version that the TenantCluster names to the one that took its place.
+	// Upgrades map each expired version that the TenantCluster names to the one that took its place, and a minor whose
+	// preferred patch has expired to another patch.
 	Upgrades map[string]string
 	// RolloutAfter is the last rollout.after that has come, by pool. The control plane's key is empty.
 	RolloutAfter map[string]metav1.Time

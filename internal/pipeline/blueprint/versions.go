@@ -18,7 +18,10 @@ func (in Inputs) version() string {
 		return named
 	}
 	patch := PreferredPatch(in.Profile.Versions, version.Minor(named))
-	if version.Minor(in.Running) == version.Minor(named) && version.Compare(in.Running, patch) > 0 && !version.Reached(in.Running, patch) {
+	runsNewer := version.Compare(in.Running, patch) > 0 && !version.Reached(in.Running, patch)
+	// A deprecated patch is no reason to leave one that is still offered.
+	hasNoBetter := patch != "" && Offer(in.Profile, patch).Deprecated && Offer(in.Profile, in.Running) != nil
+	if version.Minor(in.Running) == version.Minor(named) && (runsNewer || hasNoBetter) {
 		return in.Running
 	}
 	return cmp.Or(patch, named)
@@ -81,11 +84,16 @@ func HasExpired(offer *v1.ProfileVersion, now time.Time) bool {
 	return offer != nil && !offer.Expires.IsZero() && !now.Before(offer.Expires.Time)
 }
 
+// Unexpired are the offers that have not expired.
+func Unexpired(offers []v1.ProfileVersion, now time.Time) []v1.ProfileVersion {
+	return slices.DeleteFunc(slices.Clone(offers), func(offer v1.ProfileVersion) bool { return HasExpired(&offer, now) })
+}
+
 // Successor is the version that a cluster leaves an expired one for: the preferred patch of the nearest minor that has
 // a later version which has not expired. It is empty if there is none.
 func Successor(profile *v1.TenantProfileSpec, expired string, now time.Time) string {
-	later := slices.DeleteFunc(slices.Clone(profile.Versions), func(offer v1.ProfileVersion) bool {
-		return HasExpired(&offer, now) || version.Compare(version.Normalize(offer.Version), expired) <= 0
+	later := slices.DeleteFunc(Unexpired(profile.Versions, now), func(offer v1.ProfileVersion) bool {
+		return version.Compare(version.Normalize(offer.Version), expired) <= 0
 	})
 	if len(later) == 0 {
 		return ""

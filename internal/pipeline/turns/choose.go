@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/schedule"
@@ -98,6 +99,11 @@ func (in Inputs) catchUp() (Choice, error) {
 		return in.stayBehind(v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs), false)
 	case len(changed) > 0:
 		return in.stayBehind(v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "), false)
+	}
+
+	// Taking a revision that it cannot reach would stall the cluster, which could then be neither scaled nor repaired.
+	if err := pace.CheckReachable(latest, in.Groups); err != nil && currentErrs == nil && pace.CheckReachable(current, in.Groups) == nil {
+		return in.stayBehind(v1.RolloutPassedOver, fmt.Sprintf("it cannot go to %s: %s", latest.Version, err), false)
 	}
 
 	change := in.compare(current, latest)

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -61,6 +62,7 @@ func addUpgrade(upgrades map[string]string, named, to string) {
 
 // withDueUpgrades adds an upgrade for each version that has expired.
 func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
+	from = in.withUnexpiredPatch(from)
 	named, resolved := blueprint.NamedVersions(in.Tenant), version.Normalize(from.ResolvedTenant().Spec.Version)
 	upgrades := map[string]string{}
 	maps.Copy(upgrades, from.Upgrades)
@@ -76,7 +78,45 @@ func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 		}
 	}
 	from.Upgrades = upgrades
+	return in.withUnexpiredPatch(from)
+}
+
+// withUnexpiredPatch keeps a cluster that follows a minor off a patch that expired before the cluster was given it. A
+// revision has no expiries, so the other patch is recorded among the upgrades, and leaving it later takes a turn.
+func (in Inputs) withUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
+	named := version.Normalize(in.Tenant.Spec.Version)
+	if !version.IsMinor(named) || in.Profile == nil {
+		return from
+	}
+	hasExpired := func(v string) bool { return blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, v), in.Now) }
+
+	// Forget the patch that was recorded, and keep the minor.
+	followed := cmp.Or(from.Upgrades[named], named)
+	upgrades := map[string]string{}
+	maps.Copy(upgrades, from.Upgrades)
+	delete(upgrades, named)
+	addUpgrade(upgrades, named, followed)
+	from.Upgrades = upgrades
+	if !hasExpired(version.Normalize(from.ResolvedTenant().Spec.Version)) {
+		return from
+	}
+
+	candidates := slices.DeleteFunc(slices.Clone(from.Profile.Versions), func(offer v1.ProfileVersion) bool {
+		patch := version.Normalize(offer.Version)
+		return hasExpired(patch) || version.Compare(patch, in.givenVersion()) < 0
+	})
+	if patch := blueprint.PreferredPatch(candidates, version.Minor(followed)); patch != "" {
+		upgrades[named] = patch
+	}
 	return from
+}
+
+// givenVersion is the newest that the control plane runs or has in its spec.
+func (in Inputs) givenVersion() string {
+	if g := in.Groups.ControlPlane; g != nil && version.Compare(g.Spec.Version, in.runningVersion()) > 0 {
+		return g.Spec.Version
+	}
+	return in.runningVersion()
 }
 
 // reportsUpgrades is false while the status is from before an upgrade that the Cluster records, which makes no revision.

@@ -50,6 +50,9 @@ var _ = Describe("a cluster's version", func() {
 		Entry("on expiry, to the newest patch", "v1.35.2", offering("v1.35.0! v1.35.1 v1.35.2 v1.36.0")),
 		Entry("on expiry, to the next minor if no patch is left", "v1.36.1", offering("v1.35.0! v1.35.1! v1.36.0 v1.36.1 v1.37.0")),
 		Entry("on expiry of the minor that it follows", "v1.36.0", following, offering("v1.34.0 v1.35.0! v1.36.0")),
+		Entry("past a patch that has expired", "v1.35.1", following, offering("v1.35.0 v1.35.1 v1.35.2! v1.36.0")),
+		Entry("on expiry of its minor, to a patch that has not expired", "v1.36.0", following, offering("v1.35.0! v1.36.0 v1.36.1! v1.37.0")),
+		Entry("on expiry, to a deprecated patch if no other is left", "v1.35.1", following, offering("v1.35.0! v1.35.1? v1.36.0")),
 		Entry("on expiry, with a pool that is pinned to it", "v1.36.0", tenant(`workers: [{name: web, version: v1.35.0}]`), offering("v1.35.0! v1.36.0")),
 	)
 
@@ -60,9 +63,27 @@ var _ = Describe("a cluster's version", func() {
 		},
 		Entry("if it names a patch", v1.RolloutUpToDate, offering("v1.35.0 v1.35.1")),
 		Entry("if it expires with nothing later on offer", v1.RolloutUpToDate, offering("v1.34.0 v1.35.0!")),
+		Entry("if a patch that it never ran has expired", v1.RolloutUpToDate, following, offering("v1.35.0 v1.35.1! v1.36.0")),
+		Entry("if the newer patch is deprecated too", v1.RolloutUpToDate, following, offering("v1.35.0? v1.35.1? v1.36.0")),
+		Entry("if it expires and the next minor is not offered", v1.RolloutPassedOver, offering("v1.35.0! v1.37.0")),
+		Entry("and then even if it is given a turn", v1.RolloutPassedOver, offering("v1.35.0! v1.37.0"), askedForTurn),
 		Entry("until it expires", v1.RolloutUpToDate, offering("v1.35.0! v1.36.0"), at(noon.Add(-time.Second))),
 		Entry("if the profile is left with only an older patch", v1.RolloutPassedOver, following, offering("v1.35.0-rc.1")),
 	)
+
+	It("takes a turn for a patch whose expiry is taken back", func() {
+		in := running(following, offering("v1.35.0 v1.35.1!"), at(noon))
+		Expect(reconcile(&in).Blueprint.Version).To(Equal("v1.35.0"))
+		in.Profile.Spec.Versions[1].Expires = metav1.Time{}
+		Expect(reconcile(&in)).To(And(HaveField("Blueprint.Version", "v1.35.0"), HaveField("Rollout.State", v1.RolloutWaiting)))
+	})
+
+	It("is no expired patch when its tenant names the next minor", func() {
+		in := running(offering("v1.35.0 v1.36.0 v1.36.1!"), at(noon))
+		reconcile(&in)
+		in.Tenant.Spec.Version = "v1.36"
+		Expect(reconcile(&in)).To(And(HaveField("Blueprint.Version", "v1.36.0"), HaveField("Rollout.State", v1.RolloutUpToDate)))
+	})
 
 	It("expires with no new revision, wakes the cluster for it, and keeps the turn until the status shows the upgrade", func() {
 		in := running(offering("v1.34.0 v1.35.0! v1.36.0"), at(noon.Add(-40*day)))

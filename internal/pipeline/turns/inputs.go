@@ -11,6 +11,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // Inputs are a TenantCluster and the objects that say what it is built from. Any but the first may be nil.
@@ -56,6 +57,10 @@ func (in Inputs) Current() blueprint.Inputs { return in.current().KeepingNetwork
 func (in Inputs) current() blueprint.Inputs {
 	current := in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
 	current.SourceDigests = in.Recorded.Sources
+	// A tenant's own edit to a later minor takes no turn, so no patch has been recorded for it.
+	if given := in.givenVersion(); given != "" && version.Minor(given) < version.Minor(string(in.Tenant.Spec.Version)) {
+		return in.withUnexpiredPatch(current)
+	}
 	return current
 }
 
