@@ -92,6 +92,7 @@ suites-without-machines:
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server. RACE=false leaves the race detector out.
 	$(if $(filter true,$(RACE)),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout=30m ./...
+	$(if $(filter true,$(RACE)),go test -vet=off ./internal/cli -ginkgo.focus-file=parsers_test.go)
 	go -C test test -vet=off ./programs ./soak ./model
 
 .PHONY: test-integration

@@ -1,3 +1,7 @@
+// The race detector slows a program about tenfold, so `make test-unit` runs these specs without it.
+
+//go:build !race
+
 package cli_test
 
 import (
