@@ -22,6 +22,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/programs"
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // One story, because each step needs the clusters of the one before, and building them is most of its time.
@@ -84,6 +85,12 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 	}
 	refusedByLimit := MatchError(And(ContainSubstring("denied the request"), ContainSubstring("NamespacedTenantProfile team-a/dev")))
 
+	// deleteCluster tries a direct delete of shop's Cluster.
+	deleteCluster := func(ctx context.Context, cluster *localcluster.Cluster) func() error {
+		return func() error { return cluster.Client.Delete(ctx, fixtures.ClusterFor(shop), client.DryRunAll) }
+	}
+	refusedByGuard := MatchError(ContainSubstring("TenantCluster shop guards this Cluster"))
+
 	BeforeAll(func(ctx context.Context) {
 		var err error
 		next = GinkgoT().TempDir()
@@ -128,6 +135,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 
 		Eventually(fixtures.Live(ctx, source.Client, shop)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(2))))
 		Eventually(fixtures.Live(ctx, source.Client, batch)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(3))))
+		Eventually(deleteCluster(ctx, source)).Should(refusedByGuard)
 		var err error
 		settled, err = built(ctx, source)()
 		Expect(err).NotTo(HaveOccurred())
@@ -147,6 +155,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Expect(source.Process(tenantry).Stop()).To(Succeed())
 		clusterctl.run(ctx, source, "upgrade", "apply", "--addon", "tenantry:"+nextVersion, "--wait-providers=false")
 		Expect(fixtures.Live(ctx, source.Client, deployment)()).To(runsImage(nextVersion))
+		Eventually(deleteCluster(ctx, source)).Should(refusedByGuard)
 		requests, err := source.Requests()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(source.RouteWebhooks(ctx, tenantry, source)).To(Succeed())
@@ -243,13 +252,27 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		Eventually(addonHashes(ctx, target)).Should(And(HaveLen(2), Not(ContainElement(BeElementOf(delivered)))))
 	})
 
-	It("delete takes Tenantry and its limit away, and leaves the clusters", func(ctx context.Context) {
+	It("delete takes Tenantry, its limit and its guards away, and leaves the clusters", func(ctx context.Context) {
+		refusal, err := clusterctl.command(ctx, target, "delete", "--addon", "tenantry", "--include-crd").CombinedOutput()
+		Expect(err).To(HaveOccurred())
+		Expect(string(refusal)).To(ContainSubstring("found existing objects"))
+		Expect(deleteCluster(ctx, target)()).To(refusedByGuard)
+
 		Expect(target.Process(tenantry).Stop()).To(Succeed())
 		clusterctl.run(ctx, target, "delete", "--addon", "tenantry")
 		Expect(target.Client.Get(ctx, client.ObjectKeyFromObject(deployment), &appsv1.Deployment{})).To(Satisfy(apierrors.IsNotFound))
 		Eventually(func() error { return scaleBatch(ctx, target, 3, client.DryRunAll) }).Should(Succeed())
 		Consistently(built(ctx, target)).Should(Equal(settled))
 		Expect(fixtures.Live(ctx, target.Client, shop)()).To(HaveField("DeletionTimestamp", BeNil()))
+		Eventually(deleteCluster(ctx, target)).Should(Succeed())
+		Expect(target.Kubectl(ctx, "get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "name")).To(BeEmpty())
+
+		By("finishing as the manual says for when the manager went first")
+		commands := suite.NewUninstallCommands(target)
+		Expect(commands.RemoveFinalizers(ctx)).To(Succeed())
+		Expect(commands.DeleteCRDs(ctx)).To(Succeed())
+		Expect(target.Kubectl(ctx, "get", "crds", "-o", "name")).NotTo(ContainSubstring(tenancyv1.GroupVersion.Group))
+		Consistently(built(ctx, target)).Should(Equal(settled))
 	})
 })
 

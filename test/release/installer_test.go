@@ -70,12 +70,17 @@ func newInstaller(ctx context.Context) installer {
 
 func (i installer) run(ctx context.Context, cluster *localcluster.Cluster, args ...string) string {
 	GinkgoHelper()
+	return output(i.command(ctx, cluster, args...))
+}
+
+func (i installer) command(ctx context.Context, cluster *localcluster.Cluster, args ...string) *exec.Cmd {
+	GinkgoHelper()
 	By(fmt.Sprint("clusterctl ", strings.Join(args, " ")))
 	program, err := programs.Clusterctl.Path()
 	Expect(err).NotTo(HaveOccurred())
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = []string{"HOME=" + i.home, "XDG_CONFIG_HOME=" + i.home, "KUBECONFIG=" + cluster.Kubeconfig, "CLUSTERCTL_DISABLE_VERSIONCHECK=true"}
-	return output(cmd)
+	return cmd
 }
 
 // init installs every provider, and points the webhooks at where they will run: CAPD's at the cluster capdHost.
