@@ -10,7 +10,7 @@ import (
 var _ = Describe("A Service whose port moves in bootstrap mode", func() {
 	// reached is the port to which the Service s of one cluster sends a pod of the other's Deployment w, or 0 for none.
 	reached := func(services, pods *cluster) int32 {
-		port := parse[corev1.Service](string(services.object("s"))).Spec.Ports[0]
+		port := parse[corev1.Service](services.object("s")).Spec.Ports[0]
 		if port.TargetPort.Type == intstr.Int {
 			return port.TargetPort.IntVal
 		}

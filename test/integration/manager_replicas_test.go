@@ -27,9 +27,10 @@ var _ = Describe("Two replicas of the manager", Serial, func() {
 		}
 		Expect(leader.Admissions()).To(BeNumerically(">", before))
 		Expect(follower.Admissions()).To(BeNumerically(">", 0))
-		hasReconciled := MatchRegexp(`(?m)^controller_runtime_reconcile_total\{.*\} [1-9]`)
-		Expect(metricsText(leader)).To(hasReconciled)
-		Expect(metricsText(follower)).NotTo(hasReconciled)
+		const reconciled = `(?m)^controller_runtime_reconcile_total\{controller="(.*?)".*\} [1-9]`
+		Expect(submatches(reconciled, metricsText(leader))).To(ContainElement("tenantcluster"))
+		// The namespaces' label belongs to the webhooks, so every replica keeps it.
+		Eventually(func() []string { return submatches(reconciled, metricsText(follower)) }).Should(HaveEach("namespace"))
 
 		Expect(leader.Stop()).To(Succeed())
 		second := create(ctx, fixtures.Tenant(namespace, "second", profile.Name).Build())

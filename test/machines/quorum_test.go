@@ -149,8 +149,8 @@ func (c *controlPlane) awaitWhole(ctx context.Context, size int) sets.Set[types.
 }
 
 // describeControlPlane has the longest specs, so they start first.
-func describeControlPlane(size int) bool {
-	return Describe(fmt.Sprintf("a control plane of %d", size), Label("quorum", fmt.Sprint("quorum-", size)), Ordered, SpecPriority(size), func() {
+func describeControlPlane(size int) {
+	Describe(fmt.Sprintf("a control plane of %d", size), Label("quorum", fmt.Sprint("quorum-", size)), Ordered, SpecPriority(size), func() {
 		c := &controlPlane{}
 		var running sets.Set[types.UID]
 
@@ -194,7 +194,7 @@ func describeControlPlane(size int) bool {
 	})
 }
 
-var (
-	_ = describeControlPlane(3)
-	_ = describeControlPlane(1)
-)
+var _ = Describe("quorum:", func() {
+	describeControlPlane(3)
+	describeControlPlane(1)
+})

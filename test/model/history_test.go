@@ -115,7 +115,7 @@ func explore(seed uint64) (history, *world) {
 	const steps, attempts = 8, 40
 	a := &author{Rand: rand.New(rand.NewPCG(seed, 0)), world: newWorld(nil)}
 	subjects := subject(1) << (seed % subjectCount)
-	if a.oneIn(4) {
+	if a.sometimes() {
 		subjects |= 1 << a.IntN(subjectCount)
 	}
 	a.favourites = slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.subjects&subjects == 0 })
@@ -127,7 +127,7 @@ func explore(seed uint64) (history, *world) {
 		}
 	}
 	a.try(a.stepFrom("a", editNamed(creation)))
-	if subjects&rollouts != 0 || a.oneIn(4) {
+	if subjects&rollouts != 0 || a.sometimes() {
 		a.try(step{who: "b", edits: []*edit{editNamed(creation)}})
 	}
 	last := len(a.history) + steps
@@ -138,7 +138,7 @@ func explore(seed uint64) (history, *world) {
 	return a.history, a.world
 }
 
-func (a *author) oneIn(n int) bool { return a.IntN(n) == 0 }
+func (a *author) sometimes() bool { return a.IntN(4) == 0 }
 
 func (a *author) try(s step) {
 	if !a.world.isDamaged() && a.world.take(s) {
@@ -147,7 +147,7 @@ func (a *author) try(s step) {
 }
 
 func (a *author) edit() *edit {
-	if a.oneIn(4) {
+	if a.sometimes() {
 		return edits[a.IntN(len(edits))]
 	}
 	return a.favourites[a.IntN(len(a.favourites))]
@@ -169,7 +169,7 @@ func (a *author) stepFrom(who string, first *edit) step {
 			s.edits = append(s.edits, e)
 		}
 	}
-	if a.oneIn(4) {
+	if a.sometimes() {
 		s.then = []haste{afterARound, atOnce}[a.IntN(2)]
 	}
 	return s

@@ -61,7 +61,7 @@ var _ = Describe("A Machine that does not come up", func() {
 		Entry("an earlier step is tried again", ``, worker,
 			infrastructure(`* CGroupsReady: Waiting for cgroups ready failed: multi-user target not reached yet\n* BootstrapCompleted: WaitingForCGroups`), waiting),
 		Entry("the provider sets a failure message", ``, worker, notReady, stalled, func(in *status.Input) {
-			in.Observed.Machines[worker].Status.Deprecated = blueprinttest.Parse[*clusterv1.MachineDeprecatedStatus](`v1beta1: {failureMessage: no such image}`) //nolint:staticcheck // Providers still set it.
+			in.Observed.Machines[worker].Status.Deprecated = blueprinttest.Parse[*clusterv1.MachineDeprecatedStatus](`v1beta1: {failureMessage: no such image}`)
 		}),
 		Entry("no Node follows its etcd member", ``, controlPlane, notReady, stalled, func(in *status.Input) {
 			in.Quorum.Failed = map[string]string{"control-plane-0": "no Node"}

@@ -39,6 +39,7 @@ var _ = Describe("a profile's sources", func() {
 		Expect(publish(profile, "old").Sources).To(BeEmpty())
 		edit(profile, "")
 		Expect(publish(profile, "old")).To(pin("old"))
+		Expect(publish(profile, "edited")).To(pin("edited"))
 	})
 
 	It("are not pinned if they have a placeholder", func() {
