@@ -21,9 +21,9 @@ linters:
           files:
           - "**/api/**"
           - "**/internal/{addons,autoscaler,clusterclass,encoding,provider}/**"
-          - "**/internal/admission/{admit,injection}/**"
-          - "**/internal/limits/*.go"
-          - "**/internal/pipeline/{adoption,blueprint,pace,plan,quorum,render,snapshot,stall,status,turns}/**"
+          - "**/internal/admission/admit/**"
+          - "**/internal/limits/**"
+          - "**/internal/pipeline/{adoption,blueprint,impact,pace,placement,plan,quorum,render,revisions,snapshot,stall,status,turns}/**"
           - "!$test"
           deny:
           - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package talks to no API server}
@@ -32,6 +32,23 @@ linters:
           - {pkg: k8s.io/client-go/discovery, desc: a pure package talks to no API server}
           - {pkg: k8s.io/client-go/kubernetes$, desc: a pure package talks to no API server}
           - {pkg: net/http, desc: a pure package talks to no API server}
+        observe:
+          files: ["**/internal/pipeline/observe/**", "!$test"]
+          deny:
+          - {pkg: github.com/tenantry-io/tenantry/internal/pipeline/turns, desc: observe reads and decides nothing}
+          - {pkg: github.com/tenantry-io/tenantry/internal/pipeline/render, desc: observe reads and decides nothing}
+        pipeline:
+          files: ["**/internal/pipeline/**", "!$test"]
+          deny:
+          - {pkg: github.com/tenantry-io/tenantry/internal/admission, desc: a rule that both apply belongs in impact or placement}
+        limits:
+          files: ["**/internal/limits/**", "!$test"]
+          deny:
+          - {pkg: github.com/tenantry-io/tenantry/internal/pipeline, desc: the pipeline builds on limits}
+        wiring:
+          files: ["**/internal/admission/**", "**/controllers/**", "!$test"]
+          deny:
+          - {pkg: github.com/tenantry-io/tenantry/internal/manager, desc: the manager wires these up}
         no-fake-client:
           deny:
           - {pkg: sigs.k8s.io/controller-runtime/pkg/client/fake, desc: test against a real API server}

@@ -124,6 +124,10 @@ test-e2e: tools ## Test the manager with Cluster API's controllers and in-memory
 test-migration: tools ## Take adopted, upgrading and sleeping clusters through clusterctl move and a restore, with in-memory machines. Slow.
 	$(GINKGO) --focus-file=migration_ ./e2e
 
+.PHONY: test-model
+test-model: tools ## Run some of the model's histories on Cluster API's real controllers too, with in-memory machines.
+	$(GINKGO) --procs=$(PROCS) ./model -- -test.run=RealControllers -real
+
 .PHONY: test-upgrade
 test-upgrade: tools ## Test the upgrade from the last release, and check the CRDs, flags and Go API against it.
 	$(GINKGO) --procs=2 ./upgrade

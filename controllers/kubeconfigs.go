@@ -56,7 +56,8 @@ func KubeconfigsCache() map[client.Object]cache.ByObject {
 			if s, ok := item.(*metav1.PartialObjectMetadata); ok {
 				kept := metav1.ObjectMeta{Namespace: s.Namespace, Name: s.Name, ResourceVersion: s.ResourceVersion}
 				if hasKubeconfigName(s) {
-					kept.Labels, kept.OwnerReferences = s.Labels, s.OwnerReferences
+					kept.Labels = s.Labels
+					kept.OwnerReferences = s.OwnerReferences
 				}
 				s.ObjectMeta = kept
 			}
@@ -126,11 +127,14 @@ func (r *Kubeconfigs) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Res
 	case len(tenants) == 0 && role == nil, len(tenants) > 0 && equality.Semantic.DeepEqual(role, want):
 		return ctrl.Result{}, nil
 	case len(tenants) == 0:
-		done, err = "Deleted an object", r.Client.Delete(ctx, want, client.Preconditions{ResourceVersion: &role.ResourceVersion})
+		done = "Deleted an object"
+		err = r.Client.Delete(ctx, want, client.Preconditions{ResourceVersion: &role.ResourceVersion})
 	case role == nil:
-		done, err = "Created an object", r.Client.Create(ctx, want)
+		done = "Created an object"
+		err = r.Client.Create(ctx, want)
 	default:
-		done, err = "Updated an object", r.Client.Patch(ctx, want, client.MergeFromWithOptions(role, client.MergeFromWithOptimisticLock{}))
+		done = "Updated an object"
+		err = r.Client.Patch(ctx, want, client.MergeFromWithOptions(role, client.MergeFromWithOptimisticLock{}))
 	}
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err):

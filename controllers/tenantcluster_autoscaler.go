@@ -65,10 +65,3 @@ func (r *TenantCluster) deleteAutoscaler(ctx context.Context, reader observe.Rea
 	}
 	return err
 }
-
-// forgetKubeconfig ends the watch on the kubeconfig of a cluster that has gone.
-func (r *TenantCluster) forgetKubeconfig(cluster client.ObjectKey) {
-	if r.Kubeconfigs != nil {
-		r.Kubeconfigs.Forget(observe.KubeconfigKey(cluster))
-	}
-}

@@ -6,9 +6,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
-	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -23,11 +21,11 @@ func (r *TenantCluster) updateCopies(ctx context.Context, tenant *v1.TenantClust
 	if err != nil {
 		return err
 	}
-	state, err := observe.ReadState(ctx, r.Cache, tenant, r.now())
+	f, err := r.observe(ctx, tenant)
 	if err != nil {
 		return err
 	}
-	steps, err := pipeline.PlanCopies(ctx, r.Cache, r.Sources, state, !terminating)
+	steps, err := f.PlanCopies(ctx, r.Cache, r.Sources.ReadBy(tenant), !terminating)
 	if err != nil {
 		return err
 	}

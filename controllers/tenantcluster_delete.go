@@ -34,7 +34,7 @@ func (r *TenantCluster) reconcileDelete(ctx context.Context, tenant *v1.TenantCl
 			}
 		}
 	}
-	if err := r.Book.Forget(ctx, client.ObjectKeyFromObject(tenant)); err != nil {
+	if err := r.Reservations.Forget(ctx, client.ObjectKeyFromObject(tenant)); err != nil {
 		return fmt.Errorf("deleting the cluster's reservations: %w", err)
 	}
 	return r.editMetadata(ctx, tenant, func() { controllerutil.RemoveFinalizer(tenant, v1.Finalizer) })

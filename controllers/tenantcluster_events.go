@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/manager/metrics"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/metrics"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
@@ -31,9 +31,9 @@ func (r *TenantCluster) recordEvents(tenant *v1.TenantCluster, done []plan.Step)
 		case step.Repair != nil:
 			metrics.Repaired(step.Object.GetKind())
 			record(corev1.EventTypeWarning, "DriftRepaired", describeRepair(step))
-		case step.Action == plan.Delete && step.Policy == render.WorkersPolicy:
+		case step.Action == plan.Delete && step.Role == render.RoleWorkers:
 			record(corev1.EventTypeNormal, "PoolRemoved", "Deleted "+step.Key().String()+", whose pool is no longer declared")
-		case step.Effect == pace.Replaces:
+		case step.Effect == impact.Replaces:
 			record(corev1.EventTypeNormal, "RolloutStarted", "The machines of "+step.Key().String()+" are replaced, for a change of "+stall.FirstFew(step.Fields, ", "))
 		}
 	}

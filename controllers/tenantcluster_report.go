@@ -16,7 +16,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
-	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/metrics"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
@@ -72,7 +72,9 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 		return ctrl.Result{}, errors.Join(failure, r.reportFailure(ctx, tenant, failure))
 	}
 
-	f, before, isNew := o.forecast, tenant.Status, status.Provisioning(tenant)
+	f := o.forecast
+	before := tenant.Status
+	isNew := status.Provisioning(tenant)
 	after := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
 		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum,
@@ -99,7 +101,7 @@ func (r *TenantCluster) reportFailure(ctx context.Context, tenant *v1.TenantClus
 	in := turns.Inputs{Tenant: stored}
 	if cluster, err := observe.Cluster(ctx, r.Cache, tenant.Namespace, tenant.Name); err == nil {
 		if read, err := observe.ReadInputs(ctx, r.Cache, stored, cluster); err == nil {
-			in = read
+			in = turns.Inputs(read)
 		}
 	}
 	cause := stall.Wait(v1.ReasonReadFailed, "%s", failure)
@@ -129,8 +131,9 @@ func (r *TenantCluster) requeue(o outcome, statusDue time.Duration) (ctrl.Result
 		return soonest(retryRefused, statusDue), transient
 	}
 	waits := []time.Duration{r.requeueAt(turns.Earliest(f.Choice.Recheck, o.quorum.Recheck)).RequeueAfter, o.applied.RecheckAfter, statusDue}
-	// Another's objects are not watched, so nothing tells when they are deleted.
-	if f.Plan != nil && len(f.Plan.ForeignAutoscaler) > 0 {
+	// Another's objects are not watched, so nothing tells when they are deleted. Nor are a neighbour's Machines.
+	waitsForNeighbour := f.Step != nil && f.Step.IsCapped() && len(f.Inputs.Groups.Quota.Lingering) > 0
+	if waitsForNeighbour || (f.Plan != nil && len(f.Plan.ForeignAutoscaler) > 0) {
 		waits = append(waits, retryRefused)
 	}
 	return soonest(waits...), nil
@@ -146,7 +149,8 @@ func soonest(waits ...time.Duration) (result ctrl.Result) {
 
 // logTransitions logs a stall and each step of a turn once, when the status first shows it.
 func logTransitions(ctx context.Context, before, after *v1.TenantClusterStatus) {
-	was, now := meta.FindStatusCondition(before.Conditions, v1.StalledCondition), meta.FindStatusCondition(after.Conditions, v1.StalledCondition)
+	was := meta.FindStatusCondition(before.Conditions, v1.StalledCondition)
+	now := meta.FindStatusCondition(after.Conditions, v1.StalledCondition)
 	if now.Status == metav1.ConditionTrue && (was == nil || was.Message != now.Message) {
 		log.FromContext(ctx).Info("The cluster is stalled", "reason", now.Reason, "message", now.Message)
 	}

@@ -21,7 +21,8 @@ import (
 // claimUniqueValues stalls a cluster that is about to be built with another's value of a unique param. Admission cannot
 // rule that out for requests that race. The caller calls release once the labels that record the values are written.
 func (r *TenantCluster) claimUniqueValues(ctx context.Context, f *pipeline.Forecast) (release func(), err error) {
-	tenant, claims := f.Inputs.Tenant, render.UniqueLabels(f.Choice.Blueprint.Inputs)
+	tenant := f.Inputs.Tenant
+	claims := render.UniqueLabels(f.Choice.Blueprint.Inputs, tenant.Spec.Profile)
 	if cluster := f.Observed.Cluster; cluster != nil {
 		maps.DeleteFunc(claims, func(label, _ string) bool { return metav1.HasLabel(cluster.ObjectMeta, label) })
 	}
@@ -43,7 +44,8 @@ func (r *TenantCluster) claimUniqueValues(ctx context.Context, f *pipeline.Forec
 			if slices.ContainsFunc(others.Items, func(other metav1.PartialObjectMetadata) bool {
 				return other.Namespace != tenant.Namespace || other.Labels[v1.BuiltForLabel] != tenant.Name
 			}) {
-				f.Plan, f.Stall = nil, stall.New(v1.ReasonValueTaken, "%s", admit.ValueTaken(claims[label]))
+				f.Plan = nil
+				f.Stall = stall.New(v1.ReasonValueTaken, "%s", admit.ValueTaken(claims[label]))
 				return release, nil
 			}
 		}

@@ -30,6 +30,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/store"
 )
@@ -38,7 +39,9 @@ type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
 // Setup adds the controller to a manager.
 func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
-	r.events, r.firstBuilds, r.claims = mgr.GetEventRecorder(v1.FieldManager), keymutex.NewHashed(1024), keymutex.NewHashed(64)
+	r.events = mgr.GetEventRecorder(v1.FieldManager)
+	r.firstBuilds = keymutex.NewHashed(1024)
+	r.claims = keymutex.NewHashed(64)
 	r.progress = progressReports{due: cache.NewExpiring()}
 	r.wide = &wideClusters{max: max(1, concurrency/2), running: sets.New[string]()}
 	crd := &apiextensionsv1.CustomResourceDefinition{}
@@ -50,7 +53,7 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, 30*time.Second),
 		}).
 		Watches(&v1.TenantCluster{}, handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) {
-			r.wakeNamesakes(ctx, q, e.Object.GetName())
+			r.wakeSameName(ctx, q, e.Object.GetName())
 			r.wake(ctx, q, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonValueTaken) }, observe.OfProfile(e.Object.(*v1.TenantCluster).Spec.Profile))
 		}}).
 		Watches(&v1.TenantProfile{}, onChange(r.profileChanged)).
@@ -67,7 +70,8 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 func changesMoreThanMessages(e event.UpdateEvent) bool {
 	withoutMessages := func(object client.Object) *v1.TenantCluster {
 		tenant := *object.(*v1.TenantCluster)
-		tenant.ResourceVersion, tenant.Status.Conditions = "", slices.Clone(tenant.Status.Conditions)
+		tenant.ResourceVersion = ""
+		tenant.Status.Conditions = slices.Clone(tenant.Status.Conditions)
 		for i := range tenant.Status.Conditions {
 			tenant.Status.Conditions[i].Message = ""
 		}
@@ -114,7 +118,7 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 	now := after.(*v1.TenantProfile)
 	switch {
 	case was == nil || was.UID != now.UID || was.Generation != now.Generation,
-		turns.PinsSources(now) && was.Status.Revision != now.Status.Revision:
+		revisions.PinsSources(now) && was.Status.Revision != now.Status.Revision:
 		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
 		tenants, err := observe.Tenants(ctx, r.Cache, now.Name, "")
@@ -157,7 +161,7 @@ func (r *TenantCluster) crdChanged(ctx context.Context, q queue, _, _ client.Obj
 	})
 }
 
-func (r *TenantCluster) wakeNamesakes(ctx context.Context, q queue, name string) {
+func (r *TenantCluster) wakeSameName(ctx context.Context, q queue, name string) {
 	r.wake(ctx, q, func(t *v1.TenantCluster) bool { return isReason(t, v1.ReasonNameConflict) }, observe.Named(name))
 }
 
@@ -180,23 +184,17 @@ func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 			r.wake(ctx, q, func(t *v1.TenantCluster) bool { return t.Spec.Adopt }, client.InNamespace(change.Namespace))
 		}
 		if change.Deleted && change.Kind.Kind == clusterv1.ClusterKind {
-			r.wakeNamesakes(ctx, q, change.Name)
+			r.wakeSameName(ctx, q, change.Name)
 		}
 	})
 	go r.queueNewestFirst(ctx, q)
 	go r.watchKindsInUse(ctx)
-	if r.Kubeconfigs != nil {
-		r.Kubeconfigs.Subscribe(func(key addons.SourceKey) {
-			add(q, key.Namespace, strings.TrimSuffix(key.Name, "-"+string(secret.Kubeconfig)), 0)
-		})
-	}
+	r.Kubeconfigs.Subscribe(func(key addons.SourceKey) {
+		add(q, key.Namespace, strings.TrimSuffix(key.Name, "-"+string(secret.Kubeconfig)), 0)
+	})
 	r.Sources.Subscribe(func(key addons.SourceKey) {
-		users, err := observe.ReadSourceUsers(ctx, r.Cache)
-		if err != nil {
-			log.FromContext(ctx).Error(err, "Cannot find the profiles that use a source", "source", key.String())
-		}
-		for _, profile := range users.Of(key) {
-			r.wake(ctx, q, nil, observe.OfProfile(profile))
+		for _, cluster := range r.Sources.ReadersOf(key) {
+			add(q, cluster.Namespace, cluster.Name, handler.LowPriority)
 		}
 	})
 	return nil

@@ -19,7 +19,9 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -35,13 +37,13 @@ type TenantProfile struct {
 	Sources *observe.Sources
 
 	retries retries
-	// silences are by profile. The controller has one worker.
-	silences map[string]*turns.Silence
+	// unresponsive are by profile. The controller has one worker.
+	unresponsive map[string]*turns.UnresponsiveClusters
 }
 
 // Setup adds the controller to a manager.
 func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
-	r.silences = map[string]*turns.Silence{}
+	r.unresponsive = map[string]*turns.UnresponsiveClusters{}
 	profileNamed := func(name string) ctrl.Request { return ctrl.Request{NamespacedName: client.ObjectKey{Name: name}} }
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("tenantprofile").
@@ -74,16 +76,13 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 
 // subscribe wakes the profiles whose revision a source is part of.
 func (r *TenantProfile) subscribe(ctx context.Context, q queue) error {
-	if r.Sources == nil {
-		return nil
-	}
 	r.Sources.Subscribe(func(key addons.SourceKey) {
 		profiles := &v1.TenantProfileList{}
 		if err := r.Cache.List(ctx, profiles, client.UnsafeDisableDeepCopy); err != nil {
 			log.FromContext(ctx).Error(err, "Cannot find the profiles that pin a source", "source", key.String())
 		}
 		for i := range profiles.Items {
-			if profile := &profiles.Items[i]; turns.PinsSources(profile) && slices.Contains(observe.SourceKeys(profile.Spec.Addons), key) {
+			if profile := &profiles.Items[i]; revisions.PinsSources(profile) && slices.Contains(observe.SourceKeys(profile.Spec.Addons), key) {
 				q.AddAfter(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(profile)}, gather)
 			}
 		}
@@ -117,7 +116,7 @@ func (r *TenantProfile) reconcile(ctx context.Context, name string) (time.Time, 
 	if err = r.Cache.Get(ctx, client.ObjectKey{Name: name}, profile); err == nil {
 		current, recheck, err = r.publish(ctx, profile, tenants)
 	} else if apierrors.IsNotFound(err) {
-		delete(r.silences, name)
+		delete(r.unresponsive, name)
 		err = nil
 	}
 	if err != nil {
@@ -142,14 +141,16 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 		return "", time.Time{}, err
 	}
 
-	in, err := observe.ReadFleet(ctx, r.Cache, profile, tenants)
+	in, err := pipeline.ReadFleet(ctx, r.Cache, profile, tenants)
 	if err != nil {
 		return "", time.Time{}, err
 	}
-	if r.silences[profile.Name] == nil {
-		r.silences[profile.Name] = &turns.Silence{}
+	if r.unresponsive[profile.Name] == nil {
+		r.unresponsive[profile.Name] = &turns.UnresponsiveClusters{}
 	}
-	in.Revision, in.Silence, in.Now = revision.Name, r.silences[profile.Name], r.now()
+	in.Revision = revision.Name
+	in.Unresponsive = r.unresponsive[profile.Name]
+	in.Now = r.now()
 	fleet := turns.Grant(in)
 	before := &v1.TenantProfile{Status: v1.TenantProfileStatus{Turns: profile.Status.Turns}}
 	if err := setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, r.now())); err != nil {
@@ -181,11 +182,15 @@ func (r *TenantProfile) protect(ctx context.Context, profile *v1.TenantProfile, 
 	if profile.DeletionTimestamp == nil {
 		return r.editMetadata(ctx, profile, func() { controllerutil.AddFinalizer(profile, v1.Finalizer) })
 	}
-	if len(tenants) > 0 {
-		return nil
+	if users, err := observe.WithoutExcluded(ctx, r.Cache, profile, tenants); err != nil || len(users) > 0 {
+		return err
 	}
 	// A finalizer cannot be put back, so the cache may not decide this.
-	if live, err := observe.Tenants(ctx, r.Client, profile.Name, ""); observe.IgnoreNotInstalled(err) != nil || len(live) > 0 {
+	live, err := observe.Tenants(ctx, r.Client, profile.Name, "")
+	if observe.IgnoreNotInstalled(err) != nil {
+		return err
+	}
+	if users, err := observe.WithoutExcluded(ctx, r.Client, profile, live); err != nil || len(users) > 0 {
 		return err
 	}
 	return r.editMetadata(ctx, profile, func() { controllerutil.RemoveFinalizer(profile, v1.Finalizer) })

@@ -16,7 +16,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/store"
@@ -28,8 +28,8 @@ const retryStart = 3 * time.Second
 // TenantQuota reports the use of a namespace's quotas. A request names the namespace, since its quotas share one ledger.
 type TenantQuota struct {
 	Clients
-	Book  *reservations.Book
-	Scope Scope
+	Reservations *reservations.Store
+	Scope        Scope
 
 	retries retries
 }
@@ -80,7 +80,7 @@ func (r *TenantQuota) reconcile(ctx context.Context, name string) (result ctrl.R
 		return result, err
 	}
 	if len(quotas) == 0 {
-		return result, r.Book.EndQuota(ctx, name)
+		return result, r.Reservations.EndQuota(ctx, name)
 	}
 	namespace, err := observe.Get[corev1.Namespace](ctx, r.Cache, "", name)
 	if err != nil {
@@ -91,7 +91,7 @@ func (r *TenantQuota) reconcile(ctx context.Context, name string) (result ctrl.R
 		return result, err
 	}
 	if !in.Started && len(in.View.Unrecorded) == 0 {
-		if in.Started, err = r.Book.StartQuota(ctx, name); err != nil {
+		if in.Started, err = r.Reservations.StartQuota(ctx, name); err != nil {
 			return result, err
 		}
 		if in.Started {

@@ -24,16 +24,10 @@ type Clients struct {
 	// Client is not cached.
 	Client client.Client
 	Cache  *store.Store
-	// Clock tells the time. Nil, it is the real one.
-	Clock clock.PassiveClock
+	Clock  clock.PassiveClock
 }
 
-func (c Clients) now() time.Time {
-	if c.Clock == nil {
-		return time.Now()
-	}
-	return c.Clock.Now()
-}
+func (c Clients) now() time.Time { return c.Clock.Now() }
 
 // requeueAt waits for a time with one requeue. The zero time asks for none.
 func (c Clients) requeueAt(at time.Time) ctrl.Result {
@@ -45,7 +39,8 @@ func (c Clients) requeueAt(at time.Time) ctrl.Result {
 
 // editMetadata patches the object, which must not be the cache's own, if the edit changes its annotations or finalizers.
 func (c Clients) editMetadata(ctx context.Context, object client.Object, edit func()) error {
-	annotations, finalizers := maps.Clone(object.GetAnnotations()), slices.Clone(object.GetFinalizers())
+	annotations := maps.Clone(object.GetAnnotations())
+	finalizers := slices.Clone(object.GetFinalizers())
 	edit()
 	if maps.Equal(annotations, object.GetAnnotations()) && slices.Equal(finalizers, object.GetFinalizers()) {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 )
 
 // ProfileRollout paces the edits of a profile.
@@ -20,7 +19,8 @@ type ProfileRollout struct {
 	// +optional
 	Scope RolloutScope `json:"scope,omitempty"`
 
-	// progressDeadline is how long a turn may last before the profile is Stalled, such as 1h. Omitted, there is none.
+	// progressDeadline is how long a turn may last, such as 2h. Omitted, a turn is overdue once no machine has come up or
+	// gone for an hour. Then the profile is Stalled, or the cluster is passed over if its tenant causes the delay.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -31,23 +31,17 @@ type ProfileRollout struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
-	Stages *[]RolloutStage `json:"stages,omitempty"`
+	Stages []RolloutStage `json:"stages,omitempty"`
 
 	// windows are when a turn may start, for clusters with no maintenanceWindows. Omitted, at any time.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=8
-	Windows *[]Window `json:"windows,omitempty"`
+	Windows []Window `json:"windows,omitempty"`
 }
 
 // GetScope returns the scope, or its default.
 func (r ProfileRollout) GetScope() RolloutScope { return cmp.Or(r.Scope, RolloutScopeAllChanges) }
-
-// GetStages returns the stages. The lists are pointers so that a ProfileRollout stays comparable.
-func (r ProfileRollout) GetStages() []RolloutStage { return ptr.Deref(r.Stages, nil) }
-
-// GetWindows returns the windows.
-func (r ProfileRollout) GetWindows() []Window { return ptr.Deref(r.Windows, nil) }
 
 // RolloutScope says which changes of a profile take a turn.
 // +kubebuilder:validation:Enum=Machines;AllChanges

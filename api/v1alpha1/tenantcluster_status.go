@@ -102,6 +102,14 @@ type ClusterRolloutStatus struct {
 	// +optional
 	Since metav1.Time `json:"since,omitempty,omitzero"`
 
+	// deadline is when the cluster's turn is overdue, unless it has ended by then.
+	// +optional
+	Deadline metav1.Time `json:"deadline,omitempty,omitzero"`
+
+	// overdue is true of a cluster that keeps its turn past the deadline, since the change may be what delays it.
+	// +optional
+	Overdue bool `json:"overdue,omitempty"`
+
 	// healthySince is when the cluster's soak on the target began.
 	// +optional
 	HealthySince metav1.Time `json:"healthySince,omitempty,omitzero"`
@@ -141,6 +149,10 @@ type NodesStatus struct {
 	// desired is the sum that is compared with the limit.
 	// +required
 	Desired int64 `json:"desired"`
+
+	// current is the number of Machines that exist, also those of a surge and those that are being deleted.
+	// +optional
+	Current int64 `json:"current"`
 
 	// ready is the number of ready machines, in pools and in a control plane that runs on machines.
 	// +required

@@ -58,10 +58,15 @@ const (
 	RevisionAnnotation = "tenancy.cluster.x-k8s.io/revision"
 	// NamespaceParamsAnnotation on a Cluster holds, as JSON, the namespaced params that it is built from.
 	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
+	// PreviousRevisionsAnnotation on a Cluster lists, as JSON, the last few revisions that it has run. A return to one is a revert.
+	PreviousRevisionsAnnotation = "tenancy.cluster.x-k8s.io/previous-revisions"
+	// FormerProfilesAnnotation on a Cluster has, as JSON, the labels of the unique values that it keeps taken in profiles that it has left.
+	FormerProfilesAnnotation = "tenancy.cluster.x-k8s.io/former-profiles"
 	// TurnAnnotation is on a Cluster while it has a turn in its profile's rollout. A person may set it to TurnNow or
 	// TurnSkip, there or on the TenantCluster.
 	TurnAnnotation = "tenancy.cluster.x-k8s.io/turn"
-	// TurnChecksAnnotation is beside TurnAnnotation. It holds, as JSON, what must be seen to work before the turn ends.
+	// TurnChecksAnnotation holds, as JSON, what must be seen to work before a turn ends. It stays on a Cluster that is passed
+	// over in its turn, until that is Ready.
 	TurnChecksAnnotation = "tenancy.cluster.x-k8s.io/turn-checks"
 	// RolloutAnnotation on a Cluster is a copy of the TenantCluster's status.rollout, which a move or a restore drops.
 	// It is there only under a profile with stages or a progress deadline.

@@ -201,6 +201,7 @@ func (in *ClusterCounts) DeepCopy() *ClusterCounts {
 func (in *ClusterRolloutStatus) DeepCopyInto(out *ClusterRolloutStatus) {
 	*out = *in
 	in.Since.DeepCopyInto(&out.Since)
+	in.Deadline.DeepCopyInto(&out.Deadline)
 	in.HealthySince.DeepCopyInto(&out.HealthySince)
 	in.UnhealthySince.DeepCopyInto(&out.UnhealthySince)
 	in.AsleepSince.DeepCopyInto(&out.AsleepSince)
@@ -1117,23 +1118,15 @@ func (in *ProfileRollout) DeepCopyInto(out *ProfileRollout) {
 	}
 	if in.Stages != nil {
 		in, out := &in.Stages, &out.Stages
-		*out = new([]RolloutStage)
-		if **in != nil {
-			in, out := *in, *out
-			*out = make([]RolloutStage, len(*in))
-			for i := range *in {
-				(*in)[i].DeepCopyInto(&(*out)[i])
-			}
+		*out = make([]RolloutStage, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
 	if in.Windows != nil {
 		in, out := &in.Windows, &out.Windows
-		*out = new([]Window)
-		if **in != nil {
-			in, out := *in, *out
-			*out = make([]Window, len(*in))
-			copy(*out, *in)
-		}
+		*out = make([]Window, len(*in))
+		copy(*out, *in)
 	}
 }
 

@@ -69,18 +69,21 @@ func chunk(objects []object) ([]Chunk, error) {
 
 	var chunks []Chunk
 	for len(objects) > 0 {
-		count, size := 0, len("[")
+		count := 0
+		size := len("[")
 		for _, o := range objects {
 			if stageOf(o) != stageOf(objects[0]) || size+len(o.json)+1 > corev1.MaxSecretSize {
 				break
 			}
-			count, size = count+1, size+len(o.json)+1
+			count = count + 1
+			size = size + len(o.json) + 1
 		}
 		next := pack(objects[:count], size)
 		if stageOf(objects[0]) == claims {
 			next.claimsID = idOf(objects[:count])
 		}
-		chunks, objects = append(chunks, next), objects[count:]
+		chunks = append(chunks, next)
+		objects = objects[count:]
 	}
 	return chunks, nil
 }

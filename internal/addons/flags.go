@@ -37,7 +37,8 @@ func setFlag(c *corev1.Container, arg v1alpha1.Arg) {
 	found := false
 	for _, words := range []*[]string{&c.Command, &c.Args} {
 		if i := slices.IndexFunc(*words, isFlag); i >= 0 {
-			*words, found = slices.Concat((*words)[:i], overrides.Args((*words)[i:], []v1alpha1.Arg{arg})), true
+			*words = slices.Concat((*words)[:i], overrides.Args((*words)[i:], []v1alpha1.Arg{arg}))
+			found = true
 		}
 	}
 	if !found {

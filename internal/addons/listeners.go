@@ -124,7 +124,8 @@ func (w *workload) checkMovable(path *field.Path) field.ErrorList {
 		flag, env string
 	}
 	var errs field.ErrorList
-	all, seen := w.listeners(), map[setting]bool{}
+	all := w.listeners()
+	seen := map[setting]bool{}
 	for i, how := range w.movable {
 		j := all.index(how.Port)
 		if j < 0 {
@@ -178,7 +179,8 @@ func (m *manifest) retargetServices(moved map[*workload]map[int32]int32) error {
 					targets = append(targets, cmp.Or(moved[w][from], from))
 				}
 			}
-			if targets = slices.Compact(targets); len(targets) > 1 {
+			targets = slices.Compact(targets)
+			if len(targets) > 1 {
 				return fmt.Errorf("in bootstrap mode %s would need a different target port for each workload that it selects: "+
 					"name the port in the containers, and use that name as targetPort", s)
 			}

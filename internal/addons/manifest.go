@@ -28,7 +28,8 @@ type manifest struct {
 // because of one is kept by name only.
 func load(addon v1alpha1.Addon, sources map[SourceKey]*Source, values *substitution) *manifest {
 	m := &manifest{addon: addon}
-	if m.err = m.gather(sources, values); m.err == nil {
+	m.err = m.gather(sources, values)
+	if m.err == nil {
 		m.err = m.decode(addon.Substitute && values == nil)
 	}
 	m.read = m.err == nil

@@ -42,17 +42,22 @@ func (r *Result) Place(d Delivery) {
 		// Earlier releases delivered claims through Set. They stay there for as long as they are applied and unchanged.
 		switch {
 		case at >= 0 && (c.claimsID == "" || ptr.Deref(recorded[d.LiveSecrets[at]].Applied, false)):
-			c.Set, c.Secret = d.Set, d.LiveSecrets[at]
+			c.Set = d.Set
+			c.Secret = d.LiveSecrets[at]
 			used[c.Secret] = true
 		case c.claimsID != "":
-			c.Set, c.Secret, c.ApplyOnce = d.OnceSet, d.SecretName("once-"+c.claimsID), true
+			c.Set = d.OnceSet
+			c.Secret = d.SecretName("once-" + c.claimsID)
+			c.ApplyOnce = true
 		}
 	}
 	for i := range r.Chunks {
 		for c, n := &r.Chunks[i], 0; c.Secret == ""; n++ {
 			// The binding keeps the records of removed Secrets. Under such a name, old content would not be applied again.
 			if name := d.SecretName(strconv.Itoa(n)); !used[name] && recorded[name].Hash != c.Hash {
-				c.Set, c.Secret, used[name] = d.Set, name, true
+				c.Set = d.Set
+				c.Secret = name
+				used[name] = true
 			}
 		}
 	}

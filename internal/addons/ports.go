@@ -74,7 +74,8 @@ func movePorts(all []*manifest, endpointPort int32) {
 			if moved[c.workload] == nil {
 				moved[c.workload] = map[int32]int32{}
 			}
-			used[to], moved[c.workload][c.port] = true, to
+			used[to] = true
+			moved[c.workload][c.port] = to
 		case err != nil:
 			c.manifest.fail(err)
 		default:
@@ -115,7 +116,9 @@ func claimsOf(all []*manifest) []claim {
 }
 
 func clash(c claim, owners []claim) error {
-	port, owner, secret := fmt.Sprintf("port %d", c.port), "", c.workload.at.source.Secret
+	port := fmt.Sprintf("port %d", c.port)
+	owner := ""
+	secret := c.workload.at.source.Secret
 	if c.manifest.addon.BeforePodNetwork && slices.Contains(c.protocols, corev1.ProtocolTCP) {
 		owner = nodePorts[c.port]
 	}

@@ -53,7 +53,8 @@ type Source struct {
 
 // Parse reads every key of a source, in name order. A fault is kept in the Source, and blocks the add-ons that use it.
 func Parse(key SourceKey, data map[string][]byte) *Source {
-	source, hash := &Source{Data: map[string]any{}}, sha256.New()
+	source := &Source{Data: map[string]any{}}
+	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		source.Data[name] = base64.StdEncoding.EncodeToString(data[name])
 		fmt.Fprintf(hash, "%q %s\n", name, source.Data[name])
@@ -79,11 +80,13 @@ func (s *Source) read(file place, text []byte) error {
 		return file.document(fault.Document).fault(fault.Fact, fault.Detail, fault.WayOut)
 	}
 	for _, document := range found {
-		at, tree := file.document(document.Document), map[string]any{}
+		at := file.document(document.Document)
+		tree := map[string]any{}
 		if err := kjson.Unmarshal(document.JSON, &tree); err != nil {
 			return at.fault("is not a Kubernetes object", err, "correct it")
 		}
-		tree["apiVersion"], tree["kind"] = document.APIVersion, document.Kind
+		tree["apiVersion"] = document.APIVersion
+		tree["kind"] = document.Kind
 		o, err := newObject(at, tree)
 		if err != nil {
 			return err

@@ -24,7 +24,8 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		for j, c := range addon.Components {
 			own = append(own, overrides.Validate(at.Child("components").Index(j), c.ComponentOverrides)...)
 		}
-		if errs = append(errs, own...); len(own) > 0 || sources == nil || slices.ContainsFunc(addon.Manifests, variesByCluster) {
+		errs = append(errs, own...)
+		if len(own) > 0 || sources == nil || slices.ContainsFunc(addon.Manifests, variesByCluster) {
 			continue
 		}
 		m := load(addon, sources, nil)
@@ -32,7 +33,8 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 			warnings = append(warnings, fmt.Sprintf("%s: add-on %s cannot be delivered: %s", at.Child("manifests"), addon.Name, m.err))
 			continue
 		}
-		if own = m.applyProfile(at, forRefusal); len(own) > 0 {
+		own = m.applyProfile(at, forRefusal)
+		if len(own) > 0 {
 			errs = append(errs, own...)
 			continue
 		}
@@ -40,7 +42,8 @@ func ValidateProfile(path *field.Path, addons []v1alpha1.Addon, sources map[Sour
 		m.workloads = slices.DeleteFunc(m.workloads, func(w *workload) bool { return w.original == nil })
 		m.nameMovablePorts()
 		m.mayBeDisabled = addon.EnabledIf != ""
-		judged, paths[m] = append(judged, m), at
+		judged = append(judged, m)
+		paths[m] = at
 	}
 
 	movePorts(judged, 0)

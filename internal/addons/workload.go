@@ -36,20 +36,37 @@ func asWorkload(o *object) *workload {
 	switch o.Group + "/" + o.Kind {
 	case "apps/Deployment":
 		t := &appsv1.Deployment{}
-		w.typed, w.meta, w.pod, w.selector, w.replicas = t, &t.ObjectMeta, &t.Spec.Template, &t.Spec.Selector, &t.Spec.Replicas
+		w.typed = t
+		w.meta = &t.ObjectMeta
+		w.pod = &t.Spec.Template
+		w.selector = &t.Spec.Selector
+		w.replicas = &t.Spec.Replicas
 	case "apps/StatefulSet":
 		t := &appsv1.StatefulSet{}
-		w.typed, w.meta, w.pod, w.selector, w.replicas = t, &t.ObjectMeta, &t.Spec.Template, &t.Spec.Selector, &t.Spec.Replicas
+		w.typed = t
+		w.meta = &t.ObjectMeta
+		w.pod = &t.Spec.Template
+		w.selector = &t.Spec.Selector
+		w.replicas = &t.Spec.Replicas
 	case "apps/DaemonSet":
 		t := &appsv1.DaemonSet{}
-		w.typed, w.meta, w.pod, w.selector = t, &t.ObjectMeta, &t.Spec.Template, &t.Spec.Selector
+		w.typed = t
+		w.meta = &t.ObjectMeta
+		w.pod = &t.Spec.Template
+		w.selector = &t.Spec.Selector
 	case "batch/Job":
 		t := &batchv1.Job{}
-		w.typed, w.meta, w.pod, w.selector = t, &t.ObjectMeta, &t.Spec.Template, &t.Spec.Selector
+		w.typed = t
+		w.meta = &t.ObjectMeta
+		w.pod = &t.Spec.Template
+		w.selector = &t.Spec.Selector
 	case "batch/CronJob":
 		t := &batchv1.CronJob{}
 		job := &t.Spec.JobTemplate.Spec
-		w.typed, w.meta, w.pod, w.selector = t, &t.ObjectMeta, &job.Template, &job.Selector
+		w.typed = t
+		w.meta = &t.ObjectMeta
+		w.pod = &job.Template
+		w.selector = &job.Selector
 	default:
 		return nil
 	}

@@ -40,7 +40,8 @@ func listNodes(ctx context.Context, reader client.Reader) ([]corev1.Node, error)
 			return nil, fmt.Errorf("listing Nodes: %w", err)
 		}
 		nodes = append(nodes, list.Items...)
-		if next = list.Continue; next == "" {
+		next = list.Continue
+		if next == "" {
 			return nodes, nil
 		}
 	}

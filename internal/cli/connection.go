@@ -65,7 +65,8 @@ func (c *connection) open() (*session, error) {
 		return nil, err
 	}
 	// Requests go out one at a time, and the API server's own fairness bounds them.
-	config.UserAgent, config.QPS = "tenantry-cli/"+buildVersion(), -1
+	config.UserAgent = "tenantry-cli/" + buildVersion()
+	config.QPS = -1
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, v1.AddToScheme)

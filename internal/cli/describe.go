@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
@@ -36,7 +37,7 @@ func describeCluster(cmd *cobra.Command, connection *connection, output *output,
 	if err != nil {
 		return err
 	}
-	f, err := pipeline.Observe(cmd.Context(), s, tenant)
+	f, err := pipeline.Observe(cmd.Context(), tenantReader{s}, tenant, time.Now())
 	if err != nil {
 		return err
 	}

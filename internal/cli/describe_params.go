@@ -22,8 +22,10 @@ func printParam(p *page, param v1.Param, versions []describe.Version) {
 	if param.Schema != nil {
 		_ = json.Unmarshal(param.Schema.Raw, &schema) // Admission has checked it.
 	}
-	schema.Type, schema.Description = string(param.Type), cmp.Or(param.Description, schema.Description)
-	schema.Default, schema.Pattern = cmp.Or(param.Default, schema.Default), cmp.Or(param.Pattern, schema.Pattern)
+	schema.Type = string(param.Type)
+	schema.Description = cmp.Or(param.Description, schema.Description)
+	schema.Default = cmp.Or(param.Default, schema.Default)
+	schema.Pattern = cmp.Or(param.Pattern, schema.Pattern)
 	if len(param.Enum) > 0 {
 		schema.Enum = param.Enum
 	}
@@ -34,7 +36,8 @@ func printParam(p *page, param v1.Param, versions []describe.Version) {
 	case param.SetBy == v1.SetByPlatform:
 		facts = append(facts, "set by the platform team")
 	case byVersion:
-		facts, schema.Default = append(facts, "each version has a default"), nil
+		facts = append(facts, "each version has a default")
+		schema.Default = nil
 	case schema.Default != nil:
 	case param.Optional:
 		facts = append(facts, "optional")
@@ -54,7 +57,8 @@ func printParam(p *page, param v1.Param, versions []describe.Version) {
 
 // printSchema gives a value one line, with its description and its fields below.
 func printSchema(p *page, indent, name string, schema *apiextensionsv1.JSONSchemaProps, facts []string) {
-	kind, inner := cmp.Or(schema.Type, "any type"), schema
+	kind := cmp.Or(schema.Type, "any type")
+	inner := schema
 	if schema.Items != nil && schema.Items.Schema != nil {
 		inner = schema.Items.Schema
 		kind = "array of " + cmp.Or(inner.Type, "any type")

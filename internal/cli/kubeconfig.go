@@ -26,7 +26,8 @@ It needs the Role ` + v1.KubeconfigsRole + ` of the cluster's namespace, and the
 			if err != nil {
 				return err
 			}
-			ref, secret := tenant.Status.KubeconfigSecretRef, &corev1.Secret{}
+			ref := tenant.Status.KubeconfigSecretRef
+			secret := &corev1.Secret{}
 			if ref.Name == "" {
 				return fmt.Errorf("TenantCluster %s has no kubeconfig yet: see what it waits for with tenantry describe", client.ObjectKeyFromObject(tenant))
 			}

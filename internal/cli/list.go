@@ -66,7 +66,8 @@ func listed(tenant *v1.TenantCluster) listedCluster {
 	case ready.ObservedGeneration != tenant.Generation:
 		c.Reason = "NotObserved"
 	case ready.Status == metav1.ConditionTrue:
-		if c.Ready = true; ready.Reason == v1.ReasonHibernated {
+		c.Ready = true
+		if ready.Reason == v1.ReasonHibernated {
 			c.Reason = ready.Reason
 		}
 	default:
@@ -89,7 +90,8 @@ func printList(p *page, clusters []listedCluster) {
 	}
 	var rows [][]any
 	for _, c := range clusters {
-		ready, nodes := "yes", ""
+		ready := "yes"
+		nodes := ""
 		if !c.Ready {
 			ready = "no"
 		}

@@ -67,7 +67,8 @@ func printPlan(p *page, report preview.Report) {
 	for _, edit := range report.Edits {
 		printChange(p, "", edit)
 	}
-	changing, machines := 0, map[string]bool{}
+	changing := 0
+	machines := map[string]bool{}
 	for _, cluster := range report.Clusters {
 		if len(cluster.Changes) == 0 && len(cluster.Notes) == 0 && cluster.Blocked == "" {
 			continue
@@ -105,12 +106,14 @@ func printPlan(p *page, report preview.Report) {
 }
 
 func printChange(p *page, indent string, change preview.Change) {
-	sign, verb := p.notice("~"), "replaces"
+	sign := p.notice("~")
+	verb := "replaces"
 	switch change.Action {
 	case plan.Create:
 		sign = p.good("+")
 	case plan.Delete:
-		sign, verb = p.bad("-"), "removes"
+		sign = p.bad("-")
+		verb = "removes"
 	}
 	p.line("%s%s %s %s", indent, sign, change.Kind, path.Join(change.Namespace, change.Name))
 	for _, field := range change.Fields {

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -66,12 +68,14 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 	if err != nil {
 		return rolloutStatus{}, err
 	}
-	in, err := observe.ReadFleet(ctx, s, profile, tenants)
+	in, err := pipeline.ReadFleet(ctx, s, profile, tenants)
 	if err != nil {
 		return rolloutStatus{}, err
 	}
-	in.Revision, in.Silence, in.Now = turns.Revision(profile).Name, &turns.Silence{}, time.Now().Truncate(time.Second)
-	if turns.PinsSources(profile) {
+	in.Revision = revisions.Of(profile).Name
+	in.Unresponsive = &turns.UnresponsiveClusters{}
+	in.Now = time.Now().Truncate(time.Second)
+	if revisions.PinsSources(profile) {
 		in.Revision = profile.Status.Revision
 	}
 	fleet := turns.Grant(in)
@@ -85,7 +89,8 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 		byName[[2]string{tenant.Namespace, tenant.Name}] = tenant
 	}
 	for _, place := range fleet.Places {
-		cluster, tenant := rolloutCluster{Place: place}, byName[[2]string{place.Namespace, place.Name}]
+		cluster := rolloutCluster{Place: place}
+		tenant := byName[[2]string{place.Namespace, place.Name}]
 		if slices.Contains(fleet.Overdue, place.Namespace+"/"+place.Name) {
 			cluster.Why = "it has kept its stage waiting for 14 days"
 		} else if place.State == v1.RolloutPassedOver {

@@ -22,9 +22,11 @@ type Amounts map[corev1.ResourceName]int64
 func AmountsOf(list corev1.ResourceList) Amounts {
 	out := make(Amounts, len(list))
 	for name, quantity := range list {
-		perUnit, scale := 1.0, resource.Scale(0)
+		perUnit := 1.0
+		scale := resource.Scale(0)
 		if name == corev1.ResourceCPU {
-			perUnit, scale = 1000, resource.Milli
+			perUnit = 1000
+			scale = resource.Milli
 		}
 		switch approximate := quantity.AsApproximateFloat64() * perUnit; {
 		case approximate >= MaxAmount:

@@ -32,6 +32,8 @@ type Scalable struct {
 	ResourceVersion string
 	Replicas        int64
 	Deleting        bool
+	// DeletionTimestamp is set beside Deleting.
+	DeletionTimestamp *metav1.Time
 	// Capacity is what each machine counts toward a quota, as CapacityOf reads it.
 	Capacity Amounts
 	// Paused is true of a MachineDeployment that has stopped sizing its MachineSets.
@@ -45,12 +47,13 @@ type Scalable struct {
 // NewScalable describes an object of one of the kinds above. Nil replicas count as the default of 1.
 func NewScalable(kind string, object metav1.Object, replicas *int32) Scalable {
 	s := Scalable{
-		Ref:             Ref{Kind: kind, Name: object.GetName()},
-		UID:             object.GetUID(),
-		ResourceVersion: object.GetResourceVersion(),
-		Replicas:        int64(ptr.Deref(replicas, 1)),
-		Deleting:        object.GetDeletionTimestamp() != nil,
-		Capacity:        CapacityOf(object),
+		Ref:               Ref{Kind: kind, Name: object.GetName()},
+		UID:               object.GetUID(),
+		ResourceVersion:   object.GetResourceVersion(),
+		Replicas:          int64(ptr.Deref(replicas, 1)),
+		Deleting:          object.GetDeletionTimestamp() != nil,
+		DeletionTimestamp: object.GetDeletionTimestamp(),
+		Capacity:          CapacityOf(object),
 	}
 	if kind == KindMachineSet || kind == KindMachine {
 		s.Controlled = metav1.GetControllerOfNoCopy(object) != nil
@@ -119,7 +122,8 @@ func AnyPaused(objects []Scalable) bool {
 func Outliving(objects []Scalable, machineDeployment string) (replicas int64, found bool) {
 	for _, o := range objects {
 		if o.Kind == KindMachineSet && !o.Deleting && !o.Controlled && o.Parent.Name == machineDeployment {
-			replicas, found = replicas+o.Replicas, true
+			replicas = replicas + o.Replicas
+			found = true
 		}
 	}
 	return replicas, found

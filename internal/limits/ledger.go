@@ -37,7 +37,8 @@ func Reserve(object Scalable, expires time.Time) Reservation {
 // AtLeast has the reservation stand for the object as it is too, since the request may fail. One write can raise the
 // capacity and lower the replicas.
 func (r Reservation) AtLeast(old Scalable) Reservation {
-	r.Replicas, r.Use = max(r.Replicas, old.Replicas), r.Use.Larger(old.Capacity.times(old.Replicas))
+	r.Replicas = max(r.Replicas, old.Replicas)
+	r.Use = r.Use.Larger(old.Capacity.times(old.Replicas))
 	return r
 }
 
@@ -94,7 +95,9 @@ func (l Ledger) With(added Reservation) Ledger {
 		case r.UID != added.UID || newer(r.Base, added.Base):
 			out = append(out, r)
 		case r.Base == added.Base:
-			added.Replicas, added.Use, added.Request = max(added.Replicas, r.Replicas), added.Use.Larger(r.Use), cmp.Or(added.Request, r.Request)
+			added.Replicas = max(added.Replicas, r.Replicas)
+			added.Use = added.Use.Larger(r.Use)
+			added.Request = cmp.Or(added.Request, r.Request)
 			if r.Expires.After(added.Expires) {
 				added.Expires = r.Expires
 			}

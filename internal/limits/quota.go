@@ -116,8 +116,10 @@ func (q Quota) Usages(use Amounts) []Usage {
 		if len(out) == 0 || out[len(out)-1].Name != b.Name {
 			out = append(out, Usage{Namespace: b.Namespace, Name: b.Name, Hard: corev1.ResourceList{}, Used: corev1.ResourceList{}})
 		}
-		u, used := &out[len(out)-1], use[b.Resource]
-		u.Hard[b.Resource], u.Used[b.Resource] = *quantity(b.Resource, b.Max, b.format), *quantity(b.Resource, used, b.format)
+		u := &out[len(out)-1]
+		used := use[b.Resource]
+		u.Hard[b.Resource] = *quantity(b.Resource, b.Max, b.format)
+		u.Used[b.Resource] = *quantity(b.Resource, used, b.format)
 		u.Summary = strings.TrimPrefix(fmt.Sprintf("%s, %s: %s/%s", u.Summary, b.Resource, b.Number(used), b.Number(b.Max)), ", ")
 	}
 	return out
@@ -128,6 +130,8 @@ type Allowance struct {
 	Quota Quota
 	// Others is what the namespace's other clusters use.
 	Others Amounts
+	// Lingering is what the machines that stay in deletion use, in every cluster of the namespace. It counts only against growth.
+	Lingering Amounts
 	// Contended is true if one of them waits for room, and so would take what this one frees.
 	Contended bool
 }

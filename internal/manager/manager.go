@@ -28,21 +28,25 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/controllers"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/admission/webhooks"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
-	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/metrics"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/store"
 )
 
 // userAgent also names the field manager of the manager's writes to Tenantry's own kinds.
 const userAgent = "tenantry-manager"
+
+// reconcileTimeout frees a worker whose request is never answered.
+const reconcileTimeout = 5 * time.Minute
 
 // Run runs the manager until the context ends.
 func Run(ctx context.Context, o *Options) error {
@@ -76,7 +80,9 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.UserAgent, config.QPS, config.Burst = userAgent, o.qps, o.burst
+	config.UserAgent = userAgent
+	config.QPS = o.qps
+	config.Burst = o.burst
 	tlsOptions, metricsOptions, err := flags.GetManagerOptions(o.serving)
 	if err != nil {
 		return nil, err
@@ -96,6 +102,7 @@ func newManager(o *Options, namespace string) (ctrl.Manager, error) {
 	}
 	return ctrl.NewManager(config, ctrl.Options{
 		Scheme: scheme, Metrics: *metricsOptions, WebhookServer: &drainingServer{Server: webhook.NewServer(o.webhook)},
+		MapperProvider: newResettableMapper, Controller: ctrlconfig.Controller{ReconciliationTimeout: reconcileTimeout},
 		HealthProbeBindAddress: o.healthAddress, PprofBindAddress: o.profilerAddress,
 		Cache:          cache.Options{DefaultTransform: slim, ByObject: controllers.KubeconfigsCache(), SyncPeriod: new(time.Duration(0))},
 		LeaderElection: o.leaderElect, LeaderElectionID: election, LeaderElectionNamespace: namespace, LeaderElectionReleaseOnCancel: true,
@@ -125,23 +132,25 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 		return err
 	}
 	objects := store.New(lifetime, watcher, live, mgr.GetCache())
-	sources, kubeconfigs := observe.NewSources(lifetime, core.RESTClient()), observe.NewSources(lifetime, core.RESTClient())
+	sources := observe.NewSources(lifetime, core.RESTClient())
+	kubeconfigs := observe.NewSources(lifetime, core.RESTClient())
 	wallClock := clock.RealClock{}
-	book := reservations.NewBook(live, objects, namespace, wallClock)
+	reserved := reservations.NewStore(live, objects, namespace, wallClock)
 
-	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Book: book, Clock: wallClock, Reconciles: o.scope.Includes})
+	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Reservations: reserved, Clock: wallClock, Reconciles: o.scope.Includes})
 	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
 	// The manager is not ready until the namespaces are labelled, so those writes do not queue either.
-	namespaces := &controllers.Namespace{Clients: controllers.Clients{Client: live, Cache: objects}}
+	namespaces := &controllers.Namespace{Clients: controllers.Clients{Client: live, Cache: objects, Clock: wallClock}}
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources, namespaces: namespaces}
 	return errors.Join(
-		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Book: book, Scope: o.scope}).Setup(mgr, o.concurrency),
+		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Reservations: reserved, Scope: o.scope}).Setup(mgr, o.concurrency),
 		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.Kubeconfigs{Clients: clients, Scope: o.scope}).Setup(mgr),
-		(&controllers.TenantQuota{Clients: clients, Book: book, Scope: o.scope}).Setup(mgr),
+		(&controllers.TenantQuota{Clients: clients, Reservations: reserved, Scope: o.scope}).Setup(mgr),
 		namespaces.Setup(mgr),
 		mgr.Add(&metrics.Fleet{Cache: objects, Namespace: o.scope.Namespace, Includes: o.scope.Includes}),
+		mgr.GetRESTMapper().(*resettableMapper).resetOnChangedCRDs(lifetime, mgr.GetCache()),
 		mgr.Add(warm),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cache", warm.check),

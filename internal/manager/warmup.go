@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -45,7 +44,7 @@ func (w *warmUp) Start(ctx context.Context) error {
 			return
 		}
 		w.done.Store(true)
-		<-ctx.Done()
+		wait.UntilWithContext(ctx, w.dropUnusedSources, time.Minute)
 	}, time.Second)
 	return nil
 }
@@ -54,21 +53,22 @@ func (w *warmUp) fill(ctx context.Context) error {
 	if err := w.objects.Watch(ctx, observe.CountedKinds()...); err != nil {
 		return err
 	}
-	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &corev1.Namespace{}} {
+	for _, kind := range []client.Object{&v1.TenantCluster{}, &v1.TenantProfile{}, &v1.NamespacedTenantProfile{}, &v1.TenantQuota{}, &v1.TenantProfileRevision{}, &corev1.Namespace{}} {
 		if _, err := w.cache.GetInformer(ctx, kind); err != nil {
 			return err
 		}
 	}
-	revisions, err := w.cache.GetInformer(ctx, &v1.TenantProfileRevision{})
+	return nil
+}
+
+// dropUnusedSources ends the watches that only a deleted revision, cluster or namespace needed.
+func (w *warmUp) dropUnusedSources(ctx context.Context) {
+	users, err := observe.ReadSourceUsers(ctx, w.cache)
 	if err != nil {
-		return err
+		log.FromContext(ctx).Error(err, "Cannot tell which sources are in use")
+		return
 	}
-	_, err = revisions.AddEventHandler(toolscache.ResourceEventHandlerFuncs{DeleteFunc: func(any) {
-		if users, err := observe.ReadSourceUsers(ctx, w.cache); err == nil {
-			w.sources.Keep(users)
-		}
-	}})
-	return err
+	w.sources.Keep(users)
 }
 
 func (w *warmUp) check(*http.Request) error {

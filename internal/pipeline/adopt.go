@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
@@ -29,60 +30,100 @@ func (f *Forecast) Writes() []plan.Step {
 	if !f.Inputs.Groups.Adoption.IsPending() {
 		return f.Plan.Steps
 	}
-	return slices.DeleteFunc(slices.Clone(f.Plan.Steps), func(step plan.Step) bool { return step.Policy != render.ClusterPolicy })
+	return slices.DeleteFunc(slices.Clone(f.Plan.Steps), func(step plan.Step) bool { return step.Role != render.RoleCluster })
 }
 
-// choose is turns.Choose, for which a cluster that is yet to be adopted is a new one.
-func (f *Forecast) choose() (turns.Choice, error) {
+// AwaitsAdoption reports whether the TenantCluster asks to adopt a cluster, and has not yet.
+func (f *Forecast) AwaitsAdoption() bool {
 	in := f.Inputs
 	awaitsCluster := in.Tenant.Spec.Adopt && in.Cluster == nil && !snapshot.WasInitialized(in.Tenant)
-	if !awaitsCluster && !in.Groups.Adoption.IsPending() {
-		return turns.Choose(in)
+	return awaitsCluster || in.Groups.Adoption.IsPending()
+}
+
+// decideAdoption plans with a pending record, and stalls unless the result is what runs.
+func (f *Forecast) decideAdoption(ctx context.Context, s stages) (err error) {
+	defer func() {
+		if err != nil {
+			// Nothing is built from the revision, so the status does not report it.
+			*f = Forecast{Inputs: f.Inputs, Observed: f.Observed}
+		}
+	}()
+	if f.Choice, err = f.chooseForAdoption(); err != nil {
+		return err
 	}
+	if err := f.checkNewCluster(); err != nil {
+		return err
+	}
+	templates, err := f.recordAdoption(ctx, s.reader)
+	if err != nil {
+		return err
+	}
+	if err := f.build(ctx, s); err != nil {
+		return err
+	}
+	return f.verifyAdoption(ctx, templates)
+}
+
+// chooseForAdoption is turns.Choose, for which the cluster is a new one.
+func (f *Forecast) chooseForAdoption() (turns.Choice, error) {
+	in := f.Inputs
 	if in.Cluster != nil && !f.AssumeDetached && adoption.HasClass(f.Observed) {
 		return turns.Choice{}, stall.New(v1.ReasonAdoptionRefused, "%s", adoption.RunDetach(in.Cluster))
 	}
 	if err := adoption.CheckCluster(in.Tenant, f.Observed, in.Groups); err != nil {
 		return turns.Choice{}, err
 	}
-	in.Cluster, in.Recorded, in.Tenant = nil, nil, in.Tenant.DeepCopy()
+	in.Cluster = nil
+	in.Recorded = nil
+	in.Tenant = in.Tenant.DeepCopy()
 	delete(in.Tenant.Annotations, v1.InitializedAnnotation)
 	choice, err := turns.Choose(in)
-	if err == nil {
-		choice.Blueprint.Assigned = f.Inputs.Latest().Assigned
+	if err != nil {
+		return choice, err
 	}
-	return choice, err
+	assigned := *choice.Blueprint
+	assigned.Assigned = f.Inputs.Latest().Assigned
+	choice.Blueprint = &assigned
+	return choice, nil
 }
 
-// recordAdoption pairs the groups' live templates with the blueprint's, and completes a pending record.
-func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) error {
-	groups, cluster := &f.Inputs.Groups, f.Observed.Cluster
+// recordAdoption completes the pending record. It returns the blueprint's templates, each with the live one that it stands for.
+func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) ([]templatePair, error) {
+	groups := &f.Inputs.Groups
+	cluster := f.Observed.Cluster
 	record := *groups.Adoption
 	record.Templates = nil
 	groups.Adoption = &record
-	end, err := pace.End(f.Choice.Blueprint, *groups)
+	assessment, err := impact.Assess(nil, f.Choice.Blueprint, *groups)
 	if err != nil {
-		return stall.New(v1.ReasonInvalidSpec, "%s", err)
+		return nil, stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
-	differences := adoption.Costs(end)
-	if kind := f.Choice.Blueprint.Profile.Infrastructure.Template.GroupVersionKind(); kind.GroupKind() != cluster.Spec.InfrastructureRef.GroupKind() {
-		differences = append(differences, fmt.Sprintf("Cluster %s: spec.infrastructureRef.kind would be %s", cluster.Name, kind.Kind))
+	if differences := adoption.DifferentGroups(assessment, cluster); len(differences) > 0 {
+		return nil, adoption.WouldReplace(differences)
 	}
-	if key := end.Targets[0].Key(); key != groups.ControlPlane.Key {
-		differences = append(differences, fmt.Sprintf("Cluster %s: spec.controlPlaneRef.kind would be %s", cluster.Name, key.Kind))
-	}
-	if len(differences) > 0 {
-		return adoption.WouldReplace(differences)
-	}
-	for _, t := range end.Targets {
-		if t.Live != nil && !t.Hosted {
-			record.Templates = appendKept(appendKept(record.Templates, t.Templates.Machine, t.Live.Spec.Machine.Name), t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name)
-			f.compared = append(f.compared, templatePair{t.Templates.Machine, t.Live.Spec.Machine.Name}, templatePair{t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name})
+
+	var pairs []templatePair
+	for _, t := range assessment.After.Targets {
+		if t.Live == nil || t.Hosted {
+			continue
+		}
+		for _, pair := range []templatePair{{t.Templates.Machine, t.Live.Spec.Machine.Name}, {t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name}} {
+			record.Templates = appendKept(record.Templates, pair.declared, pair.liveName)
+			pairs = append(pairs, pair)
 		}
 	}
 	checks, err := observe.HealthChecks(ctx, reader, client.ObjectKeyFromObject(cluster))
-	record.HealthChecks = adoption.ReplacedHealthChecks(checks, f.Observed, end)
-	return err
+	record.HealthChecks = adoption.ReplacedHealthChecks(checks, f.Observed, assessment.After)
+	return pairs, err
+}
+
+// unhealthyMachines names the Machines that the profile's health checks would replace. The cache lacks their conditions.
+func (f *Forecast) unhealthyMachines(ctx context.Context) ([]string, error) {
+	if !slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.HealthCheck != nil }) {
+		return nil, nil
+	}
+	machines, err := observe.ListMachines(ctx, f.Server, client.ObjectKeyFromObject(f.Inputs.Tenant))
+	return impact.Unhealthy(f.Step, machines), err
 }
 
 // templatePair is one of the blueprint's templates, or nil, with the name of the one that its group uses now.
@@ -99,12 +140,15 @@ func appendKept(kept []snapshot.KeptTemplate, declared *unstructured.Unstructure
 }
 
 // verifyAdoption has the API server say what it would store, and stalls if that could cost a machine.
-func (f *Forecast) verifyAdoption(ctx context.Context) error {
+func (f *Forecast) verifyAdoption(ctx context.Context, templates []templatePair) error {
 	if len(f.Plan.Conflicts) > 0 {
 		return stall.NameConflict(f.Plan.Conflicts[0])
 	}
-	var differences []string
-	for _, pair := range f.compared {
+	differences, err := f.unhealthyMachines(ctx)
+	if err != nil {
+		return err
+	}
+	for _, pair := range templates {
 		found, err := f.compareTemplate(ctx, pair)
 		if err != nil {
 			return err
@@ -115,7 +159,7 @@ func (f *Forecast) verifyAdoption(ctx context.Context) error {
 		if step.Action == plan.Create && step.IsRoot() {
 			return stall.New(v1.ReasonAdoptionRefused, "%s, which the Cluster refers to, does not exist or may not be read", step.Key())
 		}
-		if step.Action != plan.Update || (!step.IsRoot() && step.Policy != render.WorkersPolicy) {
+		if step.Action != plan.Update || (!step.IsRoot() && step.Role != render.RoleWorkers) {
 			continue
 		}
 		found, err := f.compareObject(ctx, step)
@@ -165,7 +209,7 @@ func (f *Forecast) compareObject(ctx context.Context, step plan.Step) ([]string,
 	i := slices.IndexFunc(step.Patch, func(op jsonpatch.Operation) bool {
 		return strings.HasPrefix(op.Path, "/spec/") && !strings.HasPrefix(op.Path, "/spec/machineTemplate/metadata/")
 	})
-	if err == nil && len(differences) == 0 && i >= 0 && step.Policy == render.ControlPlanePolicy {
+	if err == nil && len(differences) == 0 && i >= 0 && step.Role == render.RoleControlPlane {
 		differences = []string{fmt.Sprintf("%s: %s", step.Key(), strings.ReplaceAll(step.Patch[i].Path[1:], "/", "."))}
 	}
 	return differences, err

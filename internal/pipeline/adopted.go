@@ -19,26 +19,23 @@ var healthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
 
 // readAdopted reads the templates and health checks that an adopted cluster came with. The record forgets those that
 // have been deleted and are not in use, so that it never claims another object of the same name.
-func (f *Forecast) readAdopted(ctx context.Context, reader observe.Reader) error {
-	groups, namespace := &f.Inputs.Groups, f.Inputs.Tenant.Namespace
+func (f *Forecast) readAdopted(ctx context.Context, reader observe.Reader) (map[snapshot.Key]*unstructured.Unstructured, error) {
+	groups := &f.Inputs.Groups
+	namespace := f.Inputs.Tenant.Namespace
 	if groups.Adoption == nil {
-		return nil
-	}
-	if groups.Adoption.Pending {
-		if err := f.recordAdoption(ctx, reader); err != nil {
-			return err
-		}
+		return nil, nil
 	}
 	record := *groups.Adoption
-	record.Templates, record.HealthChecks = nil, nil
-	f.adopted = map[snapshot.Key]*unstructured.Unstructured{}
+	record.Templates = nil
+	record.HealthChecks = nil
+	adopted := map[snapshot.Key]*unstructured.Unstructured{}
 	for _, kept := range groups.Adoption.Templates {
 		live, err := observe.Object(ctx, reader, kept.GroupVersionKind(), namespace, kept.Name)
 		if observe.IgnoreNotInstalled(err) != nil {
-			return err
+			return nil, err
 		}
 		if live != nil {
-			f.adopted[kept.Key()] = live
+			adopted[kept.Key()] = live
 		}
 		// A restore may bring a group after its Cluster.
 		if live != nil || f.Observed.UsesTemplate(kept.Key()) || !isRolledOut(*groups) {
@@ -48,14 +45,15 @@ func (f *Forecast) readAdopted(ctx context.Context, reader observe.Reader) error
 	for _, name := range groups.Adoption.HealthChecks {
 		live, err := observe.Object(ctx, reader, healthCheckKind, namespace, name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if live != nil {
-			f.adopted[snapshot.KeyOf(live)], record.HealthChecks = live, append(record.HealthChecks, name)
+			adopted[snapshot.KeyOf(live)] = live
+			record.HealthChecks = append(record.HealthChecks, name)
 		}
 	}
 	groups.Adoption = &record
-	return nil
+	return adopted, nil
 }
 
 // isRolledOut reports whether the control plane and every adopted group exist, and have only the machines of their spec.
@@ -66,26 +64,21 @@ func isRolledOut(groups snapshot.Groups) bool {
 	})
 }
 
-// finishAdoption verifies a pending adoption, and plans the deletion of the adopted objects that have been replaced.
-func (f *Forecast) finishAdoption(ctx context.Context) error {
+// pruneAdopted plans the deletion of the adopted objects that have been replaced.
+func (f *Forecast) pruneAdopted(ctx context.Context, adopted map[snapshot.Key]*unstructured.Unstructured) error {
 	record := f.Inputs.Groups.Adoption
 	if record == nil {
 		return nil
 	}
-	if record.Pending {
-		if err := f.verifyAdoption(ctx); err != nil {
-			return err
-		}
-	}
 	for _, name := range record.HealthChecks {
-		live := f.adopted[snapshot.Key{GroupKind: healthCheckKind.GroupKind(), Name: name}]
+		live := adopted[snapshot.Key{GroupKind: healthCheckKind.GroupKind(), Name: name}]
 		isOfCluster := live.GetLabels()[clusterv1.ClusterNameLabel] == f.Inputs.Tenant.Name
 		if isOfCluster && len(f.Plan.Conflicts) == 0 && slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.HealthCheck != nil }) {
 			f.planDeletion(render.HealthCheckPolicy, live)
 		}
 	}
 	for _, kept := range record.Templates {
-		live := f.adopted[kept.Key()]
+		live := adopted[kept.Key()]
 		if live == nil || !f.isReplaced(live) {
 			continue
 		}
@@ -95,7 +88,7 @@ func (f *Forecast) finishAdoption(ctx context.Context) error {
 			return err
 		}
 		if !used {
-			f.planDeletion(render.Policy{Phase: render.PhaseTemplates, Guarded: true}, live)
+			f.planDeletion(render.Policy{Role: render.RoleKeptTemplate, Phase: render.PhaseTemplates, Guarded: true}, live)
 		}
 	}
 	return nil
@@ -104,7 +97,8 @@ func (f *Forecast) finishAdoption(ctx context.Context) error {
 // isReplaced reports whether the cluster is done with a kept template, and is its only owner. Cluster API makes each
 // Cluster and ClusterClass that uses a template an owner of it.
 func (f *Forecast) isReplaced(template *unstructured.Unstructured) bool {
-	key, owners := snapshot.KeyOf(template), template.GetOwnerReferences()
+	key := snapshot.KeyOf(template)
+	owners := template.GetOwnerReferences()
 	isDeclared := slices.ContainsFunc(f.Desired.Objects, func(object render.Object) bool { return object.Key() == key })
 	isShared := slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID != f.Observed.Cluster.UID })
 	return !isDeclared && len(owners) > 0 && !isShared && !f.Observed.UsesTemplate(key) && isRolledOut(f.Inputs.Groups)

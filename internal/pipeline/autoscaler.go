@@ -13,7 +13,8 @@ import (
 // readForAutoscaler completes the step with what the providers say of the autoscaled groups' machines, and with the
 // autoscaler that Tenantry runs.
 func (f *Forecast) readForAutoscaler(ctx context.Context, reader observe.Reader) (err error) {
-	tenant, workers := f.Inputs.Tenant, f.Step.Workers()
+	tenant := f.Inputs.Tenant
+	workers := f.Step.Workers()
 	for i := range workers {
 		if t := &workers[i]; t.Bounds != nil && t.Templates.Machine != nil {
 			if t.Reported, err = observe.ReportedPlatform(ctx, reader, tenant.Namespace, t.Templates.Machine); err != nil {

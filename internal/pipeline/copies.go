@@ -15,8 +15,8 @@ import (
 
 // PlanCopies plans only the Secrets that a cluster's recorded revision copies. It gives no steps for a cluster that
 // cannot be built from that revision. mayCreate is false in a namespace that is being deleted.
-func PlanCopies(ctx context.Context, reader observe.Reader, sources Sources, state observe.State, mayCreate bool) ([]plan.Step, error) {
-	in := state.Inputs
+func (f *Forecast) PlanCopies(ctx context.Context, reader observe.Reader, sources Sources, mayCreate bool) ([]plan.Step, error) {
+	in := f.Inputs
 	if in.Profile == nil || in.Recorded == nil || len(in.Recorded.Spec.Resources) == 0 {
 		return nil, nil
 	}
@@ -24,10 +24,11 @@ func PlanCopies(ctx context.Context, reader observe.Reader, sources Sources, sta
 	if len(invalid) > 0 {
 		return nil, nil
 	}
-	if err := ReadSources(ctx, sources, bp); err != nil {
+	dependencies, err := ReadDependencies(ctx, sources, bp)
+	if err != nil {
 		return nil, err
 	}
-	desired, err := render.Copies(bp)
+	desired, err := render.Copies(bp, dependencies)
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +39,5 @@ func PlanCopies(ctx context.Context, reader observe.Reader, sources Sources, sta
 			return nil, err
 		}
 	}
-	return plan.Copies(plan.Input{Blueprint: bp, Step: &pace.Step{}, Desired: desired, Observed: state.Observed, Live: live}, mayCreate)
+	return plan.Copies(plan.Input{Blueprint: bp, Step: &pace.Decision{}, Desired: desired, Observed: f.Observed, Live: live}, mayCreate)
 }

@@ -1,5 +1,5 @@
 // Package pipeline takes one TenantCluster through the stages in the packages below it, up to a plan, and writes
-// nothing. The controller applies the result, and tenantry plan prints it. It imports admit and every stage but apply and status.
+// nothing. The controller applies the result, and tenantry plan prints it. It imports every stage but apply and status.
 package pipeline
 
 import (
@@ -7,11 +7,9 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
@@ -24,7 +22,8 @@ import (
 
 // Forecast is one cluster as it was read, and what is to be written.
 type Forecast struct {
-	observe.State
+	Inputs   turns.Inputs
+	Observed *snapshot.Observed
 	// Server is an uncached client. Only an adoption, for its dry runs, and an adopted cluster need it.
 	Server client.Client
 	// Kubeconfigs watches those of the clusters for which Tenantry runs an autoscaler. Nil, they are taken not to change.
@@ -34,34 +33,40 @@ type Forecast struct {
 
 	// Decide sets these as far as it gets. It ends with either a Plan or a Stall.
 	Choice  turns.Choice
-	Step    *pace.Step
+	Step    *pace.Decision
 	Desired *render.Desired
 	Live    *snapshot.Objects
 	Plan    *plan.Plan
 	Stall   *stall.Error
 
-	// adopted are the live templates and health checks from before an adoption, and compared those that it has to verify.
-	adopted  map[snapshot.Key]*unstructured.Unstructured
-	compared []templatePair
+	// placement is nil once the Cluster is built from the profile.
+	placement *snapshot.Placement
 }
 
-// Observe reads a cluster's state as it is now, and decides nothing.
-func Observe(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster) (*Forecast, error) {
-	state, err := observe.ReadState(ctx, reader, tenant, time.Now())
-	return &Forecast{State: state}, err
+// Observe reads a cluster's state, and decides nothing.
+func Observe(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluster, now time.Time) (*Forecast, error) {
+	state, err := observe.ReadState(ctx, reader, tenant, now)
+	return &Forecast{Inputs: turns.Inputs(state.Inputs), Observed: state.Observed, placement: state.Placement}, err
 }
 
 // Pacer is pace.Next, or pace.End to see where the cluster ends up.
-type Pacer func(*blueprint.Blueprint, snapshot.Groups) (*pace.Step, error)
+type Pacer func(*blueprint.Blueprint, snapshot.Groups) (*pace.Decision, error)
+
+// stages are what one call of Decide reads through and paces by.
+type stages struct {
+	reader  observe.Reader
+	sources Sources
+	pacer   Pacer
+}
 
 // Decide plans the cluster. It returns an error only if something could not be read.
 func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) error {
-	if err := f.decide(ctx, reader, sources, pacer); !errors.As(err, &f.Stall) {
-		return err
+	decide := f.decideNormal
+	if f.AwaitsAdoption() {
+		decide = f.decideAdoption
 	}
-	if f.Inputs.Groups.Adoption.IsPending() {
-		// Nothing is built from the revision, so the status does not report it.
-		f.Choice, f.Step, f.Desired, f.Live, f.Plan = turns.Choice{}, nil, nil, nil, nil
+	if err := decide(ctx, stages{reader, sources, pacer}); !errors.As(err, &f.Stall) {
+		return err
 	}
 	if f.Stall.Reason == v1.ReasonInvalidSpec && f.Inputs.Revision == "" {
 		// A cluster that was edited together with its profile may fit the revision that is about to be stored.
@@ -70,66 +75,59 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
-// decide reads again wherever what to read follows from the stage before.
-func (f *Forecast) decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (err error) {
-	if f.Choice, err = f.choose(); err != nil {
+// decideNormal is for a cluster that Tenantry builds, or has adopted.
+func (f *Forecast) decideNormal(ctx context.Context, s stages) (err error) {
+	// Choose the revision that the cluster may have now.
+	if f.Choice, err = turns.Choose(f.Inputs); err != nil {
 		return err
 	}
-	if err := f.checkPlacement(); err != nil {
+	if err := f.checkNewCluster(); err != nil {
 		return err
 	}
-	if err := f.readAdopted(ctx, reader); err != nil {
+	return f.build(ctx, s)
+}
+
+// build takes the chosen blueprint to a plan. It reads again wherever what to read follows from the stage before.
+func (f *Forecast) build(ctx context.Context, s stages) error {
+	// Read the templates and health checks that an adopted cluster came with.
+	adopted, err := f.readAdopted(ctx, s.reader)
+	if err != nil {
 		return err
 	}
-	if f.Step, err = pacer(f.Choice.Blueprint, f.Inputs.Groups); err != nil {
+
+	// Decide what may change now: the order of an upgrade, and replicas within the limit and the quota.
+	if f.Step, err = s.pacer(f.Choice.Blueprint, f.Inputs.Groups); err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
-	bp := f.Step.Blueprint
-	f.Choice.Blueprint = bp
-	if err := ReadSources(ctx, sources, bp); err != nil {
+	f.Choice.Blueprint = f.Step.Blueprint
+
+	// Read what the objects are made from, and render them.
+	dependencies, err := ReadDependencies(ctx, s.sources, f.Step.Blueprint)
+	if err != nil {
 		return err
 	}
-	if bp.Delivered, err = observe.ReadDelivered(ctx, reader, bp); err != nil {
+	dependencies.Record = f.Choice.Record
+	if dependencies.Delivered, err = observe.ReadDelivered(ctx, s.reader, f.Step.Blueprint); err != nil {
 		return err
 	}
-	if err := f.readForAutoscaler(ctx, reader); err != nil {
+	if err := f.readForAutoscaler(ctx, s.reader); err != nil {
 		return err
 	}
-	if f.Desired, err = render.Objects(bp, f.Step); err != nil {
+	if f.Desired, err = render.Objects(f.Step, dependencies); err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
-	if f.Live, err = observe.ReadObjects(ctx, reader, f.State, f.Desired.Unstructured()); err != nil {
+
+	// Read those objects as they are, and plan the writes.
+	if f.Live, err = observe.ReadObjects(ctx, s.reader, snapshot.Inputs(f.Inputs), f.Observed, f.Desired.Unstructured()); err != nil {
 		return err
 	}
 	if f.Plan, err = plan.Make(f.PlanInput()); err != nil {
 		return err
 	}
-	return f.finishAdoption(ctx)
+	return f.pruneAdopted(ctx, adopted)
 }
 
 // PlanInput is what the plan is made from.
 func (f *Forecast) PlanInput() plan.Input {
 	return plan.Input{Blueprint: f.Choice.Blueprint, Step: f.Step, Desired: f.Desired, Observed: f.Observed, Live: f.Live}
-}
-
-// checkPlacement repeats what admission cannot check of a cluster that comes before its profile, or together with another.
-func (f *Forecast) checkPlacement() error {
-	if f.Placement == nil {
-		return nil
-	}
-	tenant, profile := f.Inputs.Tenant, f.Inputs.Profile
-	if why := admit.NotSelected(f.Placement, profile); why != "" {
-		return stall.New(v1.ReasonNamespaceNotAllowed, "spec.profile: %s", why)
-	}
-	if why := admit.NameTaken(f.Placement, tenant, profile); why != "" {
-		return stall.New(v1.ReasonNameConflict, "metadata.name: %s", why)
-	}
-	isNew := !tenant.Spec.Adopt && !snapshot.WasInitialized(tenant)
-	if errs := admit.AboveHostedLimits(profile, tenant.Spec.ControlPlane, v1.ControlPlane{}); isNew && len(errs) > 0 {
-		return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
-	}
-	if err := admit.CheckName(tenant, profile); err != nil && f.Observed.Cluster == nil {
-		return stall.New(v1.ReasonInvalidSpec, "%s", err)
-	}
-	return nil
 }

@@ -25,52 +25,54 @@ type Sources interface {
 	Copy(ctx context.Context, of addons.SourceKey, digest string, at client.ObjectKey) (*addons.Source, error)
 }
 
-// ReadSources gives a blueprint its add-ons' manifests, and the Secrets that its resources copy.
-func ReadSources(ctx context.Context, sources Sources, bp *blueprint.Blueprint) (err error) {
-	if bp.Sources, err = sources.For(ctx, bp.Addons); err != nil {
-		return fmt.Errorf("reading the add-ons' sources: %w", err)
+// ReadDependencies reads a blueprint's add-on manifests, and the Secrets that its resources copy.
+func ReadDependencies(ctx context.Context, sources Sources, bp *blueprint.Blueprint) (render.Dependencies, error) {
+	live, err := sources.For(ctx, bp.Addons)
+	if err != nil {
+		return render.Dependencies{}, fmt.Errorf("reading the add-ons' sources: %w", err)
 	}
-	if err := readPinned(ctx, sources, bp); err != nil {
-		return err
+	dependencies := render.Dependencies{Secrets: map[addons.SourceKey]*corev1.Secret{}}
+	if dependencies.Sources, err = withPinned(ctx, sources, bp, live); err != nil {
+		return render.Dependencies{}, err
 	}
 	resources, _ := bp.Resources() // Rendering reports the error.
-	bp.Secrets = map[addons.SourceKey]*corev1.Secret{}
 	for _, resource := range resources {
 		if resource.CopyOf == nil {
 			continue
 		}
-		if bp.Secrets[*resource.CopyOf], err = sources.Secret(ctx, *resource.CopyOf); err != nil {
-			return fmt.Errorf("reading %s: %w", resource.CopyOf, err)
+		if dependencies.Secrets[*resource.CopyOf], err = sources.Secret(ctx, *resource.CopyOf); err != nil {
+			return render.Dependencies{}, fmt.Errorf("reading %s: %w", resource.CopyOf, err)
 		}
 	}
-	return nil
+	return dependencies, nil
 }
 
-// readPinned puts the cluster's copy in the place of each source whose content is no longer what the revision pins.
-func readPinned(ctx context.Context, sources Sources, bp *blueprint.Blueprint) error {
+// withPinned puts the cluster's copy in the place of each source whose content is no longer what the revision pins.
+func withPinned(ctx context.Context, sources Sources, bp *blueprint.Blueprint, live observe.Manifests) (observe.Manifests, error) {
 	if len(bp.SourceDigests) == 0 {
-		return nil
+		return live, nil
 	}
-	bp.Sources = maps.Clone(bp.Sources)
+	pinned := maps.Clone(live)
 	for _, addon := range bp.Addons {
 		for _, manifest := range addon.Manifests {
 			key := addons.KeyOf(manifest)
 			digest, isPinned := bp.SourceDigests[key.String()]
-			if live := bp.Sources[key]; !isPinned || (live != nil && live.Digest == digest) {
+			if source := pinned[key]; !isPinned || (source != nil && source.Digest == digest) {
 				continue
 			}
-			if delete(bp.Sources, key); digest == "" {
+			delete(pinned, key)
+			if digest == "" {
 				continue
 			}
 			at := client.ObjectKey{Namespace: bp.Tenant.Namespace, Name: render.SourceCopyName(bp.Tenant.Name, addon.Name, digest)}
 			source, err := sources.Copy(ctx, key, digest, at)
 			if err != nil {
-				return fmt.Errorf("reading the copy of %s: %w", key, err)
+				return nil, fmt.Errorf("reading the copy of %s: %w", key, err)
 			}
 			if source != nil {
-				bp.Sources[key] = source
+				pinned[key] = source
 			}
 		}
 	}
-	return nil
+	return pinned, nil
 }

@@ -42,7 +42,7 @@ var _ = Describe("a fleet under the default scope", Label("operations", "fleet")
 			Eventually(fixtures.RolloutStatus(ctx, management.Kubeconfig, profile.Name)).Should(
 				And(ContainSubstring(namespace+"/dev has stalled"), ContainSubstring(cause)))
 			Eventually(fixtures.Live(ctx, admin, prod)).Should(And(fixtures.BeReady(), HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting)))
-			revise(func(s *spec) { s.Rollout.Windows = new(fixtures.WindowIn(12 * time.Hour)) })
+			revise(func(s *spec) { s.Rollout.Windows = fixtures.WindowIn(12 * time.Hour) })
 		}
 		recovers := func() {
 			GinkgoHelper()

@@ -73,7 +73,7 @@ var _ = Describe("a fleet of three stages", Label("operations", "fleet"), func()
 		Eventually(report).Should(And(ContainSubstring(namespace+"/dev has had its turn"), ContainSubstring("Machine dev-web")))
 
 		By("reverting it outside any window")
-		revise(func(s *spec) { *s = *good.DeepCopy(); s.Rollout.Windows = new(fixtures.WindowIn(12 * time.Hour)) })
+		revise(func(s *spec) { *s = *good.DeepCopy(); s.Rollout.Windows = fixtures.WindowIn(12 * time.Hour) })
 		Eventually(live).Should(counts(tenancyv1.ClusterCounts{Total: 4, UpToDate: 4}))
 		Eventually(log).Should(Equal(replaced("dev/web")))
 

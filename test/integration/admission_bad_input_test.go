@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
@@ -85,7 +85,7 @@ clusterMetadata: {annotations: {example.com/note: $(params.note)}}`), spec)).To(
 		Expect(fixtures.Edit(ctx, admin, l.profile, func(p *tenancyv1.TenantProfile) {
 			p.Spec.MachineTypes[1].Template.Spec.Raw = []byte(`{"template":{"spec":{"backend":{"inMemory":"no"}}}}`)
 		})).To(Succeed())
-		Eventually(fixtures.Live(ctx, admin, l.tenant)).Should(HaveField("Status.Revision", turns.Revision(l.profile).Name))
+		Eventually(fixtures.Live(ctx, admin, l.tenant)).Should(HaveField("Status.Revision", revisions.Of(l.profile).Name))
 
 		Expect(fixtures.Edit(ctx, admin, l.tenant, func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].MachineType = "large" })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, l.tenant)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithMessage("inMemory")))
@@ -99,12 +99,12 @@ clusterMetadata: {annotations: {example.com/note: $(params.note)}}`), spec)).To(
 	})
 
 	It("is refused in a revision, which must be what its name says", func(ctx context.Context) {
-		revision := turns.Revision(fixtures.Profile().Build())
+		revision := revisions.Of(fixtures.Profile().Build())
 		Expect(admin.Create(ctx, revision.DeepCopy(), client.DryRunAll)).To(Succeed())
 		revision.Spec.Versions = nil
 		Expect(admin.Create(ctx, revision)).To(beRefusedSaying("metadata.name", "hash of its spec"))
 
-		Eventually(fixtures.Edit[*tenancyv1.TenantProfileRevision]).WithArguments(ctx, admin, turns.Revision(profile), func(r *tenancyv1.TenantProfileRevision) {
+		Eventually(fixtures.Edit[*tenancyv1.TenantProfileRevision]).WithArguments(ctx, admin, revisions.Of(profile), func(r *tenancyv1.TenantProfileRevision) {
 			r.Spec.Versions = nil
 		}).Should(beRefusedSaying("immutable"))
 	})

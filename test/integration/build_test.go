@@ -60,7 +60,7 @@ var _ = Describe("Building a cluster", func() {
 		kinds, err := fixtures.ClusterKinds(ctx, admin)
 		Expect(err).NotTo(HaveOccurred())
 		objects := func() ([]string, error) { return fixtures.Names(ctx, admin, kinds, client.InNamespace(s.Namespace)) }
-		Expect(objects()).To(HaveLen(11), "the TenantCluster, three roots, the control plane's template, and three objects a failure domain")
+		Expect(objects()).To(HaveLen(19), "the TenantCluster, three roots, the control plane's template, four objects a failure domain, and six Machines")
 		Expect(fixtures.Reservations(ctx, admin)).To(ContainElement(s.Namespace + ".shop"))
 		Expect(admin.Delete(ctx, s.TenantCluster)).To(Succeed())
 		Eventually(objects).Should(BeEmpty())

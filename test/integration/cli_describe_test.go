@@ -9,7 +9,6 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	. "github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
@@ -17,7 +16,7 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 	var standIn *StandIn
 	BeforeAll(func(ctx context.Context) {
 		namespace, profile := newNamespace(ctx), create(ctx, Profile().Build())
-		standIn = suite.StandIn(management, namespace)
+		standIn = startStandIn(management, namespace)
 		create(ctx, NamespacedLimit(namespace, profile.Name, 9))
 		tenant = create(ctx, Tenant(namespace, "shop", profile.Name).Pool("db", 2).AutoscaledPool("web-a", 1, 3).AutoscaledPool("web-b", 1, 3).Build())
 		Eventually(Live(ctx, admin, tenant)).Should(BeReady())

@@ -67,6 +67,7 @@ func readBuiltFields(ctx context.Context, tenant *tenancyv1.TenantCluster) built
 				addLeaves(values, "metadata.labels", metadata["labels"])
 				addLeaves(values, "metadata.annotations", metadata["annotations"])
 				delete(values, "metadata.annotations."+tenancyv1.AppliedHashAnnotation)
+				delete(values, "metadata.annotations."+tenancyv1.PreviousRevisionsAnnotation)
 				out[kind+" "+item.GetName()] = values
 			}
 		}

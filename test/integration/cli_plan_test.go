@@ -16,7 +16,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
 	. "github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("tenantry plan", func() {
@@ -24,7 +23,7 @@ var _ = Describe("tenantry plan", func() {
 	var profile *tenancyv1.TenantProfile
 	BeforeEach(func(ctx context.Context) {
 		namespace, profile = newNamespace(ctx), Profile().Build()
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 	})
 	running := func(ctx context.Context, name string) *tenancyv1.TenantCluster {
 		GinkgoHelper()

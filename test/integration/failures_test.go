@@ -112,7 +112,7 @@ var _ = Describe("A failure", func() {
 		})
 		forecast := func() (*pipeline.Forecast, error) {
 			reads = 0
-			f, err := pipeline.Observe(ctx, reader, tenant)
+			f, err := pipeline.Observe(ctx, reader, tenant, time.Now())
 			if err == nil {
 				err = f.Decide(ctx, reader, observe.NewSources(ctx, nil), pace.Next)
 			}

@@ -12,7 +12,6 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/providerspecs"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("A control plane of a kind that Tenantry does not know", Label("providers"), func() {
@@ -37,7 +36,7 @@ var _ = Describe("A control plane of a kind that Tenantry does not know", Label(
 			}
 			profile := create(ctx, fixtures.Profile().With(func(s *tenancyv1.TenantProfileSpec) { s.ControlPlane = plane }).Build())
 			namespace := newNamespace(ctx)
-			standIn := suite.StandIn(management, namespace)
+			standIn := startStandIn(management, namespace)
 			tenant := create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).ControlPlane(2).Pool("web", 1).Build())
 			Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Desired", HaveValue(BeEquivalentTo(nodes)))))
 

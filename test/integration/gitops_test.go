@@ -15,7 +15,6 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("A folder that is applied by server-side apply", func() {
@@ -39,7 +38,7 @@ var _ = Describe("A folder that is applied by server-side apply", func() {
 	BeforeEach(func(ctx context.Context) {
 		GinkgoT().Setenv("KUBECTL_APPLYSET", "true")
 		namespace = newNamespace(ctx)
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		// The cluster cannot be built without either of the other two.
 		profile = fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.Params = []tenancyv1.Param{{Name: "network", Type: tenancyv1.ParamTypeString, SetBy: tenancyv1.SetByPlatform}}

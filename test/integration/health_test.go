@@ -21,7 +21,6 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/programs"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // gitOpsHealth is how one version of a TenantCluster looks to kstatus, which Flux uses, and to Argo CD.
@@ -60,7 +59,7 @@ var _ = Describe("A TenantCluster's health, to kstatus and to Argo CD", func() {
 
 	BeforeEach(func(ctx context.Context) {
 		namespace := newNamespace(ctx)
-		standIn = suite.StandIn(management, namespace)
+		standIn = startStandIn(management, namespace)
 		tenant = fixtures.Tenant(namespace, "shop", create(ctx, fixtures.Profile().Build()).Name).Pool("web", 2).Build()
 	})
 

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/store"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -179,7 +179,7 @@ var _ = Describe("Node limits: every way to grow", func() {
 		lagging := slices.DeleteFunc(observed.Scalables(), func(s limits.Scalable) bool { return s.Kind == limits.KindMachineSet })
 		limit := limits.Limit{Nodes: l.profile.Spec.Limits.MaxNodesTotal}
 		for _, dryRun := range []bool{true, false} {
-			Expect(reservations.NewBook(admin, &store.Store{}, l.tenant.Namespace, clock.RealClock{}).Reserve(ctx, reservations.Request{
+			Expect(reservations.NewStore(admin, &store.Store{}, l.tenant.Namespace, clock.RealClock{}).Reserve(ctx, reservations.Request{
 				Cluster: client.ObjectKeyFromObject(l.tenant), Limit: limit, Cached: lagging, DryRun: dryRun,
 				Object: limits.NewScalable(limits.KindMachineDeployment, l.pools["a"], new(int32(2))),
 			})).To(HaveField("Needs", BeEquivalentTo(*limit.Nodes+1)))

@@ -12,7 +12,6 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -33,22 +32,10 @@ var _ = Describe("What an edit costs", Label("operations"), Ordered, ContinueOnF
 	BeforeAll(func(ctx context.Context) {
 		s = newScene(context.WithoutCancel(ctx), fixtures.Profile())
 		tenant = s.running(s.tenant("shop").Pool("number", 3).FreePool("free").AutoscaledPool("auto", 0, 6))
-		addMachine := func(kind string, owner client.Object, labels map[string]string) {
-			machine := byHand{s.namespace, tenant.Name}.machine()
-			machine.Labels, machine.Spec.ProviderID = labels, "example://"+machine.Name
-			s.create(controlledBy(kind, owner, machine))
-		}
 		for _, name := range []string{"number", "free", "auto"} {
-			md := s.poolNow(tenant, name)
-			Expect(fixtures.Scale(ctx, admin, md, 3)).To(Succeed())
-			for range 3 {
-				addMachine("MachineDeployment", md, map[string]string{clusterv1.MachineDeploymentNameLabel: md.Name})
-			}
+			Expect(fixtures.Scale(ctx, admin, s.poolNow(tenant, name), 3)).To(Succeed())
 		}
-		cluster, err := s.cluster(tenant)()
-		Expect(err).NotTo(HaveOccurred())
-		addMachine("Cluster", cluster, map[string]string{clusterv1.MachineControlPlaneLabel: ""})
-		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", int64(10))))
+		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", int64(10)), HaveField("Status.Nodes.Current", int64(10))))
 	})
 
 	said := regexp.MustCompile(`this (replaces|removes) (\d+) machine`)

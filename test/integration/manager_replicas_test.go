@@ -7,13 +7,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("Two replicas of the manager", Serial, func() {
 	It("both serve the webhooks, while one reconciles until the other takes over", func(ctx context.Context) {
 		namespace, profile := newNamespace(ctx), create(ctx, fixtures.Profile().Build())
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		first := create(ctx, fixtures.Tenant(namespace, "first", profile.Name).Build())
 		Eventually(fixtures.Live(ctx, admin, first)).Should(fixtures.BeReady())
 		leader := management.Manager

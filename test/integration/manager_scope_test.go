@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("A manager that is told what to watch", Serial, func() {
@@ -18,7 +17,7 @@ var _ = Describe("A manager that is told what to watch", Serial, func() {
 		GinkgoHelper()
 		management.Manager.Args = args
 		Expect(management.Manager.Restart(ctx)).To(Succeed())
-		suite.StandIn(management, watched.GetNamespace())
+		startStandIn(management, watched.GetNamespace())
 		create(ctx, ignored)
 		Eventually(fixtures.Live(ctx, admin, create(ctx, watched))).Should(fixtures.BeReady())
 		Consistently(admin.Get).WithArguments(ctx, client.ObjectKeyFromObject(ignored), &clusterv1.Cluster{}).Should(MatchError(ContainSubstring("not found")))

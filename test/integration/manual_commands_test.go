@@ -25,7 +25,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 
 	BeforeAll(func(ctx context.Context) {
 		namespace, profile := newNamespace(ctx), fixtures.UniqueName("dev")
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		terminal = suite.NewTerminal(ctx, management, namespace)
 		names := strings.NewReplacer("team-a", namespace)
 		localize = func(text string) string {

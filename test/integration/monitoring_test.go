@@ -22,7 +22,6 @@ import (
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/manual"
 	"github.com/tenantry-io/tenantry/test/programs"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // Serial, since only the process that started the cluster knows the manager.
@@ -39,7 +38,7 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 		}).Build()).Name
 		shop := create(ctx, fixtures.Tenant(namespace, "shop", profile).Pool("web", 2).Build())
 		Eventually(fixtures.Live(ctx, admin, shop)).Should(HaveField("Status.Provisioning", true))
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		Eventually(fixtures.Live(ctx, admin, shop)).Should(fixtures.BeReady())
 		pool, err := fixtures.Pool(ctx, admin, shop, "web")()
 		Expect(err).NotTo(HaveOccurred())

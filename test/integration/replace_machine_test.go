@@ -27,6 +27,7 @@ func createWorker(ctx context.Context, pool *clusterv1.MachineDeployment, name s
 
 var _ = It("A tenant has a worker Machine of its own cluster replaced, and no other", Label("self-service"), func(ctx context.Context) {
 	s := newScene(ctx, fixtures.Profile())
+	s.standIn.SetMakesMachines(false) // The spec counts its own.
 	user := suite.ClientWithRole(ctx, management, s.namespace, "tenantry-tenant")
 	shop, other := s.running(s.tenant("shop").Pool("web", 2)), s.running(s.tenant("other").Pool("web", 1))
 	sick, well := createWorker(ctx, s.poolNow(shop, "web"), "sick"), createWorker(ctx, s.poolNow(shop, "web"), "well")

@@ -38,7 +38,7 @@ var _ = Describe("The repair of a pool that was scaled by hand", func() {
 		Expect(fixtures.Scale(ctx, admin, web, scaledTo)).To(Succeed())
 
 		r := reconcilerWith(ctx, clocktesting.NewFakePassiveClock(time.Now()))
-		f, err := pipeline.Observe(ctx, r.Cache, l.tenant)
+		f, err := pipeline.Observe(ctx, r.Cache, l.tenant, time.Now())
 		Expect(err).NotTo(HaveOccurred())
 		Expect(f.Decide(ctx, r.Cache, r.Sources, pace.Next)).To(Succeed())
 		Expect(f.Writes()).To(ConsistOf(Satisfy(plan.Step.IsRescale)))

@@ -13,7 +13,6 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("Safe defaults", func() {
@@ -84,7 +83,7 @@ var _ = Describe("Safe defaults", func() {
 		namespace := newNamespace(ctx)
 		create(ctx, fixtures.ManifestConfigMap(namespace, "cni", "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: cni}}"))
 		profile := create(ctx, fixtures.Profile().Addons(namespace, `[{name: cni, manifests: [{configMap: {namespace: PLATFORM, name: cni}}]}]`).Build())
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		tenant := create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).Build())
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(HaveField("Annotations", HaveKey(tenancyv1.InitializedAnnotation)), HaveField("Status.Revision", Not(BeEmpty()))))
 		kubeconfig := platformKubeconfig(ctx, namespace)

@@ -8,10 +8,13 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	infrav1 "sigs.k8s.io/cluster-api/test/infrastructure/docker/api/v1beta2"
+	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -46,7 +49,7 @@ func newSceneOn(ctx context.Context, cluster *localcluster.Cluster, profile *fix
 // enter has the scene play on a cluster that has its namespace.
 func (s *scene) enter(cluster *localcluster.Cluster) {
 	s.client, s.warnings = suite.ClientWithWarnings(cluster.Config)
-	s.standIn = suite.StandIn(cluster, s.namespace)
+	s.standIn = startStandIn(cluster, s.namespace)
 }
 
 func (s *scene) tenant(name string) *fixtures.TenantBuilder {
@@ -85,6 +88,14 @@ func (s *scene) upgrade(tenant *tenancyv1.TenantCluster, to tenancyv1.Version) e
 
 func (s *scene) editProfile(change func(*tenancyv1.TenantProfileSpec)) error {
 	return fixtures.Edit(s.ctx, s.client, s.profile, func(live *tenancyv1.TenantProfile) { change(&live.Spec) })
+}
+
+// patch merges YAML into an object, as kubectl patch does.
+func (s *scene) patch(object client.Object, text string) error {
+	GinkgoHelper()
+	patch, err := yaml.YAMLToJSON([]byte(text))
+	Expect(err).NotTo(HaveOccurred())
+	return s.client.Patch(s.ctx, object, client.RawPatch(types.MergePatchType, patch))
 }
 
 // revise edits the profile, and returns the name of its revision.
@@ -126,6 +137,21 @@ func (s *scene) controlPlane(tenant *tenancyv1.TenantCluster) func() (*controlpl
 
 func (s *scene) named(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: s.namespace, Name: name}
+}
+
+// failWorkers sets a condition of all a cluster's worker Machines to false.
+func (s *scene) failWorkers(cluster, conditionType string) {
+	GinkgoHelper()
+	list := &clusterv1.MachineList{}
+	Expect(s.client.List(s.ctx, list, client.InNamespace(s.namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster},
+		client.HasLabels{clusterv1.MachineDeploymentNameLabel})).To(Succeed())
+	Expect(list.Items).NotTo(BeEmpty())
+	for i := range list.Items {
+		machine := &list.Items[i]
+		patch := client.MergeFrom(machine.DeepCopy())
+		conditions.Set(machine, metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: "Failed"})
+		Expect(client.IgnoreNotFound(s.client.Status().Patch(s.ctx, machine, patch))).To(Succeed())
+	}
 }
 
 // machineTemplates are the names of those in the namespace.

@@ -13,7 +13,6 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // shop is one TenantCluster, with a namespace, a profile and a stand-in of its own.
@@ -26,7 +25,7 @@ type shop struct {
 func openShop(ctx context.Context, profile *fixtures.ProfileBuilder, declare func(*fixtures.TenantBuilder) *fixtures.TenantBuilder) shop {
 	GinkgoHelper()
 	namespace := newNamespace(ctx)
-	s := shop{standIn: suite.StandIn(management, namespace)}
+	s := shop{standIn: startStandIn(management, namespace)}
 	s.TenantCluster = create(ctx, declare(fixtures.Tenant(namespace, "shop", create(ctx, profile.Build()).Name)).Build())
 	Eventually(s.tenant(ctx)).Should(fixtures.BeReady())
 	return s

@@ -13,7 +13,6 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // fleetShare is the part of a fleet that one manager is given.
@@ -64,7 +63,7 @@ func splitFleetSpecs(share func(context.Context) []fleetShare) {
 			tenant.Labels = shares[i].labels
 			tenants = append(tenants, create(ctx, tenant))
 			if standIns[tenant.Namespace] == nil {
-				standIns[tenant.Namespace] = suite.StandIn(management, tenant.Namespace)
+				standIns[tenant.Namespace] = startStandIn(management, tenant.Namespace)
 			}
 		}
 	})

@@ -71,7 +71,7 @@ var _ = Describe("a rollout in stages", Label("operations", "fleet"), func() {
 
 	It("follows a Namespace's labels and a cluster's own windows, and stalls at the deadline", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
-			spec.Rollout = tenancyv1.ProfileRollout{ProgressDeadline: &metav1.Duration{Duration: 2 * time.Second}, Windows: new(fixtures.WindowIn(12 * time.Hour)), Stages: &[]tenancyv1.RolloutStage{{
+			spec.Rollout = tenancyv1.ProfileRollout{ProgressDeadline: &metav1.Duration{Duration: 2 * time.Second}, Windows: fixtures.WindowIn(12 * time.Hour), Stages: []tenancyv1.RolloutStage{{
 				Name: "frozen", NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"frozen": "true"}}, MaxConcurrentClusters: new(int32(0)),
 			}}}
 		}))
@@ -88,7 +88,7 @@ var _ = Describe("a rollout in stages", Label("operations", "fleet"), func() {
 		Eventually(s.live(shop)).Should(HaveField("Status.Rollout.Stage", tenancyv1.LastStage))
 		Expect(run(ctx, "rollout", "status", s.profile.Name)).To(MatchRegexp(`Waiting +Window +20`))
 		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) { spec.MaintenanceWindows = fixtures.WindowIn(0) })).To(Succeed())
-		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonProgressDeadlineExceeded, fixtures.WithMessage("progressDeadline: 1")))
+		Eventually(s.liveProfile).Should(fixtures.BeStalled(tenancyv1.ReasonProgressDeadlineExceeded, fixtures.WithMessage("overdue: 1")))
 		Eventually(fixtures.RolloutStatus(ctx, management.Kubeconfig, s.profile.Name)).Should(
 			ContainSubstring("/shop has had its turn for more than 2s: waiting for the machines of pool web"))
 

@@ -20,7 +20,7 @@ var _ = Describe("A TenantCluster's status", func() {
 			return withWeb(t).ControlPlane(3).AutoscaledPool("batch", 0, 4)
 		})
 		status := current(s.tenant(ctx)).Status
-		Expect(status.Nodes).To(Equal(&tenancyv1.NodesStatus{Limit: new(int32(20)), Desired: 5, Ready: 5}))
+		Expect(status.Nodes).To(Equal(&tenancyv1.NodesStatus{Limit: new(int32(20)), Desired: 5, Current: 5, Ready: 5}))
 		Expect(status.Workers).To(Equal([]tenancyv1.PoolStatus{
 			{Name: "web", Desired: 2, Ready: 2, UpToDate: 2, Version: "v1.35.0"}, {Name: "batch", Version: "v1.35.0"},
 		}))

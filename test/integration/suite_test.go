@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
@@ -37,6 +38,14 @@ func options() localcluster.Options {
 	options.Audit = true
 	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], "--feature-gates=MachineTaintPropagation=true")
 	return options
+}
+
+// startStandIn stands in for Cluster API's controllers in a namespace, with MachineSets and Machines.
+func startStandIn(cluster *localcluster.Cluster, namespace string) *fixtures.StandIn {
+	GinkgoHelper()
+	standIn := suite.StandIn(cluster, namespace)
+	standIn.SetMakesMachines(true)
+	return standIn
 }
 
 // newNamespace creates a namespace for one spec. It is not deleted, which would cost more than most specs do.

@@ -16,7 +16,6 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/manual"
 	"github.com/tenantry-io/tenantry/test/programs"
-	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("The manual's way out of RevisionNotFound", func() {
@@ -29,7 +28,7 @@ var _ = Describe("The manual's way out of RevisionNotFound", func() {
 
 	BeforeEach(func(ctx context.Context) {
 		namespace := newNamespace(ctx)
-		suite.StandIn(management, namespace)
+		startStandIn(management, namespace)
 		profile = create(ctx, fixtures.Profile().Build())
 		inGit = profile.DeepCopy()
 		tenant = create(ctx, fixtures.Tenant(namespace, "shop", profile.Name).Pool("web", 1).Build())

@@ -39,7 +39,7 @@ var _ = Describe("an upgrade", Label("operations"), func() {
 		Eventually(s.live(tenant)).Should(waitsFor("waiting for the machines of pool a; pool b is upgraded next"))
 		Expect(s.pool(tenant, "a")()).To(atVersion("v1.35.0"))
 		Expect(s.pool(tenant, "b")()).To(HaveField("Spec.Template", b.Spec.Template))
-		Expect(s.upgrade(tenant, "v1.36.0")).To(MatchError(ContainSubstring("pool b still runs v1.34.0")))
+		Expect(s.upgrade(tenant, "v1.36.0")).To(MatchError(ContainSubstring("pool a still runs v1.34.0")))
 		Expect(s.upgrade(tenant, "v1.34.0")).To(MatchError(ContainSubstring("a downgrade")))
 
 		By("finishing with the second, and leaving the one that is held back")

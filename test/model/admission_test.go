@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/admission/webhooks"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
 )
 
 // handlers are the product's webhooks, by path.
@@ -45,7 +45,7 @@ func (webhookHost) GetEventRecorder(string) events.EventRecorder { return &event
 func (w *world) registerWebhooks(cache *cache) handlers {
 	host := webhookHost{handlers: handlers{byPath: map[string]admission.Handler{}}}
 	webhooks.Register(host, webhooks.Deps{
-		Cache: cache, Live: w.server(), Clock: w, Book: reservations.NewBook(w.server(), cache, "tenantry-system", w),
+		Cache: cache, Live: w.server(), Clock: w, Reservations: reservations.NewStore(w.server(), cache, "tenantry-system", w),
 		Reconciles: func(client.Object) bool { return true },
 	})
 	return host.handlers

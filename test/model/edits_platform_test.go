@@ -25,6 +25,7 @@ func profileEdits() []*edit {
 	image(rollouts|offers|adoption, "small", "os-2")
 	image(rollouts, "small", brokenImage)
 	image(0, "control", "os-2")
+	image(0, "small", notReadyImage)
 	add(0, "labels its clusters", func(p *v1.TenantProfileSpec) { p.ClusterMetadata.Labels = map[string]v1.MetadataValue{"tier": "gold"} })
 	add(offers, "echoes motd on each machine", func(p *v1.TenantProfileSpec) { setCommand(p, "echo '$(params.motd)'") })
 	add(adoption, "checks the health of workers", func(p *v1.TenantProfileSpec) {
@@ -59,7 +60,7 @@ func profileEdits() []*edit {
 	}
 	add(0, "sets a deadline of an hour", func(p *v1.TenantProfileSpec) { p.Rollout.ProgressDeadline = &metav1.Duration{Duration: time.Hour} })
 	add(0, "has team-a go first, and soak for an hour", func(p *v1.TenantProfileSpec) {
-		p.Rollout.Stages = &[]v1.RolloutStage{{
+		p.Rollout.Stages = []v1.RolloutStage{{
 			Name: "first", Soak: &metav1.Duration{Duration: time.Hour},
 			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "team-a"}},
 		}}

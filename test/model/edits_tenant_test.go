@@ -169,6 +169,9 @@ func clusterEdits() []*edit {
 			if old == nil || (old.field("spec", "paused") == true) == paused {
 				return false
 			}
+			if paused {
+				w.forgetEarlyFailure(cluster)
+			}
 			err := w.server().edit(old, "kubectl", func(next *unstructured.Unstructured) {
 				utilruntime.Must(unstructured.SetNestedField(next.Object, paused, "spec", "paused"))
 			})
@@ -208,7 +211,7 @@ func (w *world) adopt(name string) bool {
 	if w.tenant(name) != nil || w.cluster(name) != nil || len(errs) > 0 {
 		return false
 	}
-	built := slices.DeleteFunc(must(render.NewCluster(bp)).Objects, func(o render.Object) bool { return o.GetKind() == healthCheckKind })
+	built := slices.DeleteFunc(must(render.NewCluster(bp, render.Dependencies{})).Objects, func(o render.Object) bool { return o.GetKind() == healthCheckKind })
 	var renames []string
 	for _, object := range built {
 		if object.GetKind() == deploymentKind {

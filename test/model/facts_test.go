@@ -39,6 +39,7 @@ type clusterFacts struct {
 
 	// failedInTurn is true once the broken image has failed in its turn, and sleptSince if it has slept after that.
 	failedInTurn, sleptSince bool
+	failedAt                 time.Time
 	// wasOverruled is true once the platform has given it a turn by hand, or has had it skip one.
 	wasOverruled bool
 	// lastProgress is when a turn began, an edit reached it, or a machine came up or went.
@@ -226,8 +227,9 @@ func (w *world) noteWhatIsAsked() {
 
 func (w *world) noteBoot(m *clusterv1.Machine) {
 	cluster := m.Spec.ClusterName
-	if facts := w.clusters[cluster]; m.Annotations[madeFromAnnotation] == brokenImage && w.hasTurn(cluster) && !facts.failedInTurn {
+	if facts := w.clusters[cluster]; isBad(m.Annotations[madeFromAnnotation]) && w.hasTurn(cluster) && !facts.failedInTurn {
 		facts.failedInTurn = true
+		facts.failedAt = w.now
 		facts.sleptSince = false
 	}
 }
@@ -235,4 +237,11 @@ func (w *world) noteBoot(m *clusterv1.Machine) {
 func (w *world) namespaceAllows(tenant *v1.TenantCluster, machineType string) bool {
 	namespaced := typed[v1.NamespacedTenantProfile](w.find(namespacedKind, tenant.Namespace, tenant.Spec.Profile))
 	return namespaced == nil || len(namespaced.Spec.MachineTypes) == 0 || slices.Contains(namespaced.Spec.MachineTypes, machineType)
+}
+
+// forgetEarlyFailure is for a machine that is deleted or paused. In its first 10 minutes, nobody can tell it from one that boots.
+func (w *world) forgetEarlyFailure(cluster string) {
+	if facts := w.clusters[cluster]; w.Since(facts.failedAt) < 10*time.Minute {
+		facts.failedInTurn = false
+	}
 }

@@ -103,7 +103,9 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 func (w *world) checkDelay(tenant *v1.TenantCluster) {
 	facts := w.clusters[tenant.Name]
 	hasTurn := turns.Given(w.profile(tenant.Spec.Profile), tenant) != ""
-	hasFailure := len(w.machines(tenant.Name, hasFailed)) > 0 || (facts.failedInTurn && slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines))
+	// No edit reaches a paused cluster, so none takes it off the image that has failed.
+	keepsImage := w.isPaused(tenant.Name) || slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines)
+	hasFailure := len(w.machines(tenant.Name, hasFailed)) > 0 || (facts.failedInTurn && keepsImage)
 	if !hasTurn || hasFailure || w.Since(facts.lastProgress) <= longestIdleTurn {
 		return
 	}
@@ -170,7 +172,8 @@ func (w *world) isRemovingPool(cluster string) bool {
 
 // checkAsAsked is for a cluster that is awake, Ready and up to date.
 func (w *world) checkAsAsked(tenant *v1.TenantCluster) {
-	deployments := w.of(tenant.Name, deploymentKind)
+	// An adoption leaves alone a MachineDeployment that no pool names.
+	deployments := slices.DeleteFunc(w.of(tenant.Name, deploymentKind), func(e *entry) bool { return poolOf(e) == "" })
 	if len(deployments) != len(tenant.Spec.Workers) {
 		w.report(readyButNotAsAskedTo, "%s has %d of %d pools", tenant.Name, len(deployments), len(tenant.Spec.Workers))
 		return

@@ -201,12 +201,12 @@ func (w *world) isWanted(m *clusterv1.Machine) bool {
 // wantsBrokenMachines is true of a MachineDeployment that has the broken image, and asks for machines or will on waking.
 func (w *world) wantsBrokenMachines(deployment *entry) bool {
 	wantsMachines := deployment.replicas() > 0 || w.clusters[deployment.cluster].owed[deployment.key.Name] > 0
-	return deployment.GetDeletionTimestamp() == nil && wantsMachines && w.templateField(deployment, "image") == brokenImage
+	return deployment.GetDeletionTimestamp() == nil && wantsMachines && isBad(w.templateField(deployment, "image"))
 }
 
 func (w *world) checkSpread(old, deployment *entry) {
 	isGiven := w.cluster(deployment.cluster).annotation(v1.TurnAnnotation) != "" && turns.Given(w.profile(platformProfile), w.tenant(deployment.cluster)) != ""
-	if old == nil || !isGiven || w.templateField(old, "image") == brokenImage || !w.wantsBrokenMachines(deployment) || w.clusters[deployment.cluster].wasOverruled {
+	if old == nil || !isGiven || isBad(w.templateField(old, "image")) || !w.wantsBrokenMachines(deployment) || w.clusters[deployment.cluster].wasOverruled {
 		return
 	}
 	for _, other := range w.byKind[tenantKind] {

@@ -18,7 +18,9 @@ import (
 const (
 	// madeFromAnnotation has a worker's image, or all of a control plane's spec that its machine must match.
 	madeFromAnnotation = "example.com/made-from"
-	brokenImage        = "broken"
+	// No machine of brokenImage gets a Node. Those of notReadyImage get one, which never becomes ready.
+	brokenImage   = "broken"
+	notReadyImage = "without a network"
 	// patchedCondition is false on the Machines of a cluster from before Tenantry. They are ready all the same.
 	patchedCondition = "KernelPatched"
 )
@@ -62,10 +64,16 @@ func hasNode(m *clusterv1.Machine) bool { return m.Status.NodeRef.IsDefined() }
 
 func isDeleting(m *clusterv1.Machine) bool { return m.DeletionTimestamp != nil }
 
-func isReady(m *clusterv1.Machine) bool { return hasNode(m) && !isDeleting(m) }
+func isReady(m *clusterv1.Machine) bool {
+	return hasNode(m) && !isDeleting(m) && m.Annotations[madeFromAnnotation] != notReadyImage
+}
 
-// hasFailed is true of a machine that the cloud has started, and that will never get a Node.
-func hasFailed(m *clusterv1.Machine) bool { return m.Spec.ProviderID != "" && !hasNode(m) }
+// hasFailed is true of a machine that the cloud has started, and that will never get a ready Node.
+func hasFailed(m *clusterv1.Machine) bool {
+	return m.Spec.ProviderID != "" && (!hasNode(m) || m.Annotations[madeFromAnnotation] == notReadyImage)
+}
+
+func isBad(image string) bool { return image == brokenImage || image == notReadyImage }
 
 func count(machines []*clusterv1.Machine, filter func(*clusterv1.Machine) bool) (n int) {
 	for _, m := range machines {
@@ -107,6 +115,9 @@ func (w *world) deleteMachine(m *clusterv1.Machine, why loss) {
 	}
 	w.trace("Cluster API deletes %s", m.Name)
 	w.checkLoss(m, why)
+	if why != remediated && isBad(m.Annotations[madeFromAnnotation]) {
+		w.forgetEarlyFailure(m.Spec.ClusterName)
+	}
 	m = m.DeepCopy()
 	m.DeletionTimestamp = new(metav1.NewTime(w.now))
 	m.Status.Conditions[0] = condition(clusterv1.MachineReadyCondition, metav1.ConditionFalse, clusterv1.MachineNotReadyReason)
@@ -133,6 +144,12 @@ func (w *world) boot(m *clusterv1.Machine) {
 		m.Status.Conditions = []metav1.Condition{
 			condition(clusterv1.MachineReadyCondition, metav1.ConditionTrue, clusterv1.MachineReadyReason),
 			condition(clusterv1.MachineNodeReadyCondition, metav1.ConditionTrue, clusterv1.MachineNodeReadyReason),
+		}
+		if m.Annotations[madeFromAnnotation] == notReadyImage {
+			m.Status.Conditions = []metav1.Condition{
+				condition(clusterv1.MachineReadyCondition, metav1.ConditionFalse, clusterv1.MachineNotReadyReason),
+				condition(clusterv1.MachineNodeReadyCondition, metav1.ConditionFalse, clusterv1.MachineNodeNotReadyReason),
+			}
 		}
 		if !w.isManaged(m.Spec.ClusterName) {
 			m.Status.Conditions = append(m.Status.Conditions, condition(patchedCondition, metav1.ConditionFalse, "OldKernel"))

@@ -32,10 +32,12 @@ var noSources = &observe.Sources{}
 type manager struct {
 	cache    *cache
 	webhooks handlers
-	// queue and stalls are by the name of a profile or a cluster, and silences by that of a profile.
-	queue    map[string]lastReconcile
-	stalls   map[string]*stall.Error
-	silences map[string]*turns.Silence
+	// queue and stalls are by the name of a profile or a cluster, and unresponsive by that of a profile.
+	queue        map[string]lastReconcile
+	stalls       map[string]*stall.Error
+	unresponsive map[string]*turns.UnresponsiveClusters
+	// retries counts the reconciles that found their view stale, and so run again.
+	retries int
 }
 
 // lastReconcile says when an object is reconciled again: when what it saw has changed, or at a time.
@@ -53,7 +55,7 @@ func (w *world) startManager() {
 	cache.view = cache.entries
 	w.manager = &manager{
 		cache: cache, webhooks: w.registerWebhooks(cache),
-		queue: map[string]lastReconcile{}, stalls: map[string]*stall.Error{}, silences: map[string]*turns.Silence{},
+		queue: map[string]lastReconcile{}, stalls: map[string]*stall.Error{}, unresponsive: map[string]*turns.UnresponsiveClusters{},
 	}
 }
 
@@ -162,12 +164,12 @@ func (w *world) reconcileProfile(profile *v1.TenantProfile) time.Time {
 	if w.find(revisionKind, "", revision.Name) == nil {
 		w.put(revision.DeepCopy())
 	}
-	if w.manager.silences[profile.Name] == nil {
-		w.manager.silences[profile.Name] = &turns.Silence{}
+	if w.manager.unresponsive[profile.Name] == nil {
+		w.manager.unresponsive[profile.Name] = &turns.UnresponsiveClusters{}
 	}
-	in := must(observe.ReadFleet(quiet, cache, profile, must(observe.Tenants(quiet, cache, profile.Name, ""))))
+	in := must(pipeline.ReadFleet(quiet, cache, profile, must(observe.Tenants(quiet, cache, profile.Name, ""))))
 	in.Revision = revision.Name
-	in.Silence = w.manager.silences[profile.Name]
+	in.Unresponsive = w.manager.unresponsive[profile.Name]
 	in.Now = w.now
 	fleet := turns.Grant(in)
 	if next := status.Profile(profile, revision.Name, fleet, w.now); !equality.Semantic.DeepEqual(profile.Status, next) {
@@ -191,7 +193,13 @@ func (w *world) reconcileCluster(name string) {
 		applied = must(apply.Run(quiet, w.server(), w.manager.cache, f.Inputs.Tenant, f.Observed.Cluster, f.Writes()))
 	}
 	hasWritten := len(applied.Done) > 0
-	if applied.Stale || (hasWritten && len(applied.Failures) == 0 && f.Observed.Cluster == nil) {
+	if applied.Stale {
+		w.manager.retries++
+		return
+	}
+	if hasWritten && len(applied.Failures) == 0 && f.Observed.Cluster == nil {
+		// The new Cluster's event comes long before any machine boots.
+		w.reconcileCluster(name)
 		return
 	}
 	if hasWritten {
@@ -223,12 +231,12 @@ func (w *world) reconcileCluster(name string) {
 func (w *world) forecast(name string) *pipeline.Forecast {
 	w.forecasts++
 	tenant := w.tenant(name).DeepCopy()
-	state := must(observe.ReadState(quiet, w.manager.cache, tenant, w.now))
-	if state.Observed.Initialized() && snapshot.IsManaged(state.Observed.Cluster, name) && !snapshot.WasInitialized(tenant) {
+	f := must(pipeline.Observe(quiet, w.manager.cache, tenant, w.now))
+	if f.Observed.Initialized() && snapshot.IsManaged(f.Observed.Cluster, name) && !snapshot.WasInitialized(tenant) {
 		metav1.SetMetaDataAnnotation(&tenant.ObjectMeta, v1.InitializedAnnotation, "true")
 		w.put(tenant.DeepCopy())
 	}
-	f := &pipeline.Forecast{State: state, Server: w.server()}
+	f.Server = w.server()
 	utilruntime.Must(f.Decide(quiet, w.manager.cache, noSources, pace.Next))
 	return f
 }

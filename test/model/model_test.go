@@ -14,7 +14,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first history")
 	duration  = flag.Duration("for", 0, "run histories for this long, in place of a number of them")
 	replay    = flag.String("replay", "", "a history to run and show, with semicolons between its steps")
-	shrink    = flag.String("shrink", "new", "the findings whose first history is shrunk and shown: new, all or none")
+	shrink    = flag.Bool("shrink", true, "shrink and show the first history of each finding")
 )
 
 func TestHistories(t *testing.T) {
@@ -28,18 +28,13 @@ func TestHistories(t *testing.T) {
 		forecasts += w.forecasts
 		for _, f := range w.findings {
 			seeds[f.breach] = append(seeds[f.breach], seed)
-			_, isOpen := open[f.breach]
-			if isShown := *shrink == "all" || (*shrink == "new" && !isOpen); isShown && len(seeds[f.breach]) == 1 {
+			if *shrink && len(seeds[f.breach]) == 1 {
 				t.Logf("seed %d: %s", seed, describe(h, f.breach))
 			}
 		}
 	}
 	for b, found := range seeds {
-		if _, isOpen := open[b]; isOpen {
-			t.Logf("seeds %v show the open finding of %s", found, b)
-		} else {
-			t.Errorf("seeds %v break %s", found, b)
-		}
+		t.Errorf("seeds %v break %s", found, b)
 	}
 	t.Logf("seeds %d to %d: %d steps, and %d passes through the pipeline", *firstSeed, seed-1, steps, forecasts)
 }
@@ -55,20 +50,32 @@ func describe(h history, b breach) string {
 	return fmt.Sprintf("%s, but not when the history is run again\n%s", b, h)
 }
 
-func TestOpenFindingsAreStillThere(t *testing.T) {
-	for b, text := range open {
-		if !parseHistory(text).run(nil).hasFound(b) {
-			t.Errorf("this history no longer shows %s\nIf that is mended, move it from open to mended in open_test.go.%s", b, text)
-		}
-	}
-}
-
 func TestMendedFindingsStayMended(t *testing.T) {
 	for _, text := range mended {
 		var log strings.Builder
 		if len(parseHistory(text).run(&log).findings) > 0 {
 			t.Error("\n" + log.String())
 		}
+	}
+}
+
+func TestOutcomes(t *testing.T) {
+	for _, outcome := range outcomes {
+		var log strings.Builder
+		w := parseHistory("a creates its cluster; b creates its cluster; " + outcome.steps).run(&log)
+		if image := w.templateField(w.of("b", deploymentKind)[0], "image"); image != outcome.image || len(w.findings) > 0 {
+			t.Errorf("b has the image %s, and should have %s:\n%s", image, outcome.image, log.String())
+		}
+	}
+}
+
+func TestLostTurnIsNotRegained(t *testing.T) {
+	var log strings.Builder
+	w := parseHistory(`a creates its cluster; b creates its cluster; a blocks its drains; platform gives small the image os-2
+		a pauses its TenantCluster; platform waits two hours; platform holds the rollout + gives small the image broken
+		a unblocks its drains, and a moment later; a unpauses its TenantCluster`).run(&log)
+	if image := w.templateField(w.of("a", deploymentKind)[0], "image"); image != "os-2" {
+		t.Errorf("a has taken the image %s with no turn:\n%s", image, log.String())
 	}
 }
 

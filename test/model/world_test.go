@@ -91,11 +91,12 @@ func (w *world) cluster(name string) *entry { return w.find(clusterKind, namespa
 // round runs every controller once, and reports whether there may be more to do.
 func (w *world) round() bool {
 	before := w.version
+	retries := w.manager.retries
 	w.noteWhatIsAsked()
 	w.runManager()
 	w.runClusterAPI()
 	w.now = w.now.Add(roundTime)
-	return w.version != before || w.manager.cache.isBehind()
+	return w.version != before || w.manager.retries != retries || w.manager.cache.isBehind()
 }
 
 // settle runs the controllers until nothing changes.

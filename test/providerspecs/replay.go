@@ -21,13 +21,15 @@ type hosted struct {
 	status, readyCondition string
 	// upToDateField is where its status counts the up-to-date replicas.
 	upToDateField string
+	// flagsField is a list of flags in its spec.
+	flagsField string
 }
 
 var (
 	steward = hosted{
 		name: "Steward", profile: "steward-kubevirt", defaultReplicas: 2, readyCondition: "StewardControlPlaneIsReady",
 		status:        `{initialized: true, ready: true, externalManagedControlPlane: true, selector: a=b, unavailableReplicas: 0}`,
-		upToDateField: "updatedReplicas",
+		upToDateField: "updatedReplicas", flagsField: "scheduler.extraArgs",
 		writeSpec: func(ctx context.Context, c cluster) {
 			c.patch(ctx, c.controlPlane(ctx), asProvider, "spec: {"+endpoint+"}")
 		},
@@ -35,12 +37,12 @@ var (
 	kamaji = hosted{
 		name: "Kamaji", profile: "kamaji-kubevirt", defaultReplicas: 2, readyCondition: "Available", writeSpec: fullUpdate,
 		status:        `{initialization: {controlPlaneInitialized: true}, ready: true, externalManagedControlPlane: true}`,
-		upToDateField: "upToDateReplicas",
+		upToDateField: "upToDateReplicas", flagsField: "scheduler.extraArgs",
 	}
 	k0smotron = hosted{
 		name: "k0smotron", profile: "k0smotron-openstack", defaultReplicas: 1, readyCondition: "Available",
 		status:        `{initialization: {controlPlaneInitialized: true}, externalManagedControlPlane: true}`,
-		upToDateField: "upToDateReplicas",
+		upToDateField: "upToDateReplicas", flagsField: "controlPlaneFlags",
 		writeSpec: func(ctx context.Context, c cluster) {
 			c.patch(ctx, c.controlPlane(ctx), asProvider, `spec: {externalAddress: api.example.invalid, certificateRefs: [{type: ca, name: ca}],
 				k0sConfig: {spec: {network: {podCIDR: 10.244.0.0/16, serviceCIDR: 10.96.0.0/12}}}}`)

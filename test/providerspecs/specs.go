@@ -47,6 +47,7 @@ func Declare(management **localcluster.Cluster, crds func(provider string) []api
 	e.describeReplicas()
 	e.describeOverrides()
 	e.describeFights()
+	e.describeFailures()
 	e.describeEmptyValues()
 	e.describeManaged()
 	e.describeMissing()

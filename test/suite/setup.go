@@ -29,9 +29,9 @@ func Namespace(ctx context.Context, cluster *localcluster.Cluster) string {
 }
 
 // StandIn stands in for Cluster API's controllers in a namespace until the spec ends.
-func StandIn(cluster *localcluster.Cluster, namespace string) *fixtures.StandIn {
+func StandIn(cluster *localcluster.Cluster, namespace string, held ...fixtures.Part) *fixtures.StandIn {
 	GinkgoHelper()
-	standIn, err := fixtures.StartStandIn(cluster.Config, namespace)
+	standIn, err := fixtures.StartStandIn(cluster.Config, namespace, held...)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(standIn.Stop)
 	return standIn

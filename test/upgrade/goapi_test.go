@@ -3,6 +3,7 @@ package upgrade
 import (
 	"context"
 	"os"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -12,12 +13,20 @@ import (
 
 const module = "github.com/tenantry-io/tenantry"
 
+// announcedBreaks are those for which the changelog gives a step.
+var announcedBreaks = []string{
+	"./api/v1alpha1.ProfileLimits: old is comparable, new is not",
+	"./api/v1alpha1.ProfileRollout: old is comparable, new is not",
+	"./api/v1alpha1.ProfileRollout.Stages: changed from *[]RolloutStage to []RolloutStage",
+	"./api/v1alpha1.ProfileRollout.Windows: changed from *[]Window to []Window",
+	"./api/v1alpha1.ProfileRollout.GetStages: removed",
+	"./api/v1alpha1.ProfileRollout.GetWindows: removed",
+}
+
 var _ = It("The Go names that the release exported from api/ are all compatible with today's", Label("static"), func(ctx context.Context) {
 	var breaks []string
 	for _, change := range apidiff.ModuleChanges(apiPackages(ctx, released.Source), apiPackages(ctx, current.Source)).Changes {
-		// The changelog gives the step for this one.
-		isAnnounced := change.Message == "./api/v1alpha1.ProfileLimits: old is comparable, new is not"
-		if !change.Compatible && !isAnnounced {
+		if !change.Compatible && !slices.Contains(announcedBreaks, change.Message) {
 			breaks = append(breaks, change.Message)
 		}
 	}

@@ -114,7 +114,7 @@ func (t *team) carryOn(ctx context.Context) {
 	Expect(fixtures.SetAsleep(ctx, admin, t.nightly, false)).To(Succeed())
 	By("shortening the soak to less than it has lasted")
 	Expect(fixtures.Edit(ctx, admin, t.staged, func(p *tenancyv1.TenantProfile) {
-		p.Spec.Rollout.GetStages()[0].Soak.Duration = time.Second
+		p.Spec.Rollout.Stages[0].Soak.Duration = time.Second
 	})).To(Succeed())
 	By("rotating the source of a copied Secret")
 	source := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "platform", Name: "cloud-" + teamNamespace}}

@@ -3288,6 +3288,11 @@ spec:
               nodes:
                 description: nodes are the cluster's counts against its limit.
                 properties:
+                  current:
+                    description: current is the number of Machines that exist, also
+                      those of a surge and those that are being deleted.
+                    format: int64
+                    type: integer
                   desired:
                     description: desired is the sum that is compared with the limit.
                     format: int64
@@ -3327,11 +3332,20 @@ spec:
                       cluster's soak.
                     format: date-time
                     type: string
+                  deadline:
+                    description: deadline is when the cluster's turn is overdue, unless
+                      it has ended by then.
+                    format: date-time
+                    type: string
                   healthySince:
                     description: healthySince is when the cluster's soak on the target
                       began.
                     format: date-time
                     type: string
+                  overdue:
+                    description: overdue is true of a cluster that keeps its turn
+                      past the deadline, since the change may be what delays it.
+                    type: boolean
                   proof:
                     description: proof is Proved once the cluster has run the change
                       in a turn, and Pending while it could.

@@ -4669,8 +4669,9 @@ spec:
                     minimum: 0
                     type: integer
                   progressDeadline:
-                    description: progressDeadline is how long a turn may last before
-                      the profile is Stalled, such as 1h. Omitted, there is none.
+                    description: |-
+                      progressDeadline is how long a turn may last, such as 2h. Omitted, a turn is overdue once no machine has come up or
+                      gone for an hour. Then the profile is Stalled, or the cluster is passed over if its tenant causes the delay.
                     maxLength: 32
                     pattern: ^([0-9]{1,5}[hms])+$
                     type: string

@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -88,7 +89,7 @@ func updating(old, now *v1.TenantCluster, p *v1.TenantProfile) admit.ClusterRequ
 
 // builtFrom gives the request a Cluster that records a revision of that profile.
 func builtFrom(recorded *v1.TenantProfile, req admit.ClusterRequest) admit.ClusterRequest {
-	req.Recorded, req.Revision = turns.Revision(recorded), turns.Revision(req.Profile).Name
+	req.Recorded, req.Revision = revisions.Of(recorded), revisions.Of(req.Profile).Name
 	req.Cluster = &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{
 		Name:        req.Tenant.Name,
 		Labels:      map[string]string{v1.BuiltForLabel: req.Tenant.Name},

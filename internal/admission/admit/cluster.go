@@ -53,11 +53,15 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	}
 	c.adoption()
 	if c.isAdopting() {
-		c.Cluster, c.Recorded = nil, nil // It takes the newest revision, as a new cluster does.
+		c.Cluster = nil
+		c.Recorded = nil // It takes the newest revision, as a new cluster does.
 	}
 	if c.Cluster != nil && !snapshot.IsManaged(c.Cluster, c.Tenant.Name) {
 		c.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name, or set spec.adopt", c.Cluster.Name)
-		c.Cluster, c.Recorded, c.Groups, c.Machines = nil, nil, snapshot.Groups{}, nil
+		c.Cluster = nil
+		c.Recorded = nil
+		c.Groups = snapshot.Groups{}
+		c.Machines = nil
 	}
 
 	if c.Old == nil && c.Placement != nil {
@@ -71,36 +75,16 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	if c.Profile != nil {
 		c.quota()
 	}
-	if c.ChangesProfile() {
-		if c.profileChange(); c.Profile != nil {
-			c.versionsOnOffer()
-		}
-		return c.errs, c.warnings
+	switch {
+	case c.ChangesProfile():
+		c.profileChange()
+	case c.Profile == nil:
+		c.withoutProfile()
+	default:
+		c.withinProfile()
 	}
-	if c.Profile == nil {
-		c.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", c.Tenant.Spec.Profile)
-		if c.Old == nil {
-			c.errs = append(c.errs, blueprint.ValidateName(c.Tenant.Name)...)
-		}
-	} else {
-		c.fit()
-		c.versionsOnOffer()
-		c.params()
-		c.uniqueParams()
-		c.nodeLimit()
-		c.surgeLimit()
-		c.hostedLimits()
-	}
-	if c.Profile != nil && len(c.errs) == 0 {
-		before, after := c.chosen(c.Old), c.chosen(c.Tenant)
-		c.newValues(before, after)
-		c.patchNotes(before, after)
-		c.swappedArgs(before, after)
-		c.network(before, after)
-		c.removals(before, after)
-		if !c.isAdopting() { // An adoption replaces nothing.
-			c.machines(before, after)
-		}
+	if len(c.errs) == 0 {
+		c.roomToWake()
 	}
 
 	// A move or a restore brings a cluster that already runs: refusing it would not make it go away.
@@ -109,6 +93,58 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 		c.errs = nil
 	}
 	return c.errs, c.warnings
+}
+
+func (c *clusterValidator) withoutProfile() {
+	c.warn(profilePath, "there is no TenantProfile %s: nothing is built until it arrives", c.Tenant.Spec.Profile)
+	if c.Old == nil {
+		c.errs = append(c.errs, blueprint.ValidateName(c.Tenant.Name)...)
+	}
+}
+
+// withinProfile validates a create, or an edit that keeps the profile.
+func (c *clusterValidator) withinProfile() {
+	c.fit()
+	if len(c.errs) == 0 {
+		c.withdrawn()
+	}
+	c.versionsOnOffer()
+	c.params()
+	c.uniqueParams()
+	c.nodeLimit()
+	c.surgeLimit()
+	c.hostedLimits()
+	if len(c.errs) > 0 {
+		return
+	}
+
+	before := c.chosen(c.Old)
+	after := c.chosen(c.Tenant)
+	if after == nil {
+		return
+	}
+	if !c.isRestored() {
+		c.errs = append(c.errs, blueprint.ValidateChange(after.Inputs, c.Old)...)
+	}
+	if c.needsNewerRevision(c.Tenant) && !c.needsNewerRevision(c.Old) {
+		c.newValues(nil, after) // The controller will have no blueprint of the present revision to tell stored values by.
+	} else {
+		c.newValues(before, after)
+	}
+	c.network(before, after)
+	c.removals(before, after)
+	if !c.isAdopting() { // An adoption replaces nothing.
+		c.machines(before, after)
+	}
+}
+
+// needsNewerRevision reports whether a TenantCluster, which may be nil, does not fit the revision that is built.
+func (c *clusterValidator) needsNewerRevision(tenant *v1.TenantCluster) bool {
+	if tenant == nil || !c.Behind() {
+		return false
+	}
+	_, errs := blueprint.Resolve(withTenant(c.Current(), tenant))
+	return len(errs) > 0
 }
 
 // chosen is the blueprint that the controller would build a TenantCluster from. It is nil if there is none.

@@ -12,7 +12,8 @@ var adoptPath = specPath.Child("adopt")
 // adoption validates spec.adopt and the MachineDeployments that the pools name. The controller compares the content.
 func (c *clusterValidator) adoption() {
 	asks := c.Tenant.Spec.Adopt && (c.Old == nil || !c.Old.Spec.Adopt)
-	isPending, addsNames := c.isAdopting(), false
+	isPending := c.isAdopting()
+	addsNames := false
 	for i, pool := range c.Tenant.Spec.Workers {
 		old := c.oldPool(pool.Name)
 		for j, name := range pool.MachineDeployments {

@@ -1,11 +1,9 @@
 package admit
 
-import (
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
-)
+import "github.com/tenantry-io/tenantry/internal/pipeline/pace"
 
 // bounds warns of each pool that the edit moves into its autoscaling bounds, and of each that stays outside them.
-func (c *clusterValidator) bounds(end *pace.Step) {
+func (c *clusterValidator) bounds(end *pace.Decision) {
 	for i, pool := range c.Tenant.Spec.Workers {
 		var from, to int64
 		var moves, isOutside bool
@@ -14,11 +12,13 @@ func (c *clusterValidator) bounds(end *pace.Step) {
 				continue
 			}
 			if t.Asleep {
-				t.Replicas.Want, t.Bounds = t.Hibernated.Replicas, t.Hibernated.Bounds
+				t.Replicas.Want = t.Hibernated.Replicas
+				t.Bounds = t.Hibernated.Bounds
 			}
 			to += t.Replicas.Want
 			if live := t.Live.Awake(c.Asleep()); live != nil {
-				from, moves = from+live.Replicas, moves || (live.Replicas != t.Replicas.Want && !t.Replicas.Inherited)
+				from = from + live.Replicas
+				moves = moves || (live.Replicas != t.Replicas.Want && !t.Replicas.Inherited)
 			}
 			isOutside = isOutside || t.IsOutsideBounds()
 		}

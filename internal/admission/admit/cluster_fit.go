@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 )
 
@@ -52,7 +52,7 @@ func (c *clusterValidator) validationErrors(in blueprint.Inputs) field.ErrorList
 		errs = addons.ValidateTenant(input)
 	}
 	// With no sources and no live groups, rendering leaves out the add-ons and the upgrade, which are checked apart.
-	if _, err := render.NewCluster(bp); err != nil {
+	if _, err := render.NewCluster(bp, render.Dependencies{}); err != nil {
 		errs = append(errs, field.Invalid(specPath, field.OmitValueType{}, err.Error()))
 	}
 	return errs
@@ -63,26 +63,16 @@ func (c *clusterValidator) report(in blueprint.Inputs, errs field.ErrorList) {
 	var known []string
 	if c.Old != nil && len(errs) > 0 {
 		for _, err := range c.validationErrors(withTenant(in, c.Old)) {
-			known = append(known, identity(c.Old, err))
+			known = append(known, impact.Identity(c.Old, err))
 		}
 	}
 	for _, err := range errs {
-		if blueprint.IsPlatformParam(err) || slices.Contains(known, identity(c.Tenant, err)) {
+		if blueprint.IsPlatformParam(err) || slices.Contains(known, impact.Identity(c.Tenant, err)) {
 			c.tolerate(err)
 		} else {
 			c.errs = append(c.errs, err)
 		}
 	}
-}
-
-// identity is an error's text with a pool's name in place of its index, which another edit of the list may shift.
-func identity(tenant *v1.TenantCluster, err *field.Error) string {
-	for i, pool := range tenant.Spec.Workers {
-		if rest, found := strings.CutPrefix(err.Error(), workersPath.Index(i).String()); found {
-			return fmt.Sprint("pool ", pool.Name, rest)
-		}
-	}
-	return err.Error()
 }
 
 func withTenant(in blueprint.Inputs, tenant *v1.TenantCluster) blueprint.Inputs {

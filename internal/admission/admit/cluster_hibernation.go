@@ -22,7 +22,9 @@ func (c *clusterValidator) oldSpec() *v1.TenantClusterSpec {
 
 // hibernationWindows validates the windows that an edit sets, and says what they will do.
 func (c *clusterValidator) hibernationWindows() {
-	spec, old, path := &c.Tenant.Spec, c.oldSpec(), hibernationPath.Child("windows")
+	spec := &c.Tenant.Spec
+	old := c.oldSpec()
+	path := hibernationPath.Child("windows")
 	isEdited := !slices.Equal(spec.Hibernation.Windows, old.Hibernation.Windows)
 	if errs := schedule.ValidateHibernation(path, spec.Hibernation.Windows); isEdited && len(errs) > 0 {
 		c.errs = append(c.errs, errs...)
@@ -31,19 +33,22 @@ func (c *clusterValidator) hibernationWindows() {
 	if at, isFound := schedule.NextChange(spec.Hibernation, c.Now); isEdited && isFound && !c.Asleep() && len(c.Groups.Workers) > 0 {
 		c.warn(path, "this removes the machines of every pool at %s, until the window ends", at.UTC().Format(time.RFC3339))
 	}
-	if isEdited = isEdited || !slices.Equal(spec.MaintenanceWindows, old.MaintenanceWindows); isEdited && c.Profile != nil && !c.OpensWhileAwake() {
+	isEdited = isEdited || !slices.Equal(spec.MaintenanceWindows, old.MaintenanceWindows)
+	if isEdited && c.Profile != nil && !c.OpensWhileAwake() {
 		c.warn(path, "the platform's changes could never start, since they wait for a maintenance window in which the cluster is awake: set spec.maintenanceWindows outside these")
 	}
 }
 
 // hibernation refuses an edit after which a pool would sleep and could not come back. before may be nil.
-func (c *clusterValidator) hibernation(before, after *pace.Step) {
-	now, was := c.Tenant.Spec.Hibernation, c.oldSpec().Hibernation
+func (c *clusterValidator) hibernation(before, after *pace.Decision) {
+	now := c.Tenant.Spec.Hibernation
+	was := c.oldSpec().Hibernation
 	if !now.IsSet() {
 		return
 	}
 	asksAnew := (now.Enabled && !was.Enabled) || (len(now.Windows) > 0 && !slices.Equal(now.Windows, was.Windows))
-	earlier, obstacles := obstaclesToWaking(before), obstaclesToWaking(after)
+	earlier := obstaclesToWaking(before)
+	obstacles := obstaclesToWaking(after)
 	for _, pool := range slices.Sorted(maps.Keys(obstacles)) {
 		const format = "pool %s could not get its machines back after hibernation, since %s"
 		if asksAnew || (before != nil && earlier[pool] == "") {
@@ -57,7 +62,7 @@ func (c *clusterValidator) hibernation(before, after *pace.Step) {
 	}
 }
 
-func obstaclesToWaking(step *pace.Step) map[string]string {
+func obstaclesToWaking(step *pace.Decision) map[string]string {
 	obstacles := map[string]string{}
 	for i := 0; step != nil && i < len(step.Targets); i++ {
 		if t := &step.Targets[i]; t.CannotWake != "" {

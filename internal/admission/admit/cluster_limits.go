@@ -11,7 +11,8 @@ import (
 )
 
 func (c *clusterValidator) nodeLimit() {
-	limit, spec := limits.InForce(c.Profile, c.Namespaced), c.startingSpec()
+	limit := limits.InForce(c.Profile, c.Namespaced)
+	spec := c.startingSpec()
 	if limit.Nodes == nil {
 		return
 	}
@@ -49,7 +50,8 @@ func (c *clusterValidator) startingSpec() *v1.TenantClusterSpec {
 func (c *clusterValidator) raisedCount() (*field.Path, int64) {
 	spec := &c.Tenant.Spec
 	for i := len(spec.Workers) - 1; i >= 0; i-- {
-		pool, path := &spec.Workers[i], workersPath.Index(i)
+		pool := &spec.Workers[i]
+		path := workersPath.Index(i)
 		own := limits.PoolMinimum(pool)
 		if old := c.oldPool(pool.Name); own == 0 || (old != nil && own <= limits.PoolMinimum(old)) {
 			continue

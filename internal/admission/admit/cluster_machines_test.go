@@ -12,7 +12,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 // editingRunning is an edit of a running cluster.
@@ -149,12 +149,12 @@ var _ = Describe("A profile's edit", func() {
 		var a, b *v1.TenantProfile
 		for i := 0; a == nil; i++ {
 			b = &v1.TenantProfile{Spec: v1.TenantProfileSpec{Autoscaler: v1.ProfileAutoscaler{BalancingIgnoreLabels: []string{fmt.Sprint("a", i)}}}}
-			name := turns.Revision(b).Name
+			name := revisions.Of(b).Name
 			a, seen[name] = seen[name], b
 		}
 		Expect(admit.ProfileRequest{Profile: a, Old: b}.MakesRevision()).To(BeTrue())
-		Expect(admit.Revision(turns.Revision(a), turns.Revision(b))).To(ConsistOf(MatchError(ContainSubstring("immutable"))))
-		errs, _ := admit.Profile(admit.ProfileRequest{Profile: profile(), Namesake: turns.Revision(a)})
+		Expect(admit.Revision(revisions.Of(a), revisions.Of(b))).To(ConsistOf(MatchError(ContainSubstring("immutable"))))
+		errs, _ := admit.Profile(admit.ProfileRequest{Profile: profile(), SameNameRevision: revisions.Of(a)})
 		Expect(errs).To(ConsistOf(MatchError(ContainSubstring("its hash is that of another spec"))))
 	})
 })

@@ -10,6 +10,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/placement"
 )
 
 var _ = Describe("A profile's bounds on names", func() {
@@ -40,7 +41,7 @@ var _ = Describe("A profile's bounds on names", func() {
 		_, shipped, _ := strings.Cut(string(text), "\n---\n")
 		named := tenant()
 		named.Name = name
-		isAdmitted := admit.CheckName(named, edited(&v1.TenantProfile{}, shipped)) == nil
+		isAdmitted := placement.CheckName(named, edited(&v1.TenantProfile{}, shipped)) == nil
 		Expect(isAdmitted).To(Equal(strings.HasPrefix(blueprint.DerivedName(name, "web", ""), name)))
 	},
 		Entry(nil, "my-shop"), Entry(nil, "my--shop"), Entry(nil, strings.Repeat("a", 42)), Entry(nil, strings.Repeat("a", 43)), Entry(nil, strings.Repeat("a", 60)),

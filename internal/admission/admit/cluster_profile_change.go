@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -36,27 +37,37 @@ func (c *clusterValidator) profileChange() {
 	fresh.hostedLimits()
 	fresh.Cluster = nil
 	fresh.uniqueParams()
-	c.errs, c.warnings = append(c.errs, fresh.errs...), append(c.warnings, fresh.warnings...)
-	if len(c.errs) > 0 || c.Cluster == nil {
+	c.errs = append(c.errs, fresh.errs...)
+	c.warnings = append(c.warnings, fresh.warnings...)
+	c.versionsOnOffer()
+	after, _ := blueprint.Resolve(c.Latest())
+	if len(c.errs) > 0 || after == nil {
 		return
 	}
-
-	from := withTenant(c.Current(), c.Old)
-	if why := turns.Incompatible(from, c.Latest()); why != "" {
-		c.refuse(ReasonInvalid, profilePath, "%s", why)
+	c.newValues(nil, after)
+	if c.Cluster != nil {
+		c.leaveProfile(after)
 	}
-	if limit, has := limits.InForce(c.Profile, c.Namespaced), limits.Desired(c.Groups.Scalables); !limit.Allows(has) {
+}
+
+// leaveProfile checks what a running cluster could not take along.
+func (c *clusterValidator) leaveProfile(after *blueprint.Blueprint) {
+	from := withTenant(c.Current(), c.Old)
+	if err := turns.CheckCompatible(from, c.Latest()); err != nil {
+		c.refuse(ReasonInvalid, profilePath, "%s", err)
+	}
+	limit := limits.InForce(c.Profile, c.Namespaced)
+	if has := limits.Desired(c.Groups.Scalables); !limit.Allows(has) {
 		c.refuse(ReasonLimit, profilePath, "the cluster has %d nodes, but %s: scale it down first", has, limit)
 	}
 	before, _ := blueprint.Resolve(from)
-	after, _ := blueprint.Resolve(c.Latest())
-	if before != nil && after != nil && asksForOtherNetwork(before, after) {
+	if before != nil && asksForOtherNetwork(before, after) {
 		c.refuse(ReasonInvalid, profilePath, "this profile gives another clusterNetwork, which a running cluster cannot take: use one with the same")
 	}
+	if stale := impact.FindStaleFlags(before, after); stale != nil {
+		c.errs = append(c.errs, stale.FieldError())
+	}
 	if len(c.errs) == 0 {
-		c.newValues(nil, after)
-		c.patchNotes(before, after)
-		c.swappedArgs(before, after)
 		c.removals(before, after)
 		c.machines(before, after)
 	}

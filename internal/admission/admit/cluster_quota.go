@@ -17,12 +17,14 @@ func (c *clusterValidator) quota() {
 	}
 	tenant := *c.Tenant
 	tenant.Spec = *c.startingSpec()
-	now, was := c.Team.declared(&tenant), c.Team.declared(c.Old)
+	now := c.Team.declared(&tenant)
+	was := c.Team.declared(c.Old)
 	if b := quota.OnCapacity(); b != nil {
 		c.typesWithoutCapacity(*b, now, was)
 	}
 	for _, b := range quota {
-		needs, own := c.Team.use(b.Resource, c.Team.minimum), amountOf(b.Resource, now)
+		needs := c.Team.use(b.Resource, c.Team.minimum)
+		own := amountOf(b.Resource, now)
 		needs[tenant.Name] = own
 		switch need := total(needs); {
 		case need <= b.Max || own == 0:
@@ -99,10 +101,10 @@ func (c *clusterValidator) unreachableMaximums(b limits.Bound, now []machines) {
 }
 
 // roomInQuota warns of what fits the quota, and has to wait because other pools have been scaled up.
-func (c *clusterValidator) roomInQuota(end *pace.Step) {
+func (c *clusterValidator) roomInQuota(end *pace.Decision) {
 	warned := map[string]bool{"": true}
 	for _, t := range end.Targets {
-		if shortage := t.Charge.Shortage; !warned[shortage] {
+		if shortage := t.Quota.Shortage; !warned[shortage] {
 			warned[shortage] = true
 			c.warn(machines{pool: poolIndex(c.Tenant, t.ID.Pool)}.path(), "this waits for room, since %s", shortage)
 		}

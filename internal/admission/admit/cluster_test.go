@@ -55,9 +55,9 @@ var _ = DescribeTable("A new TenantCluster", judgeCluster,
 		r.Placement = placedIn(map[string]string{v1.LimitsLabel: v1.LimitsExempt})
 	}), refused("exempt")),
 	Entry("is refused where the profile does not select", with(creating(tenant(), profile(`namespaceSelector: {matchLabels: {a: b}}`)), func(r *admit.ClusterRequest) { r.Placement = placedIn(nil) }), refused("namespaceSelector")),
-	Entry("is refused a name that is taken", with(creating(tenant(), profile(`clusterNames: Unique`)), rival("team", "shop", "other", "shop")), refused("metadata.name", "another namespace")),
-	Entry("is refused an id that is taken", with(creating(tenant(), profile(usesID)), rival("team-46", "shop-667", "team-3", "shop-124")), refused("metadata.name", "b692eec1")),
-	Entry("may share an id that its profile does not use", with(creating(tenant(), profile()), rival("team-46", "shop-667", "team-3", "shop-124")), admitted()),
+	Entry("is refused a name that is taken", with(creating(tenant(), profile(`clusterNames: Unique`)), other("team", "shop", "other", "shop")), refused("metadata.name", "another namespace")),
+	Entry("is refused an id that is taken", with(creating(tenant(), profile(usesID)), other("team-46", "shop-667", "team-3", "shop-124")), refused("metadata.name", "b692eec1")),
+	Entry("may share an id that its profile does not use", with(creating(tenant(), profile()), other("team-46", "shop-667", "team-3", "shop-124")), admitted()),
 	Entry("is told of a Cluster in its way", with(creating(tenant(), profile()), func(r *admit.ClusterRequest) { r.Cluster = &clusterv1.Cluster{} }), warned("is not Tenantry's")),
 	Entry("gets warnings for refusals when it is restored", restored(creating(tenant(`workers: [{name: a, replicas: 30}]`), profile()), holding(v1.VerbManageMachines)),
 		warned("would need 31 nodes")),
@@ -117,11 +117,11 @@ func placedIn(labels map[string]string) *snapshot.Placement {
 	return &snapshot.Placement{Namespace: &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Labels: labels}}}
 }
 
-// rival names the requested cluster, and puts another of the same profile beside it.
-func rival(namespace, name, otherNamespace, otherName string) func(*admit.ClusterRequest) {
+// other names the requested cluster, and puts another of the same profile beside it.
+func other(namespace, name, otherNamespace, otherName string) func(*admit.ClusterRequest) {
 	return func(r *admit.ClusterRequest) {
 		other := tenant()
 		r.Tenant.Namespace, r.Tenant.Name, other.Namespace, other.Name = namespace, name, otherNamespace, otherName
-		r.Placement = &snapshot.Placement{Rivals: []snapshot.Rival{{Tenant: other, Profile: r.Profile}}}
+		r.Placement = &snapshot.Placement{Conflicting: []snapshot.ConflictingCluster{{Tenant: other, Profile: r.Profile}}}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
@@ -27,7 +28,7 @@ func (c *clusterValidator) versions() {
 	before := c.nextSpec(c.Old, groups)
 	known := pace.CheckVersions(before, nil, groups)
 	for _, err := range pace.CheckVersions(c.nextSpec(c.Tenant, groups), before, groups) {
-		if len(known) > 0 && identity(c.Old, known[0]) == identity(c.Tenant, err) {
+		if len(known) > 0 && impact.Identity(c.Old, known[0]) == impact.Identity(c.Tenant, err) {
 			c.tolerate(err)
 		} else {
 			c.errs = append(c.errs, err.WithOrigin(ReasonUpgrade))
@@ -38,7 +39,8 @@ func (c *clusterValidator) versions() {
 // inputsOf are those of the revision that the cluster is on, unless only the live profile has its version.
 func (c *clusterValidator) inputsOf(tenant *v1.TenantCluster) blueprint.Inputs {
 	in := c.Inputs
-	in.Tenant, in.Profile = tenant, cmp.Or(in.Profile, &v1.TenantProfile{})
+	in.Tenant = tenant
+	in.Profile = cmp.Or(in.Profile, &v1.TenantProfile{})
 	if in.Recorded != nil && offers(&in.Recorded.Spec, version.Normalize(in.Current().ResolvedTenant().Spec.Version)) {
 		return in.Current()
 	}

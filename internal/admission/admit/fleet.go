@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 var nodeLimitPath = specPath.Child("limits", "maxNodesTotal")
 
 // lowering collects the clusters that do not fit a new or lower node limit.
 type lowering struct {
-	onMachines     bool
-	tooLarge, over []string
+	onMachines bool
+	now        time.Time
+
+	tooLarge, over, asleep []string
 }
 
 // add reads the desired nodes from the status: it is only for a warning, and a fleet's objects take too long to count.
@@ -30,6 +34,9 @@ func (l *lowering) add(tenant *v1.TenantCluster, before, after limits.Limit) {
 	} else if nodes := tenant.Status.Nodes; nodes != nil && !after.Allows(nodes.Desired) {
 		l.over = append(l.over, fmt.Sprintf("%s has %d", nameOf(tenant), nodes.Desired))
 	}
+	if schedule.Asleep(tenant.Spec.Hibernation, l.now) && !after.Allows(awakeNodes(tenant, l.onMachines)) {
+		l.asleep = append(l.asleep, nameOf(tenant))
+	}
 }
 
 func (l *lowering) report(v *verdict) {
@@ -38,6 +45,9 @@ func (l *lowering) report(v *verdict) {
 	}
 	if len(l.over) > 0 {
 		v.warn(nodeLimitPath, "some clusters have more nodes than this allows (%s): nothing is deleted, and they can shrink but not grow", firstFew(l.over))
+	}
+	if len(l.asleep) > 0 && len(l.tooLarge) == 0 {
+		v.warn(nodeLimitPath, "some hibernated clusters had more nodes than this allows (%s): each wakes with only what fits", firstFew(l.asleep))
 	}
 }
 

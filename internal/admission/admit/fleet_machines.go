@@ -6,55 +6,85 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // FleetGroups are the live groups of some of a profile's clusters. Those that are left out are not counted.
 type FleetGroups map[types.NamespacedName]snapshot.Groups
 
-// fleetCost is what an edit of a profile or a namespaced profile does to its clusters' machines.
-type fleetCost struct {
-	groups                       FleetGroups
+// Revisions are, by name, those that a profile's clusters are built from. One that is left out is taken for the newest.
+type Revisions map[string]*v1.TenantProfileRevision
+
+// fleetImpact adds up what an edit of a profile or a namespaced profile does to its clusters.
+type fleetImpact struct {
+	groups    FleetGroups
+	revisions Revisions
+
 	replaced, atRisk             int64
 	replacedIn, atRiskIn, unread int64
+	// refused are the clusters that would not take the edit, by the field that keeps them from it.
+	refused objections
 }
 
-func (f *fleetCost) add(before, after blueprint.Inputs) {
-	groups, isRead := f.groups[types.NamespacedName{Namespace: after.Tenant.Namespace, Name: after.Tenant.Name}]
+func newFleetImpact(groups FleetGroups, revisions Revisions) *fleetImpact {
+	return &fleetImpact{groups: groups, revisions: revisions, refused: objections{}}
+}
+
+func (f *fleetImpact) add(before, after blueprint.Inputs) {
+	tenant := after.Tenant
+	groups, isRead := f.groups[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}]
 	if !isRead {
 		f.unread++
 		return
 	}
-	end := endOf(after, groups)
-	if end == nil {
+	from, _ := blueprint.Resolve(before)
+	to, _ := blueprint.Resolve(after)
+	if to == nil {
 		return // The cluster is passed over.
 	}
-	var replaced, atRisk int64
-	for _, change := range pace.Changes(endOf(before, groups), end) {
-		switch t := change.To; {
-		case t.Live == nil:
-		case change.Effect == pace.Replaces && (t.ID.IsControlPlane() || t.Live.Spec != t.Spec):
-			replaced += t.Replaced().Count
-		case change.Effect == pace.MayReplace:
-			atRisk += pace.MachinesOf(t.Live).Count
+	if errs := impact.Refuse(from, to).Values; len(errs) > 0 {
+		f.refused.add(tenant, specPath, "some clusters will be passed over, since this would have their "+errs[0].Field+" refused", "they stay on their revision until they change it")
+		return
+	}
+	assessment, err := impact.Assess(from, to, groups)
+	if err != nil {
+		return
+	}
+
+	cost := assessment.Total()
+	// A cluster that is behind may never have got what this edit takes back.
+	if built := f.builtFrom(before); built != nil {
+		if sinceBuilt, err := impact.Assess(built, to, groups); err == nil {
+			cost.Replaced = min(cost.Replaced, sinceBuilt.Total().Replaced)
+			cost.AtRisk = min(cost.AtRisk, sinceBuilt.Total().AtRisk)
 		}
 	}
-	f.replaced, f.replacedIn = f.replaced+replaced, f.replacedIn+min(1, replaced)
-	f.atRisk, f.atRiskIn = f.atRisk+atRisk, f.atRiskIn+min(1, atRisk)
+	f.replaced += cost.Replaced
+	f.replacedIn += min(1, cost.Replaced)
+	f.atRisk += cost.AtRisk
+	f.atRiskIn += min(1, cost.AtRisk)
 }
 
-func endOf(in blueprint.Inputs, groups snapshot.Groups) *pace.Step {
-	bp, errs := blueprint.Resolve(in)
-	if len(errs) > 0 {
+// builtFrom is the blueprint of a cluster that is behind, or nil.
+func (f *fleetImpact) builtFrom(latest blueprint.Inputs) *blueprint.Blueprint {
+	status := &latest.Tenant.Status
+	revision := f.revisions[status.Revision]
+	isBehind := status.Rollout.State == v1.RolloutWaiting || status.Rollout.State == v1.RolloutPassedOver
+	if revision == nil || !isBehind {
 		return nil
 	}
-	end, _ := pace.End(bp, groups)
-	return end
+	built := latest
+	built.Profile = &revision.Spec
+	built.NamespaceParams = status.NamespaceParams
+	bp, _ := blueprint.Resolve(built)
+	return bp
 }
 
-func (f *fleetCost) report(v *verdict, path *field.Path, subject string) {
+func (f *fleetImpact) report(v *verdict, path *field.Path, subject string) {
+	v.tolerate(f.refused.errors()...)
 	var rest string
 	if f.unread > 0 {
 		rest = fmt.Sprintf(", not counting %s: tenantry plan counts all", plural(f.unread, "more cluster"))

@@ -34,7 +34,8 @@ func (g Growth) Counted() limits.Scalable {
 
 // NoRoomInQuota is the refusal of growth that does not fit a TenantQuota.
 func (g Growth) NoRoomInQuota(s *limits.Shortage) *metav1.StatusCause {
-	cause, b := &metav1.StatusCause{Type: limits.QuotaCause, Field: "spec.replicas"}, s.Bound
+	cause := &metav1.StatusCause{Type: limits.QuotaCause, Field: "spec.replicas"}
+	b := s.Bound
 	if s.UnknownCapacity {
 		cause.Message = fmt.Sprintf("%s, and the capacity of these machines is not known: use a pool whose machine type gives its capacity", b)
 		return cause

@@ -1,12 +1,15 @@
 package admit
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
@@ -18,9 +21,11 @@ type NamespacedRequest struct {
 	Parent *v1.TenantProfile
 	// Tenants are the namespace's clusters that name the profile.
 	Tenants []*v1.TenantCluster
-	// Groups are read only if the request ChangesParams.
-	Groups FleetGroups
-	User   User
+	// Groups and Revisions are read only if the request ChangesParams.
+	Groups    FleetGroups
+	Revisions Revisions
+	User      User
+	Now       time.Time
 }
 
 // ChangesParams reports whether the request changes what clusters are built from.
@@ -42,8 +47,9 @@ func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
 	}
 	req.againstParent(&v, was)
 
-	nodes := lowering{onMachines: req.Parent != nil && controlplane.OnMachines(req.Parent.Spec.ControlPlane)}
-	before, after := limits.InForce(req.Parent, req.Old), limits.InForce(req.Parent, req.Namespaced)
+	nodes := lowering{now: req.Now, onMachines: req.Parent != nil && controlplane.OnMachines(req.Parent.Spec.ControlPlane)}
+	before := limits.InForce(req.Parent, req.Old)
+	after := limits.InForce(req.Parent, req.Namespaced)
 	for _, tenant := range req.Tenants {
 		nodes.add(tenant, before, after)
 	}
@@ -65,7 +71,8 @@ func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
 
 func (req NamespacedRequest) againstParent(v *verdict, was v1.NamespacedTenantProfileSpec) {
 	spec := req.Namespaced.Spec
-	own, ownBefore := spec.Limits.MaxNodesTotal, was.Limits.MaxNodesTotal
+	own := spec.Limits.MaxNodesTotal
+	ownBefore := was.Limits.MaxNodesTotal
 	rises := own != nil && (ownBefore == nil || *own > *ownBefore)
 	const needsVerb = "needs the verb " + v1.VerbRaiseLimits + " on namespacedtenantprofiles: ask someone who has it"
 
@@ -93,7 +100,8 @@ func isCapped(namespaced *v1.NamespacedTenantProfile) bool {
 }
 
 func (req NamespacedRequest) params(v *verdict, was v1.Params) {
-	params, changed := req.Namespaced.Spec.Params, v1.Params{}
+	params := req.Namespaced.Spec.Params
+	changed := v1.Params{}
 	for name, value := range params {
 		if old, had := was[name]; !had || !blueprint.SameValue(old, value) {
 			changed[name] = value
@@ -104,12 +112,14 @@ func (req NamespacedRequest) params(v *verdict, was v1.Params) {
 		return
 	}
 
-	refused, passedOver := objections{}, objections{}
-	cost := fleetCost{groups: req.Groups}
+	refused := objections{}
+	passedOver := objections{}
+	cost := newFleetImpact(req.Groups, req.Revisions)
 	removed := newRemovals()
 	var networks keptNetworks
 	for _, tenant := range req.Tenants {
-		before := blueprint.Inputs{Tenant: tenant, Profile: &req.Parent.Spec, NamespaceParams: was}
+		before := turns.Inputs{Tenant: tenant, Profile: req.Parent}.Latest()
+		before.NamespaceParams = was
 		after := before
 		after.NamespaceParams = params
 		after = networks.keep(before, after)

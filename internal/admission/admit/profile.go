@@ -3,14 +3,17 @@ package admit
 import (
 	"fmt"
 	"slices"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
@@ -25,15 +28,19 @@ type ProfileRequest struct {
 	Namespaced map[string]*v1.NamespacedTenantProfile
 	// Sources are the add-ons' manifests. They are read only if the request MakesRevision.
 	Sources map[addons.SourceKey]*addons.Source
-	// Namesake is the stored revision that has the name of the new one, if any. It is read only then too.
-	Namesake *v1.TenantProfileRevision
-	// Groups are read only if the request MakesRevision or SetsExpiry.
-	Groups FleetGroups
+	// SameNameRevision is the stored revision that has the name of the new one, if any. It is read only then too.
+	SameNameRevision *v1.TenantProfileRevision
+	// Groups and Revisions are read only if the request MakesRevision or SetsExpiry.
+	Groups    FleetGroups
+	Revisions Revisions
+	// Teams are the clusters' namespaces that have a quota. They are read only if the request ChangesCapacity.
+	Teams []Team
+	Now   time.Time
 }
 
 // MakesRevision reports whether the request changes what clusters are built from, and not only their limits or pace.
 func (req ProfileRequest) MakesRevision() bool {
-	return req.Old == nil || !turns.SameSpec(&turns.Revision(req.Old).Spec, &turns.Revision(req.Profile).Spec)
+	return req.Old == nil || !revisions.SameSpec(&revisions.Of(req.Old).Spec, &revisions.Of(req.Profile).Spec)
 }
 
 // isRestored reports whether a move or a restore creates the profile, which then has the finalizer that its manager gave it.
@@ -48,13 +55,15 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	makesRevision := req.MakesRevision()
 	if makesRevision {
 		errs, warnings := addons.ValidateProfile(specPath.Child("addons"), req.Profile.Spec.Addons, req.Sources)
-		v.errs, v.warnings = append(v.errs, errs...), append(warnings, blueprint.ProfileWarnings(req.Profile)...)
+		v.errs = append(v.errs, errs...)
+		v.warnings = append(warnings, blueprint.ProfileWarnings(req.Profile)...)
 		req.halfOIDCSet(&v)
 	}
 	req.windows(&v)
+	req.minReadySeconds(&v)
 	v.errs = append(v.errs, validateHostedLimits(req.Profile)...)
-	if req.Namesake != nil && !turns.SameSpec(&req.Namesake.Spec, &turns.Revision(req.Profile).Spec) {
-		v.refuse(ReasonInvalid, specPath, "its hash is that of another spec, in TenantProfileRevision %s: change anything in it, such as an annotation in clusterMetadata", req.Namesake.Name)
+	if req.SameNameRevision != nil && !revisions.SameSpec(&req.SameNameRevision.Spec, &revisions.Of(req.Profile).Spec) {
+		v.refuse(ReasonInvalid, specPath, "its hash is that of another spec, in TenantProfileRevision %s: change anything in it, such as an annotation in clusterMetadata", req.SameNameRevision.Name)
 	}
 	if len(v.errs) > 0 {
 		return v.errs, v.warnings
@@ -75,16 +84,19 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	}
 	if len(v.errs) == 0 {
 		req.warnOfMissingMinor(&v)
+		req.warnOfSleepers(&v)
+		req.warnOfWindowsInSleep(&v)
 	}
 	return v.errs, v.warnings
 }
 
 func (req ProfileRequest) lowerLimits(v *verdict) {
-	nodes := lowering{onMachines: controlplane.OnMachines(req.Profile.Spec.ControlPlane)}
+	nodes := lowering{now: req.Now, onMachines: controlplane.OnMachines(req.Profile.Spec.ControlPlane)}
 	var surging []string
 	for _, tenant := range req.Tenants {
 		namespaced := req.Namespaced[tenant.Namespace]
-		before, after := limits.InForce(req.Old, namespaced), limits.InForce(req.Profile, namespaced)
+		before := limits.InForce(req.Old, namespaced)
+		after := limits.InForce(req.Profile, namespaced)
 		nodes.add(tenant, before, after)
 		for i := 0; after.Surge != nil && i < len(tenant.Spec.Workers); i++ {
 			pool := &tenant.Spec.Workers[i]
@@ -109,4 +121,30 @@ func DeleteProfile(tenants []*v1.TenantCluster) field.ErrorList {
 		v.refuse(ReasonInUse, namePath, "the profile is in use (%s): delete those clusters first, then the profile", namesOf(living))
 	}
 	return v.errs
+}
+
+// minReadySeconds refuses a default that is too long, unless it is stored, moved or restored.
+func (req ProfileRequest) minReadySeconds(v *verdict) {
+	check := func(profile *v1.TenantProfile) field.ErrorList {
+		errs := impact.CheckMinReadySeconds(specPath.Child("poolDefaults"), profile.Spec.PoolDefaults.MinReadySeconds)
+		for _, machineType := range profile.Spec.MachineTypes {
+			errs = append(errs, impact.CheckMinReadySeconds(machineTypesPath.Key(machineType.Name).Child("poolDefaults"), machineType.PoolDefaults.MinReadySeconds)...)
+		}
+		return errs
+	}
+	for _, err := range check(req.Profile) {
+		isStored := req.Old != nil && slices.ContainsFunc(check(req.Old), func(old *field.Error) bool { return old.Error() == err.Error() })
+		if isStored || req.isRestored() {
+			v.tolerate(err)
+		} else {
+			v.errs = append(v.errs, err)
+		}
+	}
+}
+
+// ChangesCapacity reports whether an update changes what a machine type counts toward a quota.
+func (req ProfileRequest) ChangesCapacity() bool {
+	return req.Old != nil && !slices.EqualFunc(req.Old.Spec.MachineTypes, req.Profile.Spec.MachineTypes, func(a, b v1.MachineType) bool {
+		return equality.Semantic.DeepEqual(a.Capacity, b.Capacity)
+	})
 }

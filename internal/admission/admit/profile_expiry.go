@@ -30,7 +30,8 @@ func (req ProfileRequest) lastNewExpiry() (last time.Time) {
 
 // warnOfExpiry counts the upgrades that are due once the new expiries have come, and would not have been by then.
 func (req ProfileRequest) warnOfExpiry(v *verdict) {
-	cost, then := fleetCost{groups: req.Groups}, req.lastNewExpiry()
+	cost := newFleetImpact(req.Groups, req.Revisions)
+	then := req.lastNewExpiry()
 	for _, tenant := range req.Tenants {
 		in := turns.Inputs{Tenant: tenant, Profile: req.Profile, Namespaced: req.Namespaced[tenant.Namespace], Now: then}
 		after := in.Latest()

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
@@ -20,10 +21,11 @@ var machineTypesPath = specPath.Child("machineTypes")
 // protectClusters refuses an edit that takes from a cluster what it is built with, and warns of one that only
 // leaves it behind.
 func (req ProfileRequest) protectClusters(v *verdict) {
-	refused, passedOver := objections{}, objections{}
+	refused := objections{}
+	passedOver := objections{}
 	// One failure stands for all at its field, so that a large fleet gives few warnings.
 	firstFailure := map[string]string{}
-	cost := fleetCost{groups: req.Groups}
+	cost := newFleetImpact(req.Groups, req.Revisions)
 	removed := newRemovals()
 	var networks keptNetworks
 	for _, tenant := range req.Tenants {
@@ -40,8 +42,9 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
 		resolved, errs := blueprint.Resolve(after)
-		objectToPatchNotes(before, resolved, refused, passedOver)
-		refused.swappedArgs(before, resolved)
+		if resolved != nil {
+			objectToPatchesAndFlags(before, resolved, refused, passedOver)
+		}
 		for _, err := range withoutKnown(errs, before) {
 			if blueprint.IsBuildFailure(err) {
 				firstFailure[err.Field] = cmp.Or(firstFailure[err.Field], err.Detail)
@@ -88,7 +91,8 @@ func (o objections) kind(tenant *v1.TenantCluster, path *field.Path, was, now v1
 }
 
 func (o objections) kinds(before, after blueprint.Inputs) {
-	was, now := before.Profile, after.Profile
+	was := before.Profile
+	now := after.Profile
 	o.kind(after.Tenant, specPath.Child("infrastructure"), was.Infrastructure.Template, now.Infrastructure.Template)
 	o.kind(after.Tenant, specPath.Child("controlPlane"), was.ControlPlane.Template, now.ControlPlane.Template)
 	o.kind(after.Tenant, specPath.Child("bootstrap"), was.Bootstrap.Template, now.Bootstrap.Template)
@@ -107,10 +111,32 @@ func (o objections) versions(before, after blueprint.Inputs) {
 			o.add(after.Tenant, specPath.Child("versions"), used+" is in use", "keep it, marked deprecated, until those clusters have been upgraded")
 		}
 	}
+
+	// An upgrade over several minors gives each of them to the control plane and then to the pools.
+	status := &after.Tenant.Status
+	running := []string{status.Version}
+	for _, pool := range after.Tenant.Spec.Workers {
+		i := slices.IndexFunc(status.Workers, func(reported v1.PoolStatus) bool { return reported.Name == pool.Name })
+		if i >= 0 && pool.Version == "" {
+			running = append(running, status.Workers[i].Version)
+		}
+	}
+	running = slices.DeleteFunc(running, func(v string) bool { return v == "" })
+	if len(running) == 0 || len(after.Profile.Versions) == 0 {
+		return
+	}
+	oldest := version.Minor(slices.MinFunc(running, version.Compare))
+	for minor := oldest + 1; minor < version.Minor(string(before.ResolvedTenant().Spec.Version)); minor++ {
+		offered := blueprint.NewestPatch(before.Profile.Versions, minor)
+		if offered != "" && blueprint.NewestPatch(after.Profile.Versions, minor) == "" {
+			o.add(after.Tenant, specPath.Child("versions"), "an upgrade is passing through "+offered, "keep it, marked deprecated, until those clusters have been upgraded")
+		}
+	}
 }
 
 func (o objections) machineTypes(before, after blueprint.Inputs) {
-	tenant, now := after.Tenant, after.Profile.MachineTypes
+	tenant := after.Tenant
+	now := after.Profile.MachineTypes
 	if was, is := blueprint.PoolMachineType(before.Profile, &v1.Pool{}), blueprint.PoolMachineType(after.Profile, &v1.Pool{}); was != nil && (is == nil || is.Name != was.Name) {
 		o.add(tenant, machineTypesPath.Index(0), fmt.Sprintf("the default machine type cannot change from %s while the profile is in use", was.Name), "keep it first")
 	}
@@ -134,8 +160,28 @@ func (o objections) machineTypes(before, after blueprint.Inputs) {
 		}
 	}
 	// The profile may give the control plane another type, which replaces its machines in turns.
-	old, is := blueprint.ControlPlaneMachineType(before.Profile, tenant), blueprint.ControlPlaneMachineType(after.Profile, tenant)
+	old := blueprint.ControlPlaneMachineType(before.Profile, tenant)
+	is := blueprint.ControlPlaneMachineType(after.Profile, tenant)
 	if old != nil && controlplane.OnMachines(after.Profile.ControlPlane) && (is == nil || is.Name == old.Name) {
 		stillOffered(old, v1.MachineTypeUseControlPlane)
+	}
+}
+
+// objectToPatchesAndFlags refuses what no tenant could put right. It is quick for the profiles that have neither fault.
+func objectToPatchesAndFlags(before blueprint.Inputs, after *blueprint.Blueprint, refused, warned objections) {
+	hasNotes := len(after.PatchNotes.Blank)+len(after.PatchNotes.Exponent) > 0
+	if !hasNotes && !controlplane.CanKeepStaleFlags(before.Profile.ControlPlane) {
+		return
+	}
+	was, _ := blueprint.Resolve(before)
+	notes := impact.NewPatchNotes(was, after)
+	for _, note := range notes.Blank {
+		refused.add(before.Tenant, specPath.Child("patches"), "a patch would print nothing for some clusters", note.Detail)
+	}
+	for _, note := range notes.Exponent {
+		warned.add(before.Tenant, specPath.Child("patches"), "a patch would misprint a number for some clusters", note.Detail)
+	}
+	if stale := impact.FindStaleFlags(was, after); stale != nil {
+		refused.add(before.Tenant, specPath.Child("controlPlane", "template", "spec", "apiServer", "extraArgs"), stale.String(), impact.StaleFlagsWayOut)
 	}
 }

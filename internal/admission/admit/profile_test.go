@@ -12,7 +12,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 func editing(old, now *v1.TenantProfile, tenants ...*v1.TenantCluster) admit.ProfileRequest {
@@ -98,7 +98,7 @@ var _ = It("deletes a profile only once its clusters are going", func() {
 })
 
 var _ = It("holds a revision to its name and its spec", func() {
-	revision, changed := turns.Revision(profile()), turns.Revision(profile(withRegion))
+	revision, changed := revisions.Of(profile()), revisions.Of(profile(withRegion))
 	Expect(admit.Revision(revision, nil)).To(BeEmpty())
 	Expect(admit.Revision(revision, revision)).To(BeEmpty())
 

@@ -19,8 +19,8 @@ import (
 
 var hardPath = specPath.Child("hard")
 
-// Quota validates a create, where old is nil, or an update of a TenantQuota.
-func Quota(quota, old *v1.TenantQuota, team Team) (field.ErrorList, []string) {
+// Quota validates a create, where old is nil, or an update of a TenantQuota. The profiles are all that exist.
+func Quota(quota, old *v1.TenantQuota, team Team, profiles []v1.TenantProfile) (field.ErrorList, []string) {
 	var v verdict
 	for _, name := range slices.Sorted(maps.Keys(quota.Spec.Hard)) {
 		v.errs = append(v.errs, validateBound(name, quota.Spec.Hard[name])...)
@@ -38,7 +38,11 @@ func Quota(quota, old *v1.TenantQuota, team Team) (field.ErrorList, []string) {
 			continue
 		}
 		path := hardPath.Key(string(b.Resource))
-		needs, has := team.use(b.Resource, team.minimum), team.use(b.Resource, team.reported)
+		if len(profiles) > 0 && !isCounted(b.Resource, profiles) {
+			v.warn(path, "no machine type of any TenantProfile has this resource in its capacity, so the bound limits nothing: check the name, or add it there")
+		}
+		needs := team.use(b.Resource, team.minimum)
+		has := team.use(b.Resource, team.reported)
 		switch {
 		// A move, a restore or Git may bring a quota after its clusters.
 		case total(needs) > b.Max && old != nil:
@@ -54,11 +58,26 @@ func Quota(quota, old *v1.TenantQuota, team Team) (field.ErrorList, []string) {
 			v.warn(hardPath.Key(string(b.Resource)), "some machine types in use give no capacity (%s): their machines count only as nodes, and none can be added", firstFew(names))
 		}
 	}
+	after := team
+	after.Quota = bounds
+	v.warnOfSleepersInQuota(hardPath, team, after)
 	return v.errs, v.warnings
 }
 
+func isCounted(name corev1.ResourceName, profiles []v1.TenantProfile) bool {
+	for i := range profiles {
+		for _, machineType := range profiles[i].Spec.MachineTypes {
+			if _, has := machineType.Capacity[name]; has {
+				return true
+			}
+		}
+	}
+	return name == v1.ResourceNodes
+}
+
 func validateBound(name corev1.ResourceName, quantity resource.Quantity) field.ErrorList {
-	path, text := hardPath.Key(string(name)), string(name)
+	path := hardPath.Key(string(name))
+	text := string(name)
 	known := []corev1.ResourceName{v1.ResourceNodes, corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}
 	// A ResourceQuota's prefixes would name a device that no machine has, and so bound nothing.
 	isDevice := strings.Contains(text, "/") && len(content.IsLabelKey(text)) == 0 &&

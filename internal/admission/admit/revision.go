@@ -6,16 +6,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 // Revision validates a create, where old is nil, or an update of a TenantProfileRevision.
 func Revision(revision, old *v1.TenantProfileRevision) field.ErrorList {
 	var v verdict
 	profile := revision.Labels[v1.ProfileLabel]
-	switch name := turns.NameOf(profile, revision); {
+	switch name := revisions.NameOf(profile, revision); {
 	case old != nil:
-		if !turns.SameSpec(&revision.Spec, &old.Spec) || !maps.Equal(revision.Sources, old.Sources) {
+		if !revisions.SameSpec(&revision.Spec, &old.Spec) || !maps.Equal(revision.Sources, old.Sources) {
 			v.refuse(ReasonInvalid, specPath, "a revision is immutable: edit the TenantProfile")
 		}
 	case profile == "":

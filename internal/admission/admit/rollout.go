@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"fmt"
 	"slices"
 
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -8,18 +9,21 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 func validateRollout(profile *v1.TenantProfile) field.ErrorList {
-	path, rollout := specPath.Child("rollout"), profile.Spec.Rollout
+	path := specPath.Child("rollout")
+	rollout := profile.Spec.Rollout
 	var errs field.ErrorList
 	if deadline := rollout.ProgressDeadline; deadline != nil && deadline.Duration <= 0 {
 		errs = append(errs, field.Invalid(path.Child("progressDeadline"), deadline.Duration.String(), "must be above 0: leave it out for no deadline"))
 	}
 	var names []string
-	for i, stage := range rollout.GetStages() {
-		at, options := path.Child("stages").Index(i), metav1validation.LabelSelectorValidationOptions{}
+	for i, stage := range rollout.Stages {
+		at := path.Child("stages").Index(i)
+		options := metav1validation.LabelSelectorValidationOptions{}
 		if stage.Name == v1.LastStage {
 			errs = append(errs, field.Invalid(at.Child("name"), stage.Name, "it is the name of the clusters that no stage selects: use another"))
 		} else if slices.Contains(names, stage.Name) {
@@ -34,9 +38,9 @@ func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 
 // windows refuses the windows that a request sets. Those that are stored, moved or restored get a warning.
 func (req ProfileRequest) windows(v *verdict) {
-	windows := req.Profile.Spec.Rollout.GetWindows()
+	windows := req.Profile.Spec.Rollout.Windows
 	errs := schedule.Validate(specPath.Child("rollout", "windows"), windows)
-	if req.isRestored() || (req.Old != nil && slices.Equal(windows, req.Old.Spec.Rollout.GetWindows())) {
+	if req.isRestored() || (req.Old != nil && slices.Equal(windows, req.Old.Spec.Rollout.Windows)) {
 		v.tolerate(errs...)
 	} else {
 		v.errs = append(v.errs, errs...)
@@ -63,5 +67,31 @@ func (c *clusterValidator) rollout() {
 		c.errs = append(c.errs, field.NotSupported(path, now, []string{v1.TurnNow, v1.TurnSkip}))
 	case c.User.isForbidden(v1.VerbManageMachines):
 		c.refuse(ReasonVerb, path, "it overrules the profile's rollout, so it needs the verb %s on tenantclusters: ask the platform team", v1.VerbManageMachines)
+	}
+}
+
+// warnOfWindowsInSleep names the clusters that are hibernated whenever one of the profile's new windows is open.
+func (req ProfileRequest) warnOfWindowsInSleep(v *verdict) {
+	if slices.Equal(req.Profile.Spec.Rollout.Windows, req.Old.Spec.Rollout.Windows) {
+		return
+	}
+	// Most clusters that sleep do so at the same times.
+	opensBySleep := map[string]bool{}
+	var names []string
+	for _, tenant := range req.Tenants {
+		if len(tenant.Spec.MaintenanceWindows) > 0 {
+			continue
+		}
+		sleep := fmt.Sprint(tenant.Spec.Hibernation.Windows)
+		if _, isKnown := opensBySleep[sleep]; !isKnown {
+			opensBySleep[sleep] = turns.Inputs{Tenant: tenant, Profile: req.Profile, Now: req.Now}.OpensWhileAwake()
+		}
+		if !opensBySleep[sleep] {
+			names = append(names, nameOf(tenant))
+		}
+	}
+	if len(names) > 0 {
+		v.warn(specPath.Child("rollout", "windows"), "some clusters are hibernated whenever a window is open (%s), so no change and no expiry reaches them: "+
+			"add a window, or have them set spec.maintenanceWindows", firstFew(names))
 	}
 }

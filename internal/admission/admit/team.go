@@ -16,6 +16,7 @@ import (
 type Team struct {
 	Tenants  []*v1.TenantCluster
 	Profiles map[string]*v1.TenantProfile
+	Quota    limits.Quota
 	// Now tells which clusters are asleep.
 	Now time.Time
 }
@@ -56,13 +57,16 @@ func (t Team) reported(tenant *v1.TenantCluster) []machines {
 	if tenant.Status.Nodes == nil {
 		return nil
 	}
-	desired, rest := map[string]int64{}, tenant.Status.Nodes.Desired
+	desired := map[string]int64{}
+	rest := tenant.Status.Nodes.Desired
 	for _, pool := range tenant.Status.Workers {
-		desired[pool.Name], rest = pool.Desired, rest-pool.Desired
+		desired[pool.Name] = pool.Desired
+		rest = rest - pool.Desired
 	}
 	all := t.declared(tenant)
 	for i, m := range all {
-		if all[i].count = max(0, rest); m.pool >= 0 {
+		all[i].count = max(0, rest)
+		if m.pool >= 0 {
 			all[i].count = desired[tenant.Spec.Workers[m.pool].Name]
 		}
 	}

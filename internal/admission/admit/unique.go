@@ -68,7 +68,8 @@ func (o objections) sharedValues(req ProfileRequest) {
 		}
 	}
 	for key, tenants := range users {
-		param, value := key[0], key[1]
+		param := key[0]
+		value := key[1]
 		isNew := func(tenant *v1.TenantCluster) bool { return siblings.uniqueValues(req.Old, tenant)[param] != value }
 		if len(tenants) < 2 || !slices.ContainsFunc(tenants, isNew) {
 			continue

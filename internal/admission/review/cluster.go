@@ -37,10 +37,14 @@ func (r Reviewer) readCluster(ctx context.Context, req *admit.ClusterRequest) (e
 	if err != nil {
 		return err
 	}
-	if req.Inputs, err = observe.ReadInputs(ctx, cachedRevisions{r.Live, r.Cache}, tenant, observed.Cluster); err != nil {
+	inputs, err := observe.ReadInputs(ctx, cachedRevisions{r.Live, r.Cache}, tenant, observed.Cluster)
+	if err != nil {
 		return err
 	}
-	req.Groups, req.Machines, req.Now = observed.Groups(cmp.Or(req.Old, tenant)), observed.Machines, r.Now
+	req.Inputs = turns.Inputs(inputs)
+	req.Groups = observed.Groups(cmp.Or(req.Old, tenant))
+	req.Machines = observed.Machines
+	req.Now = r.Now
 	req.Observed = observed
 	if err := r.readQuota(ctx, req); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 const (
@@ -29,18 +29,27 @@ func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (
 	if err != nil {
 		return Verdict{}, err
 	}
-	req := admit.ProfileRequest{Profile: profile, Old: old, Tenants: siblings.Tenants, Namespaced: siblings.Namespaced}
+	req := admit.ProfileRequest{Profile: profile, Old: old, Namespaced: siblings.Namespaced, Now: r.Now}
+	if req.Tenants, err = observe.WithoutExcluded(ctx, r.Cache, profile, siblings.Tenants); err != nil {
+		return Verdict{}, err
+	}
+	if req.ChangesCapacity() {
+		if req.Teams, err = r.teamsUnderQuota(ctx, old, req.Tenants); err != nil {
+			return Verdict{}, err
+		}
+	}
 	makesRevision := req.MakesRevision()
 	if makesRevision {
 		if req.Sources, err = r.Sources(ctx, profile.Spec.Addons); err != nil {
 			return Verdict{}, fmt.Errorf("reading the add-ons' sources: %w", err)
 		}
-		if req.Namesake, err = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", turns.Revision(profile).Name); err != nil {
+		if req.SameNameRevision, err = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", revisions.Of(profile).Name); err != nil {
 			return Verdict{}, err
 		}
 	}
 	if makesRevision || req.SetsExpiry() {
 		req.Groups = r.groups(ctx, req.Tenants)
+		req.Revisions = r.revisions(ctx, req.Tenants)
 	}
 	verdict := verdictOf(admit.Profile(req))
 	if makesRevision && len(verdict.Errors) == 0 {
@@ -67,12 +76,18 @@ func (r Reviewer) siblings(ctx context.Context, profile string) (admit.Siblings,
 }
 
 // DeleteProfile reviews a delete of a TenantProfile.
-func (r Reviewer) DeleteProfile(ctx context.Context, name string) (Verdict, error) {
-	tenants, _, err := r.fleet(ctx, name, "")
-	if errs := admit.DeleteProfile(tenants); len(errs) > 0 || err != nil {
-		return Verdict{Errors: errs}, err
+func (r Reviewer) DeleteProfile(ctx context.Context, profile *v1.TenantProfile) (Verdict, error) {
+	tenants, _, err := r.fleet(ctx, profile.Name, "")
+	if err != nil {
+		return Verdict{}, err
 	}
-	leaving, err := observe.Leaving(ctx, r.Live, name)
+	if tenants, err = observe.WithoutExcluded(ctx, r.Live, profile, tenants); err != nil {
+		return Verdict{}, err
+	}
+	if errs := admit.DeleteProfile(tenants); len(errs) > 0 {
+		return Verdict{Errors: errs}, nil
+	}
+	leaving, err := observe.Leaving(ctx, r.Live, profile.Name)
 	return Verdict{Errors: admit.DeleteLeftProfile(leaving)}, err
 }
 
@@ -86,9 +101,10 @@ func (r Reviewer) Namespaced(ctx context.Context, namespaced, old *v1.Namespaced
 	if err != nil {
 		return Verdict{}, err
 	}
-	req := admit.NamespacedRequest{Namespaced: namespaced, Old: old, Parent: parent, Tenants: tenants, User: r.User}
+	req := admit.NamespacedRequest{Namespaced: namespaced, Old: old, Parent: parent, Tenants: tenants, User: r.User, Now: r.Now}
 	if req.ChangesParams() {
 		req.Groups = r.groups(ctx, tenants)
+		req.Revisions = r.revisions(ctx, tenants)
 	}
 	return verdictOf(admit.Namespaced(req)), nil
 }
@@ -103,7 +119,7 @@ func (r Reviewer) DeleteNamespaced(ctx context.Context, old *v1.NamespacedTenant
 	if err != nil {
 		return Verdict{}, err
 	}
-	req := admit.NamespacedRequest{Old: old, Parent: parent, Tenants: tenants, Groups: r.groups(ctx, tenants)}
+	req := admit.NamespacedRequest{Old: old, Parent: parent, Tenants: tenants, Groups: r.groups(ctx, tenants), Revisions: r.revisions(ctx, tenants)}
 	return Verdict{Warnings: admit.DeleteNamespaced(req)}, nil
 }
 
@@ -121,7 +137,8 @@ func (r Reviewer) fleet(ctx context.Context, profile, namespace string) ([]*v1.T
 // groups reads the first clusters' machines. They are only for a warning, which says how many clusters it leaves out,
 // so one that cannot be read must not block the edit that may fix it.
 func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit.FleetGroups {
-	all, read := admit.FleetGroups{}, 0
+	all := admit.FleetGroups{}
+	read := 0
 	for _, tenant := range tenants {
 		if read >= maxCountedGroups {
 			break
@@ -130,7 +147,20 @@ func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit
 		if err != nil {
 			break
 		}
-		all[client.ObjectKeyFromObject(tenant)], read = observed.Groups(tenant), read+1+len(observed.MachineDeployments)
+		all[client.ObjectKeyFromObject(tenant)] = observed.Groups(tenant)
+		read = read + 1 + len(observed.MachineDeployments)
+	}
+	return all
+}
+
+// revisions are only for a warning too, which counts a cluster whose revision cannot be read as up to date.
+func (r Reviewer) revisions(ctx context.Context, tenants []*v1.TenantCluster) admit.Revisions {
+	all := admit.Revisions{}
+	for _, tenant := range tenants {
+		name := tenant.Status.Revision
+		if _, isRead := all[name]; name != "" && !isRead {
+			all[name], _ = observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", name)
+		}
 	}
 	return all
 }

@@ -27,7 +27,7 @@ func (r Reviewer) schemaWarnings(ctx context.Context, in blueprint.Inputs) []str
 	if len(errs) > 0 || r.Live.RESTMapper() == nil {
 		return nil
 	}
-	desired, err := render.NewCluster(bp)
+	desired, err := render.NewCluster(bp, render.Dependencies{})
 	if err != nil {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (r Reviewer) schemaWarnings(ctx context.Context, in blueprint.Inputs) []str
 	seen := sets.New[string]()
 	var objects []*unstructured.Unstructured
 	for _, object := range desired.Objects {
-		isProviders := object.Phase <= render.PhaseControlPlane || object.Policy == render.TemplatePolicy
+		isProviders := object.Phase <= render.PhaseControlPlane || object.Role == render.RoleTemplate
 		if content := digest.Of(object.GetKind(), object.Object["spec"]); isProviders && !seen.Has(content) {
 			seen.Insert(content)
 			objects = append(objects, object.Unstructured)

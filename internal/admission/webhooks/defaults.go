@@ -21,7 +21,8 @@ import (
 //
 // It also gives a new TenantCluster its finalizer, which saves the controller a write.
 func (d Deps) setDefaults(_ context.Context, req admission.Request) admission.Response {
-	kind, object := crdschema.Kinds()[req.Kind.Kind], &unstructured.Unstructured{}
+	kind := crdschema.Kinds()[req.Kind.Kind]
+	object := &unstructured.Unstructured{}
 	if err := json.Unmarshal(req.Object.Raw, &object.Object); err != nil || kind == nil {
 		return admission.Errored(http.StatusBadRequest, fmt.Errorf("decoding a %s: %w", req.Kind.Kind, err))
 	}

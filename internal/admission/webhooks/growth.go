@@ -15,8 +15,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -84,7 +84,8 @@ func (d Deps) checkGrowth(ctx context.Context, req admission.Request, growth adm
 	if err != nil {
 		return nil, err
 	}
-	growth.Tenant, growth.Cluster = tenant, cached.Cluster
+	growth.Tenant = tenant
+	growth.Cluster = cached.Cluster
 	if !growth.IsLimited() {
 		return d.checkUnboundedGrowth(ctx, req, tenant.Name)
 	}
@@ -125,17 +126,28 @@ func (d Deps) managesMachines(ctx context.Context, r growthRequest) (bool, error
 // profiles reads live, so that a limit binds from the moment that it is stored. Tenantry's own writes, which are
 // planned from the cache anyway, are spared that. Claiming to be one gains no more than the cache's lag.
 func (d Deps) profiles(ctx context.Context, r growthRequest) (*v1.TenantProfile, *v1.NamespacedTenantProfile, error) {
-	if r.isOwn() {
-		if profile, namespaced, err := observe.Profiles(ctx, d.Cache, r.Tenant); profile != nil || err != nil {
+	changesProfile := func(tenant *v1.TenantCluster) bool {
+		return snapshot.BuiltFromProfile(tenant, r.Cluster) != tenant.Spec.Profile
+	}
+	if r.isOwn() && !changesProfile(r.Tenant) {
+		if profile, namespaced, err := observe.ProfilesInForce(ctx, d.Cache, r.Tenant, r.Cluster); profile != nil || err != nil {
 			return profile, namespaced, err
 		}
 	}
-	// The cluster may have changed its profile a moment ago.
+
+	// The cluster may have changed its profile a moment ago, and its Cluster may or may not have followed.
 	tenant, err := observe.Get[v1.TenantCluster](ctx, d.Live, r.Namespace, r.Tenant.Name)
 	if err != nil {
 		return nil, nil, err
 	}
-	return observe.Profiles(ctx, d.Live, cmp.Or(tenant, r.Tenant))
+	tenant = cmp.Or(tenant, r.Tenant)
+	cluster := r.Cluster
+	if changesProfile(tenant) {
+		if cluster, err = observe.Cluster(ctx, d.Live, r.Namespace, tenant.Name); err != nil {
+			return nil, nil, err
+		}
+	}
+	return observe.ProfilesInForce(ctx, d.Live, tenant, cluster)
 }
 
 // reserve records the growth even where there is no limit: one may be set while the request is still under way.
@@ -152,7 +164,7 @@ func (d Deps) reserve(ctx context.Context, r growthRequest, force bool) (*metav1
 	if !r.AddsNodes() && !r.AddsCapacity() {
 		return nil, nil
 	}
-	refusal, err := d.Book.Reserve(ctx, reservations.Request{
+	refusal, err := d.Reservations.Reserve(ctx, reservations.Request{
 		UID: r.UID, Cluster: client.ObjectKeyFromObject(r.Tenant), Limit: limit, Object: r.New.Scalable, Old: r.Counted(), Cached: r.cached,
 		DryRun: ptr.Deref(r.DryRun, false), Force: force,
 	})

@@ -43,12 +43,15 @@ func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was admit
 	for _, reader := range []client.Reader{d.Cache, d.Live} {
 		object := newSized(req.Resource.Resource)
 		if found, err = observe.Trimmed(ctx, reader, client.ObjectKey{Namespace: req.Namespace, Name: req.Name}, object); found {
-			if was = sizeOf(object); was.ResourceVersion == had.ResourceVersion {
+			was = sizeOf(object)
+			if was.ResourceVersion == had.ResourceVersion {
 				break
 			}
 		}
 	}
-	was.UID, was.ResourceVersion, was.Replicas = had.UID, had.ResourceVersion, int64(had.Spec.Replicas)
+	was.UID = had.UID
+	was.ResourceVersion = had.ResourceVersion
+	was.Replicas = int64(had.Spec.Replicas)
 	now = was
 	now.Replicas = int64(asked.Spec.Replicas)
 	return now, was, found, err

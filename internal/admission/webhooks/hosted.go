@@ -13,6 +13,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
 	"github.com/tenantry-io/tenantry/internal/admission/review"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // +kubebuilder:webhook:name=hosted.tenancy.cluster.x-k8s.io,path=/validate-hosted,groups=controlplane.cluster.x-k8s.io,versions=*,resources=kamajicontrolplanes;kamajicontrolplanes/scale;stewardcontrolplanes;stewardcontrolplanes/scale;k0smotroncontrolplanes;k0smotroncontrolplanes/scale,verbs=update,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
@@ -65,7 +66,7 @@ func (d Deps) checkHosted(ctx context.Context, req request[replicated]) (review.
 		}
 		return review.Verdict{Errors: field.ErrorList{field.Forbidden(field.NewPath(refused.Field), refused.Message).WithOrigin(admit.ReasonVerb)}}, nil
 	}
-	profile, err := observe.Get[v1.TenantProfile](ctx, d.Live, "", tenant.Spec.Profile)
+	profile, err := observe.Get[v1.TenantProfile](ctx, d.Live, "", snapshot.BuiltFromProfile(tenant, cluster))
 	if err != nil {
 		return review.Verdict{}, err
 	}

@@ -42,7 +42,7 @@ func (d Deps) tenantCluster(ctx context.Context, req request[v1.TenantCluster]) 
 
 func (d Deps) tenantProfile(ctx context.Context, req request[v1.TenantProfile]) (review.Verdict, error) {
 	if req.object == nil {
-		return d.reviewer(req.user).DeleteProfile(ctx, req.old.Name) // The request of a deletecollection has no name.
+		return d.reviewer(req.user).DeleteProfile(ctx, req.old)
 	}
 	reviewer := d.reviewer(req.user)
 	reviewer.Authorize = func(ctx context.Context, access authorizationv1.ResourceAttributes) (bool, error) {

@@ -19,9 +19,9 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/admission/review"
-	"github.com/tenantry-io/tenantry/internal/limits/reservations"
-	"github.com/tenantry-io/tenantry/internal/manager/metrics"
+	"github.com/tenantry-io/tenantry/internal/metrics"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
@@ -30,10 +30,10 @@ type Deps struct {
 	// Cache serves every kind.
 	Cache observe.Reader
 	// Live is neither cached nor throttled.
-	Live    client.Client
-	Sources *observe.Sources
-	Book    *reservations.Book
-	Clock   clock.PassiveClock
+	Live         client.Client
+	Sources      *observe.Sources
+	Reservations *reservations.Store
+	Clock        clock.PassiveClock
 	// Reconciles reports whether a TenantCluster is one of this manager's.
 	Reconciles func(client.Object) bool
 

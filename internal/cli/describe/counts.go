@@ -44,7 +44,8 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 	out := []Count{}
 	if cp := observed.ControlPlane; cp != nil {
 		c := countOf(cp.Object.GetKind(), cp.Object, cp.Replicas, &cp.Ready, cp.Version)
-		c.Counted, c.Owner = c.Counted && cp.OnMachines, ownerOf(tenant.Spec.ControlPlane.Replicas)
+		c.Counted = c.Counted && cp.OnMachines
+		c.Owner = ownerOf(tenant.Spec.ControlPlane.Replicas)
 		out = append(out, c)
 	}
 	groups := observed.Groups(tenant)
@@ -97,9 +98,11 @@ func (c *Count) describeGroup(tenant *v1.TenantCluster, groups snapshot.Groups) 
 			continue
 		}
 		g := groups.Get(ids[i])
-		c.Owner, c.Version = ownerOf(pool.Replicas), g.OldestVersion()
+		c.Owner = ownerOf(pool.Replicas)
+		c.Version = g.OldestVersion()
 		if all := pool.Autoscaling; all != nil {
-			c.Owner, c.Bounds = OwnerAutoscaler, &v1.Autoscaling{Min: limits.Share(all.Min, i, len(ids)), Max: limits.Share(all.Max, i, len(ids))}
+			c.Owner = OwnerAutoscaler
+			c.Bounds = &v1.Autoscaling{Min: limits.Share(all.Min, i, len(ids)), Max: limits.Share(all.Max, i, len(ids))}
 		}
 		if c.Bounds != nil && g.Bounds != nil {
 			c.Bounds.Max = int32(g.Bounds.Max) // It may differ from an even share.

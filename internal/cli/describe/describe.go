@@ -64,7 +64,7 @@ func Cluster(in turns.Inputs, observed *snapshot.Observed) Description {
 	if endpoint := tenant.Status.ControlPlaneEndpoint; endpoint.IsValid() {
 		d.Endpoint = endpoint.String()
 	}
-	if limit := limits.InForce(in.Profile, in.Namespaced); limit.Nodes != nil {
+	if limit := in.Limit(); limit.Nodes != nil {
 		d.Limit = &Limit{Nodes: *limit.Nodes, Source: limit.Source, Room: limit.Room(d.Desired)}
 	}
 	d.Quotas = in.Groups.Quota.Quota.Usages(in.Groups.Quota.Total(observed.Scalables()))

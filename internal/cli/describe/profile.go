@@ -79,7 +79,8 @@ type Addon struct {
 
 // Offer describes a profile as a namespace sees it. The NamespacedTenantProfile may be nil.
 func Offer(profile *v1.TenantProfile, namespace string, namespaced *v1.NamespacedTenantProfile) Profile {
-	spec, limit := &profile.Spec, limits.InForce(profile, namespaced)
+	spec := &profile.Spec
+	limit := limits.InForce(profile, namespaced)
 	var team v1.NamespacedTenantProfileSpec
 	if namespaced != nil {
 		team = namespaced.Spec
@@ -105,7 +106,8 @@ func Offer(profile *v1.TenantProfile, namespace string, namespaced *v1.Namespace
 	d.MachineTypes = machineTypes(spec, team.MachineTypes, d.ControlPlane.MachineType)
 	for _, param := range spec.Params {
 		if value, set := team.Params[param.Name]; set {
-			param.SetBy, param.Default = v1.SetByPlatform, &value
+			param.SetBy = v1.SetByPlatform
+			param.Default = &value
 		}
 		d.Params = append(d.Params, param)
 	}
@@ -134,7 +136,8 @@ func machineTypes(spec *v1.TenantProfileSpec, allowed []string, controlPlaneType
 			if t.Name != controlPlaneType {
 				continue
 			}
-			d.Use, d.Default = v1.MachineTypeUseControlPlane, false
+			d.Use = v1.MachineTypeUseControlPlane
+			d.Default = false
 		}
 		out = append(out, d)
 	}

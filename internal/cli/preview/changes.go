@@ -7,11 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
-	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
@@ -19,7 +20,7 @@ import (
 )
 
 // decide adds to the cluster the next reconcile's changes, and those that the manager paces over later ones.
-func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wait Wait) (*pipeline.Forecast, error) {
+func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster, wait Wait) (*pipeline.Forecast, error) {
 	f, err := w.plan(ctx, state, pace.Next)
 	switch {
 	case err != nil:
@@ -36,7 +37,7 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 	if f.Step.Destination != "" {
 		c.note("it goes through %s to %s, and each minor replaces its machines", f.Step.Blueprint.Version, f.Step.Destination)
 	}
-	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Wait == pace.WaitForUpgrade }) {
+	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Deferred == pace.DeferredForUpgrade }) {
 		if err := w.addEnd(ctx, state, c, cmp.Or(wait, WaitsForUpgrade)); err != nil {
 			return nil, err
 		}
@@ -64,7 +65,7 @@ func (w *world) decide(ctx context.Context, state observe.State, c *Cluster, wai
 }
 
 // addEnd adds what is left to do once nothing waits any more.
-func (w *world) addEnd(ctx context.Context, state observe.State, c *Cluster, wait Wait) error {
+func (w *world) addEnd(ctx context.Context, state pipeline.Forecast, c *Cluster, wait Wait) error {
 	end, err := w.plan(ctx, state, pace.End)
 	if err == nil && end.Stall == nil {
 		c.addSteps(end, wait)
@@ -73,8 +74,10 @@ func (w *world) addEnd(ctx context.Context, state observe.State, c *Cluster, wai
 }
 
 // plan leaves out the objects that the user may not read, which would seem to be missing.
-func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
-	f := &pipeline.Forecast{State: state, Server: w.dryRun, AssumeDetached: true}
+func (w *world) plan(ctx context.Context, state pipeline.Forecast, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
+	f := &state
+	f.Server = w.dryRun
+	f.AssumeDetached = true
 	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 || f.Inputs.Groups.Adoption.IsPending() {
 		return f, err
 	}
@@ -88,14 +91,17 @@ func (w *world) plan(ctx context.Context, state observe.State, pacer pipeline.Pa
 }
 
 // bookkeeping are the annotations that come and go by themselves.
-var bookkeeping = []string{v1.TurnAnnotation, v1.TurnChecksAnnotation, v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation}
+var bookkeeping = []string{
+	v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
+	v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation,
+}
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 	for _, step := range f.Plan.Steps {
-		if step.Policy == render.WorkersPolicy && step.Group == nil {
+		if step.Role == render.RoleWorkers && step.Group == nil {
 			continue // A removed pool is shown as a whole.
 		}
-		change := Change{Action: step.Action, Kind: step.Object.GetKind(), Name: step.Object.GetName(), WaitsFor: wait, MayReplaceMachines: step.Effect == pace.MayReplace}
+		change := Change{Action: step.Action, Kind: step.Object.GetKind(), Name: step.Object.GetName(), WaitsFor: wait, MayReplaceMachines: step.Effect == impact.MayReplace}
 		change.Fields = slices.DeleteFunc(step.Changes(), func(field plan.FieldChange) bool {
 			return slices.Contains(bookkeeping, strings.TrimPrefix(field.Path, "metadata.annotations."))
 		})
@@ -103,23 +109,24 @@ func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 			change.Action = plan.Update
 		}
 		if step.Group != nil && slices.Contains(step.Fields, "spec.replicas") {
-			change.RemovedMachines = step.Group.Removed().Names
+			change.RemovedMachines = impact.Removed(*step.Group).Names
 			change.Machines = slices.Clone(change.RemovedMachines)
 		}
-		if step.Effect == pace.Replaces {
-			change.ReplacesMachines, change.Machines = true, append(change.Machines, step.Group.Replaced().Names...)
+		if step.Effect == impact.Replaces {
+			change.ReplacesMachines = true
+			change.Machines = append(change.Machines, impact.Replaced(*step.Group).Names...)
 		}
 		slices.Sort(change.Machines)
 		c.addNew(change)
 	}
 }
 
-func (c *Cluster) addRemovals(step *pace.Step, wait Wait) {
+func (c *Cluster) addRemovals(step *pace.Decision, wait Wait) {
 	for _, r := range step.Removals {
 		if r.Group.Deleting {
 			continue
 		}
-		machines := slices.Sorted(slices.Values(pace.MachinesOf(r.Group).Names))
+		machines := slices.Sorted(slices.Values(impact.MachinesOf(r.Group).Names))
 		change := Change{Action: plan.Delete, Kind: r.Group.Key.Kind, Name: r.Group.Key.Name, WaitsFor: wait, ReplacesMachines: true, Machines: machines, RemovedMachines: machines}
 		if !r.Delete {
 			change.WaitsFor = cmp.Or(wait, WaitsForPools)
@@ -133,13 +140,16 @@ func (c *Cluster) addRemovals(step *pace.Step, wait Wait) {
 
 func (c *Cluster) addNotes(f *pipeline.Forecast) {
 	for _, t := range f.Step.Targets {
+		if at := impact.ScheduledRollout(f.Step.Blueprint, t.ID.Pool); at.After(f.Inputs.Now) && impact.Kept(t).Count > 0 {
+			c.note("at %s, its rollout.after replaces the machines of %s: %d", at.UTC().Format(time.RFC3339), t.Key(), impact.Kept(t).Count)
+		}
 		if r := t.Replicas; r.CappedByLimit() {
-			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, cmp.Or(t.Charge.Shortage, f.Choice.Blueprint.Limit.String()))
+			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, cmp.Or(t.Quota.Shortage, f.Choice.Blueprint.Limit.String()))
 		}
-		if t.Charge.KeepsCapacity {
-			c.note("%s keeps its machines and their capacity until there is room: %s", t.Key(), t.Charge.Shortage)
+		if t.Quota.KeepsCapacity {
+			c.note("%s keeps its machines and their capacity until there is room: %s", t.Key(), t.Quota.Shortage)
 		}
-		if t.Wait != "" && t.Wait != pace.WaitForUpgrade && t.Wait != pace.WaitForQuota {
+		if t.Deferred != "" && t.Deferred != pace.DeferredForUpgrade && t.Deferred != pace.DeferredForQuota {
 			c.note("pool %s keeps its machines, which cannot be replaced at %s", t.ID.Pool, t.Pool.Version)
 		}
 	}
@@ -161,7 +171,8 @@ func (c *Cluster) addNew(change Change) {
 			return
 		}
 		isRemoved := func(machine string) bool { return slices.Contains(earlier.RemovedMachines, machine) }
-		change.Machines, change.RemovedMachines = slices.DeleteFunc(change.Machines, isRemoved), slices.DeleteFunc(slices.Clone(change.RemovedMachines), isRemoved)
+		change.Machines = slices.DeleteFunc(change.Machines, isRemoved)
+		change.RemovedMachines = slices.DeleteFunc(slices.Clone(change.RemovedMachines), isRemoved)
 	}
 	if change.Action != plan.Update || len(change.Fields) > 0 {
 		c.Changes = append(c.Changes, change)

@@ -59,11 +59,13 @@ func decode(ctx context.Context, objects []input.Object, namespace string) ([]de
 	seen := map[key]declared{}
 	for _, object := range objects {
 		d, err := decodeOne(ctx, object, namespace)
-		if failed = errors.Join(failed, err); err != nil || d.object == nil {
+		failed = errors.Join(failed, err)
+		if err != nil || d.object == nil {
 			continue
 		}
 		if earlier, twice := seen[keyOf(d.object)]; !twice {
-			seen[keyOf(d.object)], all = d, append(all, d)
+			seen[keyOf(d.object)] = d
+			all = append(all, d)
 		} else if !equality.Semantic.DeepEqual(earlier.object, d.object) {
 			failed = errors.Join(failed, fmt.Errorf("%s: metadata.name: %s defines it in another way: keep one of the two", d.from, earlier.from.File))
 		}
@@ -80,7 +82,8 @@ func compareNames(a, b metav1.Object) int {
 
 func decodeOne(ctx context.Context, from input.Object, namespace string) (declared, error) {
 	d := declared{from: from}
-	own, at := schema.Kinds()[from.Kind], rank(from.Kind)
+	own := schema.Kinds()[from.Kind]
+	at := rank(from.Kind)
 	switch {
 	case own != nil && from.APIVersion != v1.GroupVersion.String():
 		return d, d.refuse(field.ErrorList{field.NotSupported(field.NewPath("apiVersion"), from.APIVersion, []string{v1.GroupVersion.String()})})
@@ -89,7 +92,8 @@ func decodeOne(ctx context.Context, from input.Object, namespace string) (declar
 	case at < 0, own == nil && from.APIVersion != "v1":
 		return d, nil
 	}
-	if d.from.Namespace = cmp.Or(from.Namespace, namespace); from.Kind == "Namespace" || (own != nil && !own.Namespaced) {
+	d.from.Namespace = cmp.Or(from.Namespace, namespace)
+	if from.Kind == "Namespace" || (own != nil && !own.Namespaced) {
 		d.from.Namespace = ""
 	}
 	if own != nil {
@@ -110,7 +114,8 @@ func (d *declared) applySchema(ctx context.Context, kind *schema.Kind) (err erro
 	if err := d.from.Decode(&tree); err != nil {
 		return err
 	}
-	tree["apiVersion"], tree["kind"] = d.from.APIVersion, d.from.Kind
+	tree["apiVersion"] = d.from.APIVersion
+	tree["kind"] = d.from.Kind
 	if metadata, ok := tree["metadata"].(map[string]any); ok {
 		metadata["namespace"] = d.from.Namespace
 	}

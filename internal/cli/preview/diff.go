@@ -3,69 +3,42 @@ package preview
 import (
 	"fmt"
 	"maps"
-	"reflect"
-	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
+	"github.com/tenantry-io/tenantry/internal/encoding/jsontree"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 )
 
-// differences compares two JSON trees.
-func differences(path string, before, after any) []plan.FieldChange {
-	if reflect.DeepEqual(before, after) {
-		return nil
-	}
-	was, now := parts(before), parts(after)
-	if was == nil || now == nil {
-		return []plan.FieldChange{{Path: strings.TrimPrefix(path, "."), From: before, To: after}}
-	}
-	var out []plan.FieldChange
-	for _, part := range sets.List(sets.KeySet(was).Insert(slices.Collect(maps.Keys(now))...)) {
-		out = append(out, differences(path+part, was[part], now[part])...)
-	}
-	if len(out) == 0 {
-		// Only the order of a list differs, which may matter: the first machine type is the default.
-		return []plan.FieldChange{{Path: strings.TrimPrefix(path, ".") + " (order)"}}
-	}
-	return out
-}
-
-// parts are a map's fields, or the items of a list in which each has its own name or version. Any other value has none.
-func parts(tree any) map[string]any {
-	out := map[string]any{}
-	switch tree := tree.(type) {
-	case map[string]any:
-		for name, value := range tree {
-			out["."+name] = value
-		}
-		return out
-	case []any:
-		for _, item := range tree {
-			fields, _ := item.(map[string]any)
-			for _, key := range []string{"name", "version"} {
-				if value, isKeyed := fields[key].(string); isKeyed {
-					out[fmt.Sprintf("[%s=%q]", key, value)] = item
-					break
-				}
+// differences compares two objects.
+func differences(before, after map[string]any) []plan.FieldChange {
+	var changes []plan.FieldChange
+	for _, d := range jsontree.Diff(before, after, jsontree.DiffOptions{WholeObjects: true}) {
+		var path strings.Builder
+		for _, element := range d.Path {
+			if element.Item == "" {
+				path.WriteString("." + element.Field)
+			} else {
+				fmt.Fprintf(&path, "[%s=%q]", element.Field, element.Item)
 			}
 		}
-		if len(out) == len(tree) {
-			return out
+		// The order of a list may matter: the first machine type is the default.
+		if d.Reordered {
+			path.WriteString(" (order)")
 		}
+		changes = append(changes, plan.FieldChange{Path: strings.TrimPrefix(path.String(), "."), From: d.Before, To: d.After})
 	}
-	return nil
+	return changes
 }
 
 // editedFields tells of a ConfigMap or Secret only that it changes: either may hold what no log should.
 func editedFields(kind string, before, after map[string]any) []plan.FieldChange {
-	before, after = maps.Clone(before), maps.Clone(after)
+	before = maps.Clone(before)
+	after = maps.Clone(after)
 	for _, name := range []string{"apiVersion", "kind", "status"} {
 		delete(before, name)
 		delete(after, name)
 	}
-	fields := differences("", before, after)
+	fields := differences(before, after)
 	if len(fields) > 0 && (kind == "Secret" || kind == "ConfigMap") {
 		return []plan.FieldChange{{Path: "(contents not shown)"}}
 	}

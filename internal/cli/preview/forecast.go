@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -48,7 +49,8 @@ func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, e
 
 // affected are the clusters of the files, and those that are built from anything in them.
 func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
-	found, sources := map[key]*v1.TenantCluster{}, sets.New[addons.SourceKey]()
+	found := map[key]*v1.TenantCluster{}
+	sources := sets.New[addons.SourceKey]()
 	var failed error
 	add := func(tenants []*v1.TenantCluster, err error) {
 		for _, tenant := range tenants {
@@ -87,10 +89,11 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 
 func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster, error) {
 	c := Cluster{Namespace: tenant.Namespace, Name: tenant.Name, Changes: []Change{}}
-	state, err := observe.ReadState(ctx, w, tenant, time.Now())
+	observed, err := pipeline.Observe(ctx, w, tenant, time.Now())
 	if err != nil {
 		return c, err
 	}
+	state := *observed
 	if cluster := state.Observed.Cluster; tenant.DeletionTimestamp != nil || (cluster != nil && cluster.DeletionTimestamp != nil) {
 		c.Blocked = "the cluster is being deleted"
 		return c, nil
@@ -105,7 +108,8 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	if pause := snapshot.PauseReason(tenant, f.Observed.Cluster); pause != "" {
 		c.note("nothing is written for now: %s", pause)
 	}
-	c.report, c.inputs = f.Choice.Rollout, f.Inputs
+	c.report = f.Choice.Rollout
+	c.inputs = f.Inputs
 	switch c.Rollout = f.Choice.Rollout.State; {
 	case c.Rollout == v1.RolloutPassedOver:
 		c.note("the profile's rollout passes it over: %s", f.Choice.Why)

@@ -53,7 +53,8 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 				return nil, fmt.Errorf("%s: %w", d.from, err)
 			}
 			if len(errs) > 0 {
-				refused, refusals = append(refused, d), errors.Join(refusals, d.refuse(errs))
+				refused = append(refused, d)
+				refusals = errors.Join(refusals, d.refuse(errs))
 			}
 		}
 		if len(refused) == 0 || len(refused) == len(waiting) {
@@ -73,7 +74,8 @@ func (p *Preview) warn(about fmt.Stringer, warnings ...string) {
 
 // apply puts one object into the world, unless it is refused or changes nothing.
 func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error) {
-	object, old := d.object.DeepCopyObject().(client.Object), emptyLike(d.object)
+	object := d.object.DeepCopyObject().(client.Object)
+	old := emptyLike(d.object)
 	edit := Change{Action: plan.Create, Kind: d.from.Kind, Namespace: d.from.Namespace, Name: d.from.Name}
 	if err := p.world.Get(ctx, client.ObjectKeyFromObject(object), old); client.IgnoreNotFound(err) != nil {
 		return nil, err
@@ -83,7 +85,8 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 		keepLive(object, old)
 		before, errBefore := runtime.DefaultUnstructuredConverter.ToUnstructured(old)
 		after, errAfter := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-		edit.Action, edit.Fields = plan.Update, editedFields(d.from.Kind, before, after)
+		edit.Action = plan.Update
+		edit.Fields = editedFields(d.from.Kind, before, after)
 		if err := errors.Join(errBefore, errAfter); err != nil || len(edit.Fields) == 0 {
 			return nil, err
 		}
@@ -113,10 +116,12 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 
 // keepLive gives the object what an apply leaves as it is: status, and the metadata that the file does not set.
 func keepLive(object, live client.Object) {
-	labels, annotations := merged(live.GetLabels(), object.GetLabels()), merged(live.GetAnnotations(), object.GetAnnotations())
+	labels := merged(live.GetLabels(), object.GetLabels())
+	annotations := merged(live.GetAnnotations(), object.GetAnnotations())
 	meta := object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
 	*meta = *live.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta)
-	meta.Labels, meta.Annotations = labels, annotations
+	meta.Labels = labels
+	meta.Annotations = annotations
 	switch object := object.(type) {
 	case *v1.TenantCluster:
 		object.Status = live.(*v1.TenantCluster).Status

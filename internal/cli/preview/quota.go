@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,8 +25,9 @@ func (p plannedUse) addTo(allowance *limits.Allowance, namespace string) {
 }
 
 // since returns a function that records a forecast of the cluster, in place of any earlier one.
-func (p plannedUse) since(state observe.State) func(*pipeline.Forecast) {
-	groups, namespace := state.Inputs.Groups, state.Inputs.Tenant.Namespace
+func (p plannedUse) since(state pipeline.Forecast) func(*pipeline.Forecast) {
+	groups := state.Inputs.Groups
+	namespace := state.Inputs.Tenant.Namespace
 	quota := groups.Quota.Quota
 	counted := quota.Use(groups.Scalables)
 	if groups.Adoption.IsPending() {
@@ -56,7 +58,7 @@ func (p *Preview) usages(ctx context.Context, tenants []*v1.TenantCluster) ([]li
 	}
 	var out []limits.Usage
 	for _, namespace := range slices.Compact(slices.Sorted(slices.Values(namespaces))) {
-		all, err := observe.ReadAllowance(ctx, p.world, client.ObjectKey{Namespace: namespace})
+		all, err := observe.ReadAllowance(ctx, p.world, client.ObjectKey{Namespace: namespace}, time.Now())
 		if err != nil {
 			return nil, err
 		}

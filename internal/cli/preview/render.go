@@ -14,6 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -27,23 +28,25 @@ func (p *Preview) Render(ctx context.Context, showSecrets bool) ([]map[string]an
 	for _, d := range p.files {
 		if tenant, ok := d.object.(*v1.TenantCluster); ok {
 			built, err := p.renderCluster(ctx, d, tenant, showSecrets)
-			objects, failed = append(objects, built...), errors.Join(failed, err)
+			objects = append(objects, built...)
+			failed = errors.Join(failed, err)
 		}
 	}
 	return objects, failed
 }
 
 func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.TenantCluster, showSecrets bool) ([]map[string]any, error) {
-	in, err := observe.ReadInputs(ctx, p.world, tenant, nil)
+	read, err := observe.ReadInputs(ctx, p.world, tenant, nil)
 	if err != nil {
 		return nil, err
 	}
+	in := turns.Inputs(read)
 	if in.Profile == nil {
 		return nil, fmt.Errorf("%s: spec.profile: TenantProfile %s is not in the input: add it with -f", d.from, tenant.Spec.Profile)
 	}
 	if !showSecrets && len(in.SourceDigests) > 0 && slices.ContainsFunc(in.Profile.Spec.Addons, comesFromSecret) {
 		// The digests, which are in the names of the revision and of the copies, would let a reader test guesses at a Secret.
-		in.Revision = turns.Revision(in.Profile).Name
+		in.Revision = revisions.Of(in.Profile).Name
 		in.SourceDigests = nil
 		p.warn(d.from, "an add-on comes from a Secret, so the sources are printed as if they were not pinned: pass --show-secrets for the true revision and their copies")
 	}
@@ -51,10 +54,11 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	if len(errs) > 0 {
 		return nil, d.refuse(errs)
 	}
-	if err := pipeline.ReadSources(ctx, p.world, bp); err != nil {
+	dependencies, err := pipeline.ReadDependencies(ctx, p.world, bp)
+	if err != nil {
 		return nil, err
 	}
-	desired, err := render.NewCluster(bp)
+	desired, err := render.NewCluster(bp, dependencies)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.from, err)
 	}
@@ -66,8 +70,8 @@ func (p *Preview) renderCluster(ctx context.Context, d declared, tenant *v1.Tena
 	}
 	var objects []map[string]any
 	for _, object := range desired.Objects {
-		isCopy := object.Policy == render.ResourcePolicy && object.GetKind() == "Secret"
-		if (isCopy && !showSecrets) || (object.Policy == render.AddonSecretPolicy && hidden[object.GetLabels()[v1.AddonLabel]]) {
+		isCopy := object.Role == render.RoleResource && object.GetKind() == "Secret"
+		if (isCopy && !showSecrets) || (object.Role == render.RoleAddonSecret && hidden[object.GetLabels()[v1.AddonLabel]]) {
 			// The hash would let a reader test guesses at the data.
 			unstructured.RemoveNestedField(object.Object, "metadata", "annotations")
 			unstructured.RemoveNestedField(object.Object, "data")

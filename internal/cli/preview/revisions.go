@@ -10,7 +10,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 // storeRevision does for a profile what its controller would.
@@ -23,8 +23,10 @@ func (w *world) storeRevision(ctx context.Context, profile *v1.TenantProfile) er
 	if err != nil {
 		return err
 	}
-	profile.Status.Revision, profile.Status.ObservedGeneration = revision.Name, profile.Generation
-	w.applied[keyOf(profile)], w.applied[keyOf(revision)] = profile, revision
+	profile.Status.Revision = revision.Name
+	profile.Status.ObservedGeneration = profile.Generation
+	w.applied[keyOf(profile)] = profile
+	w.applied[keyOf(revision)] = revision
 	return nil
 }
 
@@ -37,20 +39,20 @@ func (w *world) withHiddenSources(ctx context.Context, profile *v1.TenantProfile
 	if stored == nil {
 		return revision, err
 	}
-	if turns.DefersPinning(profile) && turns.SameSpec(&stored.Spec, &revision.Spec) {
+	if revisions.DefersPinning(profile) && revisions.SameSpec(&stored.Spec, &revision.Spec) {
 		return stored, nil
 	}
 	for source, digest := range revision.Sources {
 		revision.Sources[source] = cmp.Or(digest, stored.Sources[source])
 	}
-	revision.Name = turns.NameOf(profile.Name, revision)
+	revision.Name = revisions.NameOf(profile.Name, revision)
 	return revision, nil
 }
 
 // sourceChanged gives a profile that pins its sources the revision that their new content makes.
 func (w *world) sourceChanged(ctx context.Context, name string) error {
 	profile, err := observe.Get[v1.TenantProfile](ctx, w, "", name)
-	if profile == nil || !turns.PinsSources(profile) {
+	if profile == nil || !revisions.PinsSources(profile) {
 		return err
 	}
 	return w.storeRevision(ctx, profile)

@@ -10,22 +10,27 @@ import (
 // schedule gives each cluster its stage and the earliest time of its turn, from the reports that the clusters would make.
 // Clusters that the files do not bear on can only make that time later.
 func schedule(clusters []Cluster) {
-	fleets, byName := map[string]*turns.GrantInput{}, map[[2]string]*Cluster{}
+	fleets := map[string]*turns.GrantInput{}
+	byName := map[[2]string]*Cluster{}
 	for i := range clusters {
 		c := &clusters[i]
 		if c.report.Target == "" {
 			continue
 		}
-		in, tenant := c.inputs, *c.inputs.Tenant
+		in := c.inputs
+		tenant := *c.inputs.Tenant
 		if fleets[in.Profile.Name] == nil {
 			fleets[in.Profile.Name] = &turns.GrantInput{
 				Profile: in.Profile, Revision: in.Revision, Params: map[string]v1.Params{}, NamespaceLabels: map[string]map[string]string{},
-				Silence: &turns.Silence{}, Now: time.Now().Truncate(time.Second),
+				Unresponsive: &turns.UnresponsiveClusters{}, Now: time.Now().Truncate(time.Second),
 			}
 		}
 		fleet := fleets[in.Profile.Name]
-		tenant.Status.Rollout, c.Stage, byName[[2]string{c.Namespace, c.Name}] = c.report, c.report.Stage, c
-		fleet.Tenants, fleet.Params[c.Namespace] = append(fleet.Tenants, &tenant), in.Latest().NamespaceParams
+		tenant.Status.Rollout = c.report
+		c.Stage = c.report.Stage
+		byName[[2]string{c.Namespace, c.Name}] = c
+		fleet.Tenants = append(fleet.Tenants, &tenant)
+		fleet.Params[c.Namespace] = in.Latest().NamespaceParams
 		if in.Namespace != nil {
 			fleet.NamespaceLabels[c.Namespace] = in.Namespace.Labels
 		}

@@ -70,11 +70,16 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 	selected := (&client.ListOptions{}).ApplyOptions(options)
 	if w.live != nil {
 		err := w.live.List(ctx, into, options...)
-		if apierrors.IsForbidden(err) && isSearchForRivals(into, selected) {
+		_, isQuotas := into.(*v1.TenantQuotaList)
+		if isQuotas {
+			err = observe.IgnoreNotInstalled(err) // The CRDs may be of a release that had no quotas.
+		}
+		switch {
+		case apierrors.IsForbidden(err) && isSearchForConflicts(into, selected):
 			w.hidden.Insert("clusters of other namespaces")
-		} else if _, isQuotas := into.(*v1.TenantQuotaList); isQuotas && apierrors.IsForbidden(err) {
+		case apierrors.IsForbidden(err) && isQuotas:
 			w.hidden.Insert("TenantQuota")
-		} else if err != nil && !w.hides(err, into) {
+		case err != nil && !w.hides(err, into):
 			return err
 		}
 	}
@@ -101,7 +106,7 @@ func selects(options *client.ListOptions, object client.Object) bool {
 	return (options.Namespace == "" || options.Namespace == object.GetNamespace()) && (options.FieldSelector == nil || options.FieldSelector.Matches(has))
 }
 
-func isSearchForRivals(list client.ObjectList, options *client.ListOptions) bool {
+func isSearchForConflicts(list client.ObjectList, options *client.ListOptions) bool {
 	switch list.(type) {
 	case *clusterv1.ClusterList, *v1.TenantClusterList:
 		return options.Namespace == "" && (options.FieldSelector == nil || strings.HasPrefix(options.FieldSelector.String(), metav1.ObjectNameField))

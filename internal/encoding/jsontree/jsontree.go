@@ -1,4 +1,4 @@
-// Package jsontree edits fields of a provider's spec, whose Go type Tenantry does not have, as typed values.
+// Package jsontree edits and compares the fields of a provider's spec, whose Go type Tenantry does not have.
 // It is pure, and of Tenantry it imports only quantities.
 package jsontree
 

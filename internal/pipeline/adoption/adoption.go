@@ -1,5 +1,5 @@
 // Package adoption decides whether a running cluster can be taken over with no machine replaced or removed.
-// It is pure, and imports render and what that imports.
+// It is pure, and imports impact and what that imports.
 package adoption
 
 import (
@@ -13,7 +13,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
@@ -58,7 +58,8 @@ func RunDetach(cluster metav1.Object) string {
 // CheckNames validates the MachineDeployments that the pools name against those that the cluster has.
 func CheckNames(tenant *v1.TenantCluster, observed *snapshot.Observed) field.ErrorList {
 	var errs field.ErrorList
-	names, ids := sets.New[string](), sets.New[snapshot.GroupID]()
+	names := sets.New[string]()
+	ids := sets.New[snapshot.GroupID]()
 	for i, pool := range tenant.Spec.Workers {
 		for j, name := range pool.MachineDeployments {
 			refuse := func(format string, args ...any) {
@@ -103,27 +104,39 @@ func unsettled(tenant *v1.TenantCluster, observed *snapshot.Observed, groups sna
 	return ""
 }
 
-// Costs names the fields, other than those of templates, by which reaching the end state would cost machines.
-func Costs(end *pace.Step) []string {
-	var costs []string
-	for _, t := range end.Targets {
+// DifferentGroups words what an assessment against the live groups has found. Templates are compared apart, by their content.
+func DifferentGroups(assessment *impact.Assessment, cluster *clusterv1.Cluster) []string {
+	var differences []string
+	add := func(format string, args ...any) { differences = append(differences, fmt.Sprintf(format, args...)) }
+
+	end := assessment.After
+	if kind := end.Blueprint.Profile.Infrastructure.Template.GroupVersionKind(); kind.GroupKind() != cluster.Spec.InfrastructureRef.GroupKind() {
+		add("Cluster %s: spec.infrastructureRef.kind would be %s", cluster.Name, kind.Kind)
+	}
+	if controlPlane := end.Targets[0]; controlPlane.Key() != controlPlane.Live.Key {
+		add("Cluster %s: spec.controlPlaneRef.kind would be %s", cluster.Name, controlPlane.Key().Kind)
+	}
+	for _, group := range assessment.Groups {
+		t := group.To
 		if t.Live == nil {
 			continue
 		}
-		if t.Live.Spec.Version != t.Spec.Version {
-			costs = append(costs, fmt.Sprintf("%s: version is %q, and would be %q", t.Live.Key, t.Live.Spec.Version, t.Spec.Version))
+		live := t.Live.Spec
+		if live.Version != t.Spec.Version {
+			add("%s: version is %q, and would be %q", t.Live.Key, live.Version, t.Spec.Version)
 		}
-		if !t.Hosted && t.Replicas.Want < t.Live.Replicas {
-			costs = append(costs, fmt.Sprintf("%s: spec.replicas is %d, and would be %d", t.Live.Key, t.Live.Replicas, t.Replicas.Want))
+		if group.Shrinks() {
+			add("%s: spec.replicas is %d, and would be %d", t.Live.Key, t.Live.Replicas, t.Replicas.Want)
 		}
-		if (t.Live.Spec.Machine.Name == "") != t.Hosted || t.Live.Spec.Machine.GroupKind != t.Spec.Machine.GroupKind || t.Live.Spec.Bootstrap.GroupKind != t.Spec.Bootstrap.GroupKind {
-			costs = append(costs, fmt.Sprintf("%s: its templates are not of the profile's kinds", t.Live.Key))
+		isHosted := live.Machine.Name == ""
+		if isHosted != t.Hosted || live.Machine.GroupKind != t.Spec.Machine.GroupKind || live.Bootstrap.GroupKind != t.Spec.Bootstrap.GroupKind {
+			add("%s: its templates are not of the profile's kinds", t.Live.Key)
 		}
 	}
 	for _, r := range end.Removals {
-		costs = append(costs, fmt.Sprintf("%s: it would be deleted, since spec.workers lacks its pool %s", r.Group.Key, r.Group.ID.Pool))
+		add("%s: it would be deleted, since spec.workers lacks its pool %s", r.Group.Key, r.Group.ID.Pool)
 	}
-	return costs
+	return differences
 }
 
 // WouldReplace is the error for a cluster that differs from its blueprint.

@@ -13,7 +13,7 @@ import (
 )
 
 // ReplacedHealthChecks names the live health checks all of whose machines get one of the profile's.
-func ReplacedHealthChecks(checks []clusterv1.MachineHealthCheck, observed *snapshot.Observed, end *pace.Step) []string {
+func ReplacedHealthChecks(checks []clusterv1.MachineHealthCheck, observed *snapshot.Observed, end *pace.Decision) []string {
 	var machines []labels.Set
 	for _, m := range observed.Machines {
 		machines = append(machines, m.Labels)

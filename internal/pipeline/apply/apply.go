@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -77,11 +77,13 @@ func Run(ctx context.Context, c client.Client, cache Cache, tenant *v1.TenantClu
 	var result Result
 	var deleted []*unstructured.Unstructured
 	for _, step := range steps {
-		if result.Yielded = len(result.Done) >= MaxWrites; result.Yielded {
+		result.Yielded = len(result.Done) >= MaxWrites
+		if result.Yielded {
 			break
 		}
 		// A new cluster has no machine to lose, and is built whole.
-		if result.Stale = cluster != nil && isSuperseded(ctx, cache, tenant); result.Stale {
+		result.Stale = cluster != nil && isSuperseded(ctx, cache, tenant)
+		if result.Stale {
 			break
 		}
 		if r.isBlocked(step) {
@@ -91,7 +93,8 @@ func Run(ctx context.Context, c client.Client, cache Cache, tenant *v1.TenantClu
 		based := r.latest(step)
 		err := r.take(ctx, step)
 		// A conflict that no change of the object explains, such as a webhook's, is a failure like any other.
-		if result.Stale = mayBeStale(step, err) && cache.AwaitChange(ctx, based); result.Stale {
+		result.Stale = mayBeStale(step, err) && cache.AwaitChange(ctx, based)
+		if result.Stale {
 			break
 		}
 		switch {
@@ -100,7 +103,8 @@ func Run(ctx context.Context, c client.Client, cache Cache, tenant *v1.TenantClu
 			r.failures[step.Key().GroupKind]++
 			result.Failures = append(result.Failures, explain(step, err))
 		case step.Action == plan.Delete:
-			result.Done, deleted = append(result.Done, step), append(deleted, based)
+			result.Done = append(result.Done, step)
+			deleted = append(deleted, based)
 		case r.latest(step).GetResourceVersion() != based.GetResourceVersion():
 			result.Done = append(result.Done, step)
 		}
@@ -155,7 +159,7 @@ func logStep(ctx context.Context, step plan.Step) {
 	case step.ResetManagedFields:
 		details = append(details, "reason", "restored from a backup")
 	default:
-		details = append(details, "reason", "declared", "replacesMachines", step.Effect == pace.Replaces)
+		details = append(details, "reason", "declared", "replacesMachines", step.Effect == impact.Replaces)
 	}
 	log.FromContext(ctx).Info(map[plan.Action]string{
 		plan.Create: "Created an object", plan.Update: "Updated an object", plan.Delete: "Deleted an object", plan.HandOver: "Set replicas without owning them",
@@ -194,7 +198,7 @@ func (r *run) take(ctx context.Context, step plan.Step) error {
 			return err
 		}
 	}
-	if step.Policy == render.ClusterPolicy {
+	if step.Role == render.RoleCluster {
 		r.cluster = r.latest(step)
 	}
 	if entries := r.latest(step).GetManagedFields(); slices.ContainsFunc(entries, plan.IsPatchManager) {

@@ -94,7 +94,9 @@ func (b *Backoff) Record(cluster types.NamespacedName, done []plan.Step, now tim
 			r = &repeatedRepair{identity: identify(step), description: describeConflict(step)}
 			b.clusters[cluster][step.Key()] = r
 		}
-		r.count, r.last, r.isUndone = r.count+1, now, false
+		r.count = r.count + 1
+		r.last = now
+		r.isUndone = false
 	}
 }
 
@@ -116,7 +118,8 @@ func (b *Backoff) Conflict(cluster types.NamespacedName, now time.Time) (message
 		if wait <= 0 {
 			wait = firstDelay
 		}
-		descriptions, requeueAfter = append(descriptions, r.description), min(cmp.Or(requeueAfter, wait), wait)
+		descriptions = append(descriptions, r.description)
+		requeueAfter = min(cmp.Or(requeueAfter, wait), wait)
 	}
 	if len(descriptions) == 0 {
 		return "", 0

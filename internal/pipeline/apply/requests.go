@@ -46,7 +46,8 @@ func (r *run) rescale(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
-	object, scale := step.Live.DeepCopy(), &unstructured.Unstructured{}
+	object := step.Live.DeepCopy()
+	scale := &unstructured.Unstructured{}
 	scale.SetGroupVersionKind(autoscalingv1.SchemeGroupVersion.WithKind("Scale"))
 	if err := r.client.SubResource("scale").Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch),
 		client.WithSubResourceBody(scale), client.FieldOwner(v1.HandOverFieldManager)); err != nil {

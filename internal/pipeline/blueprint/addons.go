@@ -17,9 +17,9 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
 )
 
-// AddonInput is what the cluster's add-ons are built from.
+// AddonInput is what the cluster's add-ons are built from, but for their sources.
 func (bp *Blueprint) AddonInput() addons.Input {
-	in := addons.Input{Addons: bp.Addons, Sources: bp.Sources, Values: maps.Clone(bp.Values)}
+	in := addons.Input{Addons: bp.Addons, Values: maps.Clone(bp.Values)}
 	// A tenant may keep the overrides of an add-on that is disabled.
 	in.Overrides = slices.DeleteFunc(slices.Clone(bp.Tenant.Spec.Addons), func(overrides v1.AddonOverrides) bool {
 		return !slices.ContainsFunc(bp.Addons, func(addon v1.Addon) bool { return addon.Name == overrides.Name })
@@ -32,7 +32,8 @@ func (bp *Blueprint) AddonInput() addons.Input {
 	}
 	if endpoint := bp.Assigned.Endpoint; endpoint.IsValid() {
 		in.Endpoint = endpoint
-		in.Values["cluster.endpoint.host"], in.Values["cluster.endpoint.port"] = endpoint.Host, int64(endpoint.Port)
+		in.Values["cluster.endpoint.host"] = endpoint.Host
+		in.Values["cluster.endpoint.port"] = int64(endpoint.Port)
 		in.Values["cluster.endpoint.url"] = "https://" + net.JoinHostPort(strings.Trim(endpoint.Host, "[]"), strconv.Itoa(int(endpoint.Port)))
 	}
 	blocks := bp.scope.variables.Builtins.Network.Pods.CIDRBlocks
@@ -40,7 +41,8 @@ func (bp *Blueprint) AddonInput() addons.Input {
 		blocks = bp.Assigned.PodCIDRs
 	}
 	if len(blocks) > 0 {
-		in.Values["cluster.podCIDR"], in.Values["cluster.podCIDRs"] = blocks[0], strings.Join(blocks, ",")
+		in.Values["cluster.podCIDR"] = blocks[0]
+		in.Values["cluster.podCIDRs"] = strings.Join(blocks, ",")
 		in.Values["cluster.podCIDRv6"] = placeholders.Unset{}
 		if i := slices.IndexFunc(blocks, netutils.IsIPv6CIDRString); i >= 0 {
 			in.Values["cluster.podCIDRv6"] = blocks[i]

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -30,10 +29,6 @@ type Inputs struct {
 	// NamespaceMachineTypes are those that the NamespacedTenantProfile allows, or none for all. Only ValidateChange reads them.
 	NamespaceMachineTypes []string
 	Limit                 limits.Limit
-	// Turn is the target of the rollout turn that the cluster has, or empty.
-	Turn string
-	// TurnChecks is what must be seen before that turn ends, as the Cluster records it, or empty.
-	TurnChecks string
 	// SourceDigests pin the content of the add-ons' sources, by key, as the revision has them.
 	SourceDigests map[string]string
 	// Running is the newest version that the control plane has run. A cluster that follows a minor never goes below it.
@@ -47,14 +42,6 @@ type Inputs struct {
 	KeptNetwork *clusterv1.ClusterNetwork
 	// Asleep is true while the cluster is to hibernate.
 	Asleep bool
-	// Records are more annotations for the Cluster, of what must outlast a move or a restore.
-	Records map[string]string
-	// Sources are the add-ons' manifests. Resolve does not need them: a missing one must not stop the rest.
-	Sources map[addons.SourceKey]*addons.Source
-	// Delivered keeps an unchanged part of an add-on in the Secret that delivered it.
-	Delivered addons.Delivered
-	// Secrets are those that the resources copy, with nil for one that does not exist. Resolve does not need them either.
-	Secrets map[addons.SourceKey]*corev1.Secret
 	// Assigned is empty until the Cluster exists. Nothing that is hashed into a name may depend on it.
 	Assigned Assigned
 }
@@ -65,7 +52,7 @@ type Assigned struct {
 	PodCIDRs []string
 }
 
-// Blueprint is a TenantCluster with every name looked up and every default filled in.
+// Blueprint is a TenantCluster with every name looked up and every default filled in. It does not change once it is made.
 type Blueprint struct {
 	Inputs
 	// Version is the control plane's, with its v.
@@ -105,7 +92,8 @@ var (
 // Resolve returns the blueprint, or what is wrong with the TenantCluster. It does not check limits, nor a change from
 // an earlier spec: a cluster that breaks those must still be repaired and scaled down.
 func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
-	in.Tenant, in.Upgrades = in.ResolvedTenant(), nil
+	in.Tenant = in.ResolvedTenant()
+	in.Upgrades = nil
 	bp := &Blueprint{Inputs: in, Version: in.version(), patches: patches.NewSet(in.Profile.Patches)}
 	errs := ValidateName(in.Tenant.Name)
 	errs = append(errs, offered(specPath.Child("version"), in.Profile, bp.Version)...)

@@ -100,7 +100,8 @@ func (c content) named(name string) *unstructured.Unstructured {
 func (c content) hashed(prefix string) *unstructured.Unstructured {
 	spec := c.spec
 	if inner, ok := spec["template"].(map[string]any); ok {
-		spec, inner = maps.Clone(spec), maps.Clone(inner)
+		spec = maps.Clone(spec)
+		inner = maps.Clone(inner)
 		delete(inner, "metadata")
 		spec["template"] = inner
 	}

@@ -8,9 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/addons"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
-// ValidateChange returns what admission refuses only in a value that is being set or changed, and Resolve therefore
+// ValidateChange returns what is refused only in a value that is being set or changed, and Resolve therefore
 // accepts: a machine type that the namespace may not use, a label, taint or param that would be overruled, and a
 // change that a param's schema forbids. old is nil for a create.
 func ValidateChange(in Inputs, old *v1.TenantCluster) field.ErrorList {
@@ -28,7 +30,8 @@ func ValidateChange(in Inputs, old *v1.TenantCluster) field.ErrorList {
 	errs = append(errs, in.validateNotOverruled(controlPlanePath, was.Params, now.Params)...)
 
 	for i := range in.Tenant.Spec.Workers {
-		path, pool := workersPath.Index(i), &in.Tenant.Spec.Workers[i]
+		path := workersPath.Index(i)
+		pool := &in.Tenant.Spec.Workers[i]
 		machineType := PoolMachineType(in.Profile, pool)
 		if machineType == nil {
 			continue // Resolve reports it.
@@ -112,4 +115,16 @@ func machineTypeNames(profile *v1.TenantProfileSpec) []string {
 		names[i] = profile.MachineTypes[i].Name
 	}
 	return names
+}
+
+// CheckOffered returns an error for each machine type and override that the cluster uses, and the profile does not offer.
+// Unlike Resolve, it finds them all, whatever else is wrong.
+func CheckOffered(in Inputs) field.ErrorList {
+	_, errs := controlPlaneMachineType(in.Profile, in.Tenant)
+	for i, pool := range in.Tenant.Spec.Workers {
+		_, ofPool := machineType(workersPath.Index(i).Child("machineType"), in.Profile, pool.MachineType, v1.MachineTypeUseWorkers)
+		errs = append(errs, ofPool...)
+	}
+	errs = append(errs, controlplane.CheckOverrides(in.Tenant.Spec.ControlPlane, in.Profile.ControlPlane.AllowedOverrides)...)
+	return append(errs, addons.ValidateTenant(addons.Input{Addons: in.Profile.Addons, Overrides: in.Tenant.Spec.Addons})...)
 }

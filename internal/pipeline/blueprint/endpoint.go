@@ -16,7 +16,8 @@ func WithoutEmptyEndpoint(spec map[string]any) map[string]any {
 		return spec
 	}
 	spec = maps.Clone(spec)
-	if spec[key] = kept; len(kept) == 0 {
+	spec[key] = kept
+	if len(kept) == 0 {
 		delete(spec, key)
 	}
 	return spec

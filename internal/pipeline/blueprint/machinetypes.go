@@ -33,7 +33,8 @@ func BootstrapOf(profile *v1.TenantProfileSpec, machineType *v1.MachineType) v1.
 }
 
 func controlPlaneMachineType(profile *v1.TenantProfileSpec, tenant *v1.TenantCluster) (*v1.MachineType, field.ErrorList) {
-	path, chosen := controlPlanePath.Child("machineType"), tenant.Spec.ControlPlane.MachineType
+	path := controlPlanePath.Child("machineType")
+	chosen := tenant.Spec.ControlPlane.MachineType
 	onMachines := controlplane.OnMachines(profile.ControlPlane)
 	switch {
 	case chosen == "" && !onMachines:

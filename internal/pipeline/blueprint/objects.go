@@ -82,7 +82,8 @@ func (bp *Blueprint) controlPlaneContent() (content, *unstructured.Unstructured,
 
 	var machine *unstructured.Unstructured
 	if machineType := bp.ControlPlaneMachineType; machineType != nil {
-		s, target.MachineType = s.forMachines(ControlPlanePool, "", machineType.Name), machineType.Name
+		s = s.forMachines(ControlPlanePool, "", machineType.Name)
+		target.MachineType = machineType.Name
 		built, err := bp.build(machineType.Template, patches.Target{Kind: v1.PatchTargetControlPlaneMachine, MachineType: machineType.Name}, s)
 		if err != nil {
 			return content{}, nil, fmt.Errorf("machine type %s: %w", machineType.Name, err)
@@ -104,7 +105,9 @@ func ControlPlaneTemplatePrefix(cluster string) string { return cluster + "-" + 
 func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, machineDeployment, version string) (Templates, error) {
 	s := bp.scopeAt(version, pool.Params).forMachines(pool.Name, failureDomain, pool.Type.Name)
 	builtins := &s.variables.Builtins
-	builtins.Pool, builtins.MachineDeployment, builtins.MachineType = pool.Name, machineDeployment, pool.Type.Name
+	builtins.Pool = pool.Name
+	builtins.MachineDeployment = machineDeployment
+	builtins.MachineType = pool.Type.Name
 
 	built, err := bp.build(pool.Type.Template, patches.Target{Kind: v1.PatchTargetMachine, MachineType: pool.Type.Name}, s)
 	if err != nil {

@@ -47,13 +47,15 @@ func (in Inputs) paramsAt(normalized string, overrides v1.Params) paramValues {
 	}
 	for _, param := range in.Profile.Params {
 		declared := params.Compile(param)
-		raw, byTenant := declared.Default(), false
+		raw := declared.Default()
+		byTenant := false
 		for _, layer := range []struct {
 			params   v1.Params
 			byTenant bool
 		}{{ofVersion, false}, {in.Tenant.Spec.Params, true}, {overrides, true}, {in.NamespaceParams, false}} {
 			if value := layer.params[param.Name]; isSet(value) {
-				raw, byTenant = &value, layer.byTenant
+				raw = &value
+				byTenant = layer.byTenant
 			}
 		}
 		if raw == nil {
@@ -156,7 +158,8 @@ func (in Inputs) UniqueValues() map[string]string {
 	if !slices.ContainsFunc(in.Profile.Params, func(param v1.Param) bool { return param.Unique }) {
 		return nil
 	}
-	unique, values := map[string]string{}, in.paramsAt(in.version(), nil).values
+	unique := map[string]string{}
+	values := in.paramsAt(in.version(), nil).values
 	for _, param := range in.Profile.Params {
 		if value := values[param.Name]; param.Unique && value != nil {
 			unique[param.Name] = params.Canonical(value)

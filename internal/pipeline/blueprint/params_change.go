@@ -53,7 +53,8 @@ func paramPairs(before, after Inputs) []paramPair {
 			maps.Copy(pair.overridden, was)
 			maps.Copy(pair.overridden, now)
 		}
-		pair.before, pair.after = before.paramsAt(before.version(), was).values, after.paramsAt(after.version(), now).values
+		pair.before = before.paramsAt(before.version(), was).values
+		pair.after = after.paramsAt(after.version(), now).values
 		pairs = append(pairs, pair)
 	}
 	add(paramsPath, nil, nil)
@@ -73,7 +74,8 @@ func (in Inputs) validateTransitions(old *v1.TenantCluster) field.ErrorList {
 	var errs field.ErrorList
 	for _, pair := range paramPairs(before, in) {
 		for _, param := range in.Profile.Params {
-			was, now := pair.before[param.Name], pair.after[param.Name]
+			was := pair.before[param.Name]
+			now := pair.after[param.Name]
 			_, isOverridden := pair.overridden[param.Name]
 			isOwn := pair.overridden == nil || isOverridden
 			if isOwn && was != nil && now != nil && !reflect.DeepEqual(was, now) {

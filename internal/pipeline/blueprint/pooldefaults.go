@@ -13,11 +13,14 @@ import (
 func WithDefaults(profile *v1.TenantProfileSpec, pool v1.Pool) v1.Pool {
 	machineType := PoolMachineType(profile, &pool)
 	merged := mergeDefaults(v1.PoolDefaults{Rollout: pool.Rollout, Deletion: pool.Deletion, MinReadySeconds: pool.MinReadySeconds}, defaultsOf(profile, machineType))
-	pool.Rollout, pool.Deletion, pool.MinReadySeconds = merged.Rollout, merged.Deletion, merged.MinReadySeconds
+	pool.Rollout = merged.Rollout
+	pool.Deletion = merged.Deletion
+	pool.MinReadySeconds = merged.MinReadySeconds
 	if machineType == nil {
 		return pool
 	}
-	pool.MachineType, pool.Labels = machineType.Name, overlay(machineType.Labels, pool.Labels)
+	pool.MachineType = machineType.Name
+	pool.Labels = overlay(machineType.Labels, pool.Labels)
 	if len(machineType.Taints) > 0 {
 		own := slices.DeleteFunc(slices.Clone(pool.Taints), func(taint v1.Taint) bool { return hasTaint(machineType.Taints, taint) })
 		pool.Taints = slices.Concat(machineType.Taints, own)

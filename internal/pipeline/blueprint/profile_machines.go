@@ -17,7 +17,8 @@ import (
 // validateProfileControlPlane takes the sample values for a hosted control plane, and those for one on machines.
 func validateProfileControlPlane(spec *v1.TenantProfileSpec, hosted, onMachines placeholders.Values) field.ErrorList {
 	var errs field.ErrorList
-	declared, values := spec.ControlPlane, hosted
+	declared := spec.ControlPlane
+	values := hosted
 	isOnMachines := controlplane.OnMachines(declared)
 	if isOnMachines {
 		values = onMachines

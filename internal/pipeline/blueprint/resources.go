@@ -104,7 +104,8 @@ func buildResource(declared v1.ProfileResource, values placeholders.Values) (Res
 	if err != nil {
 		return Resource{}, err
 	}
-	resource.Kind, resource.Object = parsed.kind, &unstructured.Unstructured{Object: body}
+	resource.Kind = parsed.kind
+	resource.Object = &unstructured.Unstructured{Object: body}
 	resource.Object.SetGroupVersionKind(parsed.kind)
 	resource.Object.SetName(name)
 	resource.Object.SetLabels(labels)

@@ -21,7 +21,8 @@ func RolloutAfterField(profile *v1.TenantProfileSpec) []string {
 }
 
 func (bp *Blueprint) setRolloutAfter(controlPlaneSpec map[string]any) error {
-	after, path := bp.RolloutAfter[""], RolloutAfterField(bp.Profile)
+	after := bp.RolloutAfter[""]
+	path := RolloutAfterField(bp.Profile)
 	if after.IsZero() || path == nil {
 		return nil
 	}

@@ -85,13 +85,16 @@ func (bp *Blueprint) scopeAt(normalized string, overrides v1.Params) scope {
 // forMachines adds the placeholders of a pool, or of a control plane's machines.
 func (s scope) forMachines(pool, failureDomain, machineType string) scope {
 	s.values = maps.Clone(s.values)
-	s.values["pool.name"], s.values["pool.failureDomain"], s.values["pool.machineType"] = pool, failureDomain, machineType
+	s.values["pool.name"] = pool
+	s.values["pool.failureDomain"] = failureDomain
+	s.values["pool.machineType"] = machineType
 	return s
 }
 
 // withMachineTemplate adds the machine template's name, for the templates that are built after it.
 func (s scope) withMachineTemplate(name string) scope {
 	s.values = maps.Clone(s.values)
-	s.values["pool.machineTemplate"], s.variables.Builtins.MachineTemplate = name, name
+	s.values["pool.machineTemplate"] = name
+	s.variables.Builtins.MachineTemplate = name
 	return s
 }

@@ -14,7 +14,8 @@ import (
 // version is the one that the control plane is to end up on. It is a minor alone if no patch of that is known.
 func (in Inputs) version() string {
 	named := version.Normalize(in.Tenant.Spec.Version)
-	if named = cmp.Or(in.Upgrades[named], named); !version.IsMinor(named) {
+	named = cmp.Or(in.Upgrades[named], named)
+	if !version.IsMinor(named) {
 		return named
 	}
 	patch := PreferredPatch(in.Profile.Versions, version.Minor(named))
@@ -43,7 +44,8 @@ func AtVersion(tenant *v1.TenantCluster, to string) *v1.TenantCluster {
 
 func withVersion(tenant *v1.TenantCluster, to string, unpins func(pinned string) bool) *v1.TenantCluster {
 	out := *tenant
-	out.Spec.Version, out.Spec.Workers = v1.Version(to), slices.Clone(out.Spec.Workers)
+	out.Spec.Version = v1.Version(to)
+	out.Spec.Workers = slices.Clone(out.Spec.Workers)
 	for i, pool := range out.Spec.Workers {
 		if pool.Version != "" && unpins(version.Normalize(pool.Version)) {
 			out.Spec.Workers[i].Version = ""

@@ -17,7 +17,8 @@ func ReadDelivered(ctx context.Context, reader Reader, bp *blueprint.Blueprint) 
 	if len(bp.Addons) == 0 {
 		return addons.Delivered{}, nil
 	}
-	cluster, binding := client.ObjectKeyFromObject(bp.Tenant), &addonsv1.ClusterResourceSetBinding{}
+	cluster := client.ObjectKeyFromObject(bp.Tenant)
+	binding := &addonsv1.ClusterResourceSetBinding{}
 	if found, err := Trimmed(ctx, reader, cluster, binding); err != nil || !found {
 		return addons.Delivered{}, err
 	}

@@ -32,7 +32,8 @@ func CountedKinds() []schema.GroupVersionKind {
 
 // ReadMachines reads the Cluster and all that counts toward its node limit.
 func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*snapshot.Observed, error) {
-	o, key := &snapshot.Observed{Raw: map[snapshot.Key]*unstructured.Unstructured{}}, client.ObjectKey{Namespace: namespace, Name: name}
+	o := &snapshot.Observed{Raw: map[snapshot.Key]*unstructured.Unstructured{}}
+	key := client.ObjectKey{Namespace: namespace, Name: name}
 	if err := readCluster(ctx, reader, o, key); err != nil {
 		return nil, err
 	}
@@ -49,11 +50,15 @@ func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*
 		}
 	}
 
-	machineSets, pools, machines := &clusterv1.MachineSetList{}, &clusterv1.MachinePoolList{}, &clusterv1.MachineList{}
+	machineSets := &clusterv1.MachineSetList{}
+	pools := &clusterv1.MachinePoolList{}
+	machines := &clusterv1.MachineList{}
 	if err := errors.Join(list(ctx, reader, key, machineSets), list(ctx, reader, key, pools), list(ctx, reader, key, machines)); err != nil {
 		return nil, err
 	}
-	o.MachineSets, o.MachinePools, o.Machines = machineSets.Items, pools.Items, machines.Items
+	o.MachineSets = machineSets.Items
+	o.MachinePools = pools.Items
+	o.Machines = machines.Items
 	return o, nil
 }
 
@@ -89,7 +94,8 @@ func readCluster(ctx context.Context, reader Reader, o *snapshot.Observed, key c
 	if cluster == nil {
 		return err
 	}
-	o.Cluster, o.Raw[snapshot.KeyOf(cluster)] = &clusterv1.Cluster{}, cluster
+	o.Cluster = &clusterv1.Cluster{}
+	o.Raw[snapshot.KeyOf(cluster)] = cluster
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(cluster.Object, o.Cluster); err != nil {
 		return fmt.Errorf("decoding Cluster %s: %w", key.Name, err)
 	}
@@ -108,7 +114,8 @@ func readControlPlane(ctx context.Context, reader Reader, o *snapshot.Observed, 
 	object, err := Object(ctx, reader, kind, key.Namespace, key.Name)
 	if object != nil {
 		state := controlplane.Read(object)
-		o.ControlPlane, o.Raw[snapshot.KeyOf(object)] = &snapshot.ControlPlane{State: state, Object: object, OnMachines: state.MachineTemplate != ""}, object
+		o.ControlPlane = &snapshot.ControlPlane{State: state, Object: object, OnMachines: state.MachineTemplate != ""}
+		o.Raw[snapshot.KeyOf(object)] = object
 	}
 	return IgnoreNotInstalled(err)
 }

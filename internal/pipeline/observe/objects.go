@@ -20,16 +20,17 @@ import (
 )
 
 // ReadObjects reads the live counterparts of the declared objects, whoever made them, each at its declared apiVersion,
-// and whatever else Tenantry built for the cluster. What the state has read already is not read again.
-func ReadObjects(ctx context.Context, reader Reader, state State, declared []*unstructured.Unstructured) (*snapshot.Objects, error) {
-	cluster := client.ObjectKeyFromObject(state.Inputs.Tenant)
-	live := &snapshot.Objects{ByKey: maps.Clone(state.Observed.Raw)}
-	if err := readOwned(ctx, reader, live, state); err != nil {
+// and whatever else Tenantry built for the cluster. What has been observed is not read again.
+func ReadObjects(ctx context.Context, reader Reader, in snapshot.Inputs, observed *snapshot.Observed, declared []*unstructured.Unstructured) (*snapshot.Objects, error) {
+	cluster := client.ObjectKeyFromObject(in.Tenant)
+	live := &snapshot.Objects{ByKey: maps.Clone(observed.Raw)}
+	if err := readOwned(ctx, reader, live, in); err != nil {
 		return nil, err
 	}
 	hasAddons := false
 	for _, object := range declared {
-		key, kind := snapshot.KeyOf(object), object.GroupVersionKind()
+		key := snapshot.KeyOf(object)
+		kind := object.GroupVersionKind()
 		hasAddons = hasAddons || object.GetLabels()[v1.AddonLabel] != ""
 		// A Cluster that has been created since it was looked for would not be the one that the revision was chosen by.
 		if known := live.ByKey[key]; kind == clusterKind || (known != nil && known.GroupVersionKind() == kind) {
@@ -61,9 +62,9 @@ func ReadObjects(ctx context.Context, reader Reader, state State, declared []*un
 
 // readOwned lists the kinds of which the cluster may have objects to prune. A provider's kind that cannot be listed
 // stalls the cluster only if an object of that kind is declared, which the caller then fails to read.
-func readOwned(ctx context.Context, reader Reader, live *snapshot.Objects, state State) error {
-	tenant := state.Inputs.Tenant
-	kinds, isRecord := prunableKinds(state)
+func readOwned(ctx context.Context, reader Reader, live *snapshot.Objects, in snapshot.Inputs) error {
+	tenant := in.Tenant
+	kinds, isRecord := prunableKinds(in)
 	for _, kind := range slices.Concat(snapshot.CoreKinds, kinds) {
 		objects, err := listObjects(ctx, reader, kind, client.ObjectKeyFromObject(tenant))
 		switch {
@@ -83,14 +84,15 @@ func readOwned(ctx context.Context, reader Reader, live *snapshot.Objects, state
 }
 
 // prunableKinds are those that the Cluster records. One that has no record yet may have any of its revision's.
-func prunableKinds(state State) (kinds []schema.GroupVersionKind, isRecord bool) {
-	if state.Observed.Cluster == nil {
+func prunableKinds(in snapshot.Inputs) (kinds []schema.GroupVersionKind, isRecord bool) {
+	if in.Cluster == nil {
 		return nil, false
 	}
-	if kinds, isRecord = snapshot.BuiltKinds(state.Observed.Cluster); isRecord || state.Inputs.Recorded == nil {
+	kinds, isRecord = snapshot.BuiltKinds(in.Cluster)
+	if isRecord || in.Recorded == nil {
 		return kinds, isRecord
 	}
-	revision := &state.Inputs.Recorded.Spec
+	revision := &in.Recorded.Spec
 	all := sets.New(revision.Bootstrap.Template.GroupVersionKind())
 	for _, machines := range revision.MachineTypes {
 		all.Insert(machines.Template.GroupVersionKind())

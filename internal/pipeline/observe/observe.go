@@ -1,5 +1,5 @@
 // Package observe reads what the pure packages decide on. The controllers and webhooks give it the cache, and the
-// command line a live client. It imports the API, the store, snapshot, turns and what they import.
+// command line a live client. It imports the API, the store, placement, snapshot and what they import.
 package observe
 
 import (

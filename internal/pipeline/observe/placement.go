@@ -39,17 +39,17 @@ func ReadPlacement(ctx context.Context, readers PlacementReaders, tenant *v1.Ten
 	if err != nil {
 		return nil, err
 	}
-	rivals, err := withProfiles(ctx, readers.Names, tenant, others)
+	conflicting, err := withProfiles(ctx, readers.Names, tenant, others)
 	if err == nil && snapshot.UsesID(profile) {
-		var sameID []snapshot.Rival
+		var sameID []snapshot.ConflictingCluster
 		sameID, err = readSameID(ctx, readers.IDs, tenant)
-		rivals = append(rivals, sameID...)
+		conflicting = append(conflicting, sameID...)
 	}
-	return &snapshot.Placement{Namespace: namespace, Clusters: clusters.Items, Rivals: rivals}, err
+	return &snapshot.Placement{Namespace: namespace, Clusters: clusters.Items, Conflicting: conflicting}, err
 }
 
 // readSameID reads the other TenantClusters that have the same $(cluster.id).
-func readSameID(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) ([]snapshot.Rival, error) {
+func readSameID(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster) ([]snapshot.ConflictingCluster, error) {
 	var options []client.ListOption
 	if _, isCache := reader.(Cache); isCache {
 		options = append(options, client.MatchingFields{idField: blueprint.ID(tenant)})
@@ -62,8 +62,8 @@ func readSameID(ctx context.Context, reader client.Reader, tenant *v1.TenantClus
 	return withProfiles(ctx, reader, tenant, others)
 }
 
-func withProfiles(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster, others []*v1.TenantCluster) ([]snapshot.Rival, error) {
-	var rivals []snapshot.Rival
+func withProfiles(ctx context.Context, reader client.Reader, tenant *v1.TenantCluster, others []*v1.TenantCluster) ([]snapshot.ConflictingCluster, error) {
+	var conflicting []snapshot.ConflictingCluster
 	for _, other := range others {
 		if client.ObjectKeyFromObject(other) == client.ObjectKeyFromObject(tenant) {
 			continue
@@ -73,8 +73,8 @@ func withProfiles(ctx context.Context, reader client.Reader, tenant *v1.TenantCl
 			return nil, err
 		}
 		if profile != nil {
-			rivals = append(rivals, snapshot.Rival{Tenant: other, Profile: profile})
+			conflicting = append(conflicting, snapshot.ConflictingCluster{Tenant: other, Profile: profile})
 		}
 	}
-	return rivals, nil
+	return conflicting, nil
 }

@@ -3,8 +3,8 @@ package observe
 import (
 	"context"
 	"fmt"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -27,15 +27,22 @@ func ReadQuota(ctx context.Context, reader client.Reader, namespace string) (lim
 }
 
 // ReadAllowance reads a namespace's quota and, if it has one, what a cluster's neighbours use of it.
-func ReadAllowance(ctx context.Context, reader Reader, cluster client.ObjectKey) (limits.Allowance, error) {
+func ReadAllowance(ctx context.Context, reader Reader, cluster client.ObjectKey, now time.Time) (limits.Allowance, error) {
 	quota, err := ReadQuota(ctx, reader, cluster.Namespace)
-	// The command line also works with the CRDs and the roles of a release that had no quotas.
-	if _, isCache := reader.(Cache); !isCache && (IgnoreNotInstalled(err) == nil || apierrors.IsForbidden(err)) {
-		err = nil
-	}
 	if err != nil || len(quota) == 0 {
 		return limits.Allowance{}, err
 	}
 	view, err := ReadView(ctx, reader, cluster.Namespace)
-	return view.Allowance(quota, cluster.Name), err
+	if err != nil {
+		return limits.Allowance{}, err
+	}
+	allowance := view.Allowance(quota, cluster.Name)
+	var lingering []limits.Scalable
+	for _, objects := range view.Clusters {
+		lingering = append(lingering, limits.Lingering(objects, now)...)
+	}
+	if len(lingering) > 0 {
+		allowance.Lingering = quota.Use(lingering)
+	}
+	return allowance, nil
 }

@@ -9,30 +9,32 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 // PresentRevision works out the revision of a profile's present spec, and of its sources' content if it pins that.
-func PresentRevision(ctx context.Context, sources func(context.Context, []v1.Addon) (Manifests, error), profile *v1.TenantProfile) (turns.Present, error) {
-	if !turns.PinsSources(profile) {
-		return turns.PresentRevision(profile, nil), nil
+func PresentRevision(ctx context.Context, sources func(context.Context, []v1.Addon) (Manifests, error), profile *v1.TenantProfile) (revisions.Present, error) {
+	if !revisions.PinsSources(profile) {
+		return revisions.PresentRevision(profile, nil), nil
 	}
 	manifests, err := sources(ctx, profile.Spec.Addons)
 	if err != nil {
-		return turns.Present{}, fmt.Errorf("reading the add-ons' sources: %w", err)
+		return revisions.Present{}, fmt.Errorf("reading the add-ons' sources: %w", err)
 	}
-	return turns.PresentRevision(profile, manifests), nil
+	return revisions.PresentRevision(profile, manifests), nil
 }
 
 // storedRevision reads the revision of a profile's present spec, or gives nil if that is yet to be stored.
 // known, which may be nil, is one that has been read already.
 func storedRevision(ctx context.Context, reader client.Reader, profile *v1.TenantProfile, known *v1.TenantProfileRevision) (stored *v1.TenantProfileRevision, err error) {
-	name, pins := profile.Status.Revision, turns.PinsSources(profile)
+	name := profile.Status.Revision
+	pins := revisions.PinsSources(profile)
 	isStale := name == "" || profile.Status.ObservedGeneration != profile.Generation
 	if isStale && !pins {
-		name = turns.Revision(profile).Name
+		name = revisions.Of(profile).Name
 	}
-	if stored = known; name != "" && (stored == nil || stored.Name != name) {
+	stored = known
+	if name != "" && (stored == nil || stored.Name != name) {
 		stored, err = Get[v1.TenantProfileRevision](ctx, reader, "", name)
 	}
 	if name == "" || stored == nil {
@@ -40,8 +42,8 @@ func storedRevision(ctx context.Context, reader client.Reader, profile *v1.Tenan
 	}
 	// Only the profile's controller names a pinned revision. Its last one stands if the edit made no other.
 	if isStale && pins {
-		startsPinning := len(stored.Sources) == 0 && !turns.DefersPinning(profile)
-		if startsPinning || !turns.SameSpec(&stored.Spec, &turns.Revision(profile).Spec) {
+		startsPinning := len(stored.Sources) == 0 && !revisions.DefersPinning(profile)
+		if startsPinning || !revisions.SameSpec(&stored.Spec, &revisions.Of(profile).Spec) {
 			return nil, nil
 		}
 	}

@@ -29,7 +29,8 @@ func ReadSourceUsers(ctx context.Context, reader client.Reader) (SourceUsers, er
 	for i := range revisions.Items {
 		add := func(source v1.ManifestSource) {
 			key := addons.KeyOf(source)
-			key.Namespace, key.Name = placeholder.ReplaceAllString(key.Namespace, "*"), placeholder.ReplaceAllString(key.Name, "*")
+			key.Namespace = placeholder.ReplaceAllString(key.Namespace, "*")
+			key.Name = placeholder.ReplaceAllString(key.Name, "*")
 			users[key] = users[key].Union(sets.New(revisions.Items[i].Labels[v1.ProfileLabel]))
 		}
 		for _, addon := range revisions.Items[i].Spec.Addons {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/lru"
@@ -33,6 +34,8 @@ type Sources struct {
 	mutex   sync.Mutex
 	watches map[addons.SourceKey]*sourceWatch
 	changed []func(addons.SourceKey)
+	// readers are the clusters that have read each source.
+	readers map[addons.SourceKey]sets.Set[client.ObjectKey]
 
 	copies *lru.Cache
 }
@@ -53,7 +56,10 @@ type cachedSource struct {
 
 // NewSources watches, through a client of the core API group, until lifetime ends.
 func NewSources(lifetime context.Context, core rest.Interface) *Sources {
-	return &Sources{lifetime: lifetime, core: core, watches: map[addons.SourceKey]*sourceWatch{}, copies: lru.New(maxCopies)}
+	return &Sources{
+		lifetime: lifetime, core: core, copies: lru.New(maxCopies),
+		watches: map[addons.SourceKey]*sourceWatch{}, readers: map[addons.SourceKey]sets.Set[client.ObjectKey]{},
+	}
 }
 
 // Subscribe has every later change of a watched source reported.
@@ -118,12 +124,12 @@ func (s *Sources) get(ctx context.Context, key addons.SourceKey) (*cachedSource,
 	return nil, nil
 }
 
-// Keep stops watching the sources that have no users.
+// Keep stops watching each source that no cluster reads, and that no revision names in full. A later read starts its watch again.
 func (s *Sources) Keep(users SourceUsers) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for key, w := range s.watches {
-		if len(users.Of(key)) == 0 {
+		if len(users[key]) == 0 && (len(s.readers[key]) == 0 || len(users.Of(key)) == 0) {
 			w.stop(nil)
 			delete(s.watches, key)
 		}
@@ -146,9 +152,11 @@ func (s *Sources) watch(key addons.SourceKey) (*sourceWatch, error) {
 	if w := s.watches[key]; w != nil && w.running.Err() == nil {
 		return w, nil
 	}
-	resource, example := "configmaps", runtime.Object(&corev1.ConfigMap{})
+	resource := "configmaps"
+	example := runtime.Object(&corev1.ConfigMap{})
 	if key.Secret {
-		resource, example = "secrets", &corev1.Secret{}
+		resource = "secrets"
+		example = &corev1.Secret{}
 	}
 	named := fields.OneTermEqualSelector(metav1.ObjectNameField, key.Name)
 	w := &sourceWatch{SharedInformer: cache.NewSharedInformer(cache.NewListWatchFromClient(s.core, resource, key.Namespace, named), example, 0)}

@@ -22,7 +22,8 @@ func (t *Target) keepAdopted(adoption *snapshot.Adoption) {
 		}
 	}
 	if !t.ID.IsControlPlane() {
-		t.Spec.Machine, t.Spec.Bootstrap = snapshot.KeyOf(t.Templates.Machine), snapshot.KeyOf(t.Templates.Bootstrap)
+		t.Spec.Machine = snapshot.KeyOf(t.Templates.Machine)
+		t.Spec.Bootstrap = snapshot.KeyOf(t.Templates.Bootstrap)
 		return
 	}
 	t.Name = adoption.ControlPlane

@@ -27,7 +27,7 @@ type Autoscaler struct {
 }
 
 // SetAutoscaler gives the step its Autoscaler, if the blueprint deploys one. kubeconfig is nil if the cluster has none.
-func (s *Step) SetAutoscaler(observed *snapshot.Observed, groups snapshot.Groups, kubeconfig *autoscaler.Kubeconfig) {
+func (s *Decision) SetAutoscaler(observed *snapshot.Observed, groups snapshot.Groups, kubeconfig *autoscaler.Kubeconfig) {
 	if !s.Blueprint.DeploysAutoscaler() {
 		return
 	}
@@ -35,7 +35,8 @@ func (s *Step) SetAutoscaler(observed *snapshot.Observed, groups snapshot.Groups
 	s.Autoscaler = a
 	// One that exists outlasts a restore's loss of the statuses, and a Secret that is being replaced.
 	if live := observed.Autoscaler; live != nil {
-		a.Image, a.Kubeconfig = autoscaler.ImageOf(live), autoscaler.KubeconfigOf(live)
+		a.Image = autoscaler.ImageOf(live)
+		a.Kubeconfig = autoscaler.KubeconfigOf(live)
 	} else if kubeconfig == nil || !observed.Initialized() {
 		return
 	}
@@ -55,7 +56,7 @@ func (s *Step) SetAutoscaler(observed *snapshot.Observed, groups snapshot.Groups
 
 // whyAutoscalerStops is the one place that says whether the autoscaler is to have no pod.
 // snapshot.Groups.AutoscalerRuns says when that has come about.
-func (s *Step) whyAutoscalerStops(observed *snapshot.Observed) string {
+func (s *Decision) whyAutoscalerStops(observed *snapshot.Observed) string {
 	if s.Blueprint.Asleep {
 		return "the cluster is hibernated"
 	}
@@ -64,8 +65,9 @@ func (s *Step) whyAutoscalerStops(observed *snapshot.Observed) string {
 
 // setAutoscalerReach covers every MachineDeployment that the autoscaler finds, those that no pool names included.
 // With one template kind missing from its Role, it would hang and report healthy.
-func (s *Step) setAutoscalerReach(observed *snapshot.Observed) {
-	a, scope := s.Autoscaler, &s.Autoscaler.Scope
+func (s *Decision) setAutoscalerReach(observed *snapshot.Observed) {
+	a := s.Autoscaler
+	scope := &s.Autoscaler.Scope
 	for _, machineType := range s.Blueprint.Profile.MachineTypes {
 		a.MachineTemplates = append(a.MachineTemplates, machineType.Template.GroupVersionKind().GroupKind())
 	}

@@ -15,7 +15,8 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 	for i := range targets {
 		t := &targets[i]
 		t.Bounds = &snapshot.Bounds{Min: int64(limits.Share(pool.Min, i, len(targets))), Max: int64(limits.Share(pool.Max, i, len(targets)))}
-		r, was := &t.Replicas, t.liveBounds()
+		r := &t.Replicas
+		was := t.liveBounds()
 		isNew := t.Live == nil && !r.Initial
 		if isNew || t.entersBounds() || (was != nil && t.Bounds.Min > was.Min) {
 			r.Want = max(r.Want, t.Bounds.Min)
@@ -37,7 +38,8 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 	for i := range targets {
 		above := max(0, kept[i]-targets[i].Bounds.Max)
 		cut := min(above, max(0, excess))
-		kept[i], excess = kept[i]-cut, excess-cut
+		kept[i] = kept[i] - cut
+		excess = excess - cut
 		targets[i].Bounds.Max += above - cut
 		borrowed += above - cut
 	}
@@ -45,7 +47,8 @@ func setBounds(targets []Target, pool v1.Autoscaling) {
 	for _, floor := range []int64{1, 0} {
 		for i := len(targets) - 1; i >= 0; i-- {
 			lent := min(borrowed, max(0, targets[i].Bounds.Max-max(kept[i], floor)))
-			targets[i].Bounds.Max, borrowed = targets[i].Bounds.Max-lent, borrowed-lent
+			targets[i].Bounds.Max = targets[i].Bounds.Max - lent
+			borrowed = borrowed - lent
 		}
 	}
 

@@ -1,31 +1,34 @@
 package pace
 
 import (
+	"cmp"
 	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// hibernationTimeoutSeconds bounds a drain, and then the detaching of volumes, where the pool does not.
-const hibernationTimeoutSeconds = 300
-
-// HibernationTimeout is what a pool's deletion timeout becomes while its cluster is asleep. With no Node left to take
-// the pods, a disruption budget would block a drain for ever.
-func HibernationTimeout(seconds *int32) *int32 {
-	if seconds != nil && *seconds > 0 {
-		return seconds
+// HibernationTimeout is what Tenantry declares as a pool's deletion timeout while its cluster is asleep. With no Node left
+// to take the pods, a disruption budget would block a drain for ever. A timeout that someone else has set is left to them.
+func HibernationTimeout(declared *int32, setByOthers bool) *int32 {
+	if declared != nil && *declared > 0 {
+		return declared
 	}
-	return new(int32(hibernationTimeoutSeconds))
+	if declared == nil && setByOthers {
+		return nil
+	}
+	return new(int32(snapshot.HibernationTimeoutSeconds))
 }
 
 // sizePool sizes the groups of one pool as if they had never slept, so that an edit means the same asleep and awake.
-// In a cluster that is asleep it then stores that size, and asks for none.
 func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot.Group, groups snapshot.Groups) {
 	live := make([]*snapshot.Group, len(targets))
 	for i := range targets {
-		live[i], targets[i].Live = targets[i].Live, targets[i].Live.Awake(bp.Asleep)
+		live[i] = targets[i].Live
+		targets[i].Live = targets[i].Live.Awake(bp.Asleep)
 	}
 	awakePredecessor := make([]*snapshot.Group, len(predecessor))
 	for i, g := range predecessor {
@@ -35,16 +38,69 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 
 	for i := range targets {
 		t := &targets[i]
-		if t.Live = live[i]; t.Live != nil {
+		t.Live = live[i]
+		if t.Live != nil {
 			t.Replicas.counted = t.Live.Replicas
 		}
 		t.CannotWake = cannotWake(bp, *t, groups.Quota.Quota)
-		if bp.Asleep {
-			t.hibernate(groups.AutoscalerRuns)
-		} else if t.Live != nil && t.Live.Hibernated != nil && !t.Live.Hibernated.Scaled && !t.Replicas.Declared {
+		isWaking := !bp.Asleep && t.Live != nil && t.Live.Hibernated != nil
+		if isWaking && !t.Live.Hibernated.Scaled && !t.Replicas.Declared {
 			t.Hibernated = t.size()
 		}
 	}
+}
+
+// hibernatePools has each pool store its size, and ask for none. A window opens unattended, so it puts no pool to sleep
+// unless all could wake now.
+func (s *Decision) hibernatePools(groups snapshot.Groups) {
+	var noRoom error
+	if !s.Blueprint.Tenant.Spec.Hibernation.Enabled {
+		noRoom = s.checkRoomToWake(groups)
+	}
+	workers := s.Workers()
+	for i := range workers {
+		t := &workers[i]
+		isAwake := t.Live != nil && t.Live.Hibernated == nil && t.Live.Replicas > 0
+		if noRoom != nil && isAwake && t.Replicas.Want > 0 {
+			t.CannotWake = cmp.Or(t.CannotWake, noRoom.Error())
+		}
+		t.hibernate(groups.AutoscalerRuns)
+	}
+}
+
+// checkRoomToWake returns the bound that the pools would pass if they were built anew, or nil.
+func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
+	var awake []limits.Scalable
+	replaced := sets.New[limits.Ref]()
+	for _, t := range s.Targets {
+		if !t.Hosted {
+			capacity := limits.AmountsOf(s.machineTypeOf(t).Capacity)
+			awake = append(awake, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Want, Capacity: capacity})
+			replaced.Insert(t.ref())
+		}
+	}
+	for _, r := range s.Removals {
+		ref := limits.Ref{Kind: limits.KindMachineDeployment, Name: r.Group.Key.Name}
+		awake = append(awake, limits.Scalable{Ref: ref})
+		replaced.Insert(ref)
+	}
+	for _, other := range groups.Scalables {
+		if !replaced.Has(other.Ref) {
+			awake = append(awake, other)
+		}
+	}
+
+	limit := s.Blueprint.Limit
+	if nodes := limits.Desired(awake); !limit.Allows(nodes) {
+		return fmt.Errorf("the cluster has %d nodes, and %s: lower the counts", nodes, limit)
+	}
+	own := groups.Quota.Quota.Use(awake)
+	for _, b := range groups.Quota.Quota {
+		if own[b.Resource] > 0 && own[b.Resource]+groups.Quota.Others[b.Resource] > b.Max {
+			return fmt.Errorf("%s, which has no room for new machines in their place: lower the counts, or ask for a higher quota", b)
+		}
+	}
+	return nil
 }
 
 // hibernate takes a group to zero, unless it could not come back, or its autoscaler may still be changing its count.
@@ -57,16 +113,19 @@ func (t *Target) hibernate(autoscalerRuns bool) {
 			t.Replicas = unwritten // Its growth would be refused.
 		}
 	case autoscalerRuns && t.Live != nil && has > 0:
-		t.Replicas, t.WaitsForAutoscaler = unwritten, true
+		t.Replicas = unwritten
+		t.WaitsForAutoscaler = true
 	default:
-		t.Asleep, t.Hibernated = true, t.size()
-		t.Replicas, t.Bounds = Replicas{Declared: true, counted: has}, nil
+		t.Hibernated = t.size()
+		t.Asleep = true
+		t.Replicas = Replicas{Declared: true, counted: has}
+		t.Bounds = nil
 	}
 }
 
 // finishWaking keeps the stored size only of the groups that have no room for all of it. Tenantry goes on owning their
 // replicas, which is how a scale by someone else shows.
-func (s *Step) finishWaking() {
+func (s *Decision) finishWaking() {
 	for i := range s.Targets {
 		switch t := &s.Targets[i]; {
 		case t.Asleep || t.Hibernated == nil:

@@ -9,15 +9,17 @@ import (
 
 // fitLimit scales down first, then shares out the room under the limit and the quota: the control plane all the way or
 // not at all, then the successors of removed pools, whose machines make that room, then pool by pool.
-func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
+func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	var growing []*Target
 	byRef := map[limits.Ref]*Target{}
 	for i := range s.Targets {
 		t := &s.Targets[i]
-		if t.Replicas.Granted = t.Replicas.Want; t.Hosted || (t.Live != nil && t.Live.Deleting) {
+		t.Replicas.Granted = t.Replicas.Want
+		if t.Hosted || (t.Live != nil && t.Live.Deleting) {
 			continue
 		}
-		if byRef[t.ref()] = t; t.Grows() || (t.Charge.Capacity != nil && t.changesTemplate()) {
+		byRef[t.ref()] = t
+		if t.Grows() || (t.Quota.Capacity != nil && t.changesTemplate()) {
 			growing = append(growing, t)
 		}
 	}
@@ -34,10 +36,15 @@ func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	scalables := slices.Clone(groups.Scalables)
 	for i := range scalables {
 		if t := byRef[scalables[i].Ref]; t != nil {
-			scalables[i].Replicas, scalables[i].Capacity = min(scalables[i].Replicas, t.Replicas.Want), t.Charge.counted
+			scalables[i].Replicas = min(scalables[i].Replicas, t.Replicas.Want)
+			scalables[i].Capacity = t.Quota.counted
 		}
 	}
-	room, quota := limit.Room(limits.Desired(scalables)), &quotaRoom{quota: groups.Quota.Quota, used: groups.Quota.Total(scalables)}
+	room := limit.Room(limits.Desired(scalables) + limits.Desired(groups.Lingering))
+	quota := &quotaRoom{quota: groups.Quota.Quota, used: groups.Quota.Total(scalables)}
+	for name, amount := range groups.Quota.Lingering {
+		quota.used[name] += amount
+	}
 	for _, t := range growing {
 		r := &t.Replicas
 		quota.takeCapacity(t)
@@ -49,14 +56,15 @@ func (s *Step) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 			growth = 0
 		}
 		quota.take(t, growth)
-		room, r.Granted = room-growth, r.counted+growth
+		room = room - growth
+		r.Granted = r.counted + growth
 		if r.CappedByLimit() {
 			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil)
 			r.Withheld = t.Live == nil && !canStartSmaller
 			t.delayMinimum()
 		}
 		if r.Withheld && t.ID.IsControlPlane() {
-			quota.reservedBy = t.Charge.Shortage
+			quota.reservedBy = t.Quota.Shortage
 		}
 	}
 }
@@ -66,4 +74,9 @@ func (t Target) ref() limits.Ref {
 		return limits.Ref{Kind: limits.KindControlPlane, Name: t.Name}
 	}
 	return limits.Ref{Kind: limits.KindMachineDeployment, Name: t.Name}
+}
+
+// IsCapped reports whether the limit or a quota keeps a group from what it is asked to be.
+func (s *Decision) IsCapped() bool {
+	return slices.ContainsFunc(s.Targets, func(t Target) bool { return t.Replicas.CappedByLimit() || t.Quota.KeepsCapacity })
 }

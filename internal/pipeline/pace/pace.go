@@ -15,8 +15,8 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// Step is what a cluster's groups are to be.
-type Step struct {
+// Decision is what a cluster's groups are to be.
+type Decision struct {
 	// Blueprint is what the targets are of. If that is a version on the way to a later one, Destination is the later one.
 	Blueprint   *blueprint.Blueprint
 	Destination string
@@ -48,13 +48,13 @@ type Target struct {
 	HealthCheck *v1.HealthCheck
 	// RolloutAfter has a worker group replace the machines that are older.
 	RolloutAfter metav1.Time
-	// Wait says why Spec is still the live one.
-	Wait Wait
+	// Deferred says why Spec is still the live one.
+	Deferred Deferral
 	// CannotJoin is true of a kubeadm pool on an older minor than its control plane, which cannot add machines.
 	CannotJoin bool
 
 	Replicas Replicas
-	Charge   Charge
+	Quota    QuotaUsage
 	// Bounds are nil unless the pool is autoscaled.
 	Bounds *snapshot.Bounds
 	// Reported is what the provider says of an autoscaled group's machines. The caller reads it, once it knows the template.
@@ -79,22 +79,22 @@ func (t Target) Key() snapshot.Key {
 	return snapshot.Key{GroupKind: snapshot.MachineDeploymentKind.GroupKind(), Name: t.Name}
 }
 
-// Wait is why a group keeps its version and templates.
-type Wait string
+// Deferral is why a group keeps its version and templates.
+type Deferral string
 
 // The reasons to wait. Only the first two can end by themselves.
 const (
-	WaitForUpgrade Wait = "Upgrade"
-	// WaitForQuota keeps machines whose successors would take more of a quota than it has left.
-	WaitForQuota Wait = "Quota"
-	// WaitCannotJoin keeps machines whose successors could not join the cluster.
-	WaitCannotJoin Wait = "CannotJoin"
-	// WaitNoDowngrade keeps machines that run a newer version than their pool names.
-	WaitNoDowngrade Wait = "NoDowngrade"
+	DeferredForUpgrade Deferral = "Upgrade"
+	// DeferredForQuota keeps machines whose successors would take more of a quota than it has left.
+	DeferredForQuota Deferral = "Quota"
+	// DeferredCannotJoin keeps machines whose successors could not join the cluster.
+	DeferredCannotJoin Deferral = "CannotJoin"
+	// DeferredNoDowngrade keeps machines that run a newer version than their pool names.
+	DeferredNoDowngrade Deferral = "NoDowngrade"
 )
 
 // Next returns what may change now. A version that the control plane cannot take is an error.
-func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error) {
 	bp, err := atWaypoint(final, groups)
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 }
 
 // End returns where the cluster ends up once nothing waits any more, with the replicas that there is room for now.
-func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error) {
 	groups.AutoscalerRuns = false
 	step, err := asked(bp, groups)
 	if err != nil {
@@ -126,12 +126,12 @@ func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 }
 
 // asked returns the targets that the blueprint asks for, whatever room there is.
-func asked(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
+func asked(bp *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error) {
 	controlPlane, err := controlPlaneTarget(bp, groups)
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{Blueprint: bp, Targets: []Target{controlPlane}, Removals: removals(bp, groups), Adoption: groups.Adoption}
+	step := &Decision{Blueprint: bp, Targets: []Target{controlPlane}, Removals: removals(bp, groups), Adoption: groups.Adoption}
 	predecessors := pairPools(bp, groups, step.Removals)
 	for i := range bp.Pools {
 		targets, err := poolTargets(bp, &bp.Pools[i], groups)
@@ -141,18 +141,21 @@ func asked(bp *blueprint.Blueprint, groups snapshot.Groups) (*Step, error) {
 		sizePool(bp, targets, predecessors[bp.Pools[i].Name], groups)
 		step.Targets = append(step.Targets, targets...)
 	}
+	if bp.Asleep {
+		step.hibernatePools(groups)
+	}
 	return step, nil
 }
 
 // fit grants the targets the replicas that the limit and the quota have room for.
-func (s *Step) fit(groups snapshot.Groups) {
-	s.charge(groups)
+func (s *Decision) fit(groups snapshot.Groups) {
+	s.setQuotaUsage(groups)
 	s.fitLimit(s.Blueprint.Limit, groups)
 	s.finishWaking()
 }
 
 // Workers are the targets of the pools.
-func (s *Step) Workers() []Target { return s.Targets[1:] }
+func (s *Decision) Workers() []Target { return s.Targets[1:] }
 
 func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target, error) {
 	object, templates, err := bp.ControlPlane()
@@ -164,7 +167,8 @@ func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target
 		Spec: snapshot.MachineSpec{Version: bp.Version}, Templates: templates,
 	}
 	if !t.Hosted {
-		t.Spec.Machine.Name, t.HealthCheck = templates.Machine.GetName(), bp.Profile.ControlPlane.HealthCheck
+		t.Spec.Machine.Name = templates.Machine.GetName()
+		t.HealthCheck = bp.Profile.ControlPlane.HealthCheck
 	}
 	t.keepAdopted(groups.Adoption)
 	t.Replicas = controlPlaneReplicas(bp, t.Live)
@@ -191,3 +195,7 @@ func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.
 	}
 	return targets, nil
 }
+
+// IsEmpty reports whether the group has no machines, and is to have none. One that is missing, or that was scaled down
+// by hand, is about to be repaired.
+func (t Target) IsEmpty() bool { return t.Replicas.Want == 0 && t.Live != nil && t.Live.IsEmpty() }

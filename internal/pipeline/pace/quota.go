@@ -10,8 +10,8 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// Charge is how one group counts toward a quota. It is zero in a namespace with none.
-type Charge struct {
+// QuotaUsage is how one group counts toward a quota. It is zero in a namespace with none.
+type QuotaUsage struct {
 	// Capacity is what each machine is to count as: the larger of the old and the new, until the old machines have gone.
 	Capacity limits.Amounts
 	// Shortage says, as part of a sentence, why the quota keeps the group from what it is asked to be.
@@ -26,42 +26,47 @@ type Charge struct {
 
 // Grows reports whether the group takes more room than it has, by its replicas or by their capacity.
 func (t Target) Grows() bool {
-	for name, amount := range t.Charge.Capacity {
-		if amount > t.Charge.counted[name] {
+	for name, amount := range t.Quota.Capacity {
+		if amount > t.Quota.counted[name] {
 			return true
 		}
 	}
 	return t.Replicas.Grows()
 }
 
-// charge sets what each group counts as.
-func (s *Step) charge(groups snapshot.Groups) {
+// setQuotaUsage sets what each group counts as.
+func (s *Decision) setQuotaUsage(groups snapshot.Groups) {
 	for i := 0; i < len(s.Targets) && len(groups.Quota.Quota) > 0; i++ {
 		t := &s.Targets[i]
 		if t.Hosted {
 			continue
 		}
-		machineType := s.Blueprint.ControlPlaneMachineType
-		if t.Pool != nil {
-			machineType = t.Pool.Type
-		}
+		machineType := s.machineTypeOf(*t)
 		own := limits.AmountsOf(machineType.Capacity)
-		t.Charge = Charge{Capacity: own, machineType: machineType, counted: own}
+		t.Quota = QuotaUsage{Capacity: own, machineType: machineType, counted: own}
 		switch {
 		case t.Live == nil:
 			continue
 		case t.Live.Capacity == nil:
-			t.Charge.counted = t.runningCapacity(s.Blueprint)
+			t.Quota.counted = t.runningCapacity(s.Blueprint)
 		case len(t.Live.Capacity) > 0 || t.changesTemplate():
-			t.Charge.counted = t.Live.Capacity
+			t.Quota.counted = t.Live.Capacity
 		}
 		// A group that waits gets machines of its old template, even if it has none now.
-		mayGetOldMachines := t.Wait != "" && t.changesTemplate()
+		mayGetOldMachines := t.Deferred != "" && t.changesTemplate()
 		hasOldMachines := !t.Live.IsEmpty() && (t.changesTemplate() || t.Live.MayHaveOlderMachines)
 		if mayGetOldMachines || hasOldMachines {
-			t.Charge.Capacity = own.Larger(t.Charge.counted)
+			t.Quota.Capacity = own.Larger(t.Quota.counted)
 		}
 	}
+}
+
+// machineTypeOf is nil for a hosted control plane.
+func (s *Decision) machineTypeOf(t Target) *v1.MachineType {
+	if t.Pool != nil {
+		return t.Pool.Type
+	}
+	return s.Blueprint.ControlPlaneMachineType
 }
 
 func (t Target) changesTemplate() bool { return t.Live != nil && t.Live.Spec.Machine != t.Spec.Machine }
@@ -70,11 +75,11 @@ func (t Target) changesTemplate() bool { return t.Live != nil && t.Live.Spec.Mac
 // templates. Any other template is taken for one of the group's own type.
 func (t Target) runningCapacity(bp *blueprint.Blueprint) limits.Amounts {
 	if t.Pool == nil {
-		return t.Charge.Capacity
+		return t.Quota.Capacity
 	}
 	capacity := limits.Amounts{}
 	for _, spec := range append([]snapshot.MachineSpec{t.Live.Spec}, t.Live.OlderSpecs...) {
-		found := t.Charge.Capacity
+		found := t.Quota.Capacity
 		for i := 0; i < len(bp.Profile.MachineTypes) && spec.Machine != t.Spec.Machine; i++ {
 			pool := *t.Pool
 			pool.Type = &bp.Profile.MachineTypes[i]
@@ -98,7 +103,8 @@ type quotaRoom struct {
 
 // takeCapacity makes room for the machines that the group keeps to be of their new capacity: for all, or for none.
 func (room *quotaRoom) takeCapacity(t *Target) {
-	c, kept := &t.Charge, min(t.Replicas.Want, t.Replicas.counted)
+	c := &t.Quota
+	kept := min(t.Replicas.Want, t.Replicas.counted)
 	if kept == 0 {
 		return
 	}
@@ -112,7 +118,8 @@ func (room *quotaRoom) takeCapacity(t *Target) {
 			c.Shortage = b.String()
 		}
 	}
-	if c.KeepsCapacity = c.Shortage != ""; c.KeepsCapacity {
+	c.KeepsCapacity = c.Shortage != ""
+	if c.KeepsCapacity {
 		c.Capacity = c.counted
 		return
 	}
@@ -123,7 +130,7 @@ func (room *quotaRoom) takeCapacity(t *Target) {
 
 // fit returns how many of that many more machines there is room for.
 func (room *quotaRoom) fit(t *Target, growth int64) int64 {
-	c := &t.Charge
+	c := &t.Quota
 	if growth == 0 || c.KeepsCapacity {
 		return 0
 	}
@@ -142,7 +149,8 @@ func (room *quotaRoom) fit(t *Target, growth int64) int64 {
 	for _, b := range room.quota {
 		left := max(0, b.Max-room.used[b.Resource])
 		if each := t.addedCapacity().Of(b.Resource, 1); each > 0 && left/each < growth {
-			growth, c.Shortage = left/each, b.String()
+			growth = left / each
+			c.Shortage = b.String()
 		}
 	}
 	return growth
@@ -157,36 +165,37 @@ func (room *quotaRoom) take(t *Target, growth int64) {
 // addedCapacity is what one more machine needs. Replicas that are not declared are written before the capacity is.
 func (t Target) addedCapacity() limits.Amounts {
 	if t.Replicas.Declared {
-		return t.Charge.Capacity
+		return t.Quota.Capacity
 	}
-	return t.Charge.Capacity.Larger(t.Charge.counted)
+	return t.Quota.Capacity.Larger(t.Quota.counted)
 }
 
 // unknown says why the group's machines cannot be counted, or is empty.
 func (room *quotaRoom) unknown(t *Target) string {
-	if b := room.quota.OnCapacity(); b != nil && len(t.Charge.machineType.Capacity) == 0 {
-		return fmt.Sprintf("%s, and the machine type %s gives no capacity", b, t.Charge.machineType.Name)
+	if b := room.quota.OnCapacity(); b != nil && len(t.Quota.machineType.Capacity) == 0 {
+		return fmt.Sprintf("%s, and the machine type %s gives no capacity", b, t.Quota.machineType.Name)
 	}
 	return ""
 }
 
 // waitForQuota has the groups whose new machine type does not fit keep their machines.
-func (s *Step) waitForQuota() {
+func (s *Decision) waitForQuota() {
 	for i := range s.Targets {
 		switch t := &s.Targets[i]; {
-		case !t.Charge.KeepsCapacity || !t.changesTemplate() || t.Wait != "":
+		case !t.Quota.KeepsCapacity || !t.changesTemplate() || t.Deferred != "":
 		case t.ID.IsControlPlane():
 			t.Replicas.Withheld = true // The rest of its spec may be made for the new type.
 		default:
-			t.Wait = WaitForQuota
+			t.Deferred = DeferredForQuota
 		}
 	}
 }
 
 // makesRoomInQuota is makesRoom for each bound. A machine that is deleted must also be as large as its successor, and no
 // neighbour may be waiting to take its room.
-func (s *Step) makesRoomInQuota(groups snapshot.Groups, successors []Target) bool {
-	allowance, used := groups.Quota, groups.Quota.Total(groups.Scalables)
+func (s *Decision) makesRoomInQuota(groups snapshot.Groups, successors []Target) bool {
+	allowance := groups.Quota
+	used := groups.Quota.Total(groups.Scalables)
 	if slices.ContainsFunc(successors, func(t Target) bool { return (&quotaRoom{quota: allowance.Quota}).unknown(&t) != "" }) {
 		return false
 	}
@@ -195,13 +204,15 @@ func (s *Step) makesRoomInQuota(groups snapshot.Groups, successors []Target) boo
 		smallest := int64(limits.MaxAmount)
 		for _, r := range s.Removals {
 			if !r.Group.Deleting && r.Replicas > 0 {
-				freed, smallest = freed+r.Group.Capacity.Of(b.Resource, r.Replicas), min(smallest, r.Group.Capacity.Of(b.Resource, 1))
+				freed = freed + r.Group.Capacity.Of(b.Resource, r.Replicas)
+				smallest = min(smallest, r.Group.Capacity.Of(b.Resource, 1))
 			}
 		}
 		for _, t := range successors {
-			needed, largest = needed+t.Charge.Capacity.Of(b.Resource, t.Replicas.Want-t.Replicas.Granted), max(largest, t.Charge.Capacity.Of(b.Resource, 1))
+			needed = needed + t.Quota.Capacity.Of(b.Resource, t.Replicas.Want-t.Replicas.Granted)
+			largest = max(largest, t.Quota.Capacity.Of(b.Resource, 1))
 		}
-		above := used[b.Resource] - b.Max
+		above := used[b.Resource] + allowance.Lingering[b.Resource] - b.Max
 		if needed == 0 || needed <= -above {
 			continue
 		}
@@ -213,18 +224,20 @@ func (s *Step) makesRoomInQuota(groups snapshot.Groups, successors []Target) boo
 }
 
 // Scalables are the cluster's objects as they are once the targets are reached and the removed pools have gone.
-func (s *Step) Scalables(groups snapshot.Groups) []limits.Scalable {
+func (s *Decision) Scalables(groups snapshot.Groups) []limits.Scalable {
 	var planned []limits.Scalable
 	replaced := map[limits.Ref]bool{}
 	for _, t := range s.Targets {
 		if !t.Hosted {
-			planned, replaced[t.ref()] = append(planned, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Granted, Capacity: t.Charge.Capacity}), true
+			planned = append(planned, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Granted, Capacity: t.Quota.Capacity})
+			replaced[t.ref()] = true
 		}
 	}
 	for _, r := range s.Removals {
 		if !r.KeptByLimit {
 			ref := limits.Ref{Kind: limits.KindMachineDeployment, Name: r.Group.Key.Name}
-			planned, replaced[ref] = append(planned, limits.Scalable{Ref: ref}), true
+			planned = append(planned, limits.Scalable{Ref: ref})
+			replaced[ref] = true
 		}
 	}
 	return append(planned, slices.DeleteFunc(slices.Clone(groups.Scalables), func(o limits.Scalable) bool { return replaced[o.Ref] })...)

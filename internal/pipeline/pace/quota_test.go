@@ -28,7 +28,7 @@ var _ = Describe("Under a quota", func() {
 		allowance = limits.Allowance{Others: cpus(10)}
 	})
 	// plan leaves the cluster that many CPUs beside its neighbours' 10.
-	plan := func(observed *snapshot.Observed, own int64, spec string) *pace.Step {
+	plan := func(observed *snapshot.Observed, own int64, spec string) *pace.Decision {
 		GinkgoHelper()
 		tenant := bt.Tenant(spec)
 		groups := observed.Groups(tenant)
@@ -42,9 +42,9 @@ var _ = Describe("Under a quota", func() {
 	running := func(spec string) *snapshot.Observed {
 		observed := unrecorded(spec)
 		step := plan(observed, 1000, spec)
-		observed.ControlPlane.Object.SetAnnotations(map[string]string{v1.CapacityAnnotation: step.Targets[0].Charge.Capacity.Annotation()})
+		observed.ControlPlane.Object.SetAnnotations(map[string]string{v1.CapacityAnnotation: step.Targets[0].Quota.Capacity.Annotation()})
 		for _, t := range step.Workers() {
-			metav1.SetMetaDataAnnotation(&pacetest.Deployment(observed, t.ID).ObjectMeta, v1.CapacityAnnotation, t.Charge.Capacity.Annotation())
+			metav1.SetMetaDataAnnotation(&pacetest.Deployment(observed, t.ID).ObjectMeta, v1.CapacityAnnotation, t.Quota.Capacity.Annotation())
 		}
 		return observed
 	}
@@ -60,18 +60,18 @@ var _ = Describe("Under a quota", func() {
 		Entry("but none for a type with no capacity", `workers: [{name: a, replicas: 1, machineType: bare}]`, `workers: [{name: a, replicas: 2, machineType: bare}]`, 100, "1"),
 	)
 
-	DescribeTable("a change of machine type", func(before, after string, own, weighs int, wait pace.Wait) {
+	DescribeTable("a change of machine type", func(before, after string, own, weighs int, wait pace.Deferral) {
 		t := plan(running(before), int64(own), after).Workers()[0]
-		Expect(t.Wait).To(Equal(wait))
+		Expect(t.Deferred).To(Equal(wait))
 		keepsSpec := t.Spec == t.Live.Spec
 		Expect(keepsSpec).To(Equal(wait != ""))
-		Expect(t.Charge.Capacity).To(Equal(cpus(int64(weighs))))
+		Expect(t.Quota.Capacity).To(Equal(cpus(int64(weighs))))
 	},
-		Entry("goes ahead if all machines fit", threeSmall, threeLarge, 2+24, 8, pace.Wait("")),
-		Entry("waits if one does not", threeSmall, threeLarge, 2+23, 2, pace.WaitForQuota),
-		Entry("counts only the machines that stay", threeSmall, `workers: [{name: a, replicas: 1, machineType: large}]`, 2+8, 8, pace.Wait("")),
-		Entry("to a smaller one needs no room, and frees none yet", threeLarge, threeSmall, 2, 8, pace.Wait("")),
-		Entry("to one with no capacity waits", threeSmall, `workers: [{name: a, replicas: 3, machineType: bare}]`, 100, 2, pace.WaitForQuota),
+		Entry("goes ahead if all machines fit", threeSmall, threeLarge, 2+24, 8, pace.Deferral("")),
+		Entry("waits if one does not", threeSmall, threeLarge, 2+23, 2, pace.DeferredForQuota),
+		Entry("counts only the machines that stay", threeSmall, `workers: [{name: a, replicas: 1, machineType: large}]`, 2+8, 8, pace.Deferral("")),
+		Entry("to a smaller one needs no room, and frees none yet", threeLarge, threeSmall, 2, 8, pace.Deferral("")),
+		Entry("to one with no capacity waits", threeSmall, `workers: [{name: a, replicas: 3, machineType: bare}]`, 100, 2, pace.DeferredForQuota),
 	)
 
 	It("a pool weighs as its old type for as long as that has a machine, also if the quota is newer than the change", func() {
@@ -80,11 +80,11 @@ var _ = Describe("Under a quota", func() {
 			md := pacetest.Deployment(observed, id)
 			md.Spec.Template = pacetest.Deployment(unrecorded(threeSmall), id).Spec.Template
 			pacetest.Scale(observed, id, 3)
-			Expect(plan(observed, 100, threeSmall).Workers()[0].Charge.Capacity).To(Equal(cpus(2)))
+			Expect(plan(observed, 100, threeSmall).Workers()[0].Quota.Capacity).To(Equal(cpus(2)))
 
 			old.Name, old.Spec.Replicas, old.Status.Replicas = "old", new(int32(0)), new(int32(1))
 			observed.MachineSets = append(observed.MachineSets, old)
-			Expect(plan(observed, 100, threeSmall).Workers()[0].Charge.Capacity).To(Equal(cpus(8)))
+			Expect(plan(observed, 100, threeSmall).Workers()[0].Quota.Capacity).To(Equal(cpus(8)))
 		}
 	})
 
@@ -92,14 +92,14 @@ var _ = Describe("Under a quota", func() {
 		const after = `{version: v1.36.0, workers: [{name: a, replicas: 3}]}`
 		observed := running(`workers: [{name: a, replicas: 0, machineType: large}]`)
 		t := plan(observed, 2+15, after).Workers()[0]
-		Expect(t).To(And(HaveField("Wait", pace.WaitForUpgrade), HaveField("Charge.Capacity", cpus(8)), HaveField("Replicas.Granted", int64(1))))
+		Expect(t).To(And(HaveField("Deferred", pace.DeferredForUpgrade), HaveField("Quota.Capacity", cpus(8)), HaveField("Replicas.Granted", int64(1))))
 	})
 
 	It("a type's new capacity is growth", func() {
 		observed := running(`workers: [{name: a, replicas: 3, machineType: large}]`)
 		profile.Spec.MachineTypes[1].Capacity = bt.Parse[corev1.ResourceList](`cpu: 16`)
-		Expect(plan(observed, 2+47, threeLarge).Workers()[0].Charge).To(And(HaveField("Capacity", cpus(8)), HaveField("Shortage", "TenantQuota team/all allows 59 cpu")))
-		Expect(plan(observed, 2+48, threeLarge).Workers()[0].Charge).To(And(HaveField("Capacity", cpus(16)), HaveField("Shortage", "")))
+		Expect(plan(observed, 2+47, threeLarge).Workers()[0].Quota).To(And(HaveField("Capacity", cpus(8)), HaveField("Shortage", "TenantQuota team/all allows 59 cpu")))
+		Expect(plan(observed, 2+48, threeLarge).Workers()[0].Quota).To(And(HaveField("Capacity", cpus(16)), HaveField("Shortage", "")))
 	})
 
 	It("a control plane whose new type does not fit is not written", func() {

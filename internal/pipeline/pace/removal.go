@@ -50,7 +50,8 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 	if len(leaving) == 0 {
 		return nil
 	}
-	pairs, unpaired := map[string][]*snapshot.Group{}, maps.Clone(leaving)
+	pairs := map[string][]*snapshot.Group{}
+	unpaired := maps.Clone(leaving)
 	for _, g := range groups.Workers {
 		if predecessor := leaving[g.Predecessor]; predecessor != nil {
 			pairs[g.ID.Pool] = predecessor
@@ -59,7 +60,8 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 	}
 
 	for _, byShape := range []bool{true, false} {
-		arriving, candidates := map[string][]string{}, map[string][]string{}
+		arriving := map[string][]string{}
+		candidates := map[string][]string{}
 		shape := func(of string) string {
 			if byShape {
 				return of
@@ -94,7 +96,7 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 
 // paceRemovals deletes removed pools once no other is scaling up. Where the limit or a quota keeps another small, they
 // make room for it a machine at a time.
-func (s *Step) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
+func (s *Decision) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 	for i := range s.Removals {
 		s.Removals[i].Delete = false
 	}
@@ -107,7 +109,8 @@ func (s *Step) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 		switch r := &s.Removals[i]; {
 		case r.Group.Deleting:
 		case s.Blueprint.Asleep && !r.Group.IsEmpty():
-			r.Asleep, r.Replicas = true, 0
+			r.Asleep = true
+			r.Replicas = 0
 		case kept:
 			r.KeptByLimit = true
 		case !capped || r.Replicas == 0:
@@ -130,7 +133,7 @@ func (t Target) isScalingUp() bool {
 
 // makesRoom reports whether every machine that the removed pools lose is either replaced, or was not asked for any more.
 // Above the limit, the first ones to be deleted make no room at all.
-func (s *Step) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
+func (s *Decision) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 	var freed, needed int64
 	for _, r := range s.Removals {
 		if !r.Group.Deleting {
@@ -147,11 +150,12 @@ func (s *Step) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 		if t.CannotJoin {
 			return false
 		}
-		successors, needed = append(successors, t), needed+t.Replicas.Want-t.Replicas.Granted
+		successors = append(successors, t)
+		needed = needed + t.Replicas.Want - t.Replicas.Granted
 	}
 	if fits := s.makesRoomInQuota(groups, successors); !fits || limit.Nodes == nil {
 		return fits
 	}
-	above := limits.Desired(groups.Scalables) - int64(*limit.Nodes)
+	above := limits.Desired(groups.Scalables) + limits.Desired(groups.Lingering) - int64(*limit.Nodes)
 	return needed == 0 || above <= 0 || freed-above >= needed
 }

@@ -48,19 +48,23 @@ func (t Target) ToInherit() int64 {
 func controlPlaneReplicas(bp *blueprint.Blueprint, live *snapshot.Group) Replicas {
 	r := Replicas{Want: 1}
 	if live != nil {
-		r.Want, r.counted = live.Replicas, live.Replicas
+		r.Want = live.Replicas
+		r.counted = live.Replicas
 	} else if initial := bp.Profile.ControlPlane.InitialReplicas; initial != nil {
-		r.Want, r.Initial = int64(*initial), true
+		r.Want = int64(*initial)
+		r.Initial = true
 	}
 	if declared := bp.Tenant.Spec.ControlPlane.Replicas; declared != nil {
-		r.Want, r.Declared = int64(*declared), true
+		r.Want = int64(*declared)
+		r.Declared = true
 	}
 	return r
 }
 
 // setReplicas sizes the groups of one pool. predecessor are the groups of the pool that it replaces, if any.
 func setReplicas(targets []Target, predecessor []*snapshot.Group, groups snapshot.Groups) {
-	pool, inherited := targets[0].Pool, inheritedReplicas(targets, predecessor)
+	pool := targets[0].Pool
+	inherited := inheritedReplicas(targets, predecessor)
 	for i := range targets {
 		t := &targets[i]
 		r := &t.Replicas
@@ -75,16 +79,21 @@ func setReplicas(targets []Target, predecessor []*snapshot.Group, groups snapsho
 		}
 		switch {
 		case pool.Replicas != nil:
-			r.Want, r.Declared = int64(limits.Share(*pool.Replicas, i, len(targets))), true
+			r.Want = int64(limits.Share(*pool.Replicas, i, len(targets)))
+			r.Declared = true
 		case t.Live != nil && t.Predecessor != "" && t.Live.Inherited > t.Live.Replicas:
-			r.Want, r.Inherited = t.Live.Inherited, true
+			r.Want = t.Live.Inherited
+			r.Inherited = true
 		case t.Live != nil:
 			r.Want = t.Live.Replicas
 		case hasOrphans:
 			// The default would scale down the MachineSets that the new MachineDeployment adopts.
-			r.Want, r.Initial = r.counted, true
+			r.Want = r.counted
+			r.Initial = true
 		case t.Predecessor != "":
-			r.Want, r.Initial, r.Inherited = inherited[i], true, true
+			r.Want = inherited[i]
+			r.Initial = true
+			r.Inherited = true
 		case pool.Autoscaling == nil:
 			r.Want = 1
 		}

@@ -28,7 +28,7 @@ func scaled(pool string, replicas ...int32) *snapshot.Observed {
 }
 
 // sizes spells each worker group as REPLICAS, or REPLICAS:MIN-MAX.
-func sizes(step *pace.Step) string {
+func sizes(step *pace.Decision) string {
 	var out []string
 	for _, t := range step.Workers() {
 		text := fmt.Sprint(t.Replicas.Granted)

@@ -9,17 +9,17 @@ import (
 )
 
 // orderUpgrade says which groups may not change their version and templates yet.
-func (s *Step) orderUpgrade(bp *blueprint.Blueprint, groups snapshot.Groups) {
+func (s *Decision) orderUpgrade(bp *blueprint.Blueprint, groups snapshot.Groups) {
 	waiting := waitingPools(bp, groups)
 	for i := range s.Workers() {
 		switch t := &s.Workers()[i]; {
 		case t.Live == nil || t.Live.Deleting:
 		case slices.Contains(waiting, t.ID.Pool) && version.Compare(t.Live.Spec.Version, t.Spec.Version) < 0:
-			t.Wait = WaitForUpgrade
+			t.Deferred = DeferredForUpgrade
 		case newerVersion(t.Live, t.Spec.Version) != "":
-			t.Wait = WaitNoDowngrade
+			t.Deferred = DeferredNoDowngrade
 		case t.Spec != t.Live.Spec && t.WouldStrand():
-			t.Wait = WaitCannotJoin
+			t.Deferred = DeferredCannotJoin
 		}
 	}
 }
@@ -35,9 +35,9 @@ func (t Target) WouldStrand() bool {
 	return slices.ContainsFunc(t.Live.Machines, func(m snapshot.Machine) bool { return m.HasNode && m.Spec != t.Spec })
 }
 
-func (s *Step) keepWaitingGroups() {
+func (s *Decision) keepWaitingGroups() {
 	for i := range s.Targets {
-		if t := &s.Targets[i]; t.Wait != "" {
+		if t := &s.Targets[i]; t.Deferred != "" {
 			t.keep(s.Blueprint)
 		}
 	}

@@ -9,19 +9,20 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-func next(observed *snapshot.Observed, profile string, tenant ...string) *pace.Step {
+func next(observed *snapshot.Observed, profile string, tenant ...string) *pace.Decision {
 	GinkgoHelper()
 	step, err := tryNext(observed, profile, tenant...)
 	Expect(err).NotTo(HaveOccurred())
 	return step
 }
 
-func tryNext(observed *snapshot.Observed, profile string, tenant ...string) (*pace.Step, error) {
+func tryNext(observed *snapshot.Observed, profile string, tenant ...string) (*pace.Decision, error) {
 	bp := bt.Resolve(bt.Profile(profile), bt.Tenant(tenant...))
 	return pace.Next(bp, observed.Groups(bp.Tenant))
 }
@@ -55,11 +56,11 @@ var _ = Describe("an upgrade", func() {
 			observed.Machines = append(observed.Machines, pacetest.Machine("control-plane-"+version, version, map[string]string{clusterv1.MachineControlPlaneLabel: ""}))
 		}
 	}
-	upgrade := func(patches ...string) *pace.Step {
+	upgrade := func(patches ...string) *pace.Decision {
 		return next(observed, ``, append([]string{pools, "version: " + to}, patches...)...)
 	}
 	// expectVersions also checks that each group has the templates of its version.
-	expectVersions := func(step *pace.Step, versions ...string) {
+	expectVersions := func(step *pace.Decision, versions ...string) {
 		GinkgoHelper()
 		for i, version := range versions {
 			want := snapshot.SpecOf(&running(pools, "version: "+version).MachineDeployments[i].Spec.Template.Spec)
@@ -82,7 +83,7 @@ var _ = Describe("an upgrade", func() {
 	It("waits for the last old machine of the control plane", func() {
 		controlPlane(to, from, to)
 		expectVersions(upgrade(), from, from, from, from)
-		Expect(upgrade().Workers()).To(HaveEach(HaveField("Wait", pace.WaitForUpgrade)))
+		Expect(upgrade().Workers()).To(HaveEach(HaveField("Deferred", pace.DeferredForUpgrade)))
 	})
 
 	It("ends with every pool on the new version", func() {
@@ -127,7 +128,7 @@ var _ = Describe("an upgrade", func() {
 
 	It("keeps the machines of a pinned kubeadm pool, whose successors could not join", func() {
 		step := upgrade(`workers: [{name: a, version: v1.35.0, machineType: large}]`)
-		Expect(step.Workers()[0]).To(And(HaveField("Wait", pace.WaitCannotJoin), HaveField("Spec", step.Workers()[0].Live.Spec)))
+		Expect(step.Workers()[0]).To(And(HaveField("Deferred", pace.DeferredCannotJoin), HaveField("Spec", step.Workers()[0].Live.Spec)))
 	})
 
 	It("takes a pool back to the machines that it still has, and no further once a new one has joined", func() {
@@ -137,10 +138,10 @@ var _ = Describe("an upgrade", func() {
 		stuck.Status = clusterv1.MachineStatus{}
 		observed.Machines = append(observed.Machines, stuck)
 		expectVersions(upgrade(pinned), from)
-		Expect(upgrade(pinned).Workers()[0].Replaced().Names).To(ConsistOf("stuck"))
+		Expect(impact.Replaced(upgrade(pinned).Workers()[0]).Names).To(ConsistOf("stuck"))
 
 		moved(0)
-		Expect(upgrade(pinned).Workers()[0]).To(And(HaveField("Wait", pace.WaitNoDowngrade), HaveField("Spec.Version", to)))
+		Expect(upgrade(pinned).Workers()[0]).To(And(HaveField("Deferred", pace.DeferredNoDowngrade), HaveField("Spec.Version", to)))
 	})
 
 	DescribeTable("of the control plane may be taken back",
@@ -192,7 +193,7 @@ var _ = Describe("an upgrade", func() {
 	It("removes no machine of a pool that has yet to grow to a size set by hand", func() {
 		pacetest.Deployment(observed, ids[0]).Spec.Replicas = new(int32(3))
 		t := upgrade(`workers: [{name: a, replicas: 1}]`).Workers()[0]
-		Expect(t.Removed().Count).To(BeZero())
+		Expect(impact.Removed(t).Count).To(BeZero())
 	})
 
 	It("over two minors has the pools follow before the second", func() {

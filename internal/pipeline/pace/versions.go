@@ -39,7 +39,8 @@ func CheckVersions(spec, previous *v1.TenantClusterSpec, groups snapshot.Groups)
 }
 
 func checkControlPlane(spec *v1.TenantClusterSpec, groups snapshot.Groups) field.ErrorList {
-	g, want := groups.ControlPlane, version.Normalize(spec.Version)
+	g := groups.ControlPlane
+	want := version.Normalize(spec.Version)
 	// A cloud may upgrade a managed control plane past its spec. Keeping that spec downgrades nothing.
 	if g == nil || g.Spec.Version == "" || (g.Hosted && g.Spec.Version == want) {
 		return nil
@@ -47,7 +48,7 @@ func checkControlPlane(spec *v1.TenantClusterSpec, groups snapshot.Groups) field
 	if newer := newerVersion(g, want); newer != "" {
 		return forbid(versionPath, "the control plane already runs %s, and a downgrade to %s is not supported: use %[1]s or newer", newer, want)
 	}
-	if g.Hosted && version.Minor(g.Spec.Version) > version.Minor(want) {
+	if g.Hosted && !g.Refused && version.Minor(g.Spec.Version) > version.Minor(want) {
 		return forbid(versionPath, "the control plane has been given %s, and its provider refuses a downgrade to %s: use %[1]s or newer", g.Spec.Version, want)
 	}
 	if !isLaterMinor(spec.Version, g.Spec.Version) {

@@ -15,13 +15,16 @@ import (
 // Waypoint is the version that the control plane may have now, on its way to that of a resolved spec. It goes one minor
 // at a time, and only once the pools that follow it have caught up. It is the spec's own if the profile lacks a minor between.
 func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups snapshot.Groups) string {
-	g, want := groups.ControlPlane, version.Normalize(spec.Version)
+	g := groups.ControlPlane
+	want := version.Normalize(spec.Version)
 	if g == nil || g.Spec.Version == "" || !isLaterMinor(spec.Version, g.Spec.Version) {
 		return want
 	}
-	minor, next := version.Minor(g.Spec.Version), want
+	minor := version.Minor(g.Spec.Version)
+	next := want
 	for between := version.Minor(want) - 1; between > minor; between-- {
-		if next = blueprint.NewestPatch(profile.Versions, between); next == "" {
+		next = blueprint.NewestPatch(profile.Versions, between)
+		if next == "" {
 			return want
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -21,7 +21,7 @@ func (p *planner) mayWrite(object render.Object, live *unstructured.Unstructured
 
 func (p *planner) isAdopted(object render.Object) bool {
 	adoption := p.Step.Adoption
-	return adoption != nil && (object.IsRoot() || (object.Policy == render.WorkersPolicy && adoption.Group(object.GetName()) != nil))
+	return adoption != nil && (object.IsRoot() || (object.Role == render.RoleWorkers && adoption.Group(object.GetName()) != nil))
 }
 
 // takesOver reports whether the step is the first write to an adopted object.
@@ -32,9 +32,10 @@ func (p *planner) takesOver(object render.Object, live *unstructured.Unstructure
 // takeOver completes the first step for an adopted object. Its earlier field managers keep only what Tenantry does not
 // declare: a field that they shared would outlast its removal from the profile.
 func takeOver(step *Step) error {
-	step.Adopts, step.Repair = true, nil
+	step.Adopts = true
+	step.Repair = nil
 	if step.Group != nil && step.Group.Spec == step.Group.Live.Spec {
-		step.Effect = pace.InPlace // The adoption has compared the rest, with the API server's defaults.
+		step.Effect = impact.InPlace // The adoption has compared the rest, with the API server's defaults.
 	}
 	if _, orphaned := step.Live.GetAnnotations()[v1.OrphanedAnnotation]; orphaned {
 		step.PatchAfter = []jsonpatch.Operation{jsonpatch.NewOperation("remove", pointerTo("metadata", "annotations", v1.OrphanedAnnotation), nil)}

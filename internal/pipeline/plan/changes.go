@@ -33,7 +33,8 @@ func follow(node any, path fieldpath.Path) (any, int) {
 		if element.FieldName != nil {
 			fields, _ := node.(map[string]any)
 			var found bool
-			if node, found = fields[*element.FieldName]; !found {
+			node, found = fields[*element.FieldName]
+			if !found {
 				return nil, depth
 			}
 			continue

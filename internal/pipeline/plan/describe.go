@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 )
@@ -17,13 +18,14 @@ func (p *planner) describe(step *Step, differences []difference) {
 		if hasPrefix(d.path, "metadata", "annotations", v1.AppliedHashAnnotation) && !d.drift {
 			continue
 		}
-		step.Fields, step.paths = append(step.Fields, spell(d.path)), append(step.paths, d.path)
+		step.Fields = append(step.Fields, spell(d.path))
+		step.paths = append(step.paths, d.path)
 		step.ChangesSpec = step.ChangesSpec || hasPrefix(d.path, "spec")
 		if step.Group != nil {
-			step.Effect = max(step.Effect, step.Group.EffectOfField(names(d.path)))
+			step.Effect = max(step.Effect, impact.EffectOfField(*step.Group, names(d.path)))
 		}
 		// A pause stops the autoscaler under another of Tenantry's field managers.
-		resumes := step.Policy == render.AutoscalerPolicy && hasPrefix(d.path, "spec", "replicas") && len(d.managers) == 0
+		resumes := step.Role == render.RoleAutoscaler && hasPrefix(d.path, "spec", "replicas") && len(d.managers) == 0
 		if d.drift && !step.ResetManagedFields && !resumes {
 			if step.Repair == nil {
 				step.Repair = &Repair{}
@@ -35,15 +37,15 @@ func (p *planner) describe(step *Step, differences []difference) {
 	step.Effect = max(step.Effect, p.effectOfHealthCheck(*step))
 }
 
-func (p *planner) effectOfHealthCheck(step Step) pace.Effect {
-	if step.Policy != render.HealthCheckPolicy || !step.ChangesSpec {
-		return pace.InPlace
+func (p *planner) effectOfHealthCheck(step Step) impact.Effect {
+	if step.Role != render.RoleHealthCheck || !step.ChangesSpec {
+		return impact.InPlace
 	}
 	pool := step.Object.GetLabels()[v1.PoolLabel]
 	if slices.ContainsFunc(p.Step.Targets, func(t pace.Target) bool { return t.ID.Pool == pool && t.Live != nil && !t.Live.IsEmpty() }) {
-		return pace.MayReplace
+		return impact.MayReplace
 	}
-	return pace.InPlace
+	return impact.InPlace
 }
 
 // existed tells an object that someone deleted from one that is new.
@@ -53,11 +55,11 @@ func (p *planner) existed(object render.Object) bool {
 	switch {
 	case inSync == nil || (inSync.Status != metav1.ConditionTrue && inSync.Reason != v1.ReasonForeignFields):
 		return false
-	case object.Policy == render.TemplatePolicy, object.Policy == render.AddonSecretPolicy:
+	case object.Role == render.RoleTemplate, object.Role == render.RoleAddonSecret:
 		return p.referenced().Has(object.Key()) && tenant.Status.Revision != ""
-	case object.Policy == render.AddonSetPolicy && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AddonsAppliedCondition):
+	case object.Role == render.RoleAddonSet && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AddonsAppliedCondition):
 		return false
-	case object.Policy == render.AutoscalerPolicy && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AutoscalerReadyCondition):
+	case object.Role == render.RoleAutoscaler && !meta.IsStatusConditionTrue(tenant.Status.Conditions, v1.AutoscalerReadyCondition):
 		return false
 	}
 	return tenant.Status.ObservedGeneration == tenant.Generation && tenant.Status.Revision == p.Blueprint.Revision

@@ -94,7 +94,8 @@ func (c *comparison) value(path fieldpath.Path, pointer string, want, live any, 
 	ours := all.includeUs()
 	switch want := want.(type) {
 	case map[string]any:
-		if len(want) == 0 && live != nil && !c.redeclared {
+		// What is in an empty object then are the schema's defaults, which no apply removes.
+		if len(want) == 0 && live != nil && (!c.redeclared || !isAtomicMap(path)) {
 			return
 		}
 		// Where there is no schema, Tenantry still owns a map that someone has emptied, and it looks like one value.

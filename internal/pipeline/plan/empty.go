@@ -30,7 +30,8 @@ func (c *comparison) isUnset(path fieldpath.Path, want, live any, all owners) bo
 func emptyingPatch(pointer string, want, live map[string]any, all owners) []jsonpatch.Operation {
 	var nested, removals []jsonpatch.Operation
 	for _, key := range slices.Sorted(maps.Keys(live)) {
-		fieldOwners, at := all.field(key), pointer+"/"+pointerEscaper.Replace(key)
+		fieldOwners := all.field(key)
+		at := pointer + "/" + pointerEscaper.Replace(key)
 		wanted, isDeclared := want[key]
 		if !fieldOwners.includeUs() {
 			continue

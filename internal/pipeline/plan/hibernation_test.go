@@ -122,7 +122,7 @@ var _ = Describe("hibernation", func() {
 		interrupt := func(w *world) {
 			steps := w.plan().Steps
 			for _, step := range steps[:random.IntN(len(steps)+1)] {
-				if step.Policy == render.WorkersPolicy && step.Group != nil {
+				if step.Role == render.RoleWorkers && step.Group != nil {
 					w.apply(step)
 				}
 			}

@@ -1,5 +1,5 @@
 // Package plan works out the writes that take a cluster from what is observed to what is desired: drift, the
-// hand-over of replicas, and pruning. It is pure, and imports render and what that imports.
+// hand-over of replicas, and pruning. It is pure, and imports impact and what that imports.
 package plan
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -51,7 +52,7 @@ type Step struct {
 	// ChangesSpec is false of a step that other controllers have no need to act on.
 	ChangesSpec bool
 	// Effect is what the step does to the machines that it keeps.
-	Effect pace.Effect
+	Effect impact.Effect
 	// Repair is set if the step undoes what someone else did.
 	Repair *Repair
 
@@ -77,7 +78,7 @@ func (s Step) Key() snapshot.Key { return snapshot.KeyOf(s.Object) }
 
 // IsRescale is true of a repair that only puts a pool's replicas back.
 func (s Step) IsRescale() bool {
-	return s.Policy == render.WorkersPolicy && s.Repair != nil && len(s.paths) == 1 && hasPrefix(s.paths[0], "spec", "replicas")
+	return s.Role == render.RoleWorkers && s.Repair != nil && len(s.paths) == 1 && hasPrefix(s.paths[0], "spec", "replicas")
 }
 
 // Repair describes drift. One with no fields is of an object that was deleted.
@@ -104,7 +105,7 @@ type Plan struct {
 // Input is what a plan is made from.
 type Input struct {
 	Blueprint *blueprint.Blueprint
-	Step      *pace.Step
+	Step      *pace.Decision
 	Desired   *render.Desired
 	Observed  *snapshot.Observed
 	Live      *snapshot.Objects
@@ -129,7 +130,7 @@ func Make(in Input) (*Plan, error) {
 	}
 	leftOver := p.leftOver()
 	for _, object := range p.writable() {
-		if object.Policy == render.ClusterPolicy {
+		if object.Role == render.RoleCluster {
 			object = p.withLeftOverKinds(object, leftOver)
 		}
 		if err := p.object(object); err != nil {
@@ -196,8 +197,8 @@ func (p *planner) writable() []render.Object {
 	var out []render.Object
 	for _, object := range p.Desired.Objects {
 		switch live := p.Live.ByKey[object.Key()]; {
-		case live != nil && object.Policy == render.KeptTemplatePolicy:
-		case live != nil && object.Policy == render.AutoscalerPolicy && !p.mayWrite(object, live):
+		case live != nil && object.Role == render.RoleKeptTemplate:
+		case live != nil && object.Role == render.RoleAutoscaler && !p.mayWrite(object, live):
 			p.ForeignAutoscaler = append(p.ForeignAutoscaler, object.Key())
 		case live != nil && !p.mayWrite(object, live):
 			p.Conflicts = append(p.Conflicts, object.Key())
@@ -208,7 +209,7 @@ func (p *planner) writable() []render.Object {
 		}
 	}
 	return slices.DeleteFunc(out, func(object render.Object) bool {
-		if object.Policy == render.AutoscalerPolicy {
+		if object.Role == render.RoleAutoscaler {
 			return len(p.ForeignAutoscaler) > 0
 		}
 		return slices.ContainsFunc(object.Needs, func(key snapshot.Key) bool { return slices.Contains(p.Conflicts, key) })

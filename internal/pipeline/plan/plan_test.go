@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -32,7 +32,7 @@ var _ = Describe("a plan", func() {
 		func(tenant string, want bool) {
 			steps := built(web(``)).wants(tenant).plan().Steps
 			Expect(steps).NotTo(BeEmpty())
-			Expect(slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Effect == pace.Replaces })).To(Equal(want))
+			Expect(slices.ContainsFunc(steps, func(s plan.Step) bool { return s.Effect == impact.Replaces })).To(Equal(want))
 		},
 		Entry("for a version", `{version: v1.36.0, `+web(``)+`}`, true),
 		Entry("for a machine type", web(`machineType: large`), true),

@@ -65,7 +65,7 @@ func (p *planner) prune(leftOver []*unstructured.Unstructured) {
 		case live.GetDeletionTimestamp() != nil:
 		case policy.Pruning == render.PruneWhenUnreferenced && (p.referenced().Has(snapshot.KeyOf(live)) || !p.setsAreKnown()):
 		case policy.Pruning == render.PruneWithAddon && p.isUndelivered(live.GetLabels()[v1.AddonLabel]):
-		case policy == render.HealthCheckPolicy && p.isBeingRemoved(live.GetLabels()[v1.PoolLabel]):
+		case policy.Role == render.RoleHealthCheck && p.isBeingRemoved(live.GetLabels()[v1.PoolLabel]):
 		default:
 			p.Steps = append(p.Steps, Step{Action: Delete, Policy: policy, Object: live, Live: live, NeedsAll: true})
 		}

@@ -19,7 +19,8 @@ import (
 func (p *planner) object(object render.Object) error {
 	step := Step{Policy: object.Policy, Object: object.Unstructured, Live: p.liveOf(object), Needs: p.needs(object), Group: object.Group}
 	if step.Live == nil {
-		step.Action, step.ChangesSpec = Create, true
+		step.Action = Create
+		step.ChangesSpec = true
 		step.Effect = p.effectOfHealthCheck(step)
 		if p.existed(object) {
 			step.Repair = &Repair{}
@@ -41,7 +42,8 @@ func (p *planner) object(object render.Object) error {
 	changesOwner := p.handOverReplicas(step, all)
 
 	found := compare(step.Object, step.Live, all)
-	step.Action, step.ResetManagedFields = Update, !all.includeUs()
+	step.Action = Update
+	step.ResetManagedFields = !all.includeUs()
 	step.Patch = append(found.patch, turnRemoval(step, all)...)
 	takesOver := p.takesOver(object, step.Live)
 	if step.ResetManagedFields && !takesOver {
@@ -89,7 +91,8 @@ func (p *planner) handOverReplicas(step Step, all owners) bool {
 	if step.Group == nil {
 		return false
 	}
-	replicas, ownsReplicas := step.Group.Replicas, all.field("spec", "replicas").includeUs()
+	replicas := step.Group.Replicas
+	ownsReplicas := all.field("spec", "replicas").includeUs()
 	if replicas.Declared {
 		return !ownsReplicas && !step.Group.ID.IsControlPlane()
 	}
@@ -106,7 +109,8 @@ func handOver(of Step, replicas int64) Step {
 	object.SetName(of.Live.GetName())
 	step := Step{Action: HandOver, Policy: of.Policy, Object: object, Live: of.Live, Group: of.Group, NeedsAll: of.NeedsAll}
 	if live, _, _ := unstructured.NestedInt64(of.Live.Object, "spec", "replicas"); live != replicas {
-		step.Fields, step.ChangesSpec = []string{"spec.replicas"}, true
+		step.Fields = []string{"spec.replicas"}
+		step.ChangesSpec = true
 		step.paths = []fieldpath.Path{fieldpath.MakePathOrDie("spec", "replicas")}
 	}
 	return step
@@ -118,7 +122,7 @@ func turnRemoval(step Step, all owners) []jsonpatch.Operation {
 	_, has := step.Live.GetAnnotations()[v1.TurnAnnotation]
 	_, wants := step.Object.GetAnnotations()[v1.TurnAnnotation]
 	owners := all.field("metadata", "annotations", v1.TurnAnnotation)
-	if onlyOurs := len(owners) == 1 && owners.includeUs(); step.Policy != render.ClusterPolicy || !has || wants || onlyOurs {
+	if onlyOurs := len(owners) == 1 && owners.includeUs(); step.Role != render.RoleCluster || !has || wants || onlyOurs {
 		return nil
 	}
 	return []jsonpatch.Operation{jsonpatch.NewOperation("remove", pointerTo("metadata", "annotations", v1.TurnAnnotation), nil)}
@@ -132,7 +136,7 @@ func IsPatchManager(entry metav1.ManagedFieldsEntry) bool {
 // needs keeps a refused object from leaving others half-built, and records a revision before anything is built from it.
 func (p *planner) needs(object render.Object) []snapshot.Key {
 	if p.Observed.Cluster != nil {
-		if object.Policy == render.ClusterPolicy {
+		if object.Role == render.RoleCluster {
 			return nil
 		}
 		return append(slices.Clip(object.Needs), snapshot.ClusterKey(p.Blueprint.Tenant.Name))

@@ -105,3 +105,10 @@ func hasPrefix(path fieldpath.Path, prefix ...string) bool {
 func spell(path fieldpath.Path) string {
 	return strings.TrimPrefix(path.String(), ".")
 }
+
+// isAtomicMap is true of the maps that an apply replaces as a whole: selectors and references.
+func isAtomicMap(path fieldpath.Path) bool {
+	at := names(path)
+	name := strings.ToLower(at[len(at)-1])
+	return strings.HasSuffix(name, "selector") || strings.HasSuffix(name, "ref")
+}

@@ -35,7 +35,7 @@ type world struct {
 	sets    []clusterv1.MachineSet
 	asleep  bool
 	// step is that of the last plan.
-	step *pace.Step
+	step *pace.Decision
 }
 
 // built is a world in which the TenantCluster has been built, and all its machines are ready.
@@ -80,7 +80,7 @@ func (w *world) try() (*plan.Plan, error) {
 	var err error
 	w.step, err = pace.Next(bp, observed.Groups(w.tenant))
 	Expect(err).NotTo(HaveOccurred())
-	desired, err := render.Objects(bp, w.step)
+	desired, err := render.Objects(w.step, render.Dependencies{})
 	Expect(err).NotTo(HaveOccurred())
 	return plan.Make(plan.Input{Blueprint: bp, Step: w.step, Desired: desired, Observed: observed, Live: &snapshot.Objects{ByKey: w.objects}})
 }
@@ -97,7 +97,7 @@ func (w *world) run() (spelt []string) {
 	GinkgoHelper()
 	for _, step := range w.plan().Steps {
 		text := fmt.Sprintf("%s %s", step.Action, step.Object.GetKind())
-		if step.Policy == render.WorkersPolicy {
+		if step.Role == render.RoleWorkers {
 			text = fmt.Sprintf("%s %s", step.Action, strings.Split(step.Object.GetName(), "-")[1])
 		}
 		if step.Action == plan.Delete {

@@ -32,14 +32,17 @@ func (r *renderer) addons() error {
 	if len(r.bp.Addons) == 0 {
 		return nil
 	}
-	r.desired.Addons = addons.Build(r.bp.AddonInput())
+	input := r.bp.AddonInput()
+	input.Sources = r.Sources
+	r.desired.Addons = addons.Build(input)
 	for i := range r.desired.Addons {
-		addon, cluster := &r.desired.Addons[i], r.bp.Tenant.Name
+		addon := &r.desired.Addons[i]
+		cluster := r.bp.Tenant.Name
 		set := AddonSetName(cluster, addon.Name)
 		delivery := addons.Delivery{
 			Set: set, OnceSet: blueprint.DerivedName(cluster, "addon", addon.Name, "once"),
 			SecretName:  func(suffix string) string { return AddonSecretName(cluster, addon.Name, suffix) },
-			LiveSecrets: r.bp.Delivered.Secrets[set], Binding: r.bp.Delivered.Binding,
+			LiveSecrets: r.Delivered.Secrets[set], Binding: r.Delivered.Binding,
 		}
 		addon.Place(delivery)
 		if err := errors.Join(
@@ -54,7 +57,8 @@ func (r *renderer) addons() error {
 
 // addonSet renders a ClusterResourceSet and the Secrets of the chunks that are placed in it, if there are any.
 func (r *renderer) addonSet(addon *addons.Result, name string, strategy addonsv1.ClusterResourceSetStrategy) error {
-	clusterName, labels := r.bp.Tenant.Name, map[string]string{v1.AddonLabel: addon.Name}
+	clusterName := r.bp.Tenant.Name
+	labels := map[string]string{v1.AddonLabel: addon.Name}
 	set := &addonsv1.ClusterResourceSet{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec: addonsv1.ClusterResourceSetSpec{

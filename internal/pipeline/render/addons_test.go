@@ -16,11 +16,11 @@ import (
 )
 
 // withAddon is a cluster whose one add-on has these documents.
-func withAddon(documents ...string) *blueprint.Blueprint {
+func withAddon(documents ...string) (*blueprint.Blueprint, render.Dependencies) {
 	bp := bt.Resolve(bt.Profile(`addons: [{name: app, substitute: true, manifests: [{secret: {namespace: platform, name: app}}]}]`), bt.Tenant())
 	key := addons.KeyOf(bp.Profile.Addons[0].Manifests[0])
-	bp.Sources = map[addons.SourceKey]*addons.Source{key: addons.Parse(key, map[string][]byte{"all": []byte(strings.Join(documents, "\n---\n"))})}
-	return bp
+	sources := map[addons.SourceKey]*addons.Source{key: addons.Parse(key, map[string][]byte{"all": []byte(strings.Join(documents, "\n---\n"))})}
+	return bp, render.Dependencies{Sources: sources}
 }
 
 func configMap(name, value string) string {
@@ -52,11 +52,11 @@ func BenchmarkAddons(b *testing.B) {
 			documents = append(documents, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: ns, name: d%d},
 				spec: {template: {spec: {containers: [{name: main, image: i, args: [--cluster=$(cluster.name)]}]}}}}`, i))
 		}
-		bp := withAddon(documents...)
+		bp, dependencies := withAddon(documents...)
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if desired, err := render.NewCluster(bp); err != nil || len(desired.Addons[0].Chunks) == 0 {
+				if desired, err := render.NewCluster(bp, dependencies); err != nil || len(desired.Addons[0].Chunks) == 0 {
 					b.Fatal(err, desired.Addons)
 				}
 			}

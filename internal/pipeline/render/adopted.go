@@ -11,7 +11,7 @@ import (
 
 // KeptTemplatePolicy is that of a template from before an adoption. Other clusters may use it, so it is created if it
 // is missing, and never updated.
-var KeptTemplatePolicy = Policy{Phase: PhaseTemplates, Owner: OwnedByCluster}
+var KeptTemplatePolicy = Policy{Role: RoleKeptTemplate, Phase: PhaseTemplates, Owner: OwnedByCluster}
 
 func (r *renderer) infrastructureName() string {
 	if r.step.Adoption != nil {

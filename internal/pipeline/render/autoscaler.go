@@ -14,7 +14,9 @@ import (
 
 // autoscaler renders the objects of the cluster's cluster-autoscaler. Each needs those before it.
 func (r *renderer) autoscaler() error {
-	target, tenant, profile := r.step.Autoscaler, r.bp.Tenant, r.bp.Profile
+	target := r.step.Autoscaler
+	tenant := r.bp.Tenant
+	profile := r.bp.Profile
 	if target == nil || target.Image == "" {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -68,21 +66,16 @@ func (r *renderer) cluster() error {
 	if err != nil {
 		return err
 	}
-	params := []byte("{}")
-	if len(r.bp.NamespaceParams) > 0 {
-		if params, err = json.Marshal(r.bp.NamespaceParams); err != nil {
-			return fmt.Errorf("encoding the namespace's params: %w", err)
-		}
+	record := r.Record
+	record.Revision = r.bp.Revision
+	record.Params = r.bp.NamespaceParams
+	annotations, err := record.Annotations()
+	if err != nil {
+		return err
 	}
-	record := map[string]string{
-		v1.RevisionAnnotation: r.bp.Revision, v1.NamespaceParamsAnnotation: string(params), v1.BuiltKindsAnnotation: snapshot.FormatKinds(r.prunableKinds()),
-	}
-	for key, value := range map[string]string{v1.TurnAnnotation: r.bp.Turn, v1.TurnChecksAnnotation: r.bp.TurnChecks} {
-		if value != "" {
-			record[key] = value
-		}
-	}
-	cluster.Labels, cluster.Annotations = r.withUniqueLabels(cluster.Labels), merged(cluster.Annotations, record, r.bp.Records)
+	annotations[v1.BuiltKindsAnnotation] = snapshot.FormatKinds(r.prunableKinds())
+	cluster.Annotations = merged(cluster.Annotations, annotations)
+	cluster.Labels = r.withUniqueLabels(cluster.Labels)
 	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: r.infrastructureName()})
 	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
 	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})
@@ -92,7 +85,7 @@ func (r *renderer) cluster() error {
 func (r *renderer) prunableKinds() []schema.GroupVersionKind {
 	var kinds []schema.GroupVersionKind
 	for _, object := range r.desired.Objects {
-		if kind := object.GroupVersionKind(); object.Policy == ResourcePolicy && !slices.Contains(snapshot.CoreKinds, kind) {
+		if kind := object.GroupVersionKind(); object.Role == RoleResource && !slices.Contains(snapshot.CoreKinds, kind) {
 			kinds = append(kinds, kind)
 		}
 	}

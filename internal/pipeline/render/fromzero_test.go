@@ -182,7 +182,7 @@ var _ = Describe("what the autoscaler is told of a pool at zero", func() {
 			step, err := pace.End(bp, snapshot.Groups{})
 			Expect(err).NotTo(HaveOccurred())
 			step.Workers()[0].Reported = autoscaler.Platform{Architecture: "arm64"}
-			Expect(render.Objects(bp, step)).To(WithTransform(toldLabels, HaveKeyWithValue(corev1.LabelArchStable, want)))
+			Expect(render.Objects(step, render.Dependencies{})).To(WithTransform(toldLabels, HaveKeyWithValue(corev1.LabelArchStable, want)))
 		}
 	})
 
@@ -192,6 +192,6 @@ var _ = Describe("what the autoscaler is told of a pool at zero", func() {
 		bp := bt.Resolve(bt.Profile(kubeadm(`{kubeletExtraArgs: [{name: node-labels, value: a=new}]}`)), bt.Tenant(zoned, `version: v1.36.0`))
 		step, err := pace.Next(bp, observed.Groups(tenant))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(render.Objects(bp, step)).To(WithTransform(toldLabels, HaveKeyWithValue("a", "old")))
+		Expect(render.Objects(step, render.Dependencies{})).To(WithTransform(toldLabels, HaveKeyWithValue("a", "old")))
 	})
 })

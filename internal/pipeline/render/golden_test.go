@@ -6,7 +6,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // CHANGING THIS TEST WOULD ROLL EVERY USER'S MACHINES.
@@ -78,9 +79,9 @@ var _ = Describe("what fixed inputs give, which no release may change", func() {
 	})
 
 	It("is this revision, and this target", func() {
-		revision := turns.Revision(profile).Name
+		revision := revisions.Of(profile).Name
 		Expect(revision).To(Equal("golden-42270d0b"), "a stored revision would no longer have the name of its spec")
-		Expect(turns.Record{Revision: revision, Params: bt.Parse[v1.Params](`disk: 80`)}.Target()).To(Equal("golden-42270d0b+d9430654"))
+		Expect(snapshot.Record{Revision: revision, Params: bt.Parse[v1.Params](`disk: 80`)}.Target()).To(Equal("golden-42270d0b+d9430654"))
 	})
 
 	It("is this kubeadm config, which has no name to show a change", func() {

@@ -72,10 +72,10 @@ func replicasOf(t *pace.Target) *int32 {
 
 // capacityAnnotation is empty in a namespace with no quota.
 func capacityAnnotation(t *pace.Target) map[string]string {
-	if t.Charge.Capacity == nil {
+	if t.Quota.Capacity == nil {
 		return map[string]string{}
 	}
-	return map[string]string{v1.CapacityAnnotation: t.Charge.Capacity.Annotation()}
+	return map[string]string{v1.CapacityAnnotation: t.Quota.Capacity.Annotation()}
 }
 
 func refTo(key snapshot.Key) clusterv1.ContractVersionedObjectReference {

@@ -12,6 +12,7 @@ import (
 
 // Policy is how an object is written and deleted.
 type Policy struct {
+	Role  Role
 	Phase Phase
 	Owner Owner
 	// Guarded is true if a write carries the resourceVersion. A stale one could reset replicas, or take a Cluster back
@@ -19,6 +20,24 @@ type Policy struct {
 	Guarded bool
 	Pruning Pruning
 }
+
+// Role is what an object is to its cluster.
+type Role string
+
+// The roles.
+const (
+	RoleResource       Role = "Resource"
+	RoleInfrastructure Role = "Infrastructure"
+	RoleControlPlane   Role = "ControlPlane"
+	RoleCluster        Role = "Cluster"
+	RoleTemplate       Role = "Template"
+	RoleKeptTemplate   Role = "KeptTemplate"
+	RoleWorkers        Role = "Workers"
+	RoleHealthCheck    Role = "HealthCheck"
+	RoleAddonSecret    Role = "AddonSecret"
+	RoleAddonSet       Role = "AddonSet"
+	RoleAutoscaler     Role = "Autoscaler"
+)
 
 // Phase is when an object is first written.
 type Phase int
@@ -66,16 +85,16 @@ const (
 
 // The policies of the objects that Tenantry builds.
 var (
-	ResourcePolicy       = Policy{Phase: PhaseResources, Owner: OwnedByClusterLater, Pruning: PruneAtOnce}
-	InfrastructurePolicy = Policy{Phase: PhaseInfrastructure}
-	ControlPlanePolicy   = Policy{Phase: PhaseControlPlane, Guarded: true}
-	ClusterPolicy        = Policy{Phase: PhaseCluster, Guarded: true}
-	TemplatePolicy       = Policy{Phase: PhaseTemplates, Owner: OwnedByCluster, Pruning: PruneWhenUnreferenced}
-	WorkersPolicy        = Policy{Phase: PhaseWorkers, Owner: OwnedByCluster, Guarded: true}
-	HealthCheckPolicy    = Policy{Phase: PhaseHealthChecks, Owner: OwnedByCluster, Pruning: PruneAtOnce}
-	AddonSecretPolicy    = Policy{Phase: PhaseAddonSecrets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
-	AddonSetPolicy       = Policy{Phase: PhaseAddonSets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
-	AutoscalerPolicy     = Policy{Phase: PhaseAutoscaler, Owner: OwnedByCluster, Pruning: PruneAtOnce}
+	ResourcePolicy       = Policy{Role: RoleResource, Phase: PhaseResources, Owner: OwnedByClusterLater, Pruning: PruneAtOnce}
+	InfrastructurePolicy = Policy{Role: RoleInfrastructure, Phase: PhaseInfrastructure}
+	ControlPlanePolicy   = Policy{Role: RoleControlPlane, Phase: PhaseControlPlane, Guarded: true}
+	ClusterPolicy        = Policy{Role: RoleCluster, Phase: PhaseCluster, Guarded: true}
+	TemplatePolicy       = Policy{Role: RoleTemplate, Phase: PhaseTemplates, Owner: OwnedByCluster, Pruning: PruneWhenUnreferenced}
+	WorkersPolicy        = Policy{Role: RoleWorkers, Phase: PhaseWorkers, Owner: OwnedByCluster, Guarded: true}
+	HealthCheckPolicy    = Policy{Role: RoleHealthCheck, Phase: PhaseHealthChecks, Owner: OwnedByCluster, Pruning: PruneAtOnce}
+	AddonSecretPolicy    = Policy{Role: RoleAddonSecret, Phase: PhaseAddonSecrets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
+	AddonSetPolicy       = Policy{Role: RoleAddonSet, Phase: PhaseAddonSets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
+	AutoscalerPolicy     = Policy{Role: RoleAutoscaler, Phase: PhaseAutoscaler, Owner: OwnedByCluster, Pruning: PruneAtOnce}
 )
 
 // PolicyOf is the policy of a live object that has Tenantry's labels and is no longer declared.
@@ -98,5 +117,5 @@ func PolicyOf(live *unstructured.Unstructured) Policy {
 
 // IsRoot reports whether the policy is that of the Cluster, the control plane or the infrastructure cluster.
 func (p Policy) IsRoot() bool {
-	return p == ClusterPolicy || p == ControlPlanePolicy || p == InfrastructurePolicy
+	return p.Role == RoleCluster || p.Role == RoleControlPlane || p.Role == RoleInfrastructure
 }

@@ -45,7 +45,8 @@ func (r *renderer) pools() error {
 }
 
 func (r *renderer) machineDeployment(t *pace.Target) error {
-	clusterName, pool := r.bp.Tenant.Name, t.Pool
+	clusterName := r.bp.Tenant.Name
+	pool := t.Pool
 	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
 	selector := r.selector(t.Name)
 	poolLabel := map[string]string{v1.PoolLabel: pool.Name}
@@ -80,9 +81,10 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 			},
 		},
 	}
-	if timeouts := &md.Spec.Template.Spec.Deletion; t.Asleep {
-		timeouts.NodeDrainTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeDrainTimeoutSeconds)
-		timeouts.NodeVolumeDetachTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeVolumeDetachTimeoutSeconds)
+	if t.Asleep {
+		timeouts := &md.Spec.Template.Spec.Deletion
+		timeouts.NodeDrainTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeDrainTimeoutSeconds, t.Live != nil && t.Live.HasOwnDrainTimeout)
+		timeouts.NodeVolumeDetachTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeVolumeDetachTimeoutSeconds, t.Live != nil && t.Live.HasOwnDetachTimeout)
 	}
 	md.Annotations = merged(metadata.Annotations, r.workerAnnotations(t, &md.Spec.Template))
 	md.Spec.Rollout.After = t.RolloutAfter

@@ -3,6 +3,7 @@
 package render
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/tenantry-io/tenantry/internal/addons"
@@ -52,9 +53,21 @@ func (d *Desired) Unstructured() []*unstructured.Unstructured {
 	return out
 }
 
+// Dependencies are what a cluster's objects are made from, beside its blueprint and its targets. Any may be left out.
+type Dependencies struct {
+	// Record is what the Cluster is to record. Its revision and params are always the blueprint's.
+	Record snapshot.Record
+	// Sources are the add-ons' manifests. One that is missing must not stop the rest.
+	Sources map[addons.SourceKey]*addons.Source
+	// Secrets are those that the resources copy, with nil for one that does not exist.
+	Secrets map[addons.SourceKey]*corev1.Secret
+	// Delivered keeps an unchanged part of an add-on in the Secret that delivered it.
+	Delivered addons.Delivered
+}
+
 // Objects renders the cluster.
-func Objects(bp *blueprint.Blueprint, step *pace.Step) (*Desired, error) {
-	r := &renderer{bp: bp, step: step}
+func Objects(step *pace.Decision, dependencies Dependencies) (*Desired, error) {
+	r := &renderer{Dependencies: dependencies, bp: step.Blueprint, step: step}
 	for _, part := range []func() error{r.resources, r.infrastructure, r.controlPlane, r.cluster, r.pools, r.sourceCopies, r.addons, r.autoscaler, r.refuseClashes} {
 		if err := part(); err != nil {
 			return nil, err
@@ -64,16 +77,17 @@ func Objects(bp *blueprint.Blueprint, step *pace.Step) (*Desired, error) {
 }
 
 // NewCluster renders a cluster of which nothing exists yet.
-func NewCluster(bp *blueprint.Blueprint) (*Desired, error) {
+func NewCluster(bp *blueprint.Blueprint, dependencies Dependencies) (*Desired, error) {
 	step, err := pace.End(bp, snapshot.Groups{})
 	if err != nil {
 		return nil, err
 	}
-	return Objects(bp, step)
+	return Objects(step, dependencies)
 }
 
 type renderer struct {
+	Dependencies
 	bp      *blueprint.Blueprint
-	step    *pace.Step
+	step    *pace.Decision
 	desired Desired
 }

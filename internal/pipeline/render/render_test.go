@@ -21,7 +21,7 @@ func tree(text string) map[string]any { return bt.Parse[map[string]any](text) }
 
 func rendered(profile *v1.TenantProfile, tenant *v1.TenantCluster) *render.Desired {
 	GinkgoHelper()
-	desired, err := render.NewCluster(bt.Resolve(profile, tenant))
+	desired, err := render.NewCluster(bt.Resolve(profile, tenant), render.Dependencies{})
 	Expect(err).NotTo(HaveOccurred())
 	return desired
 }

@@ -35,7 +35,7 @@ func (r *renderer) resources() error {
 		declared := Resource{Name: resource.Name, Key: snapshot.Key{GroupKind: resource.Kind.GroupKind(), Name: resource.ObjectName}, WaitForReady: resource.WaitForReady}
 		object := resource.Object
 		if resource.CopyOf != nil {
-			object = copyOf(r.bp.Secrets[*resource.CopyOf], resource)
+			object = copyOf(r.Secrets[*resource.CopyOf], resource)
 		}
 		if object == nil {
 			declared.MissingSource = resource.CopyOf
@@ -50,8 +50,8 @@ func (r *renderer) resources() error {
 }
 
 // Copies renders only the Secrets that the profile's resources copy.
-func Copies(bp *blueprint.Blueprint) (*Desired, error) {
-	r := &renderer{bp: bp, step: &pace.Step{}}
+func Copies(bp *blueprint.Blueprint, dependencies Dependencies) (*Desired, error) {
+	r := &renderer{Dependencies: dependencies, bp: bp, step: &pace.Decision{}}
 	if err := r.resources(); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func Copies(bp *blueprint.Blueprint) (*Desired, error) {
 
 // IsCopy reports whether a declared object is a copied Secret. No other resource can be a Secret.
 func IsCopy(policy Policy, key snapshot.Key) bool {
-	return policy == ResourcePolicy && key.GroupKind == corev1.SchemeGroupVersion.WithKind("Secret").GroupKind()
+	return policy.Role == RoleResource && key.GroupKind == corev1.SchemeGroupVersion.WithKind("Secret").GroupKind()
 }
 
 // copyOf takes a Secret's type and data, and none of its metadata. It returns nil for nil.
@@ -85,18 +85,18 @@ func copyOf(source *corev1.Secret, resource blueprint.Resource) *unstructured.Un
 // refuseClashes keeps a resource from being written in turn with another object of its kind and name.
 func (r *renderer) refuseClashes() error {
 	for _, resource := range r.desired.Resources {
-		if slices.ContainsFunc(r.desired.Objects, func(o Object) bool { return o.Policy != ResourcePolicy && o.Key() == resource.Key }) {
+		if slices.ContainsFunc(r.desired.Objects, func(o Object) bool { return o.Role != RoleResource && o.Key() == resource.Key }) {
 			return fmt.Errorf("resource %s: Tenantry builds a %s itself: give the resource another objectName", resource.Name, resource.Key)
 		}
 	}
 	return nil
 }
 
-// UniqueLabels are the labels by which a cluster has the values of its unique params, with the param's name for each.
-func UniqueLabels(in blueprint.Inputs) map[string]string {
+// UniqueLabels are the labels by which a cluster has the values of its unique params in a profile, with the param's name for each.
+func UniqueLabels(in blueprint.Inputs, profile string) map[string]string {
 	labels := map[string]string{}
 	for param, value := range in.UniqueValues() {
-		sum := sha256.Sum256([]byte(in.Tenant.Spec.Profile + "/" + param + "/" + value))
+		sum := sha256.Sum256([]byte(profile + "/" + param + "/" + value))
 		labels[fmt.Sprintf("%s%x", v1.UniqueLabelPrefix, sum[:16])] = param
 	}
 	return labels
@@ -105,7 +105,7 @@ func UniqueLabels(in blueprint.Inputs) map[string]string {
 // withUniqueLabels adds those labels. Their values are empty, since a param's name need not be a valid one.
 func (r *renderer) withUniqueLabels(labels map[string]string) map[string]string {
 	labels = merged(labels)
-	for key := range UniqueLabels(r.bp.Inputs) {
+	for key := range merged(UniqueLabels(r.bp.Inputs, r.bp.Tenant.Spec.Profile), r.Record.FormerProfiles) {
 		labels[key] = ""
 	}
 	return labels

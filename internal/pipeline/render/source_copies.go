@@ -20,7 +20,7 @@ func (r *renderer) sourceCopies() error {
 		copied := sets.New[string]()
 		for _, manifest := range addon.Manifests {
 			key := addons.KeyOf(manifest)
-			source := r.bp.Sources[key]
+			source := r.Sources[key]
 			if source == nil || source.Digest != r.bp.SourceDigests[key.String()] || copied.Has(source.Digest) {
 				continue
 			}

@@ -127,7 +127,8 @@ func (o *Observed) recordedAdoption() *Adoption {
 	texts := []string{o.Cluster.Annotations[v1.AdoptionAnnotation]}
 	if o.ControlPlane != nil {
 		if backup := o.ControlPlane.Object.GetAnnotations()[v1.AdoptionAnnotation]; backup != texts[0] {
-			if texts = append(texts, backup); AnnotationEdited(o.Cluster, v1.AdoptionAnnotation) {
+			texts = append(texts, backup)
+			if AnnotationEdited(o.Cluster, v1.AdoptionAnnotation) {
 				slices.Reverse(texts)
 			}
 		}

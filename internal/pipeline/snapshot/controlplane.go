@@ -24,17 +24,19 @@ func (o *Observed) controlPlaneGroup(wasInitialized bool) *Group {
 	g := &Group{
 		Key: KeyOf(cp.Object), ResourceVersion: cp.Object.GetResourceVersion(), Deleting: cp.Object.GetDeletionTimestamp() != nil, Hosted: !cp.OnMachines,
 		Spec:     MachineSpec{Version: cp.Version, Machine: Key{Name: cp.MachineTemplate}},
-		Replicas: int64(ptr.Deref(cp.Replicas, 1)), Ready: int64(cp.Ready), Observed: true, RolledOut: cp.Pending == "",
+		Replicas: int64(ptr.Deref(cp.Replicas, 1)), Ready: int64(cp.Ready), Observed: true, RolledOut: cp.Pending == "", Refused: cp.Refused,
 	}
 	g.Current, _, _ = unstructured.NestedInt64(cp.Object.Object, "status", "replicas")
-	g.Capacity, g.MayHaveOlderMachines = limits.CapacityOf(cp.Object), !g.RolledOut
+	g.Capacity = limits.CapacityOf(cp.Object)
+	g.MayHaveOlderMachines = !g.RolledOut
 
 	var machines []*clusterv1.Machine
 	running := slices.Clone(cp.Running)
 	for i := range o.Machines {
 		// A Machine is there well before the control plane reports its version.
 		if _, isMember := o.Machines[i].Labels[clusterv1.MachineControlPlaneLabel]; isMember {
-			machines, running = append(machines, &o.Machines[i]), append(running, o.Machines[i].Spec.Version)
+			machines = append(machines, &o.Machines[i])
+			running = append(running, o.Machines[i].Spec.Version)
 		}
 	}
 	g.Running = spelledAs(cp.Version, running)

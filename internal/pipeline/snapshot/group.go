@@ -75,6 +75,8 @@ type Group struct {
 	Bounds *Bounds
 	// Hibernated is nil unless it is asleep, or has yet to get all its replicas back.
 	Hibernated *Hibernated
+	// These are true of a deletion timeout that is above 0, and that hibernation did not set.
+	HasOwnDrainTimeout, HasOwnDetachTimeout bool
 	// FromZero are the annotations in which Tenantry last described its Nodes to the autoscaler.
 	FromZero map[string]string
 	// LacksAutoscaling is true if Tenantry last wrote it for a pool with no autoscaling.
@@ -83,6 +85,8 @@ type Group struct {
 	Observed bool
 	// RolledOut is true if it has exactly the machines that its spec asks for, all ready.
 	RolledOut bool
+	// Refused is true of a hosted control plane whose provider has refused its spec.
+	Refused bool
 	// Cause is the deepest known reason for which it is not rolled out, or empty.
 	Cause string
 

@@ -17,6 +17,8 @@ type Groups struct {
 	Workers []*Group
 	// Scalables are all that counts toward the node limit, whoever made it.
 	Scalables []limits.Scalable
+	// Lingering are the machines that stay in deletion, and count against growth. Whoever knows the time sets them.
+	Lingering []limits.Scalable
 	// Quota is the namespace's, with what the other clusters use of it. Whoever reads that sets it.
 	Quota limits.Allowance
 	// Adoption is nil for a cluster that Tenantry built.
@@ -63,7 +65,8 @@ func (all Groups) OfPool(pool *v1.Pool) []*Group {
 // Groups finds the TenantCluster's groups by their labels.
 func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
-	all.Adoption, all.AutoscalerRuns = o.Adoption(tenant), AutoscalerRuns(o.Autoscaler)
+	all.Adoption = o.Adoption(tenant)
+	all.AutoscalerRuns = AutoscalerRuns(o.Autoscaler)
 	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {
@@ -81,7 +84,8 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 		}
 		// The name tells a group from someone's copy of one, which has its labels.
 		if !g.ID.IsControlPlane() && all.NameOf(g.ID, tenant.Name) == md.Name {
-			all.Workers, all.byID[g.ID] = append(all.Workers, g), g
+			all.Workers = append(all.Workers, g)
+			all.byID[g.ID] = g
 		} else {
 			all.mislabelled[md.Name] = g
 		}

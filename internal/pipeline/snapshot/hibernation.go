@@ -5,6 +5,7 @@ import (
 	"math"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -42,10 +43,24 @@ func (g *Group) Awake(isAsleep bool) *Group {
 	}
 	awake := *g
 	if isAsleep || !g.Hibernated.Scaled {
-		awake.Replicas, awake.Bounds = g.Hibernated.Replicas, g.Hibernated.Bounds
+		awake.Replicas = g.Hibernated.Replicas
+		awake.Bounds = g.Hibernated.Bounds
 	} else if g.Bounds == nil {
 		awake.Bounds = g.Hibernated.Bounds
 	}
 	awake.LacksAutoscaling = g.LacksAutoscaling && g.Hibernated.Bounds == nil
 	return &awake
+}
+
+// HibernationTimeoutSeconds bounds a drain, and then the detaching of volumes, where a sleeping pool does not.
+const HibernationTimeoutSeconds = 300
+
+func isOwnTimeout(md *clusterv1.MachineDeployment, name string, seconds *int32) bool {
+	if seconds == nil || *seconds <= 0 {
+		return false
+	}
+	if !metav1.HasAnnotation(md.ObjectMeta, v1.HibernatedAnnotation) || *seconds != HibernationTimeoutSeconds {
+		return true
+	}
+	return isTaken(md, fieldpath.MakePathOrDie("spec", "template", "spec", "deletion", name))
 }

@@ -18,8 +18,11 @@ import (
 type Machine struct {
 	Name string
 	// Spec has only the version for a machine of the control plane.
-	Spec    MachineSpec
-	HasNode bool
+	Spec     MachineSpec
+	HasNode  bool
+	NotReady bool
+	// Outdated is true of a machine that its control plane is going to replace.
+	Outdated bool
 }
 
 // setMachines sets what the group's Machines tell: their order, the versions that have joined, and the worst condition.
@@ -44,13 +47,15 @@ func (g *Group) setMachines(machines []*clusterv1.Machine, order clusterv1.Machi
 			joined = append(joined, m.Spec.Version)
 		}
 		if m.DeletionTimestamp == nil {
-			g.Machines = append(g.Machines, Machine{Name: m.Name, Spec: specOf(m), HasNode: HasNode(m)})
+			outdated := g.ID.IsControlPlane() && conditions.IsFalse(m, clusterv1.MachineUpToDateCondition)
+			g.Machines = append(g.Machines, Machine{Name: m.Name, Spec: specOf(m), HasNode: HasNode(m), NotReady: NodeIsNotReady(m), Outdated: outdated})
 		}
 		if p := problemOf(m); p.severity > worst.severity {
 			worst = p
 		}
 	}
-	g.Joined, g.Cause = spelledAs(g.Spec.Version, joined), cmp.Or(g.Cause, worst.message)
+	g.Joined = spelledAs(g.Spec.Version, joined)
+	g.Cause = cmp.Or(g.Cause, worst.message)
 }
 
 // deletionRank is lowest for the Machines that Cluster API scales down first.
@@ -74,6 +79,11 @@ func HasNode(m *clusterv1.Machine) bool {
 	return m.Status.NodeRef.IsDefined() || (m.Spec.ProviderID != "" && !knownToLackNode)
 }
 
+// NodeIsNotReady is false where Cluster API cannot tell, as while it cannot reach the cluster.
+func NodeIsNotReady(m *clusterv1.Machine) bool {
+	return conditions.IsFalse(m, clusterv1.MachineNodeReadyCondition)
+}
+
 // problem is what is wrong with one Machine. The zero value is nothing.
 type problem struct {
 	severity int
@@ -81,7 +91,8 @@ type problem struct {
 }
 
 func problemOf(m *clusterv1.Machine) problem {
-	ready, deleting := conditions.Get(m, clusterv1.MachineReadyCondition), conditions.Get(m, clusterv1.MachineDeletingCondition)
+	ready := conditions.Get(m, clusterv1.MachineReadyCondition)
+	deleting := conditions.Get(m, clusterv1.MachineDeletingCondition)
 	describe := func(severity int, state string, c *metav1.Condition) problem {
 		return problem{severity, fmt.Sprintf("Machine %s %s: %s", m.Name, state, OneLine(cmp.Or(c.Message, c.Reason)))}
 	}

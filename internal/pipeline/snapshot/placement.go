@@ -14,12 +14,12 @@ type Placement struct {
 	Namespace *corev1.Namespace
 	// Clusters are those of the same name, in every namespace.
 	Clusters []clusterv1.Cluster
-	// Rivals are the other TenantClusters of the same name, or of the same $(cluster.id) if the profile uses that.
-	Rivals []Rival
+	// Conflicting are the other TenantClusters of the same name, or of the same $(cluster.id) if the profile uses that.
+	Conflicting []ConflictingCluster
 }
 
-// Rival is another TenantCluster, with its profile.
-type Rival struct {
+// ConflictingCluster is another TenantCluster, with its profile.
+type ConflictingCluster struct {
 	Tenant  *v1.TenantCluster
 	Profile *v1.TenantProfile
 }

@@ -35,7 +35,8 @@ func Summarize(object *unstructured.Unstructured) *Summary {
 	s := &Summary{Key: KeyOf(object), Cluster: text("spec", "clusterName")}
 	if s.Key.Group != clusterv1.GroupVersion.Group {
 		state := controlplane.Read(object)
-		s.Scalable, s.Hosted = limits.NewScalable(limits.KindControlPlane, object, state.Replicas), state.MachineTemplate == ""
+		s.Scalable = limits.NewScalable(limits.KindControlPlane, object, state.Replicas)
+		s.Hosted = state.MachineTemplate == ""
 		s.Managed = object.GetLabels()[v1.BuiltForLabel] != ""
 		return s
 	}
@@ -47,11 +48,13 @@ func Summarize(object *unstructured.Unstructured) *Summary {
 	switch s.Key.Kind {
 	case clusterv1.ClusterKind:
 		kind := schema.GroupKind{Group: text("spec", "controlPlaneRef", "apiGroup"), Kind: text("spec", "controlPlaneRef", "kind")}
-		s.Managed, s.ControlPlane = IsManaged(object, s.Name), Key{GroupKind: kind, Name: text("spec", "controlPlaneRef", "name")}
+		s.Managed = IsManaged(object, s.Name)
+		s.ControlPlane = Key{GroupKind: kind, Name: text("spec", "controlPlaneRef", "name")}
 		_, s.Orphaned = object.GetAnnotations()[v1.OrphanedAnnotation]
 	case limits.KindMachineDeployment:
 		paused, _, _ := unstructured.NestedBool(object.Object, "spec", "paused")
-		s.Managed, s.Paused = IsManaged(object, s.Cluster), s.Paused || paused
+		s.Managed = IsManaged(object, s.Cluster)
+		s.Paused = s.Paused || paused
 	}
 	return s
 }

@@ -38,11 +38,16 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	}
 	g.Inherited, _ = annotatedNumber(md, v1.InheritedReplicasAnnotation)
 	g.Hibernated = hibernatedOf(md)
+	timeouts := md.Spec.Template.Spec.Deletion
+	g.HasOwnDrainTimeout = isOwnTimeout(md, "nodeDrainTimeoutSeconds", timeouts.NodeDrainTimeoutSeconds)
+	g.HasOwnDetachTimeout = isOwnTimeout(md, "nodeVolumeDetachTimeoutSeconds", timeouts.NodeVolumeDetachTimeoutSeconds)
 	g.FromZero = autoscaler.FromZeroAnnotationsOf(md.Annotations)
 
 	// The MachineSets tell what is up to date. The MachineDeployment's own status trails a change of its template, and
 	// calls no Machine up to date whose kubelet spells its version in another way.
-	specs, inUse, outdated := map[string]MachineSpec{}, 0, false
+	specs := map[string]MachineSpec{}
+	inUse := 0
+	outdated := false
 	var running []string
 	var upToDate int64
 	for _, set := range machineSets {
@@ -51,7 +56,8 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 		if count(set.Spec.Replicas) == 0 && count(set.Status.Replicas) == 0 {
 			continue
 		}
-		inUse, running = inUse+1, append(running, spec.Version)
+		inUse = inUse + 1
+		running = append(running, spec.Version)
 		if spec == g.Spec {
 			upToDate += count(set.Status.Replicas)
 		} else {
@@ -65,7 +71,8 @@ func workerGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.Machi
 	if inUse > 0 {
 		g.UpToDate = upToDate
 	}
-	g.Capacity, g.MayHaveOlderMachines = limits.CapacityOf(md), !g.Observed || len(g.OlderSpecs) > 0 || (inUse == 0 && g.UpToDate < g.Current)
+	g.Capacity = limits.CapacityOf(md)
+	g.MayHaveOlderMachines = !g.Observed || len(g.OlderSpecs) > 0 || (inUse == 0 && g.UpToDate < g.Current)
 	for _, reported := range md.Status.Versions {
 		running = append(running, reported.Version)
 	}

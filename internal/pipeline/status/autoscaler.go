@@ -70,7 +70,9 @@ func (w *writer) setAutoscalerReady(in Input) {
 }
 
 func (in Input) autoscalerReady() verdict {
-	target, live, name := in.Step.Autoscaler, in.Observed.Autoscaler, autoscaler.Name(in.Tenant.Name)
+	target := in.Step.Autoscaler
+	live := in.Observed.Autoscaler
+	name := autoscaler.Name(in.Tenant.Name)
 	switch {
 	case len(in.Plan.ForeignAutoscaler) > 0:
 		var kinds []string

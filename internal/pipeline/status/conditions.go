@@ -47,7 +47,9 @@ func (in Input) capped() *stall.Error {
 	if in.Stall != nil {
 		return nil
 	}
-	reason, byLimit, byQuota := v1.ReasonLimitReached, in.cappedByLimit(), in.cappedByQuota()
+	reason := v1.ReasonLimitReached
+	byLimit := in.cappedByLimit()
+	byQuota := in.cappedByQuota()
 	parts := slices.DeleteFunc([]string{byLimit, byQuota}, func(part string) bool { return part == "" })
 	if len(parts) == 0 {
 		return nil
@@ -65,13 +67,17 @@ func (in Input) cappedByLimit() string {
 	var missing int64
 	var capped []string
 	for _, t := range in.Step.Targets {
-		if r := t.Replicas; r.CappedByLimit() && t.Charge.Shortage == "" {
+		if r := t.Replicas; r.CappedByLimit() && t.Quota.Shortage == "" {
 			missing += r.Want - r.Granted
 			capped = append(capped, fmt.Sprintf("%s has %d of %d", t.Key(), r.Granted, r.Want))
 		}
 	}
 	if missing == 0 {
 		return ""
+	}
+	if lingering := len(in.Groups.Lingering); lingering > 0 {
+		return fmt.Sprintf("%s, and %d of its machines stay in deletion, so there is no room for %d more (%s): see what keeps them from being drained",
+			in.Choice.Blueprint.Limit, lingering, missing, stall.FirstFew(capped, ", "))
 	}
 	return fmt.Sprintf("%s, so there is no room for %d more (%s): lower other replicas, or ask for a higher limit", in.Choice.Blueprint.Limit, missing, stall.FirstFew(capped, ", "))
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -19,7 +18,10 @@ import (
 // Profile returns a profile's status. Every user may read it, so it counts clusters, and neither names nor quotes one.
 func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now time.Time) v1.TenantProfileStatus {
 	status := *profile.Status.DeepCopy()
-	status.ObservedGeneration, status.Revision, status.Clusters, status.Turns = profile.Generation, revision, &fleet.Counts, fleet.PublishedTurns
+	status.ObservedGeneration = profile.Generation
+	status.Revision = revision
+	status.Clusters = &fleet.Counts
+	status.Turns = fleet.PublishedTurns
 	status.Stages = fleet.Stages
 
 	var parts []string
@@ -48,17 +50,13 @@ func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now 
 	}
 	count(len(fleet.Turns), v1.ReasonRollingOut, "rolling")
 	setCondition(&status.Conditions, v1.UpToDateCondition, upToDate, profile.Generation, metav1.NewTime(now))
-	if turns.TracksProgress(profile) {
-		setCondition(&status.Conditions, v1.StalledCondition, profileStalled(profile, fleet.Stalls), profile.Generation, metav1.NewTime(now))
-	} else {
-		meta.RemoveStatusCondition(&status.Conditions, v1.StalledCondition)
-	}
+	setCondition(&status.Conditions, v1.StalledCondition, profileStalled(profile, fleet.Stalls), profile.Generation, metav1.NewTime(now))
 	return status
 }
 
 // stallSubjects say what is counted for each reason.
 var stallSubjects = map[string]string{
-	v1.ReasonProgressDeadlineExceeded: "clusters whose turn has lasted longer than progressDeadline",
+	v1.ReasonProgressDeadlineExceeded: "clusters whose turn is overdue",
 	v1.ReasonClusterStalled:           "clusters that have stalled in their turn",
 	v1.ReasonClusterUnhealthy:         "clusters that are unhealthy during a soak",
 	v1.ReasonStageUnproven:            "stages in which no cluster has run the change",

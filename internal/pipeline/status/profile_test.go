@@ -18,13 +18,13 @@ var _ = Describe("a profile's status, which every user may read,", func() {
 	now := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 	cluster := func(name, target string, state v1.RolloutState) *v1.TenantCluster {
 		tenant := &v1.TenantCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "secret-team", Name: "secret-" + name, UID: "secret-uid"}}
-		tenant.Status.Rollout = v1.ClusterRolloutStatus{Target: target, State: state, Since: metav1.NewTime(now.Add(-2 * time.Hour))}
+		tenant.Status.Rollout = v1.ClusterRolloutStatus{Target: target, State: state, Overdue: state == v1.RolloutRolling}
 		tenant.Status.Conditions = []metav1.Condition{{Type: v1.ReadyCondition, Message: "draining secret-pod"}}
 		return tenant
 	}
 	publish := func(profile *v1.TenantProfile, tenants ...*v1.TenantCluster) string {
 		GinkgoHelper()
-		fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Silence: &turns.Silence{}, Now: now})
+		fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Unresponsive: &turns.UnresponsiveClusters{}, Now: now})
 		profile.Status = status.Profile(profile, "new", fleet, now)
 		text, err := json.Marshal(profile.Status)
 		Expect(err).NotTo(HaveOccurred())
@@ -37,7 +37,7 @@ var _ = Describe("a profile's status, which every user may read,", func() {
 		)).To(And(
 			Not(ContainSubstring("secret")),
 			ContainSubstring("explains: 1; not heard from on this revision: 1; waiting for a turn: 1; rolling: 1"),
-			ContainSubstring("longer than progressDeadline: 1. Run tenantry rollout status dev"),
+			ContainSubstring("whose turn is overdue: 1. Run tenantry rollout status dev"),
 		))
 	})
 

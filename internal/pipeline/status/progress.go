@@ -38,7 +38,7 @@ func (in Input) progress(addons verdict) *stall.Error {
 	if capped := in.capped(); capped != nil && (starting == nil || cluster == nil || in.Observed.ControlPlane == nil) {
 		return capped
 	}
-	if waiting := cmp.Or(in.keptForGood(), in.staysAwake(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
+	if waiting := cmp.Or(in.poolThatCannotRoll(), in.staysAwake(), starting, in.midUpgrade(), in.waitingForResources()); waiting != nil {
 		return waiting
 	}
 	if available := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition); available == nil || available.Status != metav1.ConditionTrue {
@@ -55,7 +55,7 @@ func (in Input) progress(addons verdict) *stall.Error {
 func (in Input) pending() []string {
 	var out []string
 	for _, step := range in.Plan.Steps {
-		if step.ChangesSpec || (step.Policy != render.ClusterPolicy && len(step.Fields) > 0) {
+		if step.ChangesSpec || (step.Role != render.RoleCluster && len(step.Fields) > 0) {
 			out = append(out, step.Key().String())
 		}
 	}
@@ -66,7 +66,8 @@ func (in Input) unwritten() *stall.Error {
 	if in.Plan == nil {
 		return nil
 	}
-	pending, pause := in.pending(), snapshot.PauseReason(in.Tenant, in.Observed.Cluster)
+	pending := in.pending()
+	pause := snapshot.PauseReason(in.Tenant, in.Observed.Cluster)
 	switch {
 	case len(in.Plan.Conflicts) > 0:
 		return stall.NameConflict(in.Plan.Conflicts[0])
@@ -85,14 +86,14 @@ func (in Input) unwritten() *stall.Error {
 	return nil
 }
 
-// keptForGood is the stall of a pool that keeps its machines until someone edits the TenantCluster.
-func (in Input) keptForGood() *stall.Error {
+// poolThatCannotRoll is the stall of a pool that keeps its machines until someone edits the TenantCluster.
+func (in Input) poolThatCannotRoll() *stall.Error {
 	for _, t := range in.Step.Workers() {
-		switch t.Wait {
-		case pace.WaitCannotJoin:
+		switch t.Deferred {
+		case pace.DeferredCannotJoin:
 			return stall.New(v1.ReasonInvalidSpec, "pool %s keeps its machines, because kubeadm cannot add any at %s to a control plane on a newer minor: "+
 				"upgrade the pool, or take the edit back", t.ID.Pool, t.Pool.Version)
-		case pace.WaitNoDowngrade:
+		case pace.DeferredNoDowngrade:
 			return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(pace.CheckVersions(&in.Step.Blueprint.Tenant.Spec, nil, in.Groups)))
 		}
 	}
@@ -100,12 +101,16 @@ func (in Input) keptForGood() *stall.Error {
 }
 
 func (in Input) waitingForControlPlane() *stall.Error {
-	cluster, controlPlane := in.Observed.Cluster, in.Observed.ControlPlane
+	cluster := in.Observed.Cluster
+	controlPlane := in.Observed.ControlPlane
 	if cluster == nil || controlPlane == nil {
 		return stall.Wait(v1.ReasonWaitingForControlPlane, "waiting for the control plane to be created")
 	}
 	if controlPlane.Pending == "" {
 		return nil
+	}
+	if controlPlane.Refused {
+		return stall.New(v1.ReasonApplyRefused, "the provider of %s has refused its spec: take the edit back. %s", snapshot.KeyOf(controlPlane.Object), controlPlane.Cause)
 	}
 	message := fmt.Sprintf("waiting for %s: %s", snapshot.KeyOf(controlPlane.Object), controlPlane.Pending)
 	infrastructure := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterInfrastructureReadyCondition)
@@ -126,15 +131,17 @@ func (in Input) waitingForWorkers() *stall.Error {
 	var cause string
 	for _, t := range in.Step.Workers() {
 		if t.Live != nil && !t.Live.RolledOut {
-			rolling, cause = append(rolling, t.ID.Pool), cmp.Or(cause, causeOf(t))
+			rolling = append(rolling, t.ID.Pool)
+			cause = cmp.Or(cause, causeOf(t))
 		}
-		if t.Wait == pace.WaitForUpgrade {
+		if t.Deferred == pace.DeferredForUpgrade {
 			upgrading = append(upgrading, t.ID.Pool)
 		}
 	}
 	for _, r := range in.Step.Removals {
 		if !r.KeptByLimit {
-			removing, cause = append(removing, r.Group.Key.Name), cmp.Or(cause, r.Group.Cause)
+			removing = append(removing, r.Group.Key.Name)
+			cause = cmp.Or(cause, r.Group.Cause)
 		}
 	}
 	var parts []string

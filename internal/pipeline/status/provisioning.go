@@ -20,16 +20,20 @@ func OnlyProgress(before, after *v1.TenantClusterStatus) bool {
 
 func withoutProgress(status *v1.TenantClusterStatus) *v1.TenantClusterStatus {
 	s := status.DeepCopy()
-	s.Version, s.ControlPlaneEndpoint = "", clusterv1.APIEndpoint{}
+	s.Version = ""
+	s.ControlPlaneEndpoint = clusterv1.APIEndpoint{}
 	if s.Nodes != nil {
 		s.Nodes.Ready = 0
+		s.Nodes.Current = 0
 	}
 	for i := range s.Workers {
-		s.Workers[i].Ready, s.Workers[i].UpToDate = 0, 0
+		s.Workers[i].Ready = 0
+		s.Workers[i].UpToDate = 0
 	}
 	for i := range s.Conditions {
 		if c := &s.Conditions[i]; slices.Contains(startingReasons, c.Reason) {
-			c.Reason, c.Message = "", ""
+			c.Reason = ""
+			c.Message = ""
 		}
 	}
 	return s

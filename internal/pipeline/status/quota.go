@@ -19,12 +19,12 @@ func (in Input) cappedByQuota() string {
 	var shortages []string
 	capped := map[string][]string{}
 	for _, t := range in.Step.Targets {
-		shortage := t.Charge.Shortage
+		shortage := t.Quota.Shortage
 		if shortage == "" {
 			continue
 		}
 		text := fmt.Sprintf("%s has %d of %d", t.Key(), t.Replicas.Granted, t.Replicas.Want)
-		if t.Charge.KeepsCapacity {
+		if t.Quota.KeepsCapacity {
 			text = fmt.Sprintf("%s keeps its machines and their capacity", t.Key())
 		}
 		if capped[shortage] == nil {
@@ -73,7 +73,8 @@ func Quota(in QuotaInput, now time.Time) v1.TenantQuotaStatus {
 		Waiting: in.View.Waiting[:min(len(in.View.Waiting), maxWaiting)],
 	}
 	for _, usage := range quota.Usages(used) {
-		status.Used, status.Summary = usage.Used, usage.Summary
+		status.Used = usage.Used
+		status.Summary = usage.Summary
 	}
 	if quota.OnCapacity() != nil {
 		status.NodesWithoutCapacity = in.View.WithoutCapacity()

@@ -11,7 +11,7 @@ import (
 )
 
 func nodes(observed *snapshot.Observed, limit limits.Limit) *v1.NodesStatus {
-	out := &v1.NodesStatus{Limit: limit.Nodes, Desired: limits.Desired(observed.Scalables())}
+	out := &v1.NodesStatus{Limit: limit.Nodes, Desired: limits.Desired(observed.Scalables()), Current: int64(len(observed.Machines))}
 	if controlPlane := observed.ControlPlane; controlPlane != nil && controlPlane.OnMachines {
 		out.Ready = int64(controlPlane.Ready)
 	}
@@ -29,7 +29,9 @@ func workers(tenant *v1.TenantCluster, groups snapshot.Groups, isAsleep bool) []
 	for _, pool := range tenant.Spec.Workers {
 		status := v1.PoolStatus{Name: pool.Name}
 		for _, g := range groups.OfPool(&pool) {
-			status.Desired, status.Ready, status.UpToDate = status.Desired+g.Replicas, status.Ready+g.Ready, status.UpToDate+g.UpToDate
+			status.Desired = status.Desired + g.Replicas
+			status.Ready = status.Ready + g.Ready
+			status.UpToDate = status.UpToDate + g.UpToDate
 			status.Hibernated += max(0, g.Awake(isAsleep).Replicas-g.Replicas)
 			if oldest := g.OldestVersion(); status.Version == "" || version.Compare(oldest, status.Version) < 0 {
 				status.Version = oldest

@@ -12,7 +12,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
-	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/quorum"
@@ -27,7 +26,7 @@ type Input struct {
 	turns.Inputs
 	Observed *snapshot.Observed
 	Choice   turns.Choice
-	Step     *pace.Step
+	Step     *pace.Decision
 	Desired  *render.Desired
 	Live     *snapshot.Objects
 	Plan     *plan.Plan
@@ -43,20 +42,26 @@ type Input struct {
 // Compute returns the TenantCluster's status. Equal input gives an equal status at any time.
 func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	if in.Cluster != nil && !snapshot.IsManaged(in.Cluster, in.Tenant.Name) {
-		in.Observed, in.Groups = &snapshot.Observed{}, snapshot.Groups{} // Nothing of another's cluster is reported.
+		in.Observed = &snapshot.Observed{}
+		in.Groups = snapshot.Groups{} // Nothing of another's cluster is reported.
 	}
 	w := newWriter(in.Tenant, now)
-	limit := limits.InForce(in.Profile, in.Namespaced)
+	limit := in.Limit()
 	w.status.Nodes = nodes(in.Observed, limit)
 	w.status.Version = in.runningVersion()
-	w.status.Workers, w.status.Hibernation = workers(in.Tenant, in.Groups, in.Asleep()), in.hibernation()
-	w.status.ControlPlaneEndpoint, w.status.KubeconfigSecretRef = endpointOf(in.Observed), v1.SecretKeyRef{}
+	w.status.Workers = workers(in.Tenant, in.Groups, in.Asleep())
+	w.status.Hibernation = in.hibernation()
+	w.status.ControlPlaneEndpoint = endpointOf(in.Observed)
+	w.status.KubeconfigSecretRef = v1.SecretKeyRef{}
 	if in.Observed.Initialized() {
 		w.status.KubeconfigSecretRef = v1.SecretKeyRef{Name: secret.Name(in.Tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName}
 	}
 	w.status.Rollout = turns.Stuck(in.Inputs)
+	if built := in.builtFrom(); built.Revision != "" {
+		w.status.Revision = built.Revision
+		w.status.NamespaceParams = built.Params
+	}
 	if bp := in.Choice.Blueprint; bp != nil {
-		w.status.Revision, w.status.NamespaceParams = bp.Revision, bp.NamespaceParams
 		if in.Stall == nil {
 			w.status.Rollout = in.Choice.Rollout
 		}
@@ -82,6 +87,17 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	return w.status
 }
 
+// builtFrom is what the Cluster records, or what it is about to be created with. It is empty if there is neither.
+func (in Input) builtFrom() snapshot.Record {
+	if cluster := in.Observed.Cluster; cluster != nil {
+		return snapshot.RecordOf(in.Tenant, cluster)
+	}
+	if in.Stall != nil {
+		return snapshot.Record{}
+	}
+	return in.Choice.Record
+}
+
 // Provisioning reports whether a cluster has never been Ready. One that comes from a move or a restore has no status
 // either, but is marked as initialised.
 func Provisioning(tenant *v1.TenantCluster) bool {
@@ -99,7 +115,8 @@ func Deleting(tenant *v1.TenantCluster, waitsFor string, now time.Time) v1.Tenan
 func Failed(in turns.Inputs, failure *stall.Error, now time.Time) v1.TenantClusterStatus {
 	in.Now = now
 	w := newWriter(in.Tenant, now)
-	w.status.Rollout, w.status.Provisioning = turns.Stuck(in), Provisioning(in.Tenant)
+	w.status.Rollout = turns.Stuck(in)
+	w.status.Provisioning = Provisioning(in.Tenant)
 	w.progress(failure)
 	for _, conditionType := range []string{v1.InSyncCondition, v1.AddonsAppliedCondition, v1.ProfileUpToDateCondition} {
 		w.set(conditionType, verdict{status: metav1.ConditionUnknown, reason: failure.Reason})
@@ -157,13 +174,16 @@ func setCondition(conditions *[]metav1.Condition, conditionType string, v verdic
 
 // progress sets the three conditions of kstatus from what keeps the cluster from being Ready, if anything.
 func (w *writer) progress(obstacle *stall.Error) {
-	ready, reconciling, stalled := isTrue(v1.ReasonAsDeclared), isFalse(v1.ReasonAsDeclared, ""), isFalse(v1.ReasonNotStalled, "")
+	ready := isTrue(v1.ReasonAsDeclared)
+	reconciling := isFalse(v1.ReasonAsDeclared, "")
+	stalled := isFalse(v1.ReasonNotStalled, "")
 	if obstacle != nil {
 		ready = isFalse(obstacle.Reason, obstacle.Message)
 		if because := (verdict{metav1.ConditionTrue, obstacle.Reason, obstacle.Message}); obstacle.Waiting {
 			reconciling = because
 		} else {
-			reconciling, stalled = isFalse(obstacle.Reason, ""), because
+			reconciling = isFalse(obstacle.Reason, "")
+			stalled = because
 		}
 	}
 	w.set(v1.ReadyCondition, ready)

@@ -33,11 +33,13 @@ func settled() status.Input {
 metadata: {name: shop, labels: {tenancy.cluster.x-k8s.io/built-for: shop}}
 status: {conditions: [{type: Available, status: "True"}]}`)
 	controlPlane := &snapshot.ControlPlane{Object: &unstructured.Unstructured{}, OnMachines: true}
+	bp := blueprinttest.Resolve(profile, tenant)
+	cluster.Annotations = map[string]string{v1.RevisionAnnotation: bp.Revision, v1.NamespaceParamsAnnotation: "{}"}
 	return status.Input{
 		Inputs:   turns.Inputs{Tenant: tenant, Profile: profile, Cluster: cluster},
 		Observed: &snapshot.Observed{Cluster: cluster, ControlPlane: controlPlane},
-		Choice:   turns.Choice{Blueprint: blueprinttest.Resolve(profile, tenant)},
-		Step:     &pace.Step{Targets: []pace.Target{{}}}, Live: &snapshot.Objects{}, Desired: &render.Desired{}, Plan: &plan.Plan{},
+		Choice:   turns.Choice{Blueprint: bp},
+		Step:     &pace.Decision{Targets: []pace.Target{{}}}, Live: &snapshot.Objects{}, Desired: &render.Desired{}, Plan: &plan.Plan{},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // runningVersion keeps the last known one while the control plane is missing or says nothing.
@@ -48,8 +49,23 @@ func (in Input) versionSupported(now time.Time) verdict {
 
 func (in Input) expiryMessage(verb, used string, offer *v1.ProfileVersion, at time.Time) string {
 	outcome := "the cluster is upgraded in its next turn and window after that, unless you upgrade it first"
-	if blueprint.Successor(&in.Profile.Spec, used, at) == "" {
+	successor := blueprint.Successor(&in.Profile.Spec, used, at)
+	switch {
+	case successor == "":
 		outcome = "TenantProfile " + in.Profile.Name + " offers no later version to upgrade it to"
+	case !in.offersEachMinor(used, successor):
+		outcome = "TenantProfile " + in.Profile.Name + " lacks a minor on the way to " + successor + ", so the cluster cannot be upgraded"
+	case !in.OpensWhileAwake():
+		outcome = "the cluster is hibernated in every maintenance window, so it cannot be upgraded: upgrade it yourself, or set spec.maintenanceWindows"
 	}
 	return fmt.Sprintf("%s %s at %s: %s", used, verb, offer.Expires.UTC().Format(time.RFC3339), outcome)
+}
+
+func (in Input) offersEachMinor(from, to string) bool {
+	for minor := version.Minor(from) + 1; minor < version.Minor(to); minor++ {
+		if blueprint.NewestPatch(in.Profile.Spec.Versions, minor) == "" {
+			return false
+		}
+	}
+	return true
 }

@@ -1,12 +1,14 @@
 package turns
 
 import (
-	"encoding/json"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
@@ -14,10 +16,7 @@ import (
 // rolloutAfter gives the last rollout.after that has come, by pool, and when the next one comes. A time is passed on only
 // once it has come, so that it can be called off until then, and is never taken back, which would reverse the rollout.
 func (in Inputs) rolloutAfter() (due map[string]metav1.Time, next time.Time) {
-	var recorded map[string]metav1.Time
-	if in.Cluster != nil {
-		_ = json.Unmarshal([]byte(in.Cluster.Annotations[v1.RolloutAfterAnnotation]), &recorded) // Most clusters have none.
-	}
+	recorded := in.record().RolloutAfter
 	due = map[string]metav1.Time{}
 	add := func(pool string, declared metav1.Time, mayStart bool) {
 		at := recorded[pool]
@@ -41,11 +40,25 @@ func (in Inputs) rolloutAfter() (due map[string]metav1.Time, next time.Time) {
 // CanAddMachines is false of a kubeadm pool on an older minor than its control plane.
 func (in Inputs) CanAddMachines(pool *v1.Pool) bool {
 	controlPlane := in.Groups.ControlPlane
+	if controlPlane == nil {
+		return true
+	}
 	for _, g := range in.Groups.OfPool(pool) {
-		isOlder := controlPlane != nil && version.Minor(g.Spec.Version) < version.Minor(controlPlane.Spec.Version)
-		if isOlder && !g.SkipsVersionCheck && bootstrap.IsKubeadm(g.Spec.Bootstrap.GroupKind) {
+		isOlder := version.Minor(g.Spec.Version) < version.Minor(controlPlane.Spec.Version)
+		if isOlder && bootstrap.IsKubeadm(g.Spec.Bootstrap.GroupKind) && !g.SkipsVersionCheck && !in.templateSkipsVersionCheck(pool) {
 			return false
 		}
 	}
 	return true
+}
+
+// templateSkipsVersionCheck is true if the annotation is on the bootstrap template, where Cluster API looks too.
+func (in Inputs) templateSkipsVersionCheck(pool *v1.Pool) bool {
+	if in.Recorded == nil {
+		return false
+	}
+	const key = clusterv1.MachineSetSkipPreflightChecksAnnotation
+	profile := &in.Recorded.Spec
+	template := blueprint.BootstrapOf(profile, blueprint.PoolMachineType(profile, pool))
+	return snapshot.SkipsVersionCheck(map[string]string{key: string(template.Metadata.Annotations[key])})
 }

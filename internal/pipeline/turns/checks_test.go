@@ -1,7 +1,6 @@
 package turns_test
 
 import (
-	"maps"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,59 +14,61 @@ import (
 
 var _ = Describe("a turn", func() {
 	const checked = `healthCheck: {checks: {nodeStartupTimeoutSeconds: 60}}`
-	// step writes the choice to the Cluster and has the TenantCluster report it as Ready, as a reconcile would.
-	step := func(in *turns.Inputs) turns.Choice {
-		GinkgoHelper()
-		choice, err := turns.Choose(*in)
-		Expect(err).NotTo(HaveOccurred())
-		bp := choice.Blueprint
-		maps.Copy(in.Cluster.Annotations, map[string]string{v1.RevisionAnnotation: bp.Revision, v1.TurnAnnotation: bp.Turn, v1.TurnChecksAnnotation: bp.TurnChecks})
-		if bp.Revision == in.Revision {
-			in.Recorded = turns.Revision(in.Profile)
-		}
-		in.Tenant.Status.Revision, in.Tenant.Status.Rollout = bp.Revision, choice.Rollout
-		return choice
-	}
 	begun := func(edit string) *turns.Inputs {
 		in := running(edited(edit), grantedTo("shop"), reported(v1.RolloutWaiting))
 		in.Now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-		Expect(step(&in).Rollout.State).To(Equal(v1.RolloutRolling))
+		Expect(reconcile(&in).Rollout.State).To(Equal(v1.RolloutRolling))
 		return &in
 	}
 
 	It("ends once a machine runs on the change", func() {
-		Expect(step(begun(replaces)).Rollout.State).To(Equal(v1.RolloutUpToDate))
+		Expect(reconcile(begun(replaces)).Rollout.State).To(Equal(v1.RolloutUpToDate))
 	})
 
 	It("does not end because its pool was scaled to zero, but for a bounded time", func() {
 		in := begun(replaces)
 		emptied(in)
-		choice := step(in)
+		choice := reconcile(in)
 		Expect(choice.Rollout.State).To(Equal(v1.RolloutRolling))
 		Expect(choice.Why).To(ContainSubstring("no machine of type small runs on it"))
 		Expect(choice.Recheck).To(BeTemporally("==", in.Now.Add(time.Hour)))
 
 		in.Now = choice.Recheck
-		Expect(step(in).Rollout.State).To(Equal(v1.RolloutUpToDate))
+		Expect(reconcile(in).Rollout.State).To(Equal(v1.RolloutUpToDate))
 	})
 
 	It("is not proved by a later edit of something else, and needs no proof of a revert", func() {
 		in := begun(replaces)
 		emptied(in)
 		edited(replaces, inPlace)(in)
-		step(in)
-		Expect(step(in).Rollout.State).To(Equal(v1.RolloutRolling))
+		reconcile(in)
+		Expect(reconcile(in).Rollout.State).To(Equal(v1.RolloutRolling))
 
 		edited()(in)
-		step(in)
-		Expect(step(in).Rollout.State).To(Equal(v1.RolloutUpToDate))
+		reconcile(in)
+		Expect(reconcile(in).Rollout.State).To(Equal(v1.RolloutUpToDate))
+	})
+
+	It("stays with a hosted control plane that is down, also if its Cluster is then paused", func() {
+		in := begun(inPlace)
+		in.Cluster.Annotations[v1.TurnChecksAnnotation] = `{"from": "old", "since": "2026-01-01T12:00:00Z", "hostedControlPlane": true}`
+		in.Groups.ControlPlane.Hosted = true
+		in.Groups.ControlPlane.RolledOut = false
+		notReady(in)
+		Expect(reconcile(in).Recheck).To(BeTemporally("==", in.Now.Add(10*time.Minute)))
+		in.Now = in.Now.Add(10 * time.Minute)
+		reconcile(in)
+
+		paused(in)
+		in.Now = in.Now.Add(2 * time.Hour)
+		Expect(reconcile(in).Rollout).To(And(HaveField("State", v1.RolloutRolling), HaveField("Overdue", true)))
 	})
 
 	DescribeTable("for a health check ends once that finds every machine healthy",
 		func(status string, want v1.RolloutState) {
 			in := begun(checked)
 			in.HealthChecks = []clusterv1.MachineHealthCheck{bt.Parse[clusterv1.MachineHealthCheck](`{metadata: {generation: 1}, status: ` + status + `}`)}
-			Expect(step(in).Rollout.State).To(Equal(want))
+			Expect(reconcile(in).Rollout.State).To(Equal(want))
 		},
 		Entry("not before it has looked", `{}`, v1.RolloutRolling),
 		Entry("not while a timeout runs", `{observedGeneration: 1, expectedMachines: 2, currentHealthy: 1}`, v1.RolloutRolling),

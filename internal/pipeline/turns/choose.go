@@ -1,7 +1,8 @@
 package turns
 
 import (
-	"encoding/json"
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
@@ -19,7 +21,9 @@ import (
 // Choice is what a cluster is built from now, and where that leaves it in its profile's rollout.
 type Choice struct {
 	Blueprint *blueprint.Blueprint
-	Rollout   v1.ClusterRolloutStatus
+	// Record is what the Cluster is to record.
+	Record  snapshot.Record
+	Rollout v1.ClusterRolloutStatus
 	// Why says what a cluster waits for, or why it is passed over.
 	Why string
 	// Recheck is when time alone changes the choice. It is zero if it does not.
@@ -34,27 +38,37 @@ func Choose(in Inputs) (Choice, error) {
 	if err != nil {
 		return choice, err
 	}
-	if in.Cluster != nil && in.Cluster.Annotations[v1.TurnAnnotation] == v1.TurnSkip {
-		choice.Blueprint.Turn = v1.TurnSkip
-	}
+
 	choice.Rollout.Target += expirySuffix(in.Profile, in.Now)
+	var nextProgress time.Time
+	choice.Rollout, nextProgress = in.withProgress(choice.Rollout)
 	_, nextRollout := in.rolloutAfter()
 	nextSleep, _ := schedule.NextChange(in.Tenant.Spec.Hibernation, in.Now)
-	for _, at := range []time.Time{nextRollout, nextSleep, nextExpiry(in.Profile, in.Now, 0), nextExpiry(in.Profile, in.Now, ExpiryWarning)} {
+	for _, at := range []time.Time{nextProgress, nextRollout, nextSleep, nextExpiry(in.Profile, in.Now, 0), nextExpiry(in.Profile, in.Now, ExpiryWarning)} {
 		choice.Recheck = Earliest(choice.Recheck, at)
 	}
-	if after := choice.Blueprint.RolloutAfter; len(after) > 0 {
-		choice.record(v1.RolloutAfterAnnotation, after)
-	}
-	if kept := choice.Blueprint.KeptNetwork; kept != nil {
-		choice.record(v1.ClusterNetworkAnnotation, kept)
-	}
-	var recheck time.Time
-	choice.Rollout, recheck = in.withProgress(choice.Rollout)
-	if choice.Recheck = Earliest(choice.Recheck, recheck); TracksProgress(in.Profile) {
-		choice.record(v1.RolloutAnnotation, choice.Rollout)
+
+	in.completeRecord(&choice)
+	if choice.Rollout.State == v1.RolloutRolling && in.record().Turn == choice.Record.Turn {
+		choice.Rollout = in.withDeadline(choice.Rollout)
+		choice.Recheck = Earliest(choice.Recheck, in.nextTurnEvent())
 	}
 	return choice, nil
+}
+
+// completeRecord adds what the Cluster records whichever revision is picked.
+func (in Inputs) completeRecord(choice *Choice) {
+	record := &choice.Record
+	record.RolloutAfter = choice.Blueprint.RolloutAfter
+	record.KeptNetwork = choice.Blueprint.KeptNetwork
+	record.Previous = in.previousTargets(record.Target())
+	record.FormerProfiles = in.formerProfiles(choice.Blueprint.Inputs)
+	if in.record().Turn == v1.TurnSkip {
+		record.Turn = v1.TurnSkip
+	}
+	if TracksProgress(in.Profile) {
+		record.Rollout = choice.Rollout
+	}
 }
 
 func (in Inputs) pick() (Choice, error) {
@@ -71,7 +85,7 @@ func (in Inputs) pick() (Choice, error) {
 		return choose(in.Latest())
 	case in.Recorded == nil:
 		return Choice{}, stall.New(v1.ReasonRevisionNotFound, "Cluster %s is built from TenantProfileRevision %q, which is missing, and the live profile "+
-			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, Recorded(in.Tenant, in.Cluster).Revision)
+			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, in.record().Revision)
 	case in.ChangesProfile():
 		return in.changeProfile()
 	case in.Revision == "" || !in.Behind():
@@ -82,54 +96,87 @@ func (in Inputs) pick() (Choice, error) {
 
 // catchUp decides for a cluster that is behind.
 func (in Inputs) catchUp() (Choice, error) {
-	current, currentErrs := blueprint.Resolve(in.Current())
-	latest, latestErrs := blueprint.Resolve(in.Latest())
-	changed := blueprint.ChangedImmutables(in.Current(), in.Latest())
-	pause := snapshot.PauseReason(in.Tenant, in.Cluster)
-	switch {
-	case latestErrs != nil && currentErrs != nil:
-		return Choice{}, invalid(latestErrs)
-	case pause != "" && currentErrs == nil:
-		// Nothing is written to it, so not even an edit that replaces no machine can reach it.
-		return in.delay(pause, true, in.compare(current, latest))
-	case snapshot.IsRestored(in.Cluster) && currentErrs == nil:
-		// Until Tenantry owns its fields again, it could not remove those that the newer revision lacks.
-		return in.delay("its objects are being taken over after a restore", true, in.compare(current, latest))
-	case latestErrs != nil:
-		return in.stayBehind(v1.RolloutPassedOver, "it does not fit the newer revision: "+blueprint.Describe(latestErrs), false)
-	case len(changed) > 0:
-		return in.stayBehind(v1.RolloutPassedOver, "the newer revision would change the immutable param "+strings.Join(changed, ", "), false)
+	current, _ := blueprint.Resolve(in.Current())
+	latest, misfits := blueprint.Resolve(in.Latest())
+	if current == nil && latest == nil {
+		return Choice{}, invalid(misfits)
 	}
-
-	// Taking a revision that it cannot reach would stall the cluster, which could then be neither scaled nor repaired.
-	if err := pace.CheckReachable(latest, in.Groups); err != nil && currentErrs == nil && pace.CheckReachable(current, in.Groups) == nil {
-		return in.stayBehind(v1.RolloutPassedOver, fmt.Sprintf("it cannot go to %s: %s", latest.Version, err), false)
+	// Not even an edit that replaces no machine can reach a cluster that cannot be written to.
+	if err := in.checkWritable(); err != nil && current != nil {
+		return in.delay(err.Error(), true, in.compare(current, latest))
+	}
+	if latest == nil {
+		return in.passOver("it does not fit the newer revision: " + blueprint.Describe(misfits))
+	}
+	if err := in.checkCanTake(current, latest); err != nil {
+		if current == nil {
+			return Choice{}, stall.New(v1.ReasonInvalidSpec, "the spec needs the newer revision, but %s", err)
+		}
+		return in.passOver(err.Error())
 	}
 
 	change := in.compare(current, latest)
-	unhealthy, until := in.unhealthy()
-	mayStart := change.obstacle == "" && unhealthy == "" && windowsOf(in.Profile, in.Tenant).IsOpen(in.Now)
+	healthyUntil, unhealthy := in.checkHealthy()
+	mayRoll := unhealthy == nil || in.mayBeFixedBy(change)
+	mayStart := mayRoll && change.blocker == nil && windowsOf(in.Profile, in.Tenant).IsOpen(in.Now)
 	switch turn := in.turn(); {
-	case turn == turnRequested, turn == turnTaken, turn == turnOffered && mayStart:
-		return in.takeTurn(change)
-	case currentErrs != nil, in.neverRan(), !change.needsTurn:
-		return choose(in.Latest())
+	case turn == turnRequested, turn == turnTaken:
+		return in.takeTurn(in.checksAfter(change))
+	case turn == turnOffered && mayStart:
+		checks := in.checksAfter(change)
+		checks.WasUnhealthy = unhealthy != nil && !in.isAsleepOrWaking()
+		return in.takeTurn(checks)
+	case current == nil, in.hasNeverRun(), !change.needsTurn:
+		return in.takeWithoutTurn()
 	case in.isSkipped():
-		return in.stayBehind(v1.RolloutPassedOver, skipped, false)
-	case change.obstacle != "":
-		return in.stayBehind(v1.RolloutPassedOver, change.obstacle, false)
-	case unhealthy != "":
-		return in.delay(unhealthy, false, change)
+		return in.passOver(skipped)
+	case change.blocker != nil:
+		return in.passOver(describeBlocker(change.blocker))
+	case !mayRoll:
+		return in.delay(unhealthy.Error(), false, change)
 	}
 	choice, err := in.stayBehind(v1.RolloutWaiting, in.waitingFor(), false)
-	choice.Rollout.Proof, choice.Recheck = v1.ProofPending, until
+	choice.Rollout.Proof = v1.ProofPending
+	choice.Recheck = Earliest(choice.Recheck, healthyUntil)
 	return choice, err
+}
+
+// checkWritable returns why the cluster's objects cannot be moved to another revision for now, or nil.
+func (in Inputs) checkWritable() error {
+	if pause := snapshot.PauseReason(in.Tenant, in.Cluster); pause != "" {
+		return errors.New(pause)
+	}
+	// Until Tenantry owns its fields again, it could not remove those that the other revision lacks.
+	if snapshot.IsRestored(in.Cluster) {
+		return errors.New("its objects are being taken over after a restore")
+	}
+	return nil
+}
+
+// checkCanTake returns why the cluster must not be built from the newer revision, or nil. current may be nil.
+func (in Inputs) checkCanTake(current, latest *blueprint.Blueprint) error {
+	if changed := blueprint.ChangedImmutables(in.Current(), in.Latest()); len(changed) > 0 {
+		return errors.New("the newer revision would change the immutable param " + strings.Join(changed, ", "))
+	}
+	// Admission has judged the TenantCluster only by the revision that it had then.
+	if errs := impact.Refuse(current, latest).Errors(); len(errs) > 0 {
+		return errors.New("admission would refuse it under the newer revision: " + blueprint.Describe(errs))
+	}
+	// A version that it cannot reach would stall the cluster, which could then be neither scaled nor repaired.
+	if err := pace.CheckReachable(latest, in.Groups); err != nil && current != nil && pace.CheckReachable(current, in.Groups) == nil {
+		return fmt.Errorf("it cannot go to %s: %w", latest.Version, err)
+	}
+	return nil
+}
+
+func (in Inputs) passOver(why string) (Choice, error) {
+	return in.stayBehind(v1.RolloutPassedOver, why, false)
 }
 
 // delay passes a cluster over for a reason that does not keep it from proving the change later.
 func (in Inputs) delay(why string, keepRequest bool, change revisionChange) (Choice, error) {
 	choice, err := in.stayBehind(v1.RolloutPassedOver, why, keepRequest)
-	if change.needsTurn && change.obstacle == "" {
+	if change.needsTurn && change.blocker == nil {
 		choice.Rollout.Proof = v1.ProofPending
 	}
 	return choice, err
@@ -141,51 +188,98 @@ func choose(from blueprint.Inputs) (Choice, error) {
 	if errs != nil {
 		return Choice{}, invalid(errs)
 	}
-	choice := Choice{Blueprint: bp, Rollout: v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate}}
-	if len(from.Upgrades) > 0 {
-		choice.record(v1.UpgradesAnnotation, from.Upgrades)
-	}
-	return choice, nil
+	return Choice{
+		Blueprint: bp,
+		Record:    snapshot.Record{Revision: from.Revision, Params: from.NamespaceParams, Upgrades: from.Upgrades},
+		Rollout:   v1.ClusterRolloutStatus{Target: targetOf(from), State: v1.RolloutUpToDate},
+	}, nil
 }
 
-// takeTurn moves the cluster to the newest revision.
-func (in Inputs) takeTurn(change revisionChange) (Choice, error) {
-	from := in.Latest()
-	from.Turn, from.TurnChecks = targetOf(from), in.checksAfter(change).String()
-	choice, err := choose(from)
-	choice.Rollout.State, choice.Rollout.Proof = v1.RolloutRolling, v1.ProofPending
+// takeWithoutTurn moves the cluster to the newest revision. An earlier change that it has not finished stays unfinished.
+func (in Inputs) takeWithoutTurn() (Choice, error) {
+	choice, err := choose(in.Latest())
+	if err == nil && !in.isReady() {
+		choice.Record.TurnChecks = in.record().TurnChecks
+	}
 	return choice, err
 }
 
-// keepRevision builds from what the Cluster records. A turn goes on until it has passed its checks. A request for one is
-// dropped, unless it may still be used: it must not wait there for whatever revision comes next.
+// takeTurn moves the cluster to the newest revision.
+func (in Inputs) takeTurn(checks snapshot.TurnChecks) (Choice, error) {
+	choice, err := choose(in.Latest())
+	choice.Record.Turn = choice.Record.Target()
+	choice.Record.TurnChecks = checks
+	choice.Rollout.State = v1.RolloutRolling
+	choice.Rollout.Proof = v1.ProofPending
+	return choice, err
+}
+
+// keepRevision builds from what the Cluster records. A request for a turn is dropped, unless it may still be used: it
+// must not wait there for whatever revision comes next.
 func (in Inputs) keepRevision(keepRequest bool) (Choice, error) {
-	from, turn := in.Current(), in.turn()
-	choice, err := choose(from)
+	choice, err := choose(in.Current())
 	if err != nil {
 		return choice, err
 	}
 	choice.DropsRequest = !keepRequest
-	switch {
+	record := in.record()
+	switch turn := in.turn(); {
 	case turn == turnRequested && keepRequest:
-		choice.Blueprint.Turn = in.Cluster.Annotations[v1.TurnAnnotation]
+		choice.Record.Turn = record.Turn
 	case in.isSkipped() && !in.isReady():
-		choice.Rollout.State, choice.Why = v1.RolloutPassedOver, skipped
-	case turn == turnTaken && in.Cluster.Annotations[v1.TurnAnnotation] != "":
-		choice.Rollout.Proof = v1.ProofPending
-		if choice.Why, choice.Recheck = in.failedCheck(choice.Blueprint); choice.Why != "" || !in.isReady() {
-			choice.Blueprint.Turn, choice.Blueprint.TurnChecks = targetOf(from), in.checks().String()
-			choice.Rollout.State = v1.RolloutRolling
-		} else if len(in.unprovenTypes(choice.Blueprint)) == 0 && !in.provesNothing() {
-			choice.Rollout.Proof = v1.ProofProved
-		}
+		choice.Rollout.State = v1.RolloutPassedOver
+		choice.Why = skipped
+	case turn == turnTaken && record.Turn != "":
+		in.continueTurn(&choice)
+	case !in.isSkipped() && (record.Turn == record.Target() || !record.TurnChecks.IsZero()):
+		in.finishWithoutTurn(&choice)
 	}
 	return choice, nil
 }
 
+// continueTurn keeps the turn until the cluster is Ready and has passed its checks.
+func (in Inputs) continueTurn(choice *Choice) {
+	if in.isReady() {
+		open := in.firstOpenCheck(choice.Blueprint)
+		if open == nil {
+			choice.Rollout.Proof = in.proof(choice.Blueprint)
+			return
+		}
+		choice.Why = open.message
+		choice.Recheck = open.ends
+	}
+	choice.Rollout.State = v1.RolloutRolling
+	choice.Rollout.Proof = v1.ProofPending
+	choice.Record.Turn = choice.Record.Target()
+	choice.Record.TurnChecks = in.record().TurnChecks
+	choice.Record.TurnChecks.Failed = in.hasFailed()
+}
+
+// finishWithoutTurn is for a cluster that has lost its turn. It goes on rolling as far as it can, and the fleet does not wait.
+func (in Inputs) finishWithoutTurn(choice *Choice) {
+	if in.isReady() {
+		choice.Rollout.Proof = in.proof(choice.Blueprint)
+		return
+	}
+	choice.Rollout.State = v1.RolloutPassedOver
+	choice.Rollout.Proof = v1.ProofPending
+	choice.Why = "its turn was overdue, and has gone to the next cluster: it has the revision, and the condition Ready says what it waits for"
+	choice.Record.TurnChecks = in.record().TurnChecks
+	choice.Record.TurnChecks.From = cmp.Or(choice.Record.TurnChecks.From, choice.Record.Target())
+}
+
+// proof says whether a Ready cluster shows that its revision works.
+func (in Inputs) proof(bp *blueprint.Blueprint) v1.Proof {
+	if len(in.unprovenTypes(bp)) > 0 || in.isAsleepOrWaking() {
+		return v1.ProofPending
+	}
+	return v1.ProofProved
+}
+
 func (in Inputs) stayBehind(state v1.RolloutState, why string, keepRequest bool) (Choice, error) {
 	choice, err := in.keepRevision(keepRequest)
-	choice.Rollout.Target, choice.Why = targetOf(in.Latest()), why
+	choice.Rollout.Target = targetOf(in.Latest())
+	choice.Why = why
 	if choice.Rollout.State != v1.RolloutRolling {
 		choice.Rollout.State = state
 	}
@@ -198,13 +292,18 @@ func Stuck(in Inputs) v1.ClusterRolloutStatus {
 		return in.Tenant.Status.Rollout
 	}
 	rollout := v1.ClusterRolloutStatus{Target: in.target(), State: v1.RolloutPassedOver, Proof: v1.ProofPending}
-	// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
-	// old revision, be Ready, and be given the turn again, without end.
-	if turn := in.turn(); turn == turnTaken || (turn != noTurn && in.Behind()) {
+	turn := in.turn()
+	switch {
+	case turn == turnTaken, turn != noTurn && in.Behind():
+		// One that stalls on the revision that it was given a turn for keeps the turn. Otherwise it would go back to its
+		// old revision, be Ready, and be given the turn again, without end.
 		rollout.State = v1.RolloutRolling
-	} else if in.Recorded != nil && !in.Behind() {
-		rollout.State, rollout.Proof = v1.RolloutUpToDate, ""
-	} else if in.neverRan() {
+		rollout, _ = in.withProgress(rollout)
+		return in.withDeadline(rollout)
+	case in.Recorded != nil && !in.Behind() && in.record().TurnChecks.IsZero():
+		rollout.State = v1.RolloutUpToDate
+		rollout.Proof = ""
+	case in.hasNeverRun():
 		rollout.Proof = ""
 	}
 	rollout, _ = in.withProgress(rollout)
@@ -232,13 +331,4 @@ func (in Inputs) waitingFor() string {
 		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
 	}
 	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's status says how far the rollout has got", in.Profile.Name)
-}
-
-// record has the Cluster keep a value, as JSON, in an annotation.
-func (c *Choice) record(annotation string, value any) {
-	if c.Blueprint.Records == nil {
-		c.Blueprint.Records = map[string]string{}
-	}
-	text, _ := json.Marshal(value) // It has only strings, numbers and times.
-	c.Blueprint.Records[annotation] = string(text)
 }

@@ -9,6 +9,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -27,7 +28,7 @@ type change func(*turns.Inputs)
 
 // running is a cluster that is Ready on the tests' profile, after the changes.
 func running(changes ...change) turns.Inputs {
-	in := turns.Inputs{Tenant: bt.Tenant(`workers: [{name: web}]`), Recorded: turns.Revision(bt.Profile(withDisk))}
+	in := turns.Inputs{Tenant: bt.Tenant(`workers: [{name: web}]`), Recorded: revisions.Of(bt.Profile(withDisk))}
 	edited()(&in)
 	in.Tenant.Annotations = map[string]string{v1.InitializedAnnotation: "true"}
 	in.Tenant.Status = v1.TenantClusterStatus{
@@ -47,7 +48,7 @@ func running(changes ...change) turns.Inputs {
 func edited(patches ...string) change {
 	return func(in *turns.Inputs) {
 		in.Profile = bt.Profile(append([]string{withDisk}, patches...)...)
-		in.Revision = turns.Revision(in.Profile).Name
+		in.Revision = revisions.Of(in.Profile).Name
 	}
 }
 
@@ -91,7 +92,7 @@ var _ = Describe("a cluster", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(choice.Blueprint.Revision).To(Equal(revision))
 		Expect(choice.Rollout.State).To(Equal(state))
-		recordsTurn := choice.Blueprint.Turn != ""
+		recordsTurn := choice.Record.Turn != ""
 		Expect(recordsTurn).To(Equal(state == v1.RolloutRolling))
 		return choice
 	}

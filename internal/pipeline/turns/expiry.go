@@ -2,13 +2,13 @@ package turns
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -29,9 +29,10 @@ func (in Inputs) runningVersion() string {
 // recordedUpgrades are those that the cluster has been given, of the versions that it still names. Without the Cluster,
 // as in a profile's admission, what the status says runs tells.
 func (in Inputs) recordedUpgrades() map[string]string {
-	upgrades, named := map[string]string{}, blueprint.NamedVersions(in.Tenant)
+	upgrades := map[string]string{}
+	named := blueprint.NamedVersions(in.Tenant)
 	if in.Cluster != nil {
-		_ = json.Unmarshal([]byte(in.Cluster.Annotations[v1.UpgradesAnnotation]), &upgrades) // Most clusters have none.
+		maps.Copy(upgrades, in.record().Upgrades)
 		maps.DeleteFunc(upgrades, func(from, _ string) bool { return !slices.Contains(named, from) })
 		return upgrades
 	}
@@ -63,7 +64,8 @@ func addUpgrade(upgrades map[string]string, named, to string) {
 // withDueUpgrades adds an upgrade for each version that has expired.
 func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 	from = in.withUnexpiredPatch(from)
-	named, resolved := blueprint.NamedVersions(in.Tenant), version.Normalize(from.ResolvedTenant().Spec.Version)
+	named := blueprint.NamedVersions(in.Tenant)
+	resolved := version.Normalize(from.ResolvedTenant().Spec.Version)
 	upgrades := map[string]string{}
 	maps.Copy(upgrades, from.Upgrades)
 	for i, name := range named {
@@ -125,7 +127,8 @@ func (in Inputs) reportsUpgrades() bool {
 	if len(current.Upgrades) == 0 {
 		return true
 	}
-	spec, status := &current.ResolvedTenant().Spec, &in.Tenant.Status
+	spec := &current.ResolvedTenant().Spec
+	status := &in.Tenant.Status
 	return version.Compare(status.Version, string(spec.Version)) >= 0 && !slices.ContainsFunc(status.Workers, func(reported v1.PoolStatus) bool {
 		i := slices.IndexFunc(spec.Workers, func(pool v1.Pool) bool { return pool.Name == reported.Name })
 		return i >= 0 && version.Compare(reported.Version, blueprint.PoolVersion(spec, &spec.Workers[i])) < 0
@@ -144,7 +147,7 @@ func expirySuffix(profile *v1.TenantProfile, now time.Time) string {
 	if len(expired) == 0 {
 		return ""
 	}
-	return "+expired-" + hashJSON(expired)
+	return "+expired-" + revisions.Hash(expired)
 }
 
 // nextExpiry is the next moment that is this long before a version expires, or zero.

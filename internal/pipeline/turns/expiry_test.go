@@ -31,7 +31,7 @@ var _ = Describe("a cluster's version", func() {
 	// giveTurn has the profile answer the cluster's report.
 	giveTurn := func(in *turns.Inputs) {
 		in.Profile.Status.Turns = turns.Grant(turns.GrantInput{
-			Profile: in.Profile, Revision: in.Revision, Tenants: []*v1.TenantCluster{in.Tenant}, Silence: &turns.Silence{}, Now: in.Now,
+			Profile: in.Profile, Revision: in.Revision, Tenants: []*v1.TenantCluster{in.Tenant}, Unresponsive: &turns.UnresponsiveClusters{}, Now: in.Now,
 		}).Turns
 	}
 

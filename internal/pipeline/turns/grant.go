@@ -42,9 +42,9 @@ type GrantInput struct {
 	Params map[string]v1.Params
 	// NamespaceLabels are needed only if the profile SelectsNamespaces.
 	NamespaceLabels map[string]map[string]string
-	// Silence is updated by Grant.
-	Silence *Silence
-	Now     time.Time
+	// Unresponsive is updated by Grant.
+	Unresponsive *UnresponsiveClusters
+	Now          time.Time
 }
 
 // granter is one call of Grant.
@@ -64,7 +64,7 @@ func Grant(in GrantInput) Fleet {
 	all := stagesOf(in.Profile)
 	members := in.members(all)
 	g := &granter{GrantInput: in, profileWindows: windowsOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
-	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: Earliest(in.Silence.update(members, in.Now), nextExpiry(in.Profile, in.Now, 0))}
+	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: Earliest(in.Unresponsive.update(members, in.Now), nextExpiry(in.Profile, in.Now, 0))}
 	byStage := make([][]*member, len(all))
 	for i := range members {
 		g.classify(&members[i])
@@ -106,14 +106,21 @@ func (g *granter) giveTurns(s stage, members []*member) {
 	}
 }
 
-// checkTurn stalls the rollout on a turn that cannot end, or that has not ended in time.
+// checkTurn stalls the rollout on a turn that has not ended in time, or that cannot end.
 func (g *granter) checkTurn(m *member) {
-	if !TracksProgress(g.Profile) || m.report.Target != m.turn.Target {
+	if m.report.Target != m.turn.Target {
 		return
 	}
-	if deadline := g.Profile.Spec.Rollout.ProgressDeadline; deadline != nil && g.isDue(m.report.Since.Time, deadline.Duration) {
+	if m.report.Deadline.After(g.Now) {
+		g.fleet.Recheck = Earliest(g.fleet.Recheck, m.report.Deadline.Time)
+	}
+	deadline := g.Profile.Spec.Rollout.ProgressDeadline
+	switch {
+	case m.report.Overdue && deadline != nil:
 		g.stall(v1.ReasonProgressDeadlineExceeded, "%s has had its turn for more than %s: %s", nameOf(m.turn), deadline.Duration, Cause(m.tenant))
-	} else if meta.IsStatusConditionTrue(m.tenant.Status.Conditions, v1.StalledCondition) {
+	case m.report.Overdue:
+		g.stall(v1.ReasonProgressDeadlineExceeded, "%s has a turn, and no machine has come up or gone for an hour: %s", nameOf(m.turn), Cause(m.tenant))
+	case TracksProgress(g.Profile) && meta.IsStatusConditionTrue(m.tenant.Status.Conditions, v1.StalledCondition):
 		g.stall(v1.ReasonClusterStalled, "%s has stalled in its turn: %s", nameOf(m.turn), Cause(m.tenant))
 	}
 }
@@ -144,7 +151,7 @@ func (g *granter) isDue(start time.Time, span time.Duration) bool {
 	return !g.Now.Before(end)
 }
 
-func (g *granter) hasStages() bool { return len(g.Profile.Spec.Rollout.GetStages()) > 0 }
+func (g *granter) hasStages() bool { return len(g.Profile.Spec.Rollout.Stages) > 0 }
 
 func concurrency(profile *v1.TenantProfile) int32 {
 	return ptr.Deref(profile.Spec.Rollout.MaxConcurrentClusters, 1)

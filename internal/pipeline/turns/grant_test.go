@@ -9,6 +9,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -37,7 +39,7 @@ func fleetOf(concurrent int32, given, reports string) turns.GrantInput {
 		}
 		tenants = append(tenants, tenant)
 	}
-	return turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Silence: &turns.Silence{}}
+	return turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Unresponsive: &turns.UnresponsiveClusters{}}
 }
 
 func grant(concurrent int32, given, reports string) turns.Fleet {
@@ -72,19 +74,19 @@ var _ = Describe("turns", func() {
 
 	It("are one at a time unless the profile says otherwise, and for the namespace's params", func() {
 		params := bt.Parse[v1.Params](`disk: 2`)
-		first, target := bt.Tenant(), turns.Record{Revision: "new", Params: params}.Target()
+		first, target := bt.Tenant(), snapshot.Record{Revision: "new", Params: params}.Target()
 		first.Status.Rollout = v1.ClusterRolloutStatus{Target: target, State: v1.RolloutWaiting}
 		second := first.DeepCopy()
 		second.Name = "wiki"
 		Expect(turns.Grant(turns.GrantInput{
-			Profile: bt.Profile(), Revision: "new", Tenants: []*v1.TenantCluster{second, first}, Params: map[string]v1.Params{"team": params}, Silence: &turns.Silence{},
+			Profile: bt.Profile(), Revision: "new", Tenants: []*v1.TenantCluster{second, first}, Params: map[string]v1.Params{"team": params}, Unresponsive: &turns.UnresponsiveClusters{},
 		}).Turns).
 			To(ConsistOf(v1.Turn{Namespace: "team", Name: "shop", Target: target}))
 	})
 })
 
 var _ = Describe("a revision's name", func() {
-	name := func(profile *v1.TenantProfile) string { return turns.Revision(profile).Name }
+	name := func(profile *v1.TenantProfile) string { return revisions.Of(profile).Name }
 
 	It("changes with a template, but not with what always comes from the live profile", func() {
 		Expect(name(bt.Profile(inPlace))).NotTo(Equal(name(bt.Profile())))
@@ -107,7 +109,7 @@ var _ = Describe("what a Cluster records", func() {
 		func(annotation string, managers []metav1.ManagedFieldsEntry, want string) {
 			in := running()
 			in.Tenant.Status.Revision, in.Cluster.Annotations[v1.RevisionAnnotation], in.Cluster.ManagedFields = "reported", annotation, managers
-			Expect(turns.Recorded(in.Tenant, in.Cluster).Revision).To(Equal(want))
+			Expect(snapshot.RecordOf(in.Tenant, in.Cluster).Revision).To(Equal(want))
 		},
 		Entry("stands if Tenantry wrote it", "recorded", ours(params+`, "f:`+v1.RevisionAnnotation+`": {}`), "recorded"),
 		Entry("stands if it was restored", "recorded", nil, "recorded"),

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -55,9 +57,9 @@ func isOnlyScaling(g *snapshot.Group) bool {
 	return g.UpToDate >= g.Current && g.Ready >= withNode
 }
 
-// neverRan is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
+// hasNeverRun is true of a cluster that has nothing to lose, and that may need the newer revision to come up at all.
 // The Machines tell after a restore, which drops the status, when the TenantCluster came from Git without its annotations.
-func (in Inputs) neverRan() bool {
+func (in Inputs) hasNeverRun() bool {
 	return !snapshot.WasInitialized(in.Tenant) && !(&snapshot.Observed{Cluster: in.Cluster}).Initialized() &&
 		!slices.ContainsFunc(in.Machines, func(m clusterv1.Machine) bool { return m.Spec.ProviderID != "" && snapshot.FailureOf(&m) == "" })
 }
@@ -69,19 +71,23 @@ func (in Inputs) isReady() bool {
 
 // reportsOnCurrent reports whether the condition Ready is of the present spec, and of what the Cluster records.
 func (in Inputs) reportsOnCurrent() bool {
-	status := &in.Tenant.Status
-	ready := meta.FindStatusCondition(status.Conditions, v1.ReadyCondition)
-	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation &&
-		Record{Revision: status.Revision, Params: status.NamespaceParams}.Target() == targetOf(in.current())
+	ready := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.ReadyCondition)
+	return ready != nil && ready.ObservedGeneration == in.Tenant.Generation && in.reportsOnTarget()
 }
 
-// unhealthy says why a rollout could not be judged on the cluster. If it is empty, the time is when that ends by itself.
-func (in Inputs) unhealthy() (string, time.Time) {
-	if in.provesNothing() {
-		return hibernated, time.Time{}
+// reportsOnTarget reports whether the status is of the revision and the params that the Cluster records.
+func (in Inputs) reportsOnTarget() bool {
+	status := &in.Tenant.Status
+	return revisions.Target(status.Revision, status.NamespaceParams) == targetOf(in.current())
+}
+
+// checkHealthy returns why a rollout could not be judged on the cluster. If that is nil, the time is when it ends by itself.
+func (in Inputs) checkHealthy() (time.Time, error) {
+	if in.isAsleepOrWaking() {
+		return time.Time{}, errors.New(hibernated)
 	}
 	if healthy, until := in.isHealthy(); healthy && in.reportsOnCurrent() {
-		return "", until
+		return until, nil
 	}
-	return fmt.Sprintf("it is not Ready, so a rollout could not be judged: fix it, or annotate it with %s=now to roll it as it is", v1.TurnAnnotation), time.Time{}
+	return time.Time{}, fmt.Errorf("it is not Ready, so a rollout could not be judged: fix it, or annotate it with %s=now to roll it as it is", v1.TurnAnnotation)
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -17,10 +16,10 @@ const hibernated = "it is hibernated, so a rollout could not be judged: it waits
 // Asleep reports whether the cluster is to hibernate now.
 func (in Inputs) Asleep() bool { return schedule.Asleep(in.Tenant.Spec.Hibernation, in.Now) }
 
-// provesNothing is true of a cluster that runs no workers to try a change on: it is asleep, or its status still says so.
-func (in Inputs) provesNothing() bool {
-	ready := meta.FindStatusCondition(in.Tenant.Status.Conditions, v1.ReadyCondition)
-	return in.Asleep() || (ready != nil && ready.Reason == v1.ReasonHibernated)
+// isAsleepOrWaking is true of a cluster that runs no workers to try a change on: it is asleep, or its status still says so.
+func (in Inputs) isAsleepOrWaking() bool {
+	reported := in.Tenant.Status.Hibernation
+	return in.Asleep() || (reported != nil && reported.Asleep)
 }
 
 // awake is the blueprint, which may be nil, as it is built once the cluster has woken. Empty pools would take any change

@@ -50,7 +50,7 @@ var _ = Describe("a cluster that is asleep", func() {
 					reconcile(in)
 					tenants = append(tenants, in.Tenant)
 				}
-				granted := turns.Grant(turns.GrantInput{Profile: dev.Profile, Revision: dev.Revision, Tenants: tenants, Silence: &turns.Silence{}, Now: now})
+				granted := turns.Grant(turns.GrantInput{Profile: dev.Profile, Revision: dev.Revision, Tenants: tenants, Unresponsive: &turns.UnresponsiveClusters{}, Now: now})
 				dev.Profile.Status = status.Profile(dev.Profile, dev.Revision, granted, now)
 			}
 			return dev.Profile.Status.Stages[0]

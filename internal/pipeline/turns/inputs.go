@@ -2,39 +2,20 @@ package turns
 
 import (
 	"maps"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
-// Inputs are a TenantCluster and the objects that say what it is built from. Any but the first may be nil.
-type Inputs struct {
-	Tenant     *v1.TenantCluster
-	Profile    *v1.TenantProfile
-	Namespaced *v1.NamespacedTenantProfile
-	// Namespace is read only if the profile SelectsNamespaces.
-	Namespace *corev1.Namespace
-	// Revision names the revision of the profile's present spec. It is empty until that has been stored.
-	Revision string
-	// SourceDigests are that revision's sources.
-	SourceDigests map[string]string
-	Cluster       *clusterv1.Cluster
-	// Recorded is the revision that the Cluster records.
-	Recorded *v1.TenantProfileRevision
-	// Groups and Machines tell what there is to replace, and HealthChecks whether a turn that has checks may end.
-	// Only Choose needs them and the time.
-	Groups       snapshot.Groups
-	Machines     []clusterv1.Machine
-	HealthChecks []clusterv1.MachineHealthCheck
-	Now          time.Time
-}
+// Inputs are what is decided on for one cluster.
+type Inputs snapshot.Inputs
+
+// record is what the Cluster records. It is empty if there is no Cluster.
+func (in Inputs) record() snapshot.Record { return snapshot.RecordOf(in.Tenant, in.Cluster) }
 
 // Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
 func (in Inputs) Latest() blueprint.Inputs { return in.latest().KeepingNetwork(in.RunningNetwork()) }
@@ -45,7 +26,7 @@ func (in Inputs) latest() blueprint.Inputs {
 	if in.Namespaced != nil {
 		params = in.Namespaced.Spec.Params
 	}
-	latest := in.under(&in.Profile.Spec, Record{Revision: in.Revision, Params: params})
+	latest := in.under(&in.Profile.Spec, in.Revision, params)
 	latest.SourceDigests = in.SourceDigests
 	return in.withDueUpgrades(latest)
 }
@@ -55,7 +36,8 @@ func (in Inputs) Current() blueprint.Inputs { return in.current().KeepingNetwork
 
 // current is to Current what latest is to Latest.
 func (in Inputs) current() blueprint.Inputs {
-	current := in.under(&in.Recorded.Spec, Record{Revision: in.Recorded.Name, Params: Recorded(in.Tenant, in.Cluster).Params})
+	current := in.under(&in.Recorded.Spec, in.Recorded.Name, in.record().Params)
+	current.Limit = in.Limit()
 	current.SourceDigests = in.Recorded.Sources
 	// A tenant's own edit to a later minor takes no turn, so no patch has been recorded for it.
 	if given := in.givenVersion(); given != "" && version.Minor(given) < version.Minor(string(in.Tenant.Spec.Version)) {
@@ -64,13 +46,20 @@ func (in Inputs) current() blueprint.Inputs {
 	return current
 }
 
-func (in Inputs) under(profile *v1.TenantProfileSpec, record Record) blueprint.Inputs {
-	out := blueprint.Inputs{
-		Tenant: in.Tenant, Profile: profile, Revision: record.Revision, NamespaceParams: record.Params, Limit: limits.InForce(in.Profile, in.Namespaced),
+// Limit is the one that bounds the cluster now: that of the profile which its objects are of.
+func (in Inputs) Limit() limits.Limit {
+	if in.FormerLimit != nil {
+		return *in.FormerLimit
 	}
-	out.Running, out.Upgrades = in.runningVersion(), in.recordedUpgrades()
+	return limits.InForce(in.Profile, in.Namespaced)
+}
+
+func (in Inputs) under(profile *v1.TenantProfileSpec, revision string, params v1.Params) blueprint.Inputs {
+	out := blueprint.Inputs{
+		Tenant: in.Tenant, Profile: profile, Revision: revision, NamespaceParams: params, Limit: limits.InForce(in.Profile, in.Namespaced),
+		Running: in.runningVersion(), Upgrades: in.recordedUpgrades(), Asleep: in.Asleep(),
+	}
 	out.RolloutAfter, _ = in.rolloutAfter()
-	out.Asleep = in.Asleep()
 	if in.Namespaced != nil {
 		out.NamespaceMachineTypes = in.Namespaced.Spec.MachineTypes
 	}
@@ -86,13 +75,12 @@ func (in Inputs) Behind() bool {
 	if in.Profile == nil || in.Recorded == nil {
 		return false
 	}
-	current, latest := in.current(), in.latest()
+	current := in.current()
+	latest := in.latest()
 	return targetOf(current) != targetOf(latest) || !maps.Equal(current.Upgrades, latest.Upgrades)
 }
 
 // target is what the profile gives turns for.
 func (in Inputs) target() string { return targetOf(in.latest()) + expirySuffix(in.Profile, in.Now) }
 
-func targetOf(in blueprint.Inputs) string {
-	return Record{Revision: in.Revision, Params: in.NamespaceParams}.Target()
-}
+func targetOf(in blueprint.Inputs) string { return revisions.Target(in.Revision, in.NamespaceParams) }

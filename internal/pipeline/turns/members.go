@@ -3,8 +3,10 @@ package turns
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
@@ -42,7 +44,12 @@ func (m member) mayBeTakingTurn() bool {
 	return m.given != nil && (m.report.Target != m.turn.Target || (*m.given == m.turn && m.report.State == v1.RolloutWaiting))
 }
 
-func (m member) owesReport() bool { return m.report.Target != m.turn.Target || m.mayBeTakingTurn() }
+// owesReport is also true of a cluster that has not said, at the deadline of its turn, whether it keeps that.
+func (m member) owesReport(now time.Time) bool {
+	deadline := m.report.Deadline
+	isSilentInTurn := m.report.State == v1.RolloutRolling && !deadline.IsZero() && !now.Before(deadline.Time) && !m.report.Overdue
+	return m.report.Target != m.turn.Target || m.mayBeTakingTurn() || isSilentInTurn
+}
 
 func (m member) hasOwnWindows() bool { return len(m.tenant.Spec.MaintenanceWindows) > 0 }
 
@@ -55,7 +62,7 @@ func (in GrantInput) members(all stages) []member {
 			continue
 		}
 		if targets[tenant.Namespace] == "" {
-			targets[tenant.Namespace] = Record{Revision: in.Revision, Params: in.Params[tenant.Namespace]}.Target() + expirySuffix(in.Profile, in.Now)
+			targets[tenant.Namespace] = revisions.Target(in.Revision, in.Params[tenant.Namespace]) + expirySuffix(in.Profile, in.Now)
 		}
 		var given *v1.Turn
 		if target := Given(in.Profile, tenant); target != "" {
@@ -73,16 +80,15 @@ func (in GrantInput) members(all stages) []member {
 
 // classify sets a cluster's standing, and counts the turn that it has.
 func (g *granter) classify(m *member) {
-	isUnresponsive, isCurrent := g.Silence.debts[m.turn].overdue, m.report.Target == m.turn.Target
+	isUnresponsive := g.Unresponsive.pending[m.turn].overdue
+	isCurrent := m.report.Target == m.turn.Target
 	switch {
-	case isUnresponsive && isCurrent && !g.windows(m).IsOpen(g.Now):
+	case isUnresponsive && isCurrent && m.report.State == v1.RolloutWaiting && !g.windows(m).IsOpen(g.Now):
 		// The window closed before it could take its turn. It waits for the next.
-		delete(g.Silence.debts, m.turn)
+		delete(g.Unresponsive.pending, m.turn)
 		m.standing = waiting
 	case isUnresponsive:
 		m.standing = unresponsive
-	case m.report.State == v1.RolloutRolling && isCurrent && g.hasStages() && g.isDue(m.report.Since.Time, StageTimeout):
-		m.standing, m.isOverdue = passedOver, true
 	case m.report.State == v1.RolloutRolling:
 		g.addTurn(m, m.turn)
 		g.checkTurn(m)
@@ -90,7 +96,8 @@ func (g *granter) classify(m *member) {
 		g.addTurn(m, *m.given)
 	case !isCurrent:
 		// One that has lost its status to a move or a restore may have a turn.
-		m.standing, g.turnsUnknown = silent, g.turnsUnknown || (m.report.State == "" && m.hasRun)
+		m.standing = silent
+		g.turnsUnknown = g.turnsUnknown || (m.report.State == "" && m.hasRun)
 	case m.report.State == v1.RolloutWaiting:
 		m.standing = waiting
 	case m.report.State == v1.RolloutPassedOver:

@@ -49,14 +49,14 @@ var _ = Describe("the choice of turns", func() {
 				clusters, tenants = append(clusters, c), append(tenants, c.seen)
 			}
 
-			now, silence := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), &turns.Silence{}
+			now, silence := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), &turns.UnresponsiveClusters{}
 			isUnfinished := func(c *modelCluster) bool { return c.report.Target != "new" || c.report.State != v1.RolloutUpToDate }
 			for step := 0; slices.ContainsFunc(clusters, isUnfinished); step++ {
 				Expect(step).To(BeNumerically("<", 3000), "seed %d makes no progress", seed)
 				if random.IntN(10) == 0 {
-					silence = &turns.Silence{}
+					silence = &turns.UnresponsiveClusters{}
 				}
-				fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Silence: silence, Now: now})
+				fleet := turns.Grant(turns.GrantInput{Profile: profile, Revision: "new", Tenants: tenants, Unresponsive: silence, Now: now})
 				had := profile.Status.Turns
 				profile.Status = status.Profile(profile, "new", fleet, now)
 

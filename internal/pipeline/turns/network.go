@@ -1,11 +1,8 @@
 package turns
 
 import (
-	"encoding/json"
-
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
@@ -13,12 +10,10 @@ import (
 // RunningNetwork is the network that the cluster came up with, and keeps. It is nil for a cluster that has never run.
 // The live Cluster alone cannot say, since a provider may add to its network, and someone may have edited it.
 func (in Inputs) RunningNetwork() *clusterv1.ClusterNetwork {
-	if in.Cluster == nil || in.Recorded == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) || in.neverRan() {
+	if in.Cluster == nil || in.Recorded == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) || in.hasNeverRun() {
 		return nil
 	}
-	// A record that someone has made unreadable is drift, and is written again from what follows.
-	kept := &clusterv1.ClusterNetwork{}
-	if text := in.Cluster.Annotations[v1.ClusterNetworkAnnotation]; text != "" && json.Unmarshal([]byte(text), kept) == nil {
+	if kept := in.record().KeptNetwork; kept != nil {
 		return kept
 	}
 	declared := in.Recorded.Spec.ClusterNetwork

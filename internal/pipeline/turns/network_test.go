@@ -8,6 +8,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -22,7 +23,7 @@ var _ = Describe("a cluster's network", func() {
 	builtFrom := func(network string) change {
 		return func(in *turns.Inputs) {
 			edited(inTemplate, network)(in)
-			in.Recorded = turns.Revision(in.Profile)
+			in.Recorded = revisions.Of(in.Profile)
 			in.Tenant.Status.Revision = in.Revision
 			in.Cluster.Annotations[v1.RevisionAnnotation] = in.Revision
 			in.Cluster.Spec.ClusterNetwork.Pods.CIDRBlocks = []string{built}
@@ -51,7 +52,7 @@ var _ = Describe("a cluster's network", func() {
 		in := running(changes...)
 		expectBlock(&in, built)
 		editedByHand(&in)
-		Expect(expectBlock(&in, built).Blueprint.Records).To(HaveKey(v1.ClusterNetworkAnnotation))
+		Expect(expectBlock(&in, built).Record.KeptNetwork).NotTo(BeNil())
 	},
 		Entry("when the profile gives another", builtFrom(literal(built)), edited(inTemplate, literal(other))),
 		Entry("when a param's default does", builtFrom(literal(built)), edited(inTemplate, byParam, `params: [{name: disk, type: integer, default: 1}, {name: pods, type: string, default: `+other+`}]`)),
@@ -65,7 +66,7 @@ var _ = Describe("a cluster's network", func() {
 
 	DescribeTable("needs no record while it is the profile's", func(block string, changes ...change) {
 		in := running(changes...)
-		Expect(expectBlock(&in, block).Blueprint.Records).NotTo(HaveKey(v1.ClusterNetworkAnnotation))
+		Expect(expectBlock(&in, block).Record.KeptNetwork).To(BeNil())
 	},
 		Entry("as nothing has changed", built, builtFrom(byParam)),
 		Entry("though someone has edited the Cluster", built, builtFrom(byParam), editedByHand),

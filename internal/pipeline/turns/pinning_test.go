@@ -7,7 +7,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
 const withAddon = `addons: [{name: cni, manifests: [{configMap: {namespace: a, name: b}}]}]`
@@ -17,7 +17,7 @@ var cniSource = addons.SourceKey{Namespace: "a", Name: "b"}
 var _ = Describe("a profile's sources", func() {
 	// publish does what the profile's controller does, and returns the revision.
 	publish := func(profile *v1.TenantProfile, digest string) *v1.TenantProfileRevision {
-		present := turns.PresentRevision(profile, map[addons.SourceKey]*addons.Source{cniSource: {Digest: digest}})
+		present := revisions.PresentRevision(profile, map[addons.SourceKey]*addons.Source{cniSource: {Digest: digest}})
 		profile.Status = v1.TenantProfileStatus{Revision: present.Revision.Name, ObservedGeneration: profile.Generation}
 		profile.Annotations = nil
 		if present.DeferredRevision != "" {
@@ -46,7 +46,7 @@ var _ = Describe("a profile's sources", func() {
 		const byTeam = `{configMap: {namespace: $(cluster.namespace), name: b}}`
 		Expect(publish(bt.Profile(`addons: [{name: cni, manifests: [`+byTeam+`, {configMap: {namespace: a, name: b}}]}]`), "old")).To(pin("old"))
 		only := bt.Profile(`addons: [{name: cni, manifests: [` + byTeam + `]}]`)
-		Expect(publish(only, "old")).To(Equal(turns.Revision(only)))
+		Expect(publish(only, "old")).To(Equal(revisions.Of(only)))
 	})
 
 	Context("that an earlier release did not pin", func() {
@@ -54,7 +54,7 @@ var _ = Describe("a profile's sources", func() {
 		var stored *v1.TenantProfileRevision
 		BeforeEach(func() {
 			profile = bt.Profile(withAddon)
-			stored = turns.Revision(profile)
+			stored = revisions.Of(profile)
 			profile.Status.Revision = stored.Name
 			Expect(publish(profile, "old")).To(Equal(stored))
 		})

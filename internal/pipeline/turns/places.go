@@ -32,7 +32,8 @@ const (
 
 // place counts and lists a stage's clusters, and works out when the next stage can start.
 func (g *granter) place(s stage, status *v1.StageStatus, members []*member) {
-	next, profileOpens := g.opens, g.profileWindows.Next(g.opens)
+	next := g.opens
+	profileOpens := g.profileWindows.Next(g.opens)
 	for _, m := range members {
 		place := Place{Namespace: m.turn.Namespace, Name: m.turn.Name, State: g.list(m)}
 		if g.hasStages() {
@@ -40,10 +41,12 @@ func (g *granter) place(s stage, status *v1.StageStatus, members []*member) {
 		}
 		switch place.State {
 		case v1.RolloutWaiting:
-			if place.NotBefore = profileOpens; m.hasOwnWindows() {
+			place.NotBefore = profileOpens
+			if m.hasOwnWindows() {
 				place.NotBefore = g.windows(m).Next(g.opens)
 			}
-			place.WaitsFor, next = g.waitOf(s, place.NotBefore), latest(next, place.NotBefore.Add(s.soak))
+			place.WaitsFor = g.waitOf(s, place.NotBefore)
+			next = latest(next, place.NotBefore.Add(s.soak))
 		case v1.RolloutRolling:
 			next = latest(next, g.Now.Add(s.soak))
 		case v1.RolloutUpToDate:

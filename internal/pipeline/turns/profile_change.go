@@ -1,12 +1,20 @@
 package turns
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
@@ -25,19 +33,49 @@ func (in Inputs) changeProfile() (Choice, error) {
 	if in.Revision == "" {
 		return Choice{}, NotStored(in.Profile)
 	}
-	if why := Incompatible(in.Current(), in.Latest()); why != "" {
-		return Choice{}, stall.New(v1.ReasonInvalidSpec, "spec.profile: %s", why)
+	if err := CheckCompatible(in.Current(), in.Latest()); err != nil {
+		return Choice{}, stall.New(v1.ReasonInvalidSpec, "spec.profile: %s", err)
 	}
-	if snapshot.IsRestored(in.Cluster) {
-		// Until Tenantry owns its fields again, it could not remove those that the new profile lacks.
-		return in.stayBehind(v1.RolloutPassedOver, "its objects are being taken over after a restore", false)
+	choice, err := choose(in.Latest())
+	if err != nil {
+		return choice, err
 	}
-	return choose(in.Latest())
+	// The new profile may have been edited since the change was admitted.
+	current, _ := blueprint.Resolve(in.Current())
+	if errs := impact.Refuse(current, choice.Blueprint).Errors(); len(errs) > 0 {
+		if current == nil {
+			return Choice{}, invalid(errs)
+		}
+		return in.passOver("admission would refuse it under the new profile: " + blueprint.Describe(errs))
+	}
+	if err := in.checkWritable(); err != nil && current != nil {
+		return in.passOver(err.Error())
+	}
+	return choice, nil
 }
 
-// Incompatible says why a running cluster cannot go from one profile to another, or is empty.
-func Incompatible(from, to blueprint.Inputs) string {
-	was, now := from.Profile, to.Profile
+// formerProfiles keeps a unique value taken in a profile that the cluster leaves, for as long as it uses that address or name.
+func (in Inputs) formerProfiles(built blueprint.Inputs) map[string]string {
+	recorded := in.record().FormerProfiles
+	profiles := sets.New(slices.Collect(maps.Values(recorded))...)
+	if in.ChangesProfile() {
+		profiles.Insert(in.Recorded.Labels[v1.ProfileLabel])
+	}
+	var kept map[string]string
+	for profile := range profiles.Delete(in.Tenant.Spec.Profile) {
+		for label := range render.UniqueLabels(built, profile) {
+			if recorded[label] != "" || metav1.HasLabel(in.Cluster.ObjectMeta, label) {
+				kept = labels.Merge(kept, labels.Set{label: profile})
+			}
+		}
+	}
+	return kept
+}
+
+// CheckCompatible returns why a running cluster cannot go from one profile to another, or nil.
+func CheckCompatible(from, to blueprint.Inputs) error {
+	was := from.Profile
+	now := to.Profile
 	pairs := [][2]v1.Template{
 		{was.Infrastructure.Template, now.Infrastructure.Template}, {was.ControlPlane.Template, now.ControlPlane.Template}, {was.Bootstrap.Template, now.Bootstrap.Template},
 	}
@@ -46,14 +84,14 @@ func Incompatible(from, to blueprint.Inputs) string {
 	}
 	for _, pair := range pairs {
 		if old, is := pair[0].GroupVersionKind().GroupKind(), pair[1].GroupVersionKind().GroupKind(); old != is {
-			return fmt.Sprintf("the cluster has a %s, and this profile builds a %s: use a profile with the same provider kinds", old, is)
+			return fmt.Errorf("the cluster has a %s, and this profile builds a %s: use a profile with the same provider kinds", old, is)
 		}
 	}
 	if controlplane.OnMachines(was.ControlPlane) != controlplane.OnMachines(now.ControlPlane) {
-		return "a control plane cannot move to or from machines: use another profile"
+		return errors.New("a control plane cannot move to or from machines: use another profile")
 	}
 	if changed := blueprint.ChangedImmutables(from, to); len(changed) > 0 {
-		return "this profile would change the immutable param " + strings.Join(changed, ", ") + ": use one that keeps it"
+		return fmt.Errorf("this profile would change the immutable param %s: use one that keeps it", strings.Join(changed, ", "))
 	}
-	return ""
+	return nil
 }

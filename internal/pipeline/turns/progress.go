@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -23,13 +22,14 @@ func (in Inputs) withProgress(report v1.ClusterRolloutStatus) (v1.ClusterRollout
 	}
 	now := metav1.NewTime(in.Now).Rfc3339Copy()
 	last, isSameStep := in.lastReport(report)
-	if report.Since = now; isSameStep {
+	report.Since = now
+	if isSameStep {
 		report.Since = last.Since
 	}
-	if len(in.Profile.Spec.Rollout.GetStages()) == 0 || in.isSkipped() {
+	if len(in.Profile.Spec.Rollout.Stages) == 0 || in.isSkipped() {
 		report.Proof = ""
 	}
-	if len(in.Profile.Spec.Rollout.GetStages()) == 0 {
+	if len(in.Profile.Spec.Rollout.Stages) == 0 {
 		return report, time.Time{}
 	}
 	report.Stage = in.stage().name
@@ -38,11 +38,12 @@ func (in Inputs) withProgress(report v1.ClusterRolloutStatus) (v1.ClusterRollout
 	}
 
 	if isSameStep {
-		report.Proof, report.HealthySince = last.Proof, last.HealthySince
-		if report.Proof == v1.ProofPending && in.hasMachinesInEveryPool() && !in.provesNothing() {
+		report.Proof = last.Proof
+		report.HealthySince = last.HealthySince
+		if report.Proof == v1.ProofPending && in.hasMachinesInEveryPool() && !in.isAsleepOrWaking() {
 			report.Proof = v1.ProofProved
 		}
-	} else if !in.neverRan() {
+	} else if !in.hasNeverRun() {
 		// A cluster that is created on the revision does not soak, or new clusters could keep a stage from ending.
 		report.HealthySince = now
 	}
@@ -80,8 +81,8 @@ func (in Inputs) lastReport(report v1.ClusterRolloutStatus) (last v1.ClusterRoll
 		return sameState && r.Target == report.Target && !r.Since.IsZero()
 	}
 	status := in.Tenant.Status.Rollout
-	if !matches(status) && in.Cluster != nil && json.Unmarshal([]byte(in.Cluster.Annotations[v1.RolloutAnnotation]), &last) == nil && matches(last) {
-		return last, true
+	if copied := in.record().Rollout; !matches(status) && matches(copied) {
+		return copied, true
 	}
 	return status, matches(status)
 }

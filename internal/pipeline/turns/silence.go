@@ -13,15 +13,15 @@ const (
 	maxSilence = 10 * time.Minute
 )
 
-// Silence remembers, from one call of Grant to the next, since when one profile's clusters have owed a report.
+// UnresponsiveClusters remembers, from one call of Grant to the next, since when one profile's clusters have owed a report.
 // It is kept in memory on purpose: time during which no manager ran must not count against a cluster.
-type Silence struct {
-	debts      map[v1.Turn]debt
+type UnresponsiveClusters struct {
+	pending    map[v1.Turn]pendingReport
 	lastReport time.Time
 }
 
-// debt is a report that the profile is waiting for from one cluster.
-type debt struct {
+// pendingReport is a report that the profile is waiting for from one cluster.
+type pendingReport struct {
 	since time.Time
 	// reported is what the cluster had reported by then.
 	reported v1.ClusterRolloutStatus
@@ -29,27 +29,28 @@ type debt struct {
 }
 
 // update records which clusters owe a report now, and returns when the next one is overdue.
-func (s *Silence) update(members []member, now time.Time) (next time.Time) {
-	debts := map[v1.Turn]debt{}
+func (s *UnresponsiveClusters) update(members []member, now time.Time) (next time.Time) {
+	pending := map[v1.Turn]pendingReport{}
 	kept := 0
 	for _, m := range members {
-		if d, owed := s.debts[m.turn]; owed && d.reported == m.report {
-			debts[m.turn] = d
+		if d, owed := s.pending[m.turn]; owed && d.reported == m.report {
+			pending[m.turn] = d
 			kept++
-		} else if m.owesReport() {
-			debts[m.turn] = debt{since: now, reported: m.report}
+		} else if m.owesReport(now) {
+			pending[m.turn] = pendingReport{since: now, reported: m.report}
 		}
 	}
-	if kept < len(s.debts) {
+	if kept < len(s.pending) {
 		s.lastReport = now
 	}
-	for turn, d := range debts {
+	for turn, d := range pending {
 		deadline := Earliest(latest(d.since, s.lastReport).Add(SilenceTimeout), d.since.Add(maxSilence))
-		if d.overdue = d.overdue || !now.Before(deadline); !d.overdue {
+		d.overdue = d.overdue || !now.Before(deadline)
+		if !d.overdue {
 			next = Earliest(next, deadline)
 		}
-		debts[turn] = d
+		pending[turn] = d
 	}
-	s.debts = debts
+	s.pending = pending
 	return next
 }

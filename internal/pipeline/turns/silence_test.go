@@ -10,14 +10,14 @@ import (
 )
 
 var _ = Describe("a cluster that does not report", func() {
-	var silence *turns.Silence
+	var silence *turns.UnresponsiveClusters
 	start := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	at := func(after time.Duration, given, reports string) turns.Fleet {
 		in := fleetOf(1, given, reports)
-		in.Silence, in.Now = silence, start.Add(after)
+		in.Unresponsive, in.Now = silence, start.Add(after)
 		return turns.Grant(in)
 	}
-	BeforeEach(func() { silence = &turns.Silence{} })
+	BeforeEach(func() { silence = &turns.UnresponsiveClusters{} })
 
 	DescribeTable("is passed over and named after a bounded time",
 		func(given, reports, before string) {

@@ -22,7 +22,8 @@ func (g *granter) judge(s stage, members []*member, delaysOthers bool) v1.StageS
 	}
 	isBusy := slices.ContainsFunc(members, func(m *member) bool { return m.standing == rolling && m.report.State == v1.RolloutRolling })
 	if s.concurrency > 0 && !isBusy {
-		if status.IdleSince = last.IdleSince; last.IdleSince.IsZero() {
+		status.IdleSince = last.IdleSince
+		if last.IdleSince.IsZero() {
 			status.IdleSince = metav1.NewTime(g.Now).Rfc3339Copy()
 		}
 	}
@@ -44,7 +45,8 @@ func (g *granter) judge(s stage, members []*member, delaysOthers bool) v1.StageS
 	}
 	status.State = v1.StageDone
 	if end, isOver := g.soak(s, members, delaysOthers); !isOver {
-		status.State, status.SoakEndTime = v1.StageSoaking, metav1.NewTime(end)
+		status.State = v1.StageSoaking
+		status.SoakEndTime = metav1.NewTime(end)
 	}
 	return status
 }
@@ -70,15 +72,14 @@ func (g *granter) hasTimedOut(m *member, idleSince time.Time) bool {
 	return !idleSince.IsZero() && g.isDue(latest(idleSince, m.report.Since.Time), StageTimeout)
 }
 
-// awaitedProofs are the clusters that could prove the change, if none has. One whose turn never ended is waited for
-// without end: the change may be what broke it.
+// awaitedProofs are the clusters that could prove the change, if none has.
 func (g *granter) awaitedProofs(members []*member, idleSince time.Time) (names []string) {
 	if slices.ContainsFunc(members, func(m *member) bool { return m.standing == upToDate && m.report.Proof == v1.ProofProved }) {
 		return nil
 	}
 	for _, m := range members {
 		could := m.report.Proof == v1.ProofPending || (m.standing == unresponsive && m.hasRun && !isSkipped(m.tenant))
-		if could && (m.report.State == v1.RolloutRolling || !g.hasTimedOut(m, idleSince)) {
+		if could && !g.hasTimedOut(m, idleSince) {
 			names = append(names, nameOf(m.turn))
 		}
 	}

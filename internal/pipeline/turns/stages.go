@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
@@ -25,7 +26,7 @@ type stages []stage
 
 func stagesOf(profile *v1.TenantProfile) stages {
 	var all stages
-	for _, declared := range append(slices.Clip(profile.Spec.Rollout.GetStages()), v1.RolloutStage{Name: v1.LastStage}) {
+	for _, declared := range append(slices.Clip(profile.Spec.Rollout.Stages), v1.RolloutStage{Name: v1.LastStage}) {
 		s := stage{
 			name: declared.Name, namespaces: selectorOf(declared.NamespaceSelector), clusters: selectorOf(declared.ClusterSelector),
 			soak: ptr.Deref(declared.Soak, metav1.Duration{}).Duration,
@@ -56,18 +57,13 @@ func (all stages) of(tenant *v1.TenantCluster, namespaceLabels labels.Set) int {
 	})
 }
 
-// SelectsNamespaces reports whether a cluster's stage depends on its Namespace.
-func SelectsNamespaces(profile *v1.TenantProfile) bool {
-	return slices.ContainsFunc(profile.Spec.Rollout.GetStages(), func(s v1.RolloutStage) bool { return s.NamespaceSelector != nil })
-}
-
 // stage goes by what the cluster last reported if its Namespace could not be read.
 func (in Inputs) stage() stage {
 	all := stagesOf(in.Profile)
 	if in.Namespace != nil {
 		return all[all.of(in.Tenant, in.Namespace.Labels)]
 	}
-	if i := slices.IndexFunc(all, func(s stage) bool { return s.name == in.Tenant.Status.Rollout.Stage }); i >= 0 && SelectsNamespaces(in.Profile) {
+	if i := slices.IndexFunc(all, func(s stage) bool { return s.name == in.Tenant.Status.Rollout.Stage }); i >= 0 && snapshot.SelectsNamespaces(in.Profile) {
 		return all[i]
 	}
 	return all[all.of(in.Tenant, nil)]
@@ -80,12 +76,12 @@ func (in Inputs) IsOnHold() bool { return in.stage().concurrency == 0 }
 func windowsOf(profile *v1.TenantProfile, tenant *v1.TenantCluster) schedule.Windows {
 	windows, _ := schedule.Parse(nil, tenant.Spec.MaintenanceWindows)
 	if len(windows) == 0 {
-		windows, _ = schedule.Parse(nil, profile.Spec.Rollout.GetWindows())
+		windows, _ = schedule.Parse(nil, profile.Spec.Rollout.Windows)
 	}
 	return windows
 }
 
 // TracksProgress reports whether the profile goes by how long things take, so that its clusters record times.
 func TracksProgress(profile *v1.TenantProfile) bool {
-	return len(profile.Spec.Rollout.GetStages()) > 0 || profile.Spec.Rollout.ProgressDeadline != nil
+	return len(profile.Spec.Rollout.Stages) > 0 || profile.Spec.Rollout.ProgressDeadline != nil
 }

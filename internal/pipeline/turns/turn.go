@@ -16,7 +16,8 @@ const (
 	turnOffered
 	// turnRequested is the annotation that someone has put on the Cluster or the TenantCluster by hand.
 	turnRequested
-	// turnTaken lasts from the write of the new revision until the cluster is Ready on it and has passed its checks.
+	// turnTaken lasts from the write of the new revision until the cluster is Ready on it and has passed its checks,
+	// or has lost the turn at its deadline.
 	turnTaken
 )
 
@@ -24,20 +25,27 @@ func (in Inputs) turn() turnState {
 	if in.Cluster == nil || !snapshot.IsManaged(in.Cluster, in.Tenant.Name) || in.isSkipped() {
 		return noTurn
 	}
-	annotation, reported := in.Cluster.Annotations[v1.TurnAnnotation], in.Tenant.Status.Rollout.State
-	isOurs := annotation == Recorded(in.Tenant, in.Cluster).Target()
-	given := Given(in.Profile, in.Tenant)
-	offered := given != "" && given == in.target()
-	// The annotation of a turn that ended during a pause is still there.
-	endedUnseen := isOurs && in.Recorded != nil && in.isReady() && reported != v1.RolloutRolling
-	switch {
-	case annotation != "" && !endedUnseen && (isOurs || reported == v1.RolloutRolling):
+	record := in.record()
+	reportedRolling := in.Tenant.Status.Rollout.State == v1.RolloutRolling
+	isOurs := record.Turn == record.Target()
+	// A paused Cluster keeps the annotation of a turn that has ended.
+	isDone := isOurs && in.Recorded != nil && in.isReady() && !reportedRolling
+	isLost := isOurs && in.hasLostTurn()
+	if record.Turn != "" && !isDone && !isLost && (isOurs || reportedRolling) {
 		return turnTaken
-	case annotation != "" && !isOurs, in.Tenant.Annotations[v1.TurnAnnotation] == v1.TurnNow:
+	}
+	if (record.Turn != "" && !isOurs) || in.Tenant.Annotations[v1.TurnAnnotation] == v1.TurnNow {
 		return turnRequested
-	case !offered || !in.Behind() || reported == v1.RolloutPassedOver:
-		return noTurn // A turn that was declined may be on its way to the next cluster.
-	case reported == v1.RolloutRolling:
+	}
+
+	given := Given(in.Profile, in.Tenant)
+	isOffered := given != "" && given == in.target() && in.Behind()
+	// A turn that was declined or lost may be on its way to the next cluster.
+	isPassedOn := in.Tenant.Status.Rollout.State == v1.RolloutPassedOver || (isLost && reportedRolling)
+	switch {
+	case !isOffered || isPassedOn:
+		return noTurn
+	case reportedRolling:
 		return turnTaken // The Cluster was read from before that, or could not be written.
 	}
 	return turnOffered

@@ -55,8 +55,10 @@ func addK0smotronPatches(spec map[string]any, tenant v1alpha1.ControlPlane) erro
 	add := func(patchType string, content any) {
 		text, marshalErr := json.Marshal(content)
 		patch := k0smotronPatch{Target: k0sStatefulSet}
-		patch.Patch.Type, patch.Patch.Content = patchType, string(text)
-		patches, err = append(patches, patch), errors.Join(err, marshalErr)
+		patch.Patch.Type = patchType
+		patch.Patch.Content = string(text)
+		patches = append(patches, patch)
+		err = errors.Join(err, marshalErr)
 	}
 	if ops := k0sOps(s, slices.ContainsFunc(patches, setsTolerations)); len(ops) > 0 {
 		add("json", ops)

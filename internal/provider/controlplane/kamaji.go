@@ -14,16 +14,17 @@ import (
 )
 
 var kamaji = kind{
-	hosted:         true,
-	readyCondition: clusterv1.AvailableCondition,
-	countsUpToDate: true,
-	validate:       func(in Input) field.ErrorList { return validateKamaji(in, "kamaji.clastix.io") },
-	override:       overrideKamaji,
-	overrideFields: kamajiOverrideFields,
-	apiServerArgs:  []string{"apiServer", "extraArgs"},
-	refuseNewArg:   refuseKamajiArg,
-	droppedIfFalse: []string{"spec.addons.konnectivity.agent.hostNetwork"},
-	causes:         kamajiCauses,
+	hosted:            true,
+	readyCondition:    clusterv1.AvailableCondition,
+	acceptedCondition: "TenantControlPlaneCreated",
+	countsUpToDate:    true,
+	validate:          func(in Input) field.ErrorList { return validateKamaji(in, "kamaji.clastix.io") },
+	override:          overrideKamaji,
+	overrideFields:    kamajiOverrideFields,
+	apiServerArgs:     []string{"apiServer", "extraArgs"},
+	refuseNewArg:      refuseKamajiArg,
+	droppedIfFalse:    []string{"spec.addons.konnectivity.agent.hostNetwork"},
+	causes:            kamajiCauses,
 }
 
 var kamajiOverrideFields = []string{

@@ -42,6 +42,8 @@ type kind struct {
 	apiVersion string
 	// readyCondition is the condition that the provider writes last in a reconcile.
 	readyCondition string
+	// acceptedCondition is false while the provider cannot write the object that runs the control plane. Most have none.
+	acceptedCondition string
 	// countsUpToDate is whether a missing count of up-to-date replicas means none.
 	countsUpToDate bool
 	// validate reports what the kind cannot honour.

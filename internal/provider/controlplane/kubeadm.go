@@ -72,7 +72,8 @@ func validateKubeadm(in Input) field.ErrorList {
 }
 
 func validateKubeadmCount(in Input) field.ErrorList {
-	path, replicas := tenantPath.Child("replicas"), in.Tenant.Replicas
+	path := tenantPath.Child("replicas")
+	replicas := in.Tenant.Replicas
 	external, _, _ := unstructured.NestedMap(in.Spec, "kubeadmConfigSpec", "clusterConfiguration", "etcd", "external")
 	if replicas != nil && *replicas%2 == 0 && len(external) == 0 {
 		return field.ErrorList{field.Invalid(path, *replicas, fmt.Sprintf(

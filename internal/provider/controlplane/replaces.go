@@ -1,8 +1,9 @@
 package controlplane
 
 import (
-	"reflect"
 	"slices"
+
+	"github.com/tenantry-io/tenantry/internal/encoding/jsontree"
 )
 
 // inPlace are the fields that reach a control plane's machines without replacing them, in either contract.
@@ -42,12 +43,12 @@ func MayReplaceMachines(path []string) bool {
 
 // ReplacesMachines is FieldReplacesMachines for every field in which two specs differ.
 func ReplacesMachines(oldSpec, newSpec map[string]any) bool {
-	return differs([]string{"spec"}, oldSpec, newSpec, FieldReplacesMachines)
+	return differs(oldSpec, newSpec, FieldReplacesMachines)
 }
 
 // SurelyReplacesMachines is ReplacesMachines without the fields of MayReplaceMachines.
 func SurelyReplacesMachines(oldSpec, newSpec map[string]any) bool {
-	return differs([]string{"spec"}, oldSpec, newSpec, func(path []string) bool {
+	return differs(oldSpec, newSpec, func(path []string) bool {
 		return FieldReplacesMachines(path) && !MayReplaceMachines(path)
 	})
 }
@@ -58,23 +59,11 @@ func isUnder(path []string, prefixes [][]string) bool {
 	})
 }
 
-// differs reports whether two values differ in a field for which matters is true.
-func differs(path []string, before, after any, matters func(path []string) bool) bool {
-	if !matters(path) || reflect.DeepEqual(before, after) {
+// differs reports whether two specs differ in a field for which matters is true. An empty object that comes or goes
+// counts, since it can switch a feature.
+func differs(before, after map[string]any, matters func(path []string) bool) bool {
+	if len(before)+len(after) == 0 {
 		return false
 	}
-	oldFields, _ := before.(map[string]any)
-	newFields, _ := after.(map[string]any)
-	if len(oldFields)+len(newFields) == 0 {
-		// A value changed, or an empty object came or went, which can switch a feature.
-		return len(path) > 1
-	}
-	for _, fields := range []map[string]any{oldFields, newFields} {
-		for key := range fields {
-			if differs(append(slices.Clip(path), key), oldFields[key], newFields[key], matters) {
-				return true
-			}
-		}
-	}
-	return false
+	return len(jsontree.Diff(map[string]any{"spec": before}, map[string]any{"spec": after}, jsontree.DiffOptions{Matters: matters})) > 0
 }

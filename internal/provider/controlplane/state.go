@@ -3,6 +3,7 @@ package controlplane
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -30,6 +31,8 @@ type State struct {
 	Pending string
 	// Cause is the provider's own explanation of Pending, on one line. It is empty if the provider gives none.
 	Cause string
+	// Refused is true if the provider has not been able to pass this spec on, so that nothing of it runs.
+	Refused bool
 }
 
 // Read reads a control plane of either contract. It reads nil as one that has not been created.
@@ -53,8 +56,10 @@ func Read(live *unstructured.Unstructured) State {
 	k := kindOf(live.GroupVersionKind())
 	isManaged := !k.hosted && !k.onMachines && s.MachineTemplate == ""
 	s.Running = running(status, s.Version, isManaged)
-	if s.Pending = s.pending(k, live.GetGeneration(), status); s.Pending != "" {
+	s.Pending = s.pending(k, live.GetGeneration(), status)
+	if s.Pending != "" {
 		s.Cause = cause(k, status)
+		s.Refused = isRefused(k, live.GetGeneration(), status)
 	}
 	return s
 }
@@ -128,7 +133,8 @@ func running(status map[string]any, want string, isManaged bool) []string {
 		if isManaged && version.ReachedByManaged(v, want) {
 			v = want
 		}
-		if v = version.Complete(v); v != "" && !slices.Contains(versions, v) {
+		v = version.Complete(v)
+		if v != "" && !slices.Contains(versions, v) {
 			versions = append(versions, v)
 		}
 	}
@@ -161,4 +167,11 @@ func MachineTemplateRef(object *unstructured.Unstructured) map[string]any {
 		}
 	}
 	return nil
+}
+
+// isRefused tells the refusal of a provider's own webhook from a failure that may pass, after which the spec would run.
+func isRefused(k kind, generation int64, status map[string]any) bool {
+	accepted := condition(status, k.acceptedCondition)
+	message, _ := accepted["message"].(string)
+	return accepted["status"] == "False" && !stale(generation, nil, accepted) && strings.Contains(message, "denied the request")
 }

@@ -21,7 +21,8 @@ var (
 // ValidateProfile checks a profile's control plane, which is at path.
 func ValidateProfile(path *field.Path, p v1alpha1.ProfileControlPlane) field.ErrorList {
 	var errs field.ErrorList
-	k, template := kindOf(p.Template.GroupVersionKind()), path.Child("template")
+	k := kindOf(p.Template.GroupVersionKind())
+	template := path.Child("template")
 	if k.apiVersion != "" && p.Template.APIVersion != k.apiVersion {
 		errs = append(errs, field.NotSupported(template.Child("apiVersion"), p.Template.APIVersion, []string{k.apiVersion}))
 	}
@@ -54,12 +55,17 @@ func Validate(in Input) field.ErrorList {
 	if errs := kindOf(in.Profile.Template.GroupVersionKind()).validate(in); len(errs) > 0 {
 		return errs
 	}
-	allowed := in.Profile.AllowedOverrides
-	errs := overrides.Check(tenantPath, v1alpha1.ComponentOverrides{Scheduling: in.Tenant.Scheduling, Labels: in.Tenant.Labels}, allowed)
-	for _, c := range components(in.Tenant) {
+	errs := CheckOverrides(in.Tenant, in.Profile.AllowedOverrides)
+	return append(errs, refuseLabels(in, "Tenantry or Cluster API", overrides.Reserved)...)
+}
+
+// CheckOverrides reports a tenant's overrides that are not allowed, and those that are invalid in a pod.
+func CheckOverrides(tenant v1alpha1.ControlPlane, allowed []v1alpha1.AllowedOverride) field.ErrorList {
+	errs := overrides.Check(tenantPath, v1alpha1.ComponentOverrides{Scheduling: tenant.Scheduling, Labels: tenant.Labels}, allowed)
+	for _, c := range components(tenant) {
 		errs = append(errs, overrides.Check(c.path(), v1alpha1.ComponentOverrides{ContainerOverrides: c.ContainerOverrides}, allowed)...)
 	}
-	return append(errs, refuseLabels(in, "Tenantry or Cluster API", overrides.Reserved)...)
+	return errs
 }
 
 // ValidateNew returns the refusals that apply only to a value being set or changed. Earlier releases admitted these

@@ -21,7 +21,7 @@ import (
 func Running(bp *blueprint.Blueprint) *snapshot.Observed {
 	unlimited := *bp
 	unlimited.Limit = limits.Limit{}
-	desired, err := render.NewCluster(&unlimited)
+	desired, err := render.NewCluster(&unlimited, render.Dependencies{})
 	utilruntime.Must(err)
 	o := &snapshot.Observed{}
 	for _, object := range desired.Objects {

@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/tenantry-io/tenantry/internal/admission/injection"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/provider/injection"
 )
 
 const certificate = "-----BEGIN CERTIFICATE-----\nMIIB+zCC/aGg\nAwIBAg==\n-----END CERTIFICATE-----\n"

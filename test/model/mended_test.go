@@ -1,7 +1,7 @@
 package model
 
-// open are the breaches that Tenantry is known to have, each with a history that shows it. Any other fails the test.
-var open = map[breach]string{
+// mended are histories that once showed a breach.
+var mended = map[breach]string{
 	adoptionRemediates: `
 		platform checks the health of workers
 		c adopts a running cluster`,
@@ -16,6 +16,7 @@ var open = map[breach]string{
 		a creates its cluster
 		b creates its cluster
 		platform gives small the image broken
+		platform waits two hours
 		a hibernates
 		platform waits two hours`,
 	revertPassesOver: `
@@ -58,10 +59,6 @@ var open = map[breach]string{
 		platform corrects the memory of small to 9Gi
 		platform waits two hours
 		platform waits two hours`,
-}
-
-// mended are histories that once showed a breach.
-var mended = map[breach]string{
 	aboveQuotaOnOldTemplate: `
 		platform gives team-a a quota of 10 CPUs and no GPU
 		a creates its cluster + asks for a second pool of 0 gpu
@@ -80,4 +77,20 @@ var mended = map[breach]string{
 	unaskedUpgrade: `
 		a creates its cluster + names the version v1.34
 		platform has v1.34.1 expire now`,
+}
+
+// outcomes are histories in which a and b run, with the image that b must have after them.
+var outcomes = []struct{ steps, image string }{
+	// A sleeper takes a revert without delaying it, and takes no later change.
+	{`platform gives small the image os-2; a hibernates; platform gives small the image os-1`, firstImage},
+	{`platform gives small the image os-2; a hibernates; platform gives small the image os-1; platform gives small the image broken
+		a ends its hibernation; platform waits two hours; a scales its first pool to 3`, brokenImage},
+	// A failure stands through an edit of something else, and ends with an edit of what failed.
+	{`platform gives small the image broken; platform waits two hours; a hibernates; platform echoes motd on each machine; platform waits two hours`, firstImage},
+	{`platform gives small the image broken; platform waits two hours; a makes its first pool large; platform gives small the image os-2; platform waits two hours`, "os-2"},
+	// A Node that never becomes ready is a failure.
+	{`platform gives small the image without a network; platform waits two hours; a hibernates; platform waits two hours`, firstImage},
+	// A machine that sleep takes away while it boots is none.
+	{`platform has Cluster API work slowly; platform gives small the image os-2, and a moment later; platform restarts the manager, and a moment later
+		a hibernates; platform waits two hours`, "os-2"},
 }

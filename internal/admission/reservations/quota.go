@@ -13,12 +13,12 @@ import (
 
 // reserveInQuota follows the write of the cluster's Lease. So growth that finds no quota is in that Lease before the
 // quota exists, and StartQuota waits for it.
-func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, request Request, arrived time.Time) (*limits.Shortage, error) {
+func (s *Store) reserveInQuota(ctx context.Context, wanted limits.Reservation, request Request, arrived time.Time) (*limits.Shortage, error) {
 	namespace := request.Cluster.Namespace
-	quota, err := observe.ReadQuota(ctx, b.cache, namespace)
+	quota, err := observe.ReadQuota(ctx, s.cache, namespace)
 	// An object has a capacity only under a quota, which the cache may be yet to show.
 	if err == nil && (len(quota) > 0 || request.Object.Capacity != nil) {
-		quota, err = observe.ReadQuota(ctx, b.live, namespace)
+		quota, err = observe.ReadQuota(ctx, s.live, namespace)
 	}
 	if err != nil || len(quota) == 0 {
 		return nil, err
@@ -27,13 +27,13 @@ func (b *Book) reserveInQuota(ctx context.Context, wanted limits.Reservation, re
 		quota = nil
 	}
 
-	b.quotaLocks.LockKey(namespace)
-	defer b.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
+	s.quotaLocks.LockKey(namespace)
+	defer s.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
 	wanted.Request = ""
 	claim := limits.Claim{Cluster: request.Cluster.Name, Object: request.Object, Old: request.Old, Reservation: wanted}
 	var shortage *limits.Shortage
-	err = update(ctx, b, quotaLease(namespace), func(ledger *limits.SharedLedger) (write bool, err error) {
-		*ledger, shortage, err = b.checkQuota(ctx, *ledger, quotaCheck{namespace, quota, claim, arrived})
+	err = update(ctx, s, quotaLease(namespace), func(ledger *limits.SharedLedger) (write bool, err error) {
+		*ledger, shortage, err = s.checkQuota(ctx, *ledger, quotaCheck{namespace, quota, claim, arrived})
 		*ledger = ledger.With(claim)
 		return shortage == nil && !request.DryRun, err
 	})
@@ -55,12 +55,13 @@ type liveView struct {
 }
 
 // checkQuota is checkLimit for a namespace.
-func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, c quotaCheck) (limits.SharedLedger, *limits.Shortage, error) {
-	now := b.clock.Now()
-	cached, err := observe.ReadView(ctx, b.cache, c.namespace)
+func (s *Store) checkQuota(ctx context.Context, ledger limits.SharedLedger, c quotaCheck) (limits.SharedLedger, *limits.Shortage, error) {
+	now := s.clock.Now()
+	cached, err := observe.ReadView(ctx, s.cache, c.namespace)
 	if err != nil {
 		return ledger, nil, err
 	}
+	cached = cached.WithLingering(now)
 	if all, _ := ledger.Count(now); all > slack && ledger.Covers(cached) {
 		ledger = ledger.Compact(cached)
 	}
@@ -69,46 +70,48 @@ func (b *Book) checkQuota(ctx context.Context, ledger limits.SharedLedger, c quo
 		return ledger, nil, nil
 	}
 	// What was read while this request waited is recent enough to refuse it, so a burst at a full quota shares its reads.
-	if last, found := b.lastViews.Get(c.namespace); found && last.(liveView).begun.After(c.arrived) {
+	if last, found := s.lastViews.Get(c.namespace); found && last.(liveView).begun.After(c.arrived) {
 		view := last.(liveView)
-		if shortage := ledger.Settle(view.View, view.begun, b.cache.Gone).Check(view.View, c.quota, c.claim); shortage != nil {
+		if shortage := ledger.Settle(view.View, view.begun, s.cache.Gone).Check(view.View, c.quota, c.claim); shortage != nil {
 			return ledger, shortage, nil
 		}
 	}
-	live, err := observe.ReadView(ctx, b.live, c.namespace)
+	live, err := observe.ReadView(ctx, s.live, c.namespace)
 	if err != nil {
 		return ledger, nil, err
 	}
-	b.lastViews.Set(c.namespace, liveView{live, now}, webhookTimeout)
-	ledger = ledger.Settle(live, now, b.cache.Gone)
+	live = live.WithLingering(now)
+	s.lastViews.Set(c.namespace, liveView{live, now}, webhookTimeout)
+	ledger = ledger.Settle(live, now, s.cache.Gone)
 	return ledger, ledger.Check(live, c.quota, c.claim), nil
 }
 
 // StartQuota reports whether all growth that was admitted without a namespace's quota has ended. If so, it has every
 // later request count that growth.
-func (b *Book) StartQuota(ctx context.Context, namespace string) (started bool, err error) {
-	tenants, err := observe.ListTenants(ctx, b.live, client.InNamespace(namespace))
+func (s *Store) StartQuota(ctx context.Context, namespace string) (started bool, err error) {
+	tenants, err := observe.ListTenants(ctx, s.live, client.InNamespace(namespace))
 	if err != nil {
 		return false, err
 	}
 	ledgers := map[string]limits.Ledger{}
 	for _, tenant := range tenants {
-		if _, ledgers[tenant.Name], err = read[limits.Ledger](ctx, b, clusterLease(client.ObjectKeyFromObject(tenant))); err != nil {
+		if _, ledgers[tenant.Name], err = read[limits.Ledger](ctx, s, clusterLease(client.ObjectKeyFromObject(tenant))); err != nil {
 			return false, err
 		}
 	}
 
-	b.quotaLocks.LockKey(namespace)
-	defer b.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
-	err = update(ctx, b, quotaLease(namespace), func(shared *limits.SharedLedger) (bool, error) {
-		now := b.clock.Now()
-		live, err := observe.ReadView(ctx, b.live, namespace)
+	s.quotaLocks.LockKey(namespace)
+	defer s.quotaLocks.UnlockKey(namespace) //nolint:errcheck // A hashed mutex returns no error.
+	err = update(ctx, s, quotaLease(namespace), func(shared *limits.SharedLedger) (bool, error) {
+		now := s.clock.Now()
+		live, err := observe.ReadView(ctx, s.live, namespace)
 		if err != nil {
 			return false, err
 		}
-		*shared, started = shared.Settle(live, now, b.cache.Gone), true
+		*shared = shared.Settle(live, now, s.cache.Gone)
+		started = true
 		for cluster, ledger := range ledgers {
-			underWay := ledger.Settle(live.Clusters[cluster], now, b.cache.Gone).UnderWay()
+			underWay := ledger.Settle(live.Clusters[cluster], now, s.cache.Gone).UnderWay()
 			started = started && !slices.ContainsFunc(underWay, func(r limits.Reservation) bool { return !shared.Has(cluster, r) })
 		}
 		return started, nil
@@ -117,13 +120,13 @@ func (b *Book) StartQuota(ctx context.Context, namespace string) (started bool, 
 }
 
 // EndQuota deletes a namespace's ledger, unless it has a quota.
-func (b *Book) EndQuota(ctx context.Context, namespace string) error {
-	lease := b.lease(quotaLease(namespace))
-	if err := b.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); err != nil {
+func (s *Store) EndQuota(ctx context.Context, namespace string) error {
+	lease := s.lease(quotaLease(namespace))
+	if err := s.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	if quota, err := observe.ReadQuota(ctx, b.live, namespace); err != nil || len(quota) > 0 {
+	if quota, err := observe.ReadQuota(ctx, s.live, namespace); err != nil || len(quota) > 0 {
 		return err
 	}
-	return client.IgnoreNotFound(b.live.Delete(ctx, lease, client.Preconditions{ResourceVersion: &lease.ResourceVersion}))
+	return client.IgnoreNotFound(s.live.Delete(ctx, lease, client.Preconditions{ResourceVersion: &lease.ResourceVersion}))
 }

@@ -1,4 +1,4 @@
-package observe
+package pipeline
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -15,13 +17,13 @@ import (
 func ReadFleet(ctx context.Context, reader client.Reader, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (turns.GrantInput, error) {
 	in := turns.GrantInput{Profile: profile, Tenants: tenants, Params: map[string]v1.Params{}, NamespaceLabels: map[string]map[string]string{}}
 	namespaced := &v1.NamespacedTenantProfileList{}
-	if err := reader.List(ctx, namespaced, Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
+	if err := reader.List(ctx, namespaced, observe.Named(profile.Name), client.UnsafeDisableDeepCopy); err != nil {
 		return in, fmt.Errorf("listing NamespacedTenantProfiles: %w", err)
 	}
 	for i := range namespaced.Items {
 		in.Params[namespaced.Items[i].Namespace] = namespaced.Items[i].Spec.Params
 	}
-	if !turns.SelectsNamespaces(profile) {
+	if !snapshot.SelectsNamespaces(profile) {
 		return in, nil
 	}
 	namespaces := &corev1.NamespaceList{}

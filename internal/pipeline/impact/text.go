@@ -1,4 +1,4 @@
-package admit
+package impact
 
 import (
 	"encoding/json"
@@ -9,11 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/admission/injection"
+	"github.com/tenantry-io/tenantry/internal/provider/injection"
 )
 
 // unsafeText returns an error for each of the tenant's strings that would not stay text on its way from the cluster's
-// rendered objects to a machine or a pod. It is for admission only: a stored value must go on rendering.
+// rendered objects to a machine or a pod.
 func unsafeText(tenant *v1.TenantCluster, objects []*unstructured.Unstructured) field.ErrorList {
 	placeholders := placeholderStrings(tenant)
 	values := make([]string, len(placeholders))

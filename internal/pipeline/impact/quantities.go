@@ -1,4 +1,4 @@
-package admit
+package impact
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ func quantitiesOutOfRange(tenant *v1.TenantCluster, objects []*unstructured.Unst
 	var errs field.ErrorList
 	for _, object := range objects {
 		for _, err := range quantities.CheckFields(specPath, object.Object["spec"]) {
-			path := profilePath
+			path := specPath.Child("profile")
 			own := placeholderStrings(tenant)
 			if i := slices.IndexFunc(own, func(s tenantString) bool { return s.value == err.BadValue }); i >= 0 {
 				path = own[i].path

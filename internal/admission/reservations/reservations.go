@@ -38,8 +38,8 @@ type Cache interface {
 	Gone(uid types.UID) bool
 }
 
-// Book holds the ledgers of all clusters and quotas.
-type Book struct {
+// Store holds the ledgers of all clusters and quotas.
+type Store struct {
 	live      client.Client
 	cache     Cache
 	namespace string
@@ -52,9 +52,9 @@ type Book struct {
 	lastWritten *lru.Cache
 }
 
-// NewBook keeps its Leases in the namespace.
-func NewBook(live client.Client, cache Cache, namespace string, clock clock.PassiveClock) *Book {
-	return &Book{
+// NewStore keeps its Leases in the namespace.
+func NewStore(live client.Client, cache Cache, namespace string, clock clock.PassiveClock) *Store {
+	return &Store{
 		live: live, cache: cache, namespace: namespace, clock: clock,
 		clusterLocks: keymutex.NewHashed(1024), quotaLocks: keymutex.NewHashed(256), lastViews: utilcache.NewExpiring(),
 		lastWritten: lru.New(rememberedLeases),
@@ -88,24 +88,26 @@ type Refusal struct {
 
 // Reserve records the growth, or returns why it does not fit. Two Leases cannot be written at once, so the cluster's
 // comes first, and is given back if a quota refuses.
-func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
-	name, arrived := clusterLease(request.Cluster), b.clock.Now()
-	b.clusterLocks.LockKey(name)
-	defer b.clusterLocks.UnlockKey(name) //nolint:errcheck // A hashed mutex returns no error.
+func (s *Store) Reserve(ctx context.Context, request Request) (*Refusal, error) {
+	name := clusterLease(request.Cluster)
+	arrived := s.clock.Now()
+	request.Cached = limits.WithLingering(request.Cached, arrived)
+	s.clusterLocks.LockKey(name)
+	defer s.clusterLocks.UnlockKey(name) //nolint:errcheck // A hashed mutex returns no error.
 
-	wanted := limits.Reserve(request.Object, b.clock.Now().Add(lifetime).UTC().Truncate(time.Second)).AtLeast(request.Old)
+	wanted := limits.Reserve(request.Object, s.clock.Now().Add(lifetime).UTC().Truncate(time.Second)).AtLeast(request.Old)
 	wanted.Request = request.UID
-	before, refusal, err := b.reserveInCluster(ctx, name, wanted, request)
+	before, refusal, err := s.reserveInCluster(ctx, name, wanted, request)
 	if refusal != nil || err != nil {
 		return refusal, err
 	}
 
-	shortage, err := b.reserveInQuota(ctx, wanted, request, arrived)
+	shortage, err := s.reserveInQuota(ctx, wanted, request, arrived)
 	if (shortage != nil || err != nil) && !request.DryRun {
 		// The room is also given back if the request has timed out.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), webhookTimeout)
 		defer cancel()
-		err = errors.Join(err, update(ctx, b, name, func(ledger *limits.Ledger) (found bool, _ error) {
+		err = errors.Join(err, update(ctx, s, name, func(ledger *limits.Ledger) (found bool, _ error) {
 			*ledger, found = ledger.Without(wanted, before)
 			return found, nil
 		}))
@@ -117,17 +119,17 @@ func (b *Book) Reserve(ctx context.Context, request Request) (*Refusal, error) {
 }
 
 // reserveInCluster writes the cluster's Lease, and returns its ledger as it was before.
-func (b *Book) reserveInCluster(ctx context.Context, name string, wanted limits.Reservation, request Request) (before limits.Ledger, refusal *Refusal, err error) {
-	lease := b.guess(name)
+func (s *Store) reserveInCluster(ctx context.Context, name string, wanted limits.Reservation, request Request) (before limits.Ledger, refusal *Refusal, err error) {
+	lease := s.guess(name)
 	before, err = ledgerOf[limits.Ledger](lease)
-	if err == nil && !request.DryRun && request.fitsCached(before, wanted) && (!request.countsSets() || b.hasCurrentSets(ctx, request)) {
+	if err == nil && !request.DryRun && request.fitsCached(before, wanted) && (!request.countsSets() || s.hasCurrentSets(ctx, request)) {
 		// Whatever keeps this write from succeeding, the careful way below meets it again or gets past it.
-		if written, _ := write(ctx, b, lease, before.With(wanted)); written {
+		if written, _ := write(ctx, s, lease, before.With(wanted)); written {
 			return before, nil, nil
 		}
 	}
-	err = update(ctx, b, name, func(ledger *limits.Ledger) (write bool, err error) {
-		before, refusal, err = b.checkLimit(ctx, *ledger, wanted, request)
+	err = update(ctx, s, name, func(ledger *limits.Ledger) (write bool, err error) {
+		before, refusal, err = s.checkLimit(ctx, *ledger, wanted, request)
 		*ledger = before.With(wanted)
 		return refusal == nil && !request.DryRun, err
 	})
@@ -149,8 +151,8 @@ func (r Request) fitsCached(ledger limits.Ledger, wanted limits.Reservation) boo
 func (r Request) countsSets() bool { return !r.isExempt() && limits.AnyPaused(r.Cached) }
 
 // hasCurrentSets reports whether the cached view is known to have the latest version of each MachineSet.
-func (b *Book) hasCurrentSets(ctx context.Context, request Request) bool {
-	live, err := observe.MachineSetVersions(ctx, b.live, request.Cluster)
+func (s *Store) hasCurrentSets(ctx context.Context, request Request) bool {
+	live, err := observe.MachineSetVersions(ctx, s.live, request.Cluster)
 	cached := map[types.UID]string{}
 	for _, object := range request.Cached {
 		if object.Kind == limits.KindMachineSet {
@@ -161,17 +163,17 @@ func (b *Book) hasCurrentSets(ctx context.Context, request Request) bool {
 }
 
 // checkLimit returns the ledger, settled if that was needed, and why the growth does not fit the cluster's limit.
-func (b *Book) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limits.Reservation, request Request) (limits.Ledger, *Refusal, error) {
+func (s *Store) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limits.Reservation, request Request) (limits.Ledger, *Refusal, error) {
 	if request.fitsCached(ledger, wanted) && !request.countsSets() {
 		return ledger, nil, nil
 	}
-	now := b.clock.Now() // Before the read: a request may be stored after that, and expire before it returns.
-	observed, err := observe.ReadMachines(ctx, b.live, request.Cluster.Namespace, request.Cluster.Name)
+	now := s.clock.Now() // Before the read: a request may be stored after that, and expire before it returns.
+	observed, err := observe.ReadMachines(ctx, s.live, request.Cluster.Namespace, request.Cluster.Name)
 	if err != nil {
 		return nil, nil, err
 	}
-	live := observed.Scalables()
-	ledger = ledger.Settle(live, now, b.cache.Gone)
+	live := limits.WithLingering(observed.Scalables(), now)
+	ledger = ledger.Settle(live, now, s.cache.Gone)
 	if needs := ledger.With(wanted).Bound(live); !request.isExempt() && !request.Limit.Allows(needs) && limits.Adds(live, request.Object) {
 		return ledger, &Refusal{Has: ledger.Bound(live), Needs: needs}, nil
 	}
@@ -179,7 +181,7 @@ func (b *Book) checkLimit(ctx context.Context, ledger limits.Ledger, wanted limi
 }
 
 // Forget deletes a cluster's ledger.
-func (b *Book) Forget(ctx context.Context, cluster client.ObjectKey) error {
-	b.lastWritten.Remove(clusterLease(cluster))
-	return client.IgnoreNotFound(b.live.Delete(ctx, b.lease(clusterLease(cluster))))
+func (s *Store) Forget(ctx context.Context, cluster client.ObjectKey) error {
+	s.lastWritten.Remove(clusterLease(cluster))
+	return client.IgnoreNotFound(s.live.Delete(ctx, s.lease(clusterLease(cluster))))
 }

@@ -1,4 +1,4 @@
-package turns
+package revisions
 
 import (
 	"slices"
@@ -20,11 +20,11 @@ type Present struct {
 // Earlier releases pinned no source where the scope was omitted. Such a profile keeps its revision until its spec or a
 // source changes, so that an upgrade makes none. The name of the revision that it would have had tells when that is.
 func PresentRevision(profile *v1.TenantProfile, sources map[addons.SourceKey]*addons.Source) Present {
-	unpinned := Revision(profile)
+	unpinned := Of(profile)
 	if !PinsSources(profile) {
 		return Present{Revision: unpinned}
 	}
-	pinned := Revision(profile)
+	pinned := Of(profile)
 	pinned.Sources = map[string]string{}
 	for _, key := range pinnableSources(profile) {
 		pinned.Sources[key.String()] = ""

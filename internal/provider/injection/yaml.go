@@ -15,7 +15,8 @@ const standIn = "tenantry0value0placeholder"
 // changesYAML is true if the text is a YAML map or list, with the value or with a harmless word in its place, and the two
 // differ in more than that word.
 func changesYAML(text, value string) bool {
-	actual, harmless := parseYAML(text), parseYAML(strings.ReplaceAll(text, value, standIn))
+	actual := parseYAML(text)
+	harmless := parseYAML(strings.ReplaceAll(text, value, standIn))
 	if !slices.ContainsFunc(slices.Concat(actual, harmless), isCollection) {
 		return false
 	}

@@ -1,4 +1,4 @@
-package admit
+package impact
 
 import (
 	. "github.com/onsi/ginkgo/v2"

@@ -33,14 +33,14 @@ func clusterLease(cluster client.ObjectKey) string {
 // quotaLease is no cluster's.
 func quotaLease(namespace string) string { return namespace + ".tenant.quota" }
 
-func (b *Book) lease(name string) *coordinationv1.Lease {
-	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: b.namespace, Name: name}}
+func (s *Store) lease(name string) *coordinationv1.Lease {
+	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: name}}
 }
 
 // read returns a Lease, which may not exist yet, and its ledger.
-func read[Ledger any](ctx context.Context, b *Book, name string) (lease *coordinationv1.Lease, ledger Ledger, err error) {
-	lease = b.lease(name)
-	if err := b.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); client.IgnoreNotFound(err) != nil {
+func read[Ledger any](ctx context.Context, s *Store, name string) (lease *coordinationv1.Lease, ledger Ledger, err error) {
+	lease = s.lease(name)
+	if err := s.live.Get(ctx, client.ObjectKeyFromObject(lease), lease); client.IgnoreNotFound(err) != nil {
 		return nil, ledger, err
 	}
 	ledger, err = ledgerOf[Ledger](lease)
@@ -57,16 +57,16 @@ func ledgerOf[Ledger any](lease *coordinationv1.Lease) (ledger Ledger, err error
 }
 
 // write stores a ledger in the Lease, and reports false if that is no longer the latest version.
-func write[Ledger any](ctx context.Context, b *Book, lease *coordinationv1.Lease, ledger Ledger) (written bool, err error) {
+func write[Ledger any](ctx context.Context, s *Store, lease *coordinationv1.Lease, ledger Ledger) (written bool, err error) {
 	text, err := json.Marshal(ledger)
 	if err != nil {
 		return false, err
 	}
 	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, ledgerAnnotation, string(text))
 	if lease.ResourceVersion == "" {
-		err = b.live.Create(ctx, lease)
+		err = s.live.Create(ctx, lease)
 	} else {
-		err = b.live.Update(ctx, lease)
+		err = s.live.Update(ctx, lease)
 	}
 	switch {
 	case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
@@ -75,33 +75,33 @@ func write[Ledger any](ctx context.Context, b *Book, lease *coordinationv1.Lease
 		return false, err
 	}
 	lease.ManagedFields = nil // An update without them keeps them.
-	b.lastWritten.Add(lease.Name, lease)
+	s.lastWritten.Add(lease.Name, lease)
 	return true, nil
 }
 
 // guess returns a Lease as this replica last wrote it, or else as one that does not exist. That saves a read, and is
 // safe to base a write on, which fails if the guess was wrong. Nothing else may be decided from it.
-func (b *Book) guess(name string) *coordinationv1.Lease {
-	if lease, found := b.lastWritten.Get(name); found {
+func (s *Store) guess(name string) *coordinationv1.Lease {
+	if lease, found := s.lastWritten.Get(name); found {
 		return lease.(*coordinationv1.Lease).DeepCopy()
 	}
-	return b.lease(name)
+	return s.lease(name)
 }
 
 // update lets edit change a Lease's ledger, and writes it if edit says so. It starts again if another writer came between.
-func update[Ledger any](ctx context.Context, b *Book, name string, edit func(*Ledger) (write bool, err error)) error {
+func update[Ledger any](ctx context.Context, s *Store, name string, edit func(*Ledger) (write bool, err error)) error {
 	err := wait.ExponentialBackoffWithContext(ctx, conflictBackoff, func(ctx context.Context) (bool, error) {
-		lease, ledger, err := read[Ledger](ctx, b, name)
+		lease, ledger, err := read[Ledger](ctx, s, name)
 		if err != nil {
 			return true, err
 		}
 		if changed, err := edit(&ledger); err != nil || !changed {
 			return true, err
 		}
-		return write(ctx, b, lease, ledger)
+		return write(ctx, s, lease, ledger)
 	})
 	if err != nil {
-		return fmt.Errorf("reserving room in the Lease %s/%s: %w", b.namespace, name, err)
+		return fmt.Errorf("reserving room in the Lease %s/%s: %w", s.namespace, name, err)
 	}
 	return nil
 }

@@ -1,0 +1,134 @@
+package admit
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/schedule"
+)
+
+// A hibernated pool gives up its room, and wakes with what fits then. These rules warn of an edit that takes that room.
+
+// awake are the machines that a cluster has or asks for once it has woken.
+func (t Team) awake(tenant *v1.TenantCluster) []machines {
+	all := t.declared(tenant)
+	for i, m := range all {
+		if m.pool < 0 {
+			all[i].count = awakeControlPlane(tenant)
+		} else {
+			all[i].count = awakeReplicas(tenant, &tenant.Spec.Workers[m.pool])
+		}
+	}
+	return all
+}
+
+func awakeControlPlane(tenant *v1.TenantCluster) int64 {
+	declared := tenant.Spec.ControlPlane.Replicas
+	if declared != nil || tenant.Status.Nodes == nil {
+		return int64(ptr.Deref(declared, 1))
+	}
+	replicas := tenant.Status.Nodes.Desired
+	for _, pool := range tenant.Status.Workers {
+		replicas -= pool.Desired
+	}
+	return max(0, replicas)
+}
+
+func awakeReplicas(tenant *v1.TenantCluster, pool *v1.Pool) int64 {
+	i := slices.IndexFunc(tenant.Status.Workers, func(reported v1.PoolStatus) bool { return reported.Name == pool.Name })
+	if pool.Replicas != nil || i < 0 {
+		return limits.PoolMinimum(pool)
+	}
+	replicas := tenant.Status.Workers[i].Desired + tenant.Status.Workers[i].Hibernated
+	if bounds := pool.Autoscaling; bounds != nil {
+		return min(max(replicas, int64(bounds.Min)), int64(bounds.Max))
+	}
+	return replicas
+}
+
+// awakeNodes is what counts toward the node limit once the cluster has woken.
+func awakeNodes(tenant *v1.TenantCluster, controlPlaneOnMachines bool) int64 {
+	var nodes int64
+	if controlPlaneOnMachines {
+		nodes = awakeControlPlane(tenant)
+	}
+	for i := range tenant.Spec.Workers {
+		nodes += awakeReplicas(tenant, &tenant.Spec.Workers[i])
+	}
+	return nodes
+}
+
+// sleepers are the team's clusters that are hibernated now.
+func (t Team) sleepers() []*v1.TenantCluster {
+	return slices.DeleteFunc(Living(t.Tenants), func(tenant *v1.TenantCluster) bool { return !schedule.Asleep(tenant.Spec.Hibernation, t.Now) })
+}
+
+// shortfall is how much of a resource the quota lacks for all sleepers to wake. Under a bound on capacity, no machine
+// of an unknown capacity can come back.
+func (t Team) shortfall(name corev1.ResourceName) int64 {
+	i := slices.IndexFunc(t.Quota, func(b limits.Bound) bool { return b.Resource == name })
+	sleepers := t.sleepers()
+	if i < 0 || len(sleepers) == 0 {
+		return 0
+	}
+	for _, tenant := range sleepers {
+		isUnknown := func(m machines) bool { return m.pool >= 0 && m.count > 0 && len(m.machineType.Capacity) == 0 }
+		if name != v1.ResourceNodes && slices.ContainsFunc(t.awake(tenant), isUnknown) {
+			return limits.MaxAmount
+		}
+	}
+	return max(0, total(t.use(name, t.awake))-t.Quota[i].Max)
+}
+
+// warnOfSleepersInQuota compares a team before and after an edit.
+func (v *verdict) warnOfSleepersInQuota(path *field.Path, before, after Team) {
+	for _, b := range after.Quota {
+		if after.shortfall(b.Resource) > before.shortfall(b.Resource) {
+			v.warn(path, "%s, which leaves too little for the hibernated clusters (%s): each wakes with only what fits", b, namesOf(after.sleepers()))
+			return
+		}
+	}
+}
+
+// roomToWake warns of an edit of a TenantCluster after which it, or a neighbour, would wake smaller.
+func (c *clusterValidator) roomToWake() {
+	if c.Profile == nil {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(c.Team.Tenants), func(other *v1.TenantCluster) bool { return other.Name == c.Tenant.Name })
+	before := c.Team
+	before.Tenants = others
+	if c.Old != nil {
+		before.Tenants = append(slices.Clip(others), c.Old)
+	}
+	after := c.Team
+	after.Tenants = append(slices.Clip(others), c.Tenant)
+	c.warnOfSleepersInQuota(specPath, before, after)
+
+	if c.Old == nil || !c.Asleep() || !schedule.Asleep(c.Old.Spec.Hibernation, c.Now) {
+		return // The edit that asks for hibernation has its own warning.
+	}
+	limit := limits.InForce(c.Profile, c.Namespaced)
+	onMachines := controlplane.OnMachines(c.Profile.Spec.ControlPlane)
+	nodes := awakeNodes(c.Tenant, onMachines)
+	if !limit.Allows(nodes) && (c.ChangesProfile() || nodes > awakeNodes(c.Old, onMachines)) {
+		c.warn(specPath, "the cluster needs %d nodes when it is awake, but %s: it wakes with no more than that", nodes, limit)
+	}
+}
+
+// warnOfSleepers is for an edit of a machine type's capacity.
+func (req ProfileRequest) warnOfSleepers(v *verdict) {
+	for _, before := range req.Teams {
+		after := before
+		after.Profiles = maps.Clone(before.Profiles)
+		after.Profiles[req.Profile.Name] = req.Profile
+		v.warnOfSleepersInQuota(machineTypesPath, before, after)
+	}
+}

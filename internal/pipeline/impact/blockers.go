@@ -1,0 +1,51 @@
+package impact
+
+import (
+	"slices"
+
+	"github.com/tenantry-io/tenantry/internal/limits"
+)
+
+// Blocker is why Cluster API could not do to a pool all that a change asks for.
+type Blocker struct {
+	Kind BlockerKind
+	Pool string
+}
+
+// BlockerKind tells blockers apart.
+type BlockerKind string
+
+// The kinds of blockers. All but the last are of a kubeadm pool on an older minor than its control plane.
+const (
+	// CannotAddMachines is true of every such pool.
+	CannotAddMachines BlockerKind = "CannotAddMachines"
+	// CannotGrow is true of one that is asked to grow, or is autoscaled.
+	CannotGrow BlockerKind = "CannotGrow"
+	// StrandsMachines is true if the change replaces machines whose successors could not join.
+	StrandsMachines BlockerKind = "StrandsMachines"
+	// StrandsRollout is true if a rollout that is under way could no longer finish.
+	StrandsRollout BlockerKind = "StrandsRollout"
+	// SurgeOverflows is true of a maxSurge so large that Cluster API would never start a rollout.
+	SurgeOverflows BlockerKind = "SurgeOverflows"
+)
+
+// Has reports whether a pool has a blocker of that kind.
+func (a *Assessment) Has(kind BlockerKind, pool string) bool {
+	return slices.Contains(a.Blockers, Blocker{Kind: kind, Pool: pool})
+}
+
+func (c GroupChange) blockers() []Blocker {
+	t := c.To
+	var found []Blocker
+	add := func(kind BlockerKind, applies bool) {
+		if applies {
+			found = append(found, Blocker{Kind: kind, Pool: t.ID.Pool})
+		}
+	}
+	add(CannotAddMachines, t.CannotJoin)
+	add(CannotGrow, t.CannotJoin && (t.Bounds != nil || t.Replicas.Grows()))
+	add(StrandsMachines, c.Effect == Replaces && t.WouldStrand())
+	add(StrandsRollout, c.From != nil && !c.From.CannotJoin && t.WouldStrand())
+	add(SurgeOverflows, t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want))
+	return found
+}
