@@ -67,7 +67,7 @@ var _ = Describe("a cluster's machines", Label("operations", "fleet"), func() {
 	It("leave an expired version in the next window, and stay there under the tenant's unchanged file", func(ctx context.Context) {
 		file, live, log := tenant.Spec.DeepCopy(), fixtures.Live(ctx, admin, tenant), machineLog(ctx, admin, tenant.Namespace)
 		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) {
-			p.Spec.Versions[0].Expires, p.Spec.Rollout.Windows = metav1.NewTime(time.Now().Add(3*time.Second)), new(fixtures.WindowIn(12*time.Hour))
+			p.Spec.Versions[0].Expires, p.Spec.Rollout.Windows = metav1.NewTime(time.Now().Add(3*time.Second)), fixtures.WindowIn(12*time.Hour)
 		})).To(Succeed())
 		Eventually(live).Should(And(runs("v1.34.0"), HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting),
 			fixtures.HaveCondition(tenancyv1.VersionSupportedCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonVersionExpired))))
