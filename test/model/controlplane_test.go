@@ -16,6 +16,9 @@ func (w *world) controlPlane(cluster string) *entry {
 // reconcileControlPlane adds or deletes one machine at a time, and adds first, as KubeadmControlPlane does.
 func (w *world) reconcileControlPlane(cluster string) {
 	controlPlane := w.controlPlane(cluster)
+	if controlPlane == nil {
+		return
+	}
 	wanted := controlPlane.text("spec", "version")
 	madeFrom := digest.Of(wanted, controlPlane.field("spec", "machineTemplate", "spec", "infrastructureRef"), controlPlane.field("spec", "kubeadmConfigSpec"))
 	isUpToDate := func(m *clusterv1.Machine) bool { return m.Annotations[madeFromAnnotation] == madeFrom }

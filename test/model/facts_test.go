@@ -239,9 +239,12 @@ func (w *world) namespaceAllows(tenant *v1.TenantCluster, machineType string) bo
 	return namespaced == nil || len(namespaced.Spec.MachineTypes) == 0 || slices.Contains(namespaced.Spec.MachineTypes, machineType)
 }
 
-// forgetEarlyFailure is for a machine that is deleted or paused. In its first 10 minutes, nobody can tell it from one that boots.
+// bootTime is for how long nobody can tell a machine that has failed from one that boots.
+const bootTime = 10 * time.Minute
+
+// forgetEarlyFailure is for a machine that is deleted or paused.
 func (w *world) forgetEarlyFailure(cluster string) {
-	if facts := w.clusters[cluster]; w.Since(facts.failedAt) < 10*time.Minute {
+	if facts := w.clusters[cluster]; w.Since(facts.failedAt) < bootTime {
 		facts.failedInTurn = false
 	}
 }

@@ -81,7 +81,7 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	isReverted := !hasBrokenImage(&w.profile(tenant.Spec.Profile).Spec)
 	hasImage := slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines)
 	failed := w.machines(tenant.Name, func(m *clusterv1.Machine) bool {
-		return hasFailed(m) && m.Annotations[madeFromAnnotation] == brokenImage
+		return hasFailed(m) && m.Annotations[madeFromAnnotation] == brokenImage && w.Since(m.CreationTimestamp.Time) >= bootTime
 	})
 	if !isReverted || !hasImage || len(failed) == 0 || w.isPaused(tenant.Name) || w.clusters[tenant.Name].wasOverruled {
 		return

@@ -85,6 +85,9 @@ var outcomes = []struct{ steps, image string }{
 	{`platform gives small the image os-2; a hibernates; platform gives small the image os-1`, firstImage},
 	{`platform gives small the image os-2; a hibernates; platform gives small the image os-1; platform gives small the image broken
 		a ends its hibernation; platform waits two hours; a scales its first pool to 3`, brokenImage},
+	// A cluster on a spec that has not come up gets the fix once that is sure.
+	{`a makes its first pool large; b makes its first pool large; platform gives small the image broken; b makes its first pool small
+		platform gives small the image os-2; platform waits two hours`, "os-2"},
 	// A failure stands through an edit of something else, and ends with an edit of what failed.
 	{`platform gives small the image broken; platform waits two hours; a hibernates; platform echoes motd on each machine; platform waits two hours`, firstImage},
 	{`platform gives small the image broken; platform waits two hours; a makes its first pool large; platform gives small the image os-2; platform waits two hours`, "os-2"},

@@ -69,6 +69,14 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestUpgradeWaitsForARenamedPool(t *testing.T) {
+	var log strings.Builder
+	w := parseHistory(`a creates its cluster; platform finds that no worker of v1.35.0 boots; a renames its first pool + names the version v1.36.0`).run(&log)
+	if running := w.controlPlane("a").text("spec", "version"); running != "v1.35.0" {
+		t.Errorf("the control plane has %s:\n%s", running, log.String())
+	}
+}
+
 func TestLostTurnIsNotRegained(t *testing.T) {
 	var log strings.Builder
 	w := parseHistory(`a creates its cluster; b creates its cluster; a blocks its drains; platform gives small the image os-2

@@ -47,7 +47,11 @@ func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 			// With no MachineSet to tell what its machines run, it may just have been given the version.
 			isUnknown := len(g.Running) == 0 && g.Current > 0 && !g.Observed
 			isBehind := isEarlier(g.OldestVersion()) || slices.ContainsFunc(g.RollsFrom, isEarlier)
-			if follows && (isBehind || isUnknown) {
+			// A renamed pool starts on the new minor, and has caught up once it has taken over from the old one.
+			isTakingOver := slices.ContainsFunc(groups.Workers, func(old *snapshot.Group) bool {
+				return g.Predecessor != "" && old.ID.Pool == g.Predecessor && !old.Deleting && isEarlier(old.OldestVersion())
+			})
+			if follows && (isBehind || isUnknown || isTakingOver) {
 				return true
 			}
 		}

@@ -49,6 +49,14 @@ var _ = Describe("a turn", func() {
 		Expect(reconcile(in).Rollout.State).To(Equal(v1.RolloutUpToDate))
 	})
 
+	It("is not lost to a status from before it began, however late that is written", func() {
+		in := begun(replaces)
+		in.Tenant.Status.Revision = "earlier"
+		in.Tenant.Status.Rollout.State = v1.RolloutWaiting
+		in.Now = in.Now.Add(2 * time.Hour)
+		Expect(reconcile(in).Rollout.State).To(Equal(v1.RolloutRolling))
+	})
+
 	It("stays with a hosted control plane that is down, also if its Cluster is then paused", func() {
 		in := begun(inPlace)
 		in.Cluster.Annotations[v1.TurnChecksAnnotation] = `{"from": "old", "since": "2026-01-01T12:00:00Z", "hostedControlPlane": true}`

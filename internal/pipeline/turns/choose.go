@@ -133,7 +133,11 @@ func (in Inputs) catchUp() (Choice, error) {
 	case change.blocker != nil:
 		return in.passOver(describeBlocker(change.blocker))
 	case !mayRoll:
-		return in.delay(unhealthy.Error(), false, change)
+		choice, err := in.delay(unhealthy.Error(), false, change)
+		if change.replacesUnprovenSpec {
+			choice.Recheck = Earliest(choice.Recheck, in.nextTurnEvent()) // Its machine may fail by then.
+		}
+		return choice, err
 	}
 	choice, err := in.stayBehind(v1.RolloutWaiting, in.waitingFor(), false)
 	choice.Rollout.Proof = v1.ProofPending

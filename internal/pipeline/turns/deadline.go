@@ -90,16 +90,17 @@ func (in Inputs) hasLostTurn() bool {
 	if in.Recorded == nil {
 		return false
 	}
-	// A paused cluster still has the annotation of a turn that has been passed on.
+	// A paused cluster still has the annotation of a turn that has been passed on. A status from before the turn says nothing of it.
 	reported := in.Tenant.Status.Rollout.State
-	if reported == v1.RolloutPassedOver && in.reportsOnTarget() && in.reportsUpgrades() {
+	wasPassedOver := reported == v1.RolloutPassedOver && in.reportsOnTarget()
+	if wasPassedOver && in.reportsUpgrades() {
 		return true
 	}
 	if !in.isOverdue() {
 		return false
 	}
-	wasPassedOn := reported != "" && reported != v1.RolloutRolling
-	if wasPassedOn || in.record().TurnChecks.WasUnhealthy {
+	hasEnded := reported != "" && reported != v1.RolloutRolling && in.reportsOnTarget() && in.reportsUpgrades()
+	if wasPassedOver || hasEnded || in.record().TurnChecks.WasUnhealthy {
 		return true
 	}
 	return !in.hasFailed() && in.isDelayedByTenant()
