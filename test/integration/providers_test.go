@@ -8,4 +8,5 @@ import (
 
 var _ = Describe("With small CRDs in the providers' place,", Label("providers"), func() {
 	providerspecs.Declare(&management, providerspecs.SmallCRDs)
+	providerspecs.DeclareFailures(&management)
 })

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -90,6 +91,10 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	if !hasBrokenImage(&w.revisionOf(tenant.Name).Spec) {
 		return
 	}
+	// Invariant 6 comes first.
+	if usesText(&w.profile(tenant.Spec.Profile).Spec) && bytes.Contains(tenant.Spec.Params["motd"].Raw, []byte("'")) {
+		return
+	}
 	why := conditionOf(tenant, v1.ProfileUpToDateCondition).Message
 	switch tenant.Status.Rollout.State {
 	case v1.RolloutWaiting: // The revert reaches it in its turn.
@@ -103,8 +108,9 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 func (w *world) checkDelay(tenant *v1.TenantCluster) {
 	facts := w.clusters[tenant.Name]
 	hasTurn := turns.Given(w.profile(tenant.Spec.Profile), tenant) != ""
-	// No edit reaches a paused cluster, so none takes it off the image that has failed.
-	keepsImage := w.isPaused(tenant.Name) || slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines)
+	// The failure stands for as long as the cluster is built from the image, whatever its tenant has done since.
+	small := typeNamed(&w.revisionOf(tenant.Name).Spec, "small").Template.Spec.Raw
+	keepsImage := bytes.Contains(small, []byte(brokenImage)) || bytes.Contains(small, []byte(notReadyImage))
 	hasFailure := len(w.machines(tenant.Name, hasFailed)) > 0 || (facts.failedInTurn && keepsImage)
 	if !hasTurn || hasFailure || w.Since(facts.lastProgress) <= longestIdleTurn {
 		return

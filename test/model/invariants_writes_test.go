@@ -32,6 +32,9 @@ func (w *world) checkLoss(m *clusterv1.Machine, why loss) {
 	if isControlPlane(m) {
 		group = theControlPlane
 	}
+	if group == "" {
+		group = firstPool // An adopted Machine may go before it has got its pool's label.
+	}
 	facts := w.clusters[cluster]
 	switch {
 	case why == crashed || !facts.settled.Has(m.Name) || facts.warned.HasAny(group, everyGroup):

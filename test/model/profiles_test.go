@@ -19,6 +19,7 @@ const (
 	roomyProfile    = "roomy"
 	quotaName       = "team"
 	firstImage      = "os-1"
+	firstPool       = "web"
 
 	gpu corev1.ResourceName = "nvidia.com/gpu"
 )

@@ -12,13 +12,16 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // staleReadyTime is how long a provider goes on reporting a changed control plane as ready, from the status of the old pods.
 const staleReadyTime = 2 * time.Second
 
-func (e env) describeFailures() {
+// DeclareFailures declares the specs that use the stand-in, and so cannot run beside Cluster API's core controllers.
+func DeclareFailures(management **localcluster.Cluster) {
+	e := env{management, SmallCRDs}
 	for _, p := range hostedProviders {
 		It("a change on which "+p.name+" fails just after it has reported it as ready stops at the first cluster", Label("combined"), func(ctx context.Context) {
 			profile := e.profile(ctx, p.profile)

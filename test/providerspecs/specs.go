@@ -47,7 +47,6 @@ func Declare(management **localcluster.Cluster, crds func(provider string) []api
 	e.describeReplicas()
 	e.describeOverrides()
 	e.describeFights()
-	e.describeFailures()
 	e.describeEmptyValues()
 	e.describeManaged()
 	e.describeMissing()
