@@ -228,7 +228,7 @@ var _ = Describe("clusterctl", Ordered, ContinueOnFailure, func() {
 		runProviders(ctx, target, providers[3])
 
 		Eventually(fixtures.Live(ctx, target.Client, shop)).Should(And(fixtures.BeReady(), behind, HaveField("Status.Revision", before.Status.Revision)))
-		Eventually(fixtures.Live(ctx, target.Client, batch)).Should(HaveField("Status.Nodes", Equal(&tenancyv1.NodesStatus{Limit: new(int32(2)), Desired: 3, Ready: 3})))
+		Eventually(fixtures.Live(ctx, target.Client, batch)).Should(HaveField("Status.Nodes", Equal(&tenancyv1.NodesStatus{Limit: new(int32(2)), Desired: 3, Current: 3, Ready: 3})))
 		Eventually(fixtures.Live(ctx, target.Client, quota)).Should(And(fixtures.BeReady(), HaveField("Status.NodesWithoutCapacity", BeZero()),
 			fixtures.HaveCondition(tenancyv1.WithinLimitsCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonAboveQuota))))
 
