@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -68,6 +70,7 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrStall(was, now) ||
 				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
+				q.AddAfter(profileNamed(snapshot.ReportedProfile(cmp.Or(was, now))), gather)
 			}
 		})).
 		WatchesRawSource(source.Func(r.subscribe)).

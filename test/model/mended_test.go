@@ -19,6 +19,13 @@ var mended = map[breach]string{
 		platform waits two hours
 		a hibernates
 		platform waits two hours`,
+	failureSpreads: `
+		a creates its cluster
+		b creates its cluster
+		platform gives small the image broken
+		platform waits two hours
+		a pauses its TenantCluster + names the profile roomy
+		platform waits two hours`,
 	revertPassesOver: `
 		platform gives small the image broken
 		a creates its cluster

@@ -69,11 +69,13 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestUpgradeWaitsForARenamedPool(t *testing.T) {
-	var log strings.Builder
-	w := parseHistory(`a creates its cluster; platform finds that no worker of v1.35.0 boots; a renames its first pool + names the version v1.36.0`).run(&log)
-	if running := w.controlPlane("a").text("spec", "version"); running != "v1.35.0" {
-		t.Errorf("the control plane has %s:\n%s", running, log.String())
+func TestUpgradeWaitsForTheSuccessorsOfAPool(t *testing.T) {
+	for _, edit := range []string{"renames its first pool", "renames its first pool + asks for a second pool of 2 small"} {
+		var log strings.Builder
+		w := parseHistory("a creates its cluster; platform finds that no worker of v1.35.0 boots; a names the version v1.36.0 + " + edit).run(&log)
+		if running := w.controlPlane("a").text("spec", "version"); running != "v1.35.0" {
+			t.Errorf("the control plane has %s:\n%s", running, log.String())
+		}
 	}
 }
 

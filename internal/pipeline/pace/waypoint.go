@@ -41,16 +41,17 @@ func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups 
 func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 	minor := version.Minor(groups.ControlPlane.Spec.Version)
 	isEarlier := func(v string) bool { return v != "" && version.Minor(v) < minor }
+	// New pools start on the new minor, and have caught up once they have taken over from the removed ones.
+	isTakingOver := slices.ContainsFunc(groups.Workers, func(old *snapshot.Group) bool {
+		isDeclared := slices.ContainsFunc(spec.Workers, func(pool v1.Pool) bool { return pool.Name == old.ID.Pool })
+		return !isDeclared && !old.Deleting && isEarlier(old.OldestVersion())
+	})
 	for i := range spec.Workers {
 		follows := version.Minor(blueprint.PoolVersion(spec, &spec.Workers[i])) > minor
 		for _, g := range groups.OfPool(&spec.Workers[i]) {
 			// With no MachineSet to tell what its machines run, it may just have been given the version.
 			isUnknown := len(g.Running) == 0 && g.Current > 0 && !g.Observed
 			isBehind := isEarlier(g.OldestVersion()) || slices.ContainsFunc(g.RollsFrom, isEarlier)
-			// A renamed pool starts on the new minor, and has caught up once it has taken over from the old one.
-			isTakingOver := slices.ContainsFunc(groups.Workers, func(old *snapshot.Group) bool {
-				return g.Predecessor != "" && old.ID.Pool == g.Predecessor && !old.Deleting && isEarlier(old.OldestVersion())
-			})
 			if follows && (isBehind || isUnknown || isTakingOver) {
 				return true
 			}

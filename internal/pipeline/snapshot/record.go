@@ -145,3 +145,11 @@ func BuiltFromProfile(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) stri
 	}
 	return tenant.Spec.Profile
 }
+
+// ReportedProfile is BuiltFromProfile by the TenantCluster's status alone.
+func ReportedProfile(tenant *v1.TenantCluster) string {
+	if profile, isRevision := CutHash(tenant.Status.Revision); isRevision {
+		return profile
+	}
+	return tenant.Spec.Profile
+}

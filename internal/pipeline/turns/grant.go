@@ -38,6 +38,8 @@ type GrantInput struct {
 	Profile  *v1.TenantProfile
 	Revision string
 	Tenants  []*v1.TenantCluster
+	// Leaving name another profile, and are still in a turn of this one.
+	Leaving []*v1.TenantCluster
 	// Params are the namespaced params, by namespace.
 	Params map[string]v1.Params
 	// NamespaceLabels are needed only if the profile SelectsNamespaces.
@@ -65,6 +67,9 @@ func Grant(in GrantInput) Fleet {
 	members := in.members(all)
 	g := &granter{GrantInput: in, profileWindows: windowsOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
 	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: Earliest(in.Unresponsive.update(members, in.Now), nextExpiry(in.Profile, in.Now, 0))}
+	for _, tenant := range in.Leaving {
+		g.addTurn(&member{tenant: tenant}, v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: Given(in.Profile, tenant)})
+	}
 	byStage := make([][]*member, len(all))
 	for i := range members {
 		g.classify(&members[i])

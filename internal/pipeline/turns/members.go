@@ -68,10 +68,14 @@ func (in GrantInput) members(all stages) []member {
 		if target := Given(in.Profile, tenant); target != "" {
 			given = &v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: target}
 		}
+		report := tenant.Status.Rollout
+		if report.State == v1.RolloutRolling && snapshot.ReportedProfile(tenant) != tenant.Spec.Profile {
+			report.State = v1.RolloutPassedOver // The turn is one of the profile that it is leaving.
+		}
 		members = append(members, member{
 			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),
 			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
-			given: given, report: tenant.Status.Rollout, hasRun: snapshot.WasInitialized(tenant),
+			given: given, report: report, hasRun: snapshot.WasInitialized(tenant),
 		})
 	}
 	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareTurns(a.turn, b.turn)) })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // Alias stands for a cluster in its profile's status, which every user may read. The UID keeps it from being guessed.
@@ -41,4 +42,10 @@ func (g *granter) addTurn(m *member, turn v1.Turn) {
 func (g *granter) sortTurns() {
 	slices.SortFunc(g.fleet.Turns, compareTurns)
 	slices.SortFunc(g.fleet.PublishedTurns, func(a, b v1.Turn) int { return cmp.Compare(a.Cluster, b.Cluster) })
+}
+
+// IsLeavingInTurn reports whether a cluster names another profile, and cannot leave its turn of this one yet.
+func IsLeavingInTurn(profile *v1.TenantProfile, tenant *v1.TenantCluster) bool {
+	isLeaving := tenant.Spec.Profile != profile.Name && snapshot.ReportedProfile(tenant) == profile.Name && tenant.DeletionTimestamp == nil
+	return isLeaving && tenant.Status.Rollout.State == v1.RolloutRolling && Given(profile, tenant) != ""
 }
