@@ -16,6 +16,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 )
 
 // reconcileDelete deletes the Cluster, or orphans it. Cluster API does the rest, in its own order.
@@ -68,7 +69,9 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 		return "", err
 	}
 	uninstalling := goesWithCRD(tenant, crd)
-	keep := uninstalling || tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan || tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect
+	// A GitOps tool may put the policy back while tenantry attach deletes the TenantCluster.
+	isAttaching := cluster != nil && metav1.HasAnnotation(cluster.ObjectMeta, v1.AttachingAnnotation)
+	keep := uninstalling || isAttaching || tenant.Spec.DeletionPolicy == v1.DeletionPolicyOrphan || tenant.Spec.DeletionPolicy == v1.DeletionPolicyProtect
 	switch {
 	case cluster == nil && keep:
 		return "", nil
@@ -139,7 +142,7 @@ func (r *TenantCluster) deleteLeftovers(ctx context.Context, reader observe.Read
 		return "", err
 	}
 	for _, template := range []v1.Template{profile.Spec.ControlPlane.Template, profile.Spec.Infrastructure.Template} {
-		object, err := observe.Object(ctx, reader, template.GroupVersionKind(), tenant.Namespace, tenant.Name)
+		object, err := observe.Object(ctx, reader, kubeadm.BuiltKind(template.GroupVersionKind()), tenant.Namespace, tenant.Name)
 		if observe.IgnoreNotInstalled(err) != nil {
 			return "", err
 		}

@@ -54,6 +54,6 @@ type Metadata struct {
 	Annotations map[string]MetadataValue `json:"annotations,omitempty"`
 }
 
-// MetadataValue is the value of a label or an annotation. It may hold placeholders.
+// MetadataValue is the value of a label or an annotation. In a profile it may hold placeholders.
 // +kubebuilder:validation:MaxLength=16384
 type MetadataValue string

@@ -65,6 +65,10 @@ type TenantClusterSpec struct {
 	// +optional
 	Params Params `json:"params,omitempty"`
 
+	// clusterMetadata goes on the Cluster, as literal text. The profile's allowedClusterMetadata must list each key.
+	// +optional
+	ClusterMetadata Metadata `json:"clusterMetadata,omitempty,omitzero"`
+
 	// controlPlane sizes and tunes the control plane.
 	// +optional
 	ControlPlane ControlPlane `json:"controlPlane,omitempty,omitzero"`
@@ -158,6 +162,10 @@ type ControlPlane struct {
 	// +optional
 	Rollout ControlPlaneRollout `json:"rollout,omitempty,omitzero"`
 
+	// deletion tunes how the control plane's machines are removed.
+	// +optional
+	Deletion ControlPlaneDeletion `json:"deletion,omitempty,omitzero"`
+
 	// scheduling places the pods of a hosted control plane.
 	// +optional
 	Scheduling Scheduling `json:"scheduling,omitempty,omitzero"`
@@ -177,4 +185,22 @@ type ControlPlane struct {
 	// scheduler tunes kube-scheduler.
 	// +optional
 	Scheduler ContainerOverrides `json:"scheduler,omitempty,omitzero"`
+}
+
+// ControlPlaneDeletion tunes how a control plane's machines are removed. An omitted field is as the profile's template has it.
+type ControlPlaneDeletion struct {
+	// nodeDrainTimeoutSeconds is how long a Node may take to drain. 0 has no end.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeDrainTimeoutSeconds *int32 `json:"nodeDrainTimeoutSeconds,omitempty"`
+
+	// nodeVolumeDetachTimeoutSeconds is how long volumes may take to detach. 0 has no end.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeVolumeDetachTimeoutSeconds *int32 `json:"nodeVolumeDetachTimeoutSeconds,omitempty"`
+
+	// nodeDeletionTimeoutSeconds is how long Cluster API tries to delete the Node. 0 has no end.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	NodeDeletionTimeoutSeconds *int32 `json:"nodeDeletionTimeoutSeconds,omitempty"`
 }

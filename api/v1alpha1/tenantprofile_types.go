@@ -86,6 +86,16 @@ type TenantProfileSpec struct {
 	// +optional
 	ClusterMetadata Metadata `json:"clusterMetadata,omitempty,omitzero"`
 
+	// allowedClusterMetadata are the keys of the labels and annotations that a TenantCluster may put on its Cluster.
+	// A trailing * allows every key that starts so. Omitted, none. Cluster API's, Tenantry's and GitOps tools' are never allowed.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MinLength=1
+	// +kubebuilder:validation:items:MaxLength=317
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9._/-]*\*?$`
+	AllowedClusterMetadata []string `json:"allowedClusterMetadata,omitempty"`
+
 	// clusterNetwork goes on each new Cluster. A cluster that has come up keeps the network that it has.
 	// +optional
 	ClusterNetwork clusterv1.ClusterNetwork `json:"clusterNetwork,omitempty,omitzero"`
@@ -110,12 +120,12 @@ type TenantProfileSpec struct {
 	Bootstrap TemplateHolder `json:"bootstrap"`
 
 	// machineTypes are the machines on offer. The first that workers may use is the default.
-	// +required
+	// A profile with none builds only control planes that need no machines.
+	// +optional
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
-	MachineTypes []MachineType `json:"machineTypes"`
+	MachineTypes []MachineType `json:"machineTypes,omitempty"`
 
 	// poolDefaults apply, field by field, where neither a pool nor its machine type sets a value.
 	// +optional

@@ -83,9 +83,13 @@ const (
 	// AdoptionAnnotation is on the Cluster, the control plane and the infrastructure cluster of an adopted cluster.
 	// It holds, as JSON, the names that the cluster's objects had, and keep.
 	AdoptionAnnotation = "tenancy.cluster.x-k8s.io/adoption"
-	// DetachingAnnotation is on a Cluster while tenantry detach takes it out of its ClusterClass, on its copy's ConfigMap,
-	// and for a moment on its MachineDeployments and MachineSets.
+	// DetachingAnnotation is on a Cluster while tenantry detach takes it out of its ClusterClass, and for a moment on its
+	// MachineDeployments and MachineSets.
 	DetachingAnnotation = "tenancy.cluster.x-k8s.io/detaching"
+	// AttachingAnnotation is on a Cluster while tenantry attach puts it back. It holds, as JSON, the topology that it is to get.
+	AttachingAnnotation = "tenancy.cluster.x-k8s.io/attaching"
+	// TopologyAnnotation on a Cluster holds, as JSON, the spec.topology that tenantry detach removed.
+	TopologyAnnotation = "tenancy.cluster.x-k8s.io/topology"
 	// OrphanedAnnotation on a Cluster records that Tenantry no longer manages it.
 	OrphanedAnnotation = "tenancy.cluster.x-k8s.io/orphaned"
 )

@@ -79,8 +79,7 @@ spec:
   - name: isMarked
     expression: >-
       variables.annotations[?'tenancy.cluster.x-k8s.io/allow-delete'].orValue('false') != 'false' ||
-      'clusterctl.cluster.x-k8s.io/delete-for-move' in variables.annotations ||
-      variables.isCluster && 'tenancy.cluster.x-k8s.io/detaching' in variables.annotations && oldObject.spec.?paused.orValue(false)
+      'clusterctl.cluster.x-k8s.io/delete-for-move' in variables.annotations
   # By name, since an administrator has every verb. A provider may be installed in any namespace, with a prefix or a suffix.
   - name: isByController
     expression: >-

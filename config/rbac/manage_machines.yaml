@@ -1,5 +1,5 @@
 # Cluster API's core and kubeadm control-plane controllers get this by aggregation.
-# Bind it to any other controller that creates Machines, and to whoever moves or restores clusters.
+# Bind it to whoever moves or restores clusters, and to a controller that creates Machines and is not a control plane's.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

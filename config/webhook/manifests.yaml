@@ -41,27 +41,6 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
-      path: /validate-detach
-  failurePolicy: Fail
-  matchPolicy: Equivalent
-  name: detach.tenancy.cluster.x-k8s.io
-  rules:
-  - apiGroups:
-    - cluster.x-k8s.io
-    apiVersions:
-    - v1beta2
-    operations:
-    - UPDATE
-    resources:
-    - clusters
-  sideEffects: None
-  timeoutSeconds: 10
-- admissionReviewVersions:
-  - v1
-  clientConfig:
-    service:
-      name: webhook-service
-      namespace: system
       path: /validate-growth
   failurePolicy: Ignore
   matchPolicy: Equivalent

@@ -43,6 +43,14 @@ webhooks:
       !(object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)) &&
         authorizer.group('tenancy.cluster.x-k8s.io').resource('tenantclusters').namespace(request.namespace)
           .check('manage-machines').allowed())
+  # So is a control plane's. Its controller, whichever provider's it is, may write its status in every namespace.
+  - name: not-a-control-planes-child
+    expression: >-
+      [object.metadata.?ownerReferences.orValue([]).filter(owner,
+        owner.?controller.orValue(false) && owner.apiVersion.startsWith('controlplane.cluster.x-k8s.io/'))].all(owners,
+          request.kind.kind != 'Machine' || size(owners) == 0 ||
+          !authorizer.group('controlplane.cluster.x-k8s.io').resource(owners[0].kind.lowerAscii() + 's').subresource('status')
+            .check('patch').allowed())
 - name: machines.tenancy.cluster.x-k8s.io
   namespaceSelector: *managed
   matchConditions: *machines
@@ -105,13 +113,6 @@ webhooks:
   matchConditions:
   - name: becomes-exempt
     expression: oldObject.metadata.?labels[?'tenancy.cluster.x-k8s.io/limits'].orValue('') != 'exempt'
-- name: detach.tenancy.cluster.x-k8s.io
-  matchConditions:
-  - name: unpauses-a-cluster-deleted-by-detach
-    expression: >-
-      has(oldObject.metadata.deletionTimestamp) &&
-      'tenancy.cluster.x-k8s.io/detaching' in oldObject.metadata.?annotations.orValue({}) &&
-      oldObject.?spec.?paused.orValue(false) && !object.?spec.?paused.orValue(false)
 - name: infrastructure.tenancy.cluster.x-k8s.io
   objectSelector:
     matchExpressions:

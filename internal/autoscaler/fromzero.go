@@ -92,3 +92,33 @@ func ValidateCapacity(path *field.Path, capacity corev1.ResourceList) field.Erro
 func isDevice(name corev1.ResourceName) bool {
 	return strings.Contains(string(name), "/") && len(content.IsLabelKey(string(name))) == 0
 }
+
+// IsFromZeroAnnotation reports whether the annotation describes a pool's Nodes to the autoscaler.
+func IsFromZeroAnnotation(key string) bool { return strings.HasPrefix(key, capacityPrefix) }
+
+// WithDeclared lets the annotations that a profile declares win over those that Tenantry derives. Labels and taints are merged.
+func WithDeclared(derived, declared map[string]string) map[string]string {
+	out := maps.Clone(derived)
+	for key := range derived {
+		own, isDeclared := declared[key]
+		switch {
+		case isDeclared && (key == capacityPrefix+"labels" || key == capacityPrefix+"taints"):
+			out[key] = mergeItems(derived[key], own)
+		case isDeclared:
+			out[key] = own
+		}
+	}
+	return out
+}
+
+// mergeItems joins two lists of key=value or key=value:Effect. Of two items with one key and effect, the second list's stays.
+func mergeItems(lists ...string) string {
+	items := map[string]string{}
+	for item := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		pair, effect, _ := strings.Cut(strings.TrimSpace(item), ":")
+		if key, _, _ := strings.Cut(pair, "="); key != "" {
+			items[key+":"+effect] = strings.TrimSpace(item)
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Values(items)), ",")
+}

@@ -83,7 +83,8 @@ func newRoot() *cobra.Command {
 
 	root.AddCommand(
 		newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newKubeconfig(connection),
-		newRollout(connection), newImport(connection), newDetach(connection), newAutoscaler(connection), newVersion(),
+		newRollout(connection), newImport(connection), newDetach(connection), newAttach(connection), newExport(connection),
+		newAutoscaler(connection), newVersion(),
 	)
 	return root
 }

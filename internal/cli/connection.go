@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -64,12 +66,13 @@ func (c *connection) open() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Requests go out one at a time, and the API server's own fairness bounds them.
+	// Few requests go out at a time, and the API server's own fairness bounds them.
 	config.UserAgent = "tenantry-cli/" + buildVersion()
 	config.QPS = -1
 
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, v1.AddToScheme)
+	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, v1.AddToScheme,
+		registrationv1.AddToScheme, runtimev1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -95,6 +98,11 @@ func (c *connection) openTenant(cmd *cobra.Command, name string) (*session, *v1.
 	default:
 		return nil, nil, s.explain(err)
 	}
+}
+
+// writer is for the two commands that write.
+func (s *session) writer() (client.Client, error) {
+	return client.New(s.config, client.Options{Scheme: s.dryRun.Scheme(), Mapper: s.mapper})
 }
 
 // RESTMapper knows the cluster's kinds.

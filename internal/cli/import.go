@@ -61,7 +61,7 @@ Exit code 0: the profile builds what the class builds. 2: it would differ, and t
 		if err != nil {
 			return err
 		}
-		if result, err = importer.ImportClass(cmd.Context(), s, s.mapper, client.ObjectKey{Namespace: s.namespace, Name: args[0]}); err != nil {
+		if result, err = importer.ImportClass(cmd.Context(), s, client.ObjectKey{Namespace: s.namespace, Name: args[0]}); err != nil {
 			return err
 		}
 		return printImport(cmd, output, result)
@@ -71,55 +71,80 @@ Exit code 0: the profile builds what the class builds. 2: it would differ, and t
 
 func newImportCluster(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "cluster {NAME | -f FILE... [NAME]}",
-		Short: "Print a Cluster as a TenantCluster",
+		Use:   "cluster {NAME... | -n NAMESPACE | -A | -l SELECTOR | -f FILE... [NAME]}",
+		Short: "Convert Clusters into TenantClusters",
 		Long: `Print a running Cluster as a TenantCluster that adopts it. Without --profile, it gets a profile of its own.
+
+With several Clusters, or with --out-dir, each class becomes one profile. A table names the Clusters that cannot come, and why.
 
 With -f, print the topology of each Cluster in the files, or of the one called NAME, as a TenantCluster. No cluster is asked.
 
 With --profile, the TenantCluster uses that profile. It is checked against it if the files have the profile, or the class that it came from.
 Without --profile, a Cluster whose class is in the files gets a profile of its own. Any other uses the profile of its class's name.
 Exit code 0: the result builds what the Cluster builds. 2: it would differ, and the errors say where.`,
-		Example: `  tenantry import cluster legacy -n team-a > legacy.yaml
+		Example: `  tenantry import cluster -A --out-dir fleet/
+  tenantry import cluster legacy -n team-a > legacy.yaml
   tenantry import cluster -f shop-cluster.yaml -f profile.yaml --profile prod > shop.yaml
 
   # With a profile of its own
   tenantry import cluster -f shop-cluster.yaml -f clusterclass.yaml > shop.yaml`,
 	}
 	files := addFiles(cmd)
-	profile := cmd.Flags().String("profile", "", "TenantProfile that the TenantClusters use")
-	output := addOutput(cmd, formatYAML, formatJSON)
+	selection := addSelection(cmd, connection)
+	run := &fleetImport{Fleet: &importer.Fleet{}, output: addOutput(cmd, formatYAML, formatJSON)}
+	cmd.Flags().StringVar(&run.Profile, "profile", "", "TenantProfile that the TenantClusters use")
+	cmd.Flags().StringVar(&run.dir, "out-dir", "", "folder that gets a file for each profile and each cluster; a file that exists stays as it is")
+	cmd.Flags().BoolVar(&run.Protect, "protect", false, "set deletionPolicy: Protect")
+	cmd.Flags().BoolVar(&run.FollowPatches, "follow-patches", false, "name the minor, so that each cluster follows its profile's newest patch")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(files.paths) == 0 {
-			return importRunning(cmd, connection, output, args, *profile)
+			return importRunning(cmd, connection, selection, run, args)
+		}
+		if selection.isSet() || run.dir != "" {
+			return errors.New("-A, -l and --out-dir are for running clusters: leave them out, or leave out -f")
 		}
 		source, name, err := readImport(cmd, connection, files, args)
 		if err != nil {
 			return err
 		}
-		result, err := source.ImportClusters(cmd.Context(), name, *profile)
+		source.Options = run.Options
+		result, err := source.ImportClusters(cmd.Context(), name, run.Profile)
 		if err != nil {
 			return err
 		}
-		return printImport(cmd, output, result)
+		return printImport(cmd, run.output, result)
 	}
 	return cmd
 }
 
-func importRunning(cmd *cobra.Command, connection *connection, output *output, args []string, profile string) error {
-	if len(args) != 1 || args[0] == "" {
-		return errors.New("name one Cluster, or pass -f with its files")
+func importRunning(cmd *cobra.Command, connection *connection, selection *selection, run *fleetImport, names []string) error {
+	if err := selection.check(names, ", or -f with their files"); err != nil {
+		return err
 	}
 	s, err := connection.open()
 	if err != nil {
 		return err
 	}
-	result, err := importer.ImportCluster(cmd.Context(), s, client.ObjectKey{Namespace: s.namespace, Name: args[0]}, profile)
+	run.Reader = s
+	keys, err := selection.clusters(cmd.Context(), s, names, isNotTenantrys)
 	if err != nil {
 		return err
 	}
-	return printImport(cmd, output, result)
+	run.SharesProfiles = len(names) != 1 || run.dir != ""
+	if run.SharesProfiles {
+		return run.run(cmd, keys)
+	}
+
+	conversion, err := run.Convert(cmd.Context(), keys[0])
+	if err != nil {
+		return err
+	}
+	result, err := conversion.Result()
+	if err != nil {
+		return err
+	}
+	return printImport(cmd, run.output, result)
 }
 
 // readImport reads the files. Of the arguments, those that are no paths are the name: the shell puts all but the first of -f *.yaml there.

@@ -73,7 +73,7 @@ var _ = Describe("import", func() {
 		Expect(run(stdin(), append([]string{"import"}, args...)...)).To(failWith(want))
 	},
 		Entry("a class with neither a name nor files", func() string { return "" }, "name one ClusterClass, or pass -f", "class"),
-		Entry("a cluster with neither a name nor files", func() string { return "" }, "name one Cluster, or pass -f", "cluster"),
+		Entry("a cluster with neither a name nor files", func() string { return "" }, "name one Cluster or more, .* or -f", "cluster"),
 		Entry("a name that is not in the input", func() string { return "" }, "the input has no ClusterClass dev", "class", "dev", "-f", classFile),
 		Entry("input without a Cluster", func() string { return "" }, "the input has no Cluster:", "cluster", "-f", classFile),
 		Entry("a missing template", func() string { return edited(classFile, "kind: DevClusterTemplate\n", "kind: Other\n") },

@@ -36,10 +36,11 @@ func Cluster(ctx context.Context, cluster *clusterv1.Cluster, target Target) (*v
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: "TenantCluster"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: cluster.Name},
 		Spec: v1.TenantClusterSpec{
-			Profile:      target.Name,
-			Version:      v1.Version(topology.Version),
-			Params:       r.values(topologyPath.Child("variables"), topology.Variables),
-			ControlPlane: r.tenantControlPlane(topologyPath.Child("controlPlane"), topology.ControlPlane, target),
+			Profile:         target.Name,
+			Version:         v1.Version(topology.Version),
+			Params:          r.values(topologyPath.Child("variables"), topology.Variables),
+			ClusterMetadata: r.tenantMetadata(cluster, target.Profile),
+			ControlPlane:    r.tenantControlPlane(topologyPath.Child("controlPlane"), topology.ControlPlane, target),
 		},
 	}
 	if filter, set := cluster.Labels[clusterv1.WatchLabel]; set {
@@ -63,7 +64,7 @@ func Cluster(ctx context.Context, cluster *clusterv1.Cluster, target Target) (*v
 
 	built := r.verifyTenant(ctx, tenant, target.Profile)
 	if target.Profile == nil {
-		built = &clusterv1.Cluster{Spec: clusterv1.ClusterSpec{ClusterNetwork: carried}}
+		built = &clusterv1.Cluster{ObjectMeta: as[metav1.ObjectMeta](tenant.Spec.ClusterMetadata), Spec: clusterv1.ClusterSpec{ClusterNetwork: carried}}
 	}
 	if built != nil {
 		r.compareCluster(cluster, built)
@@ -93,7 +94,6 @@ func (r *Report) tenantControlPlane(path *field.Path, from clusterv1.ControlPlan
 	mayHaveHealthCheck := target.Profile == nil || target.Profile.Spec.ControlPlane.HealthCheck != nil
 	r.profileOnly(path, map[string]bool{
 		"metadata.annotations": len(from.Metadata.Annotations) > 0,
-		"deletion":             from.Deletion != (clusterv1.ControlPlaneTopologyMachineDeletionSpec{}),
 		"taints":               from.Taints != nil,
 		"readinessGates":       from.ReadinessGates != nil,
 		"healthCheck":          from.HealthCheck.IsDefined() || (mayHaveHealthCheck && !ptr.Deref(from.HealthCheck.Enabled, true)),
@@ -101,6 +101,7 @@ func (r *Report) tenantControlPlane(path *field.Path, from clusterv1.ControlPlan
 	r.rolloutAfter(path, from.Rollout.After)
 	return v1.ControlPlane{
 		Replicas: from.Replicas,
+		Deletion: as[v1.ControlPlaneDeletion](from.Deletion),
 		Labels:   nilIfEmpty(as[v1.Labels](from.Metadata.Labels)),
 		Params:   nilIfEmpty(r.values(path.Child("variables", "overrides"), from.Variables.Overrides)),
 	}

@@ -61,12 +61,10 @@ var _ = Describe("Converting a Cluster", func() {
 		}
 	},
 		Entry("a MachinePool", "spec: {topology: {workers: {machinePools: [{class: a, name: spot}]}}}", "", "machinePools[spot]"),
-		Entry("a label of the Cluster", "metadata: {labels: {cni: calico}}", "", "metadata.labels[cni]"),
 		Entry("the API server's port", "spec: {clusterNetwork: {apiServerPort: 8443}}", "", "spec.clusterNetwork"),
 		Entry("a third range", "spec: {clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16, 10.2.0.0/16, 10.3.0.0/16]}}}", "", "spec.clusterNetwork"),
 		Entry("an endpoint", "spec: {controlPlaneEndpoint: {host: example.com, port: 443}}", "", "spec.controlPlaneEndpoint"),
 		Entry("availability gates", "spec: {availabilityGates: [{conditionType: A}]}", "", "spec.availabilityGates"),
-		Entry("the control plane's timeouts", "spec: {topology: {controlPlane: {deletion: {nodeDrainTimeoutSeconds: 1}}}}", "", "controlPlane.deletion"),
 		Entry("a health check that is turned off", "", "healthCheck: {enabled: false}", "machineDeployments[web].healthCheck"),
 		Entry("a label that stays on the Machines", "", "metadata: {labels: {team: a}}", "machineDeployments[web].metadata.labels"),
 		Entry("a time to roll out", "", "rollout: {after: '2026-01-01T00:00:00Z'}", "rollout.after: it is left out: remove it, and set rollout.after in the TenantCluster"),
@@ -74,6 +72,19 @@ var _ = Describe("Converting a Cluster", func() {
 		Entry("replicas beside the autoscaler's bounds", "", "replicas: 2, metadata: {annotations: {"+minSize+": '1', "+maxSize+": '3'}}", "replicas or autoscaling"),
 		Entry("one bound alone", "", "metadata: {annotations: {"+minSize+": '1'}}", "it needs both"),
 	)
+
+	It("carries the Cluster's own metadata and the control plane's timeouts, and nothing that a tool wrote", func() {
+		tenant, report := convert(newCluster(`{metadata: {labels: {cni: calico, app.kubernetes.io/instance: fleet}, annotations: {owner: a, k0smotron.io/cluster-id: b}},
+  spec: {topology: {controlPlane: {deletion: {nodeDrainTimeoutSeconds: 1}}}}}`), nil)
+		Expect(report.Differences).To(BeEmpty())
+		Expect(tenant.Spec.ClusterMetadata).To(matchAsYAML("{labels: {cni: calico}, annotations: {owner: a}}"))
+		Expect(tenant.Spec.ControlPlane).To(matchAsYAML("{deletion: {nodeDrainTimeoutSeconds: 1}}"))
+	})
+
+	It("names a label that a given profile does not allow", func() {
+		_, report := convert(newCluster("metadata: {labels: {cni: calico}}"), newClass(""))
+		Expect(report.Differences).To(ConsistOf(And(ContainSubstring("labels[cni]"), ContainSubstring("allowedClusterMetadata"))))
+	})
 
 	It("names a value that the profile refuses", func() {
 		class := newClass("variables: [{name: size, required: true, schema: {openAPIV3Schema: {type: integer, maximum: 5}}}]")

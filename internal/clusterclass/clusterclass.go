@@ -23,6 +23,11 @@ type Class struct {
 	Templates map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured
 	// ControlPlaneCRDLabels say which Cluster API contract the control plane follows. They are nil if the CRD is not at hand.
 	ControlPlaneCRDLabels map[string]string
+	// Clusters are those of the class that are known. Its profile allows the keys of their labels and annotations.
+	Clusters []*clusterv1.Cluster
+
+	// ofLiveObjects is true if the templates are those that a cluster with no class runs on.
+	ofLiveObjects bool
 }
 
 // TemplateRefs are the templates that the conversion of a class reads. Those of MachinePools are not among them.

@@ -62,12 +62,17 @@ func (c *converter) controlPlane() {
 		c.differ(path, "deletion, taints and readinessGates are left out: without machineInfrastructure the control plane has no Machines")
 	}
 	template.Spec = c.templateSpec(spec, objectSpecPointer, v1.PatchTargetControlPlane)
-	out.Template = template
+	out.Template = c.withTemplatePlaceholder(template, class.MachineInfrastructure.TemplateRef)
 }
 
 // machineTemplate writes what the class says of the control plane's Machines into the control plane's spec.
 func (c *converter) machineTemplate(spec map[string]any, metadata clusterv1.ObjectMeta) {
 	class := c.Spec.ControlPlane
+	// Talos has only the reference, which Tenantry fills in.
+	if _, isTalos := spec["infrastructureTemplate"]; isTalos {
+		delete(spec, "infrastructureTemplate")
+		return
+	}
 	c.fix(spec, mergeMetadata(c.nestedMetadata(class.TemplateRef, spec, "machineTemplate", "metadata"), metadata), "metadata")
 	if _, found, _ := unstructured.NestedFieldNoCopy(spec, "machineTemplate", "metadata"); !found {
 		c.fixed = append(c.fixed, fixedField{path: []string{"machineTemplate", "metadata"}})
@@ -121,14 +126,18 @@ func (c *converter) contract(spec map[string]any) string {
 	machineTemplate, _ := spec["machineTemplate"].(map[string]any)
 	has := func(key string) bool { return machineTemplate[key] != nil }
 	switch {
-	case has("spec"), kind.Kind == "KubeadmControlPlaneTemplate":
+	case kind.Kind == "KubeadmControlPlaneTemplate":
+		return kind.Version
+	case has("spec"), kind.Kind == "RKE2ControlPlaneTemplate" && kind.Version == contractV1Beta2:
 		return contractV1Beta2
+	case kind.Kind == "KThreesControlPlaneTemplate":
+		return contractV1Beta1
 	case slices.ContainsFunc([]string{"infrastructureRef", "nodeDrainTimeout", "nodeVolumeDetachTimeout", "nodeDeletionTimeout"}, has):
 		return contractV1Beta1
 	}
-	// Providers have moved to the newer contract with their own v1beta2. k3s had that version before.
+	// Providers have moved to the newer contract with their own v1beta2.
 	contract := contractV1Beta1
-	if kind.Version == contractV1Beta2 && kind.Kind != "KThreesControlPlaneTemplate" {
+	if kind.Version == contractV1Beta2 {
 		contract = contractV1Beta2
 	}
 	c.warn(specPath.Child("controlPlane"), "%s is taken to follow Cluster API's contract %s: to be sure, add its CustomResourceDefinition to the input",

@@ -19,7 +19,13 @@ import (
 // ClusterWithProfile converts a Cluster together with its class. The profile is for this cluster alone, so it also takes
 // what the Cluster says and a TenantCluster cannot. The first report is on the class, and the second on the Cluster.
 func ClusterWithProfile(ctx context.Context, cluster *clusterv1.Cluster, class Class) (*v1.TenantProfile, *v1.TenantCluster, Report, Report) {
-	cluster, class.ClusterClass = cluster.DeepCopy(), class.DeepCopy()
+	// Profiles have no namespace, so the name has the Cluster's.
+	return clusterWithProfileNamed(ctx, cluster, class, dnsLabel(strings.TrimPrefix(cluster.Namespace+"-"+cluster.Name, "-")))
+}
+
+func clusterWithProfileNamed(ctx context.Context, cluster *clusterv1.Cluster, class Class, name string) (*v1.TenantProfile, *v1.TenantCluster, Report, Report) {
+	cluster = cluster.DeepCopy()
+	class.ClusterClass = class.DeepCopy()
 	topology := &cluster.Spec.Topology
 	moveControlPlaneOverrides(&topology.ControlPlane, &class.Spec.ControlPlane)
 	if cluster.Spec.AvailabilityGates != nil {
@@ -30,8 +36,7 @@ func ClusterWithProfile(ctx context.Context, cluster *clusterv1.Cluster, class C
 		moveWorkerOverrides(topology.Workers.MachineDeployments, &class.Spec.Workers.MachineDeployments[i])
 	}
 
-	// Profiles have no namespace, so the name has the Cluster's.
-	c := convert(class, dnsLabel(strings.TrimPrefix(cluster.Namespace+"-"+cluster.Name, "-")))
+	c := convert(class, name)
 	spec := &c.profile.Spec
 	if cluster.Namespace != "" {
 		spec.NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: cluster.Namespace}}
@@ -39,6 +44,7 @@ func ClusterWithProfile(ctx context.Context, cluster *clusterv1.Cluster, class C
 	spec.ClusterNetwork = cluster.Spec.ClusterNetwork
 	// What is left out here is reported with the Cluster.
 	spec.ClusterMetadata = new(Report).metadata(field.NewPath("metadata"), clusterv1.ObjectMeta{Labels: cluster.Labels, Annotations: cluster.Annotations})
+	allowClusterMetadata(c.profile, []*clusterv1.Cluster{cluster})
 	c.verifyProfile(ctx, c.profile)
 
 	tenant, report := Cluster(ctx, cluster, Target{Name: c.profile.Name, Profile: c.profile, Class: class.ClusterClass})

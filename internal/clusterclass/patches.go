@@ -33,7 +33,7 @@ func (c *converter) patches() {
 		}
 		if len(converted.Definitions) > 0 {
 			c.checkBuiltins(path, converted)
-			spec.Patches = append(spec.Patches, converted)
+			spec.Patches = append(spec.Patches, splitByCondition(converted)...)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -27,7 +28,31 @@ func Profile(ctx context.Context, class Class) (*v1.TenantProfile, Report) {
 	if c.profile.Name != class.Name {
 		c.warn(field.NewPath("metadata", "name"), "a profile cannot have this name: it is called %s", c.profile.Name)
 	}
+	return c.shared(ctx)
+}
+
+// FleetProfile converts a class for its running clusters. What only a pool can say is left to each TenantCluster, and
+// a MachinePool class is reported with the Clusters that use it.
+func FleetProfile(ctx context.Context, class Class, name string) (*v1.TenantProfile, Report) {
+	class.ClusterClass = class.DeepCopy()
+	class.Spec.Workers.MachinePools = nil
+	for i := range class.Spec.Workers.MachineDeployments {
+		moveToPools(&class.Spec.Workers.MachineDeployments[i], nil)
+	}
+	return convert(class, name).shared(ctx)
+}
+
+// shared completes a profile that several clusters use.
+func (c *converter) shared(ctx context.Context) (*v1.TenantProfile, Report) {
 	addNetworkParam(&c.profile.Spec)
+	allowClusterMetadata(c.profile, c.Clusters)
+	names := sets.New[string]()
+	for _, cluster := range c.Clusters {
+		if names.Has(cluster.Name) {
+			c.profile.Spec.ClusterNames = v1.ClusterNamesPerNamespace
+		}
+		names.Insert(cluster.Name)
+	}
 	c.verifyProfile(ctx, c.profile)
 	return c.profile, c.Report
 }

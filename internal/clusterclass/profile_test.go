@@ -28,6 +28,15 @@ var _ = Describe("Converting a class", func() {
 		Expect(class).To(Equal(newClass("").template("control-plane", "{version: v1.30.0}").build()))
 	})
 
+	It("enables an operation by the condition without which it would print nothing, and keeps the order", func() {
+		const commands = "{op: add, path: /spec/template/spec/preKubeadmCommands"
+		profile, report := newClass("variables: [{name: keys, schema: {openAPIV3Schema: {type: array, items: {type: integer}}}}]").patch("bootstrap",
+			commands+", value: [a]}, "+commands+", valueFrom: {template: ' {{ range $key := .keys }}[b]{{ end }}'}}, "+commands+"/-, value: c}").convert()
+		Expect(report.Differences).To(BeEmpty())
+		Expect(profile.Spec.Patches).To(HaveExactElements(
+			HaveField("EnabledIf", ""), HaveField("EnabledIf", "{{ if .keys }}true{{ end }}"), HaveField("EnabledIf", "")))
+	})
+
 	DescribeTable("names what would differ", func(class func() *classBuilder, want string) {
 		_, report := class().convert()
 		Expect(report.Differences).To(ContainElement(ContainSubstring(want)))
@@ -37,9 +46,6 @@ var _ = Describe("Converting a class", func() {
 		}, "spec.patches[net].external: Tenantry calls no Runtime Extension"),
 		Entry("an external upgrade plan", func() *classBuilder { return newClass("upgrade: {external: {generateUpgradePlanExtension: plan.net}}") }, "spec.upgrade.external"),
 		Entry("a MachinePool class", func() *classBuilder { return newClass("workers: {machinePools: [{class: spot}]}") }, "spec.workers.machinePools[spot]"),
-		Entry("a kubeadm template at v1beta1", func() *classBuilder {
-			return newClass("controlPlane: {templateRef: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1}}")
-		}, "KubeadmControlPlaneTemplate control-plane is at v1beta1"),
 		Entry("OnDelete", func() *classBuilder { return newClass("").worker("rollout: {strategy: {type: OnDelete}}") }, "no OnDelete"),
 		Entry("a class's failure domain", func() *classBuilder { return newClass("").worker("failureDomain: a") }, "failureDomains: [a]"),
 		Entry("a class's autoscaler bounds", func() *classBuilder {

@@ -1,16 +1,13 @@
 package clusterclass
 
 import (
+	"bytes"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -27,12 +24,17 @@ type Running struct {
 	ControlPlaneCRDLabels map[string]string
 }
 
-// Declared returns a running Cluster without what Cluster API and Tenantry have filled in.
-func Declared(cluster *clusterv1.Cluster) *clusterv1.Cluster {
-	cluster = cluster.DeepCopy()
-	cluster.UID, cluster.Spec.ControlPlaneEndpoint, cluster.Spec.Paused = "", clusterv1.APIEndpoint{}, nil
-	for _, metadata := range []map[string]string{cluster.Labels, cluster.Annotations} {
-		maps.DeleteFunc(metadata, func(key, _ string) bool { return strings.HasPrefix(key, v1.GroupVersion.Group+"/") })
+// Declared returns a running Cluster without what controllers have filled in, and without what stays on it as it is.
+func Declared(live *clusterv1.Cluster) *clusterv1.Cluster {
+	cluster := live.DeepCopy()
+	cluster.UID = ""
+	cluster.Spec.ControlPlaneEndpoint = clusterv1.APIEndpoint{}
+	cluster.Spec.Paused = nil
+	metadata := writtenMetadata(live)
+	cluster.Labels = metadata.Labels
+	cluster.Annotations = metadata.Annotations
+	for _, hook := range snapshot.UpgradeHooks(live) {
+		delete(cluster.Annotations, hook)
 	}
 	return cluster
 }
@@ -57,7 +59,7 @@ func Adopt(tenant *v1.TenantCluster, running Running) Report {
 func Plain(ctx context.Context, running Running) (*v1.TenantProfile, *v1.TenantCluster, []Report) {
 	var r Report
 	class := Class{
-		ClusterClass: &clusterv1.ClusterClass{}, ControlPlaneCRDLabels: running.ControlPlaneCRDLabels,
+		ClusterClass: &clusterv1.ClusterClass{}, ControlPlaneCRDLabels: running.ControlPlaneCRDLabels, ofLiveObjects: true,
 		Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{},
 	}
 	cluster, controlPlane := Declared(running.Cluster), running.ControlPlane
@@ -87,15 +89,16 @@ func Plain(ctx context.Context, running Running) (*v1.TenantProfile, *v1.TenantC
 
 // addObject adds the template that would build an infrastructure cluster or a control plane.
 func (c Class) addObject(object *unstructured.Unstructured) clusterv1.ClusterClassTemplateReference {
+	metadata := as[map[string]any](writtenMetadata(object))
 	object = object.DeepCopy()
 	removeProviderFields(object)
 	for _, path := range [][]string{{"replicas"}, {"controlPlaneEndpoint"}, {"rollout", "after"}, {"machineTemplate", "metadata", "labels", clusterv1.ClusterNameLabel}} {
 		removeField(object.Object, append([]string{"spec"}, path...))
 	}
-	if ref := controlplane.MachineTemplateRef(object); ref != nil && ref["apiGroup"] != nil {
+	if controlplane.MachineTemplateRef(object)["apiGroup"] != nil {
 		removeField(object.Object, []string{"spec", "machineTemplate", "spec", "infrastructureRef"})
 	}
-	object.Object["spec"] = map[string]any{"template": map[string]any{"spec": object.Object["spec"]}}
+	object.Object["spec"] = map[string]any{"template": map[string]any{"metadata": metadata, "spec": object.Object["spec"]}}
 	object.SetKind(object.GetKind() + clusterv1.TemplateSuffix)
 	return c.addTemplate(object)
 }
@@ -104,6 +107,16 @@ func (c Class) addTemplate(live *unstructured.Unstructured) clusterv1.ClusterCla
 	ref := clusterv1.ClusterClassTemplateReference{APIVersion: live.GetAPIVersion(), Kind: live.GetKind(), Name: live.GetName()}
 	c.Templates[ref] = &unstructured.Unstructured{Object: map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "spec": live.Object["spec"]}}
 	return ref
+}
+
+// withTemplatePlaceholder has a live bootstrap config follow its machine template, where it names the Secret that Azure's
+// provider writes for each. The name in any other place may be a coincidence, and stays.
+func (c Class) withTemplatePlaceholder(template v1.Template, machines clusterv1.ClusterClassTemplateReference) v1.Template {
+	if c.ofLiveObjects && machines.IsDefined() {
+		const suffix = `-azure-json"`
+		template.Spec.Raw = bytes.ReplaceAll(template.Spec.Raw, []byte(`"`+machines.Name+suffix), []byte(`"$(pool.machineTemplate)`+suffix))
+	}
+	return template
 }
 
 // removeField also removes the parents, below spec, that it leaves empty.
@@ -119,22 +132,7 @@ func removeField(object map[string]any, path []string) {
 
 // removeProviderFields removes the spec fields that only the writers of the status have set. They stay on the object.
 func removeProviderFields(object *unstructured.Unstructured) {
-	entries := object.GetManagedFields()
-	ofProviders, ofOthers := &fieldpath.Set{}, &fieldpath.Set{}
-	for _, entry := range entries {
-		owned := &fieldpath.Set{}
-		if entry.FieldsV1 == nil || entry.APIVersion != object.GetAPIVersion() || owned.FromJSON(entry.FieldsV1.GetRawReader()) != nil {
-			continue
-		}
-		if slices.ContainsFunc(entries, func(other metav1.ManagedFieldsEntry) bool {
-			return other.Manager == entry.Manager && other.Subresource == "status"
-		}) {
-			ofProviders = ofProviders.Union(owned)
-		} else {
-			ofOthers = ofOthers.Union(owned)
-		}
-	}
-	for path := range ofProviders.Leaves().RecursiveDifference(ofOthers.Leaves()).All() {
+	for path := range controllersFields(object).All() {
 		var names []string
 		for _, element := range path {
 			if element.FieldName != nil {

@@ -7,13 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // maxFailureDomains is how many a pool may have.
@@ -73,12 +76,19 @@ func (p livePool) stem(cluster string) string {
 }
 
 // machineMetadata is that of a MachineDeployment's Machines, without what the controllers and the selector put there.
+// It also has what the MachineDeployment tells the autoscaler of them.
 func machineMetadata(md *clusterv1.MachineDeployment) clusterv1.ObjectMeta {
 	metadata := md.Spec.Template.ObjectMeta.DeepCopy()
 	maps.DeleteFunc(metadata.Labels, func(key, _ string) bool {
 		_, selects := md.Spec.Selector.MatchLabels[key]
 		return selects || key == v1.ShapeLabel || key == v1.PoolLabel || strings.HasPrefix(key, clusterv1.GroupVersion.Group+"/")
 	})
+	fromZero := maps.Clone(md.Annotations)
+	maps.DeleteFunc(fromZero, func(key, _ string) bool { return !autoscaler.IsFromZeroAnnotation(key) })
+	// Those that Tenantry wrote for an orphaned cluster are derived again.
+	if autoscaler.FromZeroAnnotationsOf(fromZero) == nil {
+		metadata.Annotations = labels.Merge(metadata.Annotations, fromZero)
+	}
 	return clusterv1.ObjectMeta{Labels: nilIfEmpty(metadata.Labels), Annotations: nilIfEmpty(metadata.Annotations)}
 }
 
@@ -115,8 +125,8 @@ func (p livePool) complete(pool *v1.Pool, controlPlaneVersion string) {
 			pool.FailureDomains = append(pool.FailureDomains, domainOf(md))
 		}
 	}
-	if version := p.members[0].Spec.Template.Spec.Version; version != controlPlaneVersion {
-		pool.Version = v1.Version(version)
+	if own := p.members[0].Spec.Template.Spec.Version; version.Normalize(v1.Version(own)) != controlPlaneVersion {
+		pool.Version = v1.Version(own)
 	}
 	if pool.Autoscaling != nil {
 		pool.Autoscaling.Min *= int32(len(p.members))

@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 )
 
 // Where a patch finds what a profile's template calls spec.
@@ -24,15 +23,6 @@ const (
 	objectSpecPointer   = "/spec/template/spec"
 	templateSpecPointer = "/spec"
 )
-
-// toolKeys start the labels and annotations by which a tool tracks the objects that it applied. On a built object
-// they would make that tool prune it. The others are Cluster API's own record of one object's state.
-var toolKeys = []string{
-	corev1.LastAppliedConfigAnnotation, "app.kubernetes.io/managed-by", "meta.helm.sh/", "argocd.argoproj.io/",
-	"kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/", "objectset.rio.cattle.io/", "clusterctl.cluster.x-k8s.io",
-	"cluster.x-k8s.io/conversion-data", "topology.cluster.x-k8s.io/", "topology.internal.cluster.x-k8s.io/", "runtime.cluster.x-k8s.io/",
-	clusterv1.ClusterNameLabel, clusterv1.WatchLabel, clusterv1.PausedAnnotation,
-}
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
@@ -62,14 +52,15 @@ func (c *converter) source(path *field.Path, ref clusterv1.ClusterClassTemplateR
 	pruneNulls(source.Object)
 	c.warnOfSecrets(templatePath(ref), source.Object["spec"])
 
-	kind := source.GroupVersionKind()
-	isKubeadm := kind.Kind == "KubeadmControlPlaneTemplate" || kind.Kind == "KubeadmConfigTemplate"
-	switch {
-	case isKubeadm && kind.Version != bootstrapv1.GroupVersion.Version:
-		c.differ(path, "%s %s is at %s, and Tenantry builds kubeadm's kinds only at %s: move the template and the paths of its patches to that version first",
-			ref.Kind, ref.Name, kind.Version, bootstrapv1.GroupVersion.Version)
-	case source.GetAPIVersion() != ref.APIVersion:
+	if source.GetAPIVersion() != ref.APIVersion {
 		c.differ(path, "the class patches %s %s at %s, but the input has it at %s: export it at the class's version", ref.Kind, ref.Name, ref.APIVersion, source.GetAPIVersion())
+	}
+	spec, _ := source.Object["spec"].(map[string]any)
+	if served, err := kubeadm.ServedSpec(source.GroupVersionKind(), spec); err != nil {
+		c.differ(templatePath(ref), "%v", err)
+	} else if spec != nil {
+		pruneNulls(served)
+		source.Object["spec"] = served
 	}
 	return source
 }
@@ -126,13 +117,6 @@ func (r *Report) metadataValues(path *field.Path, from map[string]string) map[st
 		values[key] = v1.MetadataValue(from[key])
 	}
 	return nilIfEmpty(values)
-}
-
-// userKeys returns, in order, the keys that no tool set for its own use.
-func userKeys(metadata map[string]string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(metadata)), func(key string) bool {
-		return slices.ContainsFunc(toolKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	})
 }
 
 // templateSpec encodes a spec. Text that looks like a placeholder moves to a patch, since patches run afterwards.

@@ -5,45 +5,35 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/tracking"
 )
 
-// tracking is how a tool knows an object as its own: by one of some labels or annotations, or by its field manager.
-type tracking struct {
-	tool, manager string
-	keys          []string
-}
-
-var trackings = []tracking{
-	{"Argo CD", "argocd-controller", []string{"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance"}},
-	{"Flux", "kustomize-controller", []string{"kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name"}},
-	{"Helm", "helm", []string{"meta.helm.sh/release-name"}},
-}
-
-// Tracked warns of the objects that a tool would delete once they leave its manifests.
+// Tracked warns of the objects that a tool would revert, or would delete once they leave its manifests.
 func Tracked(running Running) Report {
-	var r Report
 	objects := slices.AppendSeq(slices.Collect(maps.Values(running.Raw)), maps.Values(running.Templates))
 	objects = append(objects, running.Infrastructure, running.ControlPlaneTemplate)
-	for _, t := range trackings {
-		var names []string
-		for _, object := range objects {
-			if object != nil && t.tracks(object) {
-				names = append(names, snapshot.KeyOf(object).String())
-			}
+	names := map[string][]string{}
+	advice := map[string]string{}
+	for _, object := range objects {
+		if object == nil {
+			continue
 		}
-		if slices.Sort(names); len(names) > 0 {
-			r.warn(field.NewPath(strings.Join(slices.Compact(names), ", ")),
-				"%s would still revert or prune this, and a pruned Cluster loses its machines: have it let go before you detach or adopt", t.tool)
+		for _, tool := range tracking.ToolsOf(object) {
+			names[tool.Name] = append(names[tool.Name], snapshot.KeyOf(object).String())
+			advice[tool.Name] = tool.Advice
 		}
 	}
-	return r
-}
 
-func (t tracking) tracks(object metav1.Object) bool {
-	return slices.ContainsFunc(t.keys, func(key string) bool { return object.GetLabels()[key]+object.GetAnnotations()[key] != "" }) ||
-		slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == t.manager })
+	var r Report
+	for _, tool := range slices.Sorted(maps.Keys(names)) {
+		if running.Cluster.Spec.Topology.IsDefined() {
+			advice[tool] = "apply the TenantCluster, which guards it, before its manifest is removed"
+		}
+		slices.Sort(names[tool])
+		r.warn(field.NewPath(strings.Join(slices.Compact(names[tool]), ", ")), "%s would still revert or prune this, and a pruned Cluster loses its machines: %s", tool, advice[tool])
+	}
+	return r
 }

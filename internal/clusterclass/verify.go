@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -20,13 +19,7 @@ import (
 // verifyProfile reports why admission would refuse a profile.
 func (r *Report) verifyProfile(ctx context.Context, profile *v1.TenantProfile) {
 	errs := crdschema.Kinds()[profile.Kind].Admit(ctx, as[map[string]any](profile))
-	for _, err := range blueprint.ValidateProfile(profile) {
-		// Kubeadm's kinds at v1beta1 have been reported, with the way out.
-		if !strings.HasSuffix(err.Field, ".template.apiVersion") || len(r.Differences) == 0 {
-			errs = append(errs, err)
-		}
-	}
-	r.refused(profile.Kind, errs)
+	r.refused(profile.Kind, append(errs, blueprint.ValidateProfile(profile)...))
 }
 
 // verifyTenant reports why admission would refuse a TenantCluster. With a profile, it returns the Cluster that would be built.
@@ -34,7 +27,12 @@ func (r *Report) verifyTenant(ctx context.Context, tenant *v1.TenantCluster, pro
 	tenant = tenant.DeepCopy()
 	tenant.Namespace = cmp.Or(tenant.Namespace, metav1.NamespaceDefault)
 	errs := crdschema.Kinds()[tenant.Kind].Admit(ctx, as[map[string]any](tenant))
-	if r.refused(tenant.Kind, errs); len(errs) > 0 || profile == nil || len(blueprint.ValidateProfile(profile)) > 0 {
+	r.refused(tenant.Kind, errs)
+	if len(errs) > 0 || profile == nil {
+		return nil
+	}
+	if errs := blueprint.ValidateProfile(profile); len(errs) > 0 {
+		r.differ(specPath.Child("profile"), "the TenantCluster cannot be checked, since its profile is not valid: %v", errs[0])
 		return nil
 	}
 	errs, _ = admit.Cluster(admit.ClusterRequest{Inputs: turns.Inputs{Tenant: tenant, Profile: profile}})

@@ -42,11 +42,13 @@ func (c *converter) workerType(path *field.Path, class clusterv1.MachineDeployme
 		c.differ(path.Child("failureDomain"), "a machine type has none: give each of its pools failureDomains: [%s], as tenantry import cluster does", class.FailureDomain)
 	}
 
+	machines := c.clonedTemplate(path.Child("infrastructure"), class.Infrastructure.TemplateRef, v1.PatchTargetMachine, name)
+	bootstrap := c.clonedTemplate(path.Child("bootstrap"), class.Bootstrap.TemplateRef, v1.PatchTargetBootstrap, name)
 	machineType := v1.MachineType{
 		Name:      name,
 		Use:       v1.MachineTypeUseWorkers,
-		Template:  c.clonedTemplate(path.Child("infrastructure"), class.Infrastructure.TemplateRef, v1.PatchTargetMachine, name),
-		Bootstrap: &v1.TemplateHolder{Template: c.clonedTemplate(path.Child("bootstrap"), class.Bootstrap.TemplateRef, v1.PatchTargetBootstrap, name)},
+		Template:  machines,
+		Bootstrap: &v1.TemplateHolder{Template: c.withTemplatePlaceholder(bootstrap, class.Infrastructure.TemplateRef)},
 		PoolDefaults: v1.PoolDefaults{
 			Rollout:         c.rollout(path, as[clusterv1.MachineDeploymentRolloutStrategy](class.Rollout.Strategy)),
 			Deletion:        as[v1.PoolDeletion](class.Deletion),

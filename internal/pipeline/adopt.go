@@ -94,6 +94,13 @@ func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) ([
 	record := *groups.Adoption
 	record.Templates = nil
 	groups.Adoption = &record
+	// The machine templates come first, since a bootstrap template or the control plane may have one's name in it.
+	end, err := pace.End(f.Choice.Blueprint, *groups)
+	if err != nil {
+		return nil, stall.New(v1.ReasonInvalidSpec, "%s", err)
+	}
+	pairs := pairTemplates(end, func(t pace.Target) templatePair { return templatePair{t.Templates.Machine, t.Live.Spec.Machine.Name} })
+	record.Templates = keptTemplates(pairs)
 	assessment, err := impact.Assess(nil, f.Choice.Blueprint, *groups)
 	if err != nil {
 		return nil, stall.New(v1.ReasonInvalidSpec, "%s", err)
@@ -102,16 +109,10 @@ func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) ([
 		return nil, adoption.WouldReplace(differences)
 	}
 
-	var pairs []templatePair
-	for _, t := range assessment.After.Targets {
-		if t.Live == nil || t.Hosted {
-			continue
-		}
-		for _, pair := range []templatePair{{t.Templates.Machine, t.Live.Spec.Machine.Name}, {t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name}} {
-			record.Templates = appendKept(record.Templates, pair.declared, pair.liveName)
-			pairs = append(pairs, pair)
-		}
-	}
+	pairs = append(pairs, pairTemplates(assessment.After, func(t pace.Target) templatePair {
+		return templatePair{t.Templates.Bootstrap, t.Live.Spec.Bootstrap.Name}
+	})...)
+	record.Templates = keptTemplates(pairs)
 	checks, err := observe.HealthChecks(ctx, reader, client.ObjectKeyFromObject(cluster))
 	record.HealthChecks = adoption.ReplacedHealthChecks(checks, f.Observed, assessment.After)
 	return pairs, err
@@ -126,17 +127,31 @@ func (f *Forecast) unhealthyMachines(ctx context.Context) ([]string, error) {
 	return impact.Unhealthy(f.Step, machines), err
 }
 
-// templatePair is one of the blueprint's templates, or nil, with the name of the one that its group uses now.
+// templatePair is one of the blueprint's templates, with the name of the one that its group uses now.
 type templatePair struct {
 	declared *unstructured.Unstructured
 	liveName string
 }
 
-func appendKept(kept []snapshot.KeptTemplate, declared *unstructured.Unstructured, liveName string) []snapshot.KeptTemplate {
-	if declared == nil || declared.GetName() == liveName {
-		return kept
+// pairTemplates gives one pair for each live group that has such a template.
+func pairTemplates(end *pace.Decision, pairOf func(pace.Target) templatePair) []templatePair {
+	var pairs []templatePair
+	for _, t := range end.Targets {
+		if t.Live != nil && pairOf(t).declared != nil {
+			pairs = append(pairs, pairOf(t))
+		}
 	}
-	return append(kept, snapshot.KeptTemplate{APIVersion: declared.GetAPIVersion(), Kind: declared.GetKind(), Name: liveName, For: declared.GetName()})
+	return pairs
+}
+
+func keptTemplates(pairs []templatePair) []snapshot.KeptTemplate {
+	var kept []snapshot.KeptTemplate
+	for _, pair := range pairs {
+		if declared := pair.declared; declared.GetName() != pair.liveName {
+			kept = append(kept, snapshot.KeptTemplate{APIVersion: declared.GetAPIVersion(), Kind: declared.GetKind(), Name: pair.liveName, For: declared.GetName()})
+		}
+	}
+	return kept
 }
 
 // verifyAdoption has the API server say what it would store, and stalls if that could cost a machine.
@@ -175,9 +190,6 @@ func (f *Forecast) verifyAdoption(ctx context.Context, templates []templatePair)
 }
 
 func (f *Forecast) compareTemplate(ctx context.Context, pair templatePair) ([]string, error) {
-	if pair.declared == nil {
-		return nil, nil
-	}
 	tenant := f.Inputs.Tenant
 	live, err := observe.Object(ctx, f.Server, pair.declared.GroupVersionKind(), tenant.Namespace, pair.liveName)
 	switch {

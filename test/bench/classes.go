@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
@@ -100,31 +98,16 @@ func (k class) record(r row) {
 
 func installDevClass(ctx context.Context, c client.Client, namespace string) func(string) *clusterv1.Cluster {
 	profile := fixtures.Profile().Build().Spec
-	template := func(name string, from tenancyv1.Template, isTemplate bool) clusterv1.ClusterClassTemplateReference {
-		var spec map[string]any
-		script.Check(json.Unmarshal(from.Spec.Raw, &spec))
-		if !isTemplate {
-			from.Kind, spec = from.Kind+"Template", map[string]any{"template": map[string]any{"spec": spec}}
-		}
-		script.Check(c.Create(ctx, &unstructured.Unstructured{Object: map[string]any{
-			"apiVersion": from.APIVersion, "kind": from.Kind, "metadata": map[string]any{"namespace": namespace, "name": name}, "spec": spec,
-		}}))
-		return clusterv1.ClusterClassTemplateReference{APIVersion: from.APIVersion, Kind: from.Kind, Name: name}
+	class, templates := fixtures.ClassOf(profile, namespace, devName)
+	for _, template := range templates {
+		script.Check(c.Create(ctx, template))
 	}
-	class := &clusterv1.ClusterClass{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: devName}}
-	class.Spec.Infrastructure.TemplateRef = template("dev", profile.Infrastructure.Template, false)
-	class.Spec.ControlPlane.TemplateRef = template("dev", profile.ControlPlane.Template, false)
-	class.Spec.ControlPlane.MachineInfrastructure.TemplateRef = template("control-plane", profile.MachineTypes[0].Template, true)
-	worker := clusterv1.MachineDeploymentClass{Class: "small"}
-	worker.Bootstrap.TemplateRef = template("worker", profile.Bootstrap.Template, true)
-	worker.Infrastructure.TemplateRef = template("worker", profile.MachineTypes[0].Template, true)
-	class.Spec.Workers.MachineDeployments = []clusterv1.MachineDeploymentClass{worker}
 	createClass(ctx, c, class)
 
 	return func(name string) *clusterv1.Cluster {
 		return &clusterv1.Cluster{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-			Spec:       clusterv1.ClusterSpec{ClusterNetwork: *profile.ClusterNetwork.DeepCopy(), Topology: onePoolOf(class.Name, worker.Class)},
+			Spec:       clusterv1.ClusterSpec{ClusterNetwork: *profile.ClusterNetwork.DeepCopy(), Topology: onePoolOf(class.Name, profile.MachineTypes[0].Name)},
 		}
 	}
 }

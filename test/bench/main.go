@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
 	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift and the burst are measured; vsphere needs -data")
@@ -38,6 +38,7 @@ var (
 	fleetStep     = flag.Int("step", 2000, "the most clusters that the fleet gains at a time; /scale, the limit change and the restart are measured at the first multiple, and the restart once more at the end")
 	machines      = flag.Int("machines", 20000, "the number of Machines whose memory is measured")
 	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace, and of those under one quota")
+	moved         = flag.Int("moved", 150, "the number of clusters that are moved from a ClusterClass")
 	scales        = flag.Int("scales", 100, "the number of /scale calls at each size, in each namespace")
 	concurrency   = flag.Int("concurrency", 50, "the clusters that each side reconciles at once; 50 is ClusterClass's default")
 	released      = flag.Bool("released", false, "measure the last release in place of this clone")
@@ -67,7 +68,7 @@ func checkFlags() error {
 			return fmt.Errorf("-classes: %q is neither %s nor %s", name, devName, vsphereName)
 		}
 	}
-	if min(*machines, *repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
+	if min(*moved, *machines, *repeats, *drifts, *burstSize, *smallFleet, *perNamespace, *scales, *concurrency) < 1 {
 		return fmt.Errorf("every count must be at least 1")
 	}
 	if *neighbourTime < time.Second {
@@ -119,6 +120,7 @@ func run(ctx context.Context) {
 			take(bothCtx, "machines", measureMachines)
 			take(bothCtx, "turns", measureTurns)
 			take(bothCtx, "quota", measureQuota)
+			take(bothCtx, "move", measureMove)
 		})
 	})
 	script.Check(both.Wait())

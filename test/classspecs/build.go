@@ -61,9 +61,7 @@ var (
 // Compare builds a Cluster both ways, and fails the spec unless the outcome is one of those above.
 func (c *Class) Compare(ctx context.Context, from *clusterv1.Cluster, profile Profile) Outcome {
 	GinkgoHelper()
-	cluster := from.DeepCopy()
-	cluster.Namespace, cluster.Name = c.Namespace, fixtures.UniqueName("tenant")
-	cluster.Spec.Topology.ClassRef = clusterv1.ClusterClassRef{Name: c.Name}
+	cluster := c.member(from, "tenant")
 	input, err := yaml.Marshal(cluster.Spec.Topology)
 	Expect(err).NotTo(HaveOccurred())
 	tenant, refusal := c.createTenant(ctx, cluster, profile)

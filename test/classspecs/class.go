@@ -4,6 +4,7 @@ package classspecs
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1" //nolint:staticcheck // Many published Clusters are written in it.
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	utilyaml "sigs.k8s.io/cluster-api/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,16 +35,20 @@ type Class struct {
 }
 
 // Install creates a class and its templates, and imports it from the documents and from the API server.
-// The class gets a new name, since its profile is not in a namespace.
-func Install(ctx context.Context, management *localcluster.Cluster, documents []byte) *Class {
+// The class gets a new name, since its profile is not in a namespace. The import sees the given Clusters as the class's.
+func Install(ctx context.Context, management *localcluster.Cluster, documents []byte, clusters ...*clusterv1.Cluster) *Class {
 	GinkgoHelper()
 	c := &Class{management: management, ClusterClass: &clusterv1.ClusterClass{}}
 	namespace := suite.Namespace(ctx, management)
 	objects, err := utilyaml.ToUnstructured(documents)
 	Expect(err).NotTo(HaveOccurred())
 	for _, object := range objects {
+		isClass := object.GetKind() == clusterv1.ClusterClassKind
+		if !isClass && !strings.HasSuffix(object.GetKind(), "Template") {
+			continue
+		}
 		object.SetNamespace(namespace)
-		if object.GetKind() == clusterv1.ClusterClassKind {
+		if isClass {
 			object.SetName(fixtures.UniqueName(object.GetName()))
 			watch(&object)
 			c.Namespace, c.Name = namespace, object.GetName()
@@ -55,7 +61,15 @@ func Install(ctx context.Context, management *localcluster.Cluster, documents []
 		g.Expect(meta.IsStatusConditionTrue(c.Status.Conditions, clusterv1.ClusterClassVariablesReadyCondition)).To(BeTrue(), "%v", c.Status.Conditions)
 	}).Should(Succeed())
 
-	offline := fixtures.Tenantry(ctx, c.objects, "import", "class", "-f", "-", "-o", "json")
+	input := slices.Clone(c.objects)
+	for _, from := range clusters {
+		cluster := c.member(from, "paused")
+		cluster.Spec.Paused = new(true)
+		input = append(input, cluster.DeepCopy())
+		Expect(management.Client.Create(ctx, cluster)).To(Succeed())
+	}
+
+	offline := fixtures.Tenantry(ctx, input, "import", "class", "-f", "-", "-o", "json")
 	live := fixtures.Tenantry(ctx, nil, "import", "class", c.Name, "-n", namespace, "--kubeconfig", management.Kubeconfig, "-o", "json")
 	c.Differences = errorLines(offline)
 	Expect(errorLines(live)).To(HaveLen(len(c.Differences)), live.Err)
@@ -68,6 +82,15 @@ func Install(ctx context.Context, management *localcluster.Cluster, documents []
 		Expect(management.Client.Create(ctx, &printed[0], client.FieldValidation("Strict"))).To(Succeed())
 	}
 	return c
+}
+
+// member is a copy of a Cluster that belongs to the class, with a new name.
+func (c *Class) member(from *clusterv1.Cluster, prefix string) *clusterv1.Cluster {
+	cluster := from.DeepCopy()
+	cluster.Namespace = c.Namespace
+	cluster.Name = fixtures.UniqueName(prefix)
+	cluster.Spec.Topology.ClassRef = clusterv1.ClusterClassRef{Name: c.Name}
+	return cluster
 }
 
 // errorLines also checks that the exit code says whether there are any.
@@ -99,7 +122,12 @@ func Clusters(documents []byte, class string) []*clusterv1.Cluster {
 		if object.GetKind() != clusterv1.ClusterKind {
 			continue
 		}
-		Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, cluster, true)).To(Succeed())
+		if old := (&clusterv1beta1.Cluster{}); object.GroupVersionKind().Version == clusterv1beta1.GroupVersion.Version {
+			Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, old, true)).To(Succeed())
+			Expect(clusterv1beta1.Convert_v1beta1_Cluster_To_v1beta2_Cluster(old, cluster, nil)).To(Succeed())
+		} else {
+			Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, cluster, true)).To(Succeed())
+		}
 		if class == "" || cluster.Spec.Topology.ClassRef.Name == class {
 			clusters = append(clusters, cluster)
 		}

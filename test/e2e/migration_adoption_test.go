@@ -68,10 +68,10 @@ func startFleet(ctx context.Context) runningFleet {
 		awaitRunning(ctx, adopter(name).Build(), machines)
 	}
 	detach := func(name string) fixtures.Ran {
-		return tenantry(ctx, namespace, nil, "detach", name, "--yes", "--backup-dir", GinkgoT().TempDir())
+		return tenantry(ctx, namespace, nil, "detach", name, "--yes")
 	}
 	Expect(fixtures.Edit(ctx, admin, fixtures.ClusterFor(adopter("bank").Build()), func(c *clusterv1.Cluster) { c.Spec.Topology.Version = "v1.35.1" })).To(Succeed())
-	Expect(detach("bank").Err).To(MatchRegexp("nothing is changed, because (the Cluster is being upgraded|the control plane is not rolled out)"))
+	Expect(detach("bank").Err).To(MatchRegexp("nothing is changed, because (the Cluster is being upgraded|.*the control plane is not rolled out)"))
 
 	prod := imported[tenancyv1.TenantProfile](ctx, namespace, "class", "prod")
 	prod.Name, prod.Spec.ClusterNames, prod.Spec.Limits.MaxNodesTotal = fixtures.UniqueName("prod"), tenancyv1.ClusterNamesPerNamespace, new(int32(fleetLimit))

@@ -1,5 +1,5 @@
 // Package flux drives Tenantry with Flux's real kustomize-controller, which make test-flux builds into bin/.
-// It stands in for source-controller, by serving a folder as an artifact, and for Cluster API's controllers.
+// It stands in for source-controller, by serving a folder as an artifact, and in some specs for Cluster API's controllers.
 package flux
 
 import (
@@ -131,6 +131,30 @@ func createFrom(ctx context.Context, text string) *unstructured.Unstructured {
 	return object
 }
 
+// useFullStack gives one spec a management cluster with Cluster API's real controllers, and with Flux.
+func useFullStack(ctx context.Context) {
+	GinkgoHelper()
+	shared := management
+	own, err := localcluster.Start(ctx, localcluster.FullStack())
+	Expect(err).NotTo(HaveOccurred())
+	management = own
+	DeferCleanup(func() {
+		management = shared
+		Expect(own.Stop()).To(Succeed())
+	})
+	startKustomizeController(ctx)
+}
+
+// followRepository has Flux apply and prune a folder.
+func followRepository(ctx context.Context, path string) (repository, kustomization *unstructured.Unstructured) {
+	GinkgoHelper()
+	repository = createFrom(ctx, `{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository,
+		metadata: {name: fleet, namespace: default}, spec: {url: "https://git.example.invalid/fleet", interval: 1h}}`)
+	kustomization = createFrom(ctx, `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: fleet, namespace: default},
+		spec: {interval: 1h, retryInterval: 5s, path: `+path+`, prune: true, sourceRef: {kind: GitRepository, name: fleet}}}`)
+	return repository, kustomization
+}
+
 func startKustomizeController(ctx context.Context) {
 	GinkgoHelper()
 	goOutput := func(args ...string) []byte {
@@ -163,10 +187,16 @@ func commit(ctx context.Context, repository *unstructured.Unstructured, objects 
 	archive := tar.NewWriter(compressed)
 	Expect(archive.AddFS(fstest.MapFS{"clusters": {Mode: fs.ModeDir | 0o755}, "clusters/all.yaml": {Data: text, Mode: 0o644}})).To(Succeed())
 	Expect(errors.Join(archive.Close(), compressed.Close())).To(Succeed())
-	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{"fleet.tar.gz": {Data: artifact.Bytes()}}))
+	return publish(ctx, repository, artifact.Bytes())
+}
+
+// publish serves a compressed archive as the repository's newest commit. It returns the revision.
+func publish(ctx context.Context, repository *unstructured.Unstructured, artifact []byte) string {
+	GinkgoHelper()
+	server := httptest.NewServer(http.FileServerFS(fstest.MapFS{"fleet.tar.gz": {Data: artifact}}))
 	DeferCleanup(server.Close)
 
-	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(artifact.Bytes()))
+	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(artifact))
 	status := fmt.Appendf(nil, `{"status":{"artifact":{"url":"%s/fleet.tar.gz","path":"fleet.tar.gz","digest":%q,"revision":"main@%s","lastUpdateTime":%q}}}`,
 		server.URL, digest, digest, time.Now().Format(time.RFC3339))
 	Expect(management.Client.Status().Patch(ctx, repository, client.RawPatch(types.MergePatchType, status))).To(Succeed())

@@ -12,25 +12,13 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
-	"github.com/tenantry-io/tenantry/test/localcluster"
 )
 
 var _ = Describe("Flux's prune, beside Cluster API's real controllers,", func() {
 	It("takes no Machine from a cluster whose old files leave Git, with the manager up or down", func(ctx context.Context) {
-		shared := management
-		own, err := localcluster.Start(ctx, localcluster.FullStack())
-		Expect(err).NotTo(HaveOccurred())
-		management = own
-		DeferCleanup(func() {
-			management = shared
-			Expect(own.Stop()).To(Succeed())
-		})
-		admin := own.Client
-		startKustomizeController(ctx)
-		repository := createFrom(ctx, `{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository,
-			metadata: {name: fleet, namespace: default}, spec: {url: "https://git.example.invalid/fleet", interval: 1h}}`)
-		kustomization := createFrom(ctx, `{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: fleet, namespace: default},
-			spec: {interval: 1h, path: ./clusters, prune: true, sourceRef: {kind: GitRepository, name: fleet}}}`)
+		useFullStack(ctx)
+		admin := management.Client
+		repository, kustomization := followRepository(ctx, "./clusters")
 		apply := func(objects ...client.Object) {
 			GinkgoHelper()
 			revision := commit(ctx, repository, objects...)
@@ -63,7 +51,7 @@ var _ = Describe("Flux's prune, beside Cluster API's real controllers,", func() 
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.BeReady())
 
 		By("pruning them once more, with no manager")
-		Expect(own.Manager.Stop()).To(Succeed())
+		Expect(management.Manager.Stop()).To(Succeed())
 		apply(append(oldFiles, profile, tenant)...)
 		pruneOldFiles()
 	})

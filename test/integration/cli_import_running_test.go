@@ -7,7 +7,9 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -27,13 +29,19 @@ var _ = Describe("tenantry import cluster NAME", Label("adoption"), func() {
 		plain.Workers("old", 1).Spec.Template.Spec.Version = "v1.34.0"
 		plain.ControlPlane.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "shop"}
 		plain.Bootstrap.Labels = map[string]string{"kustomize.toolkit.fluxcd.io/name": "shop"}
+		plain.Cluster.Annotations = map[string]string{"meta.helm.sh/release-name": "shop"}
+		plain.Infrastructure.Annotations = map[string]string{clusterv1.ManagedByAnnotation: "terraform"}
 		s.run(plain, "helm")
+		for tool, object := range map[string]client.Object{"argocd-controller": plain.ControlPlane, "kustomize-controller": plain.Bootstrap} {
+			Expect(s.client.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"synced":"true"}}}`)), client.FieldOwner(tool))).To(Succeed())
+		}
 		before, versions := s.machineSpecs(), s.resourceVersions(plain)
 
 		ran := fixtures.Tenantry(ctx, nil, "import", "cluster", name, "-o", "json", "--kubeconfig", management.Kubeconfig, "-n", s.namespace)
 		Expect(ran.Code).To(BeZero(), ran.Err)
 		Expect(ran.Err).To(And(ContainSubstring("preKubeadmCommands[1]: it looks like a secret"), ContainSubstring("Helm would still revert or prune"), Not(ContainSubstring("hunter2"))))
 		Expect(ran.Err).To(And(MatchRegexp(`KubeadmControlPlane \S+: Argo CD would still`), MatchRegexp(`KubeadmConfigTemplate \S+: Flux would still`)))
+		Expect(ran.Out).To(And(ContainSubstring(clusterv1.ManagedByAnnotation), Not(ContainSubstring("argocd")), Not(ContainSubstring("fluxcd"))))
 		objects, err := ran.Objects()
 		Expect(objects, err).To(HaveLen(2))
 		tenant := &tenancyv1.TenantCluster{}

@@ -147,11 +147,10 @@ var _ = Describe("The deletion guards", Label("operations"), func() {
 		Eventually(s.live(namesake)).Should(fixtures.BeStalled(tenancyv1.ReasonNameConflict,
 			fixtures.WithMessage("KubeadmControlPlane shop-masters"), HaveField("Message", Not(ContainSubstring("delete")))))
 
-		By("letting tenantry detach delete the Cluster that it has paused")
+		By("guarding a Cluster that tenantry detach has paused")
 		annotate(ctx, plain.Cluster, tenancyv1.DetachingAnnotation, "true")
-		expectDelete(ctx, admin, refused("guards this Cluster"), plain.Cluster)
 		Expect(fixtures.SetPaused(ctx, admin, waiting, true)).To(Succeed())
-		expectDelete(ctx, admin, Succeed(), plain.Cluster)
+		expectDelete(ctx, admin, refused("guards this Cluster"), plain.Cluster)
 	})
 
 	It("let only the platform team stop a deletion with Protect, which orphans the cluster", func(ctx context.Context) {

@@ -43,9 +43,7 @@ var _ = Describe("Other people's namespaces", func() {
 		}
 		var checked []string
 		for i, hook := range configuration.Webhooks {
-			// That of detach matches only a Cluster on which someone has run the command.
-			isDetach := strings.HasPrefix(hook.Name, "detach.")
-			if *hook.FailurePolicy != registrationv1.Fail || !slices.ContainsFunc(hook.Rules, onClusterAPI) || isDetach {
+			if *hook.FailurePolicy != registrationv1.Fail || !slices.ContainsFunc(hook.Rules, onClusterAPI) {
 				continue
 			}
 			Expect(selects(hook, labels.Set{})).To(BeFalse(), "%s fails closed without the label", hook.Name)

@@ -98,6 +98,9 @@ func tenantEdits() []*edit {
 	add(offers, "sets motd to text with a quote", func(t *v1.TenantCluster) {
 		t.Spec.Params = v1.Params{"motd": apiextensionsv1.JSON{Raw: must(json.Marshal(quotedText))}}
 	})
+	add(0, "labels its Cluster", func(t *v1.TenantCluster) {
+		t.Spec.ClusterMetadata.Labels = map[string]v1.MetadataValue{"cni": "calico"}
+	})
 	add(0, "removes motd", func(t *v1.TenantCluster) { t.Spec.Params = nil })
 	for _, p := range []struct {
 		name     string
@@ -183,8 +186,26 @@ func clusterEdits() []*edit {
 			return w.scaleByHand(cluster, replicas)
 		}}
 	}
+	hook := func(text string, holds bool) *edit {
+		return &edit{text: text, inCluster: func(w *world, cluster string) bool { return w.holdUpgrades(cluster, holds) }}
+	}
+	all = append(all, hook("holds its upgrades", true), hook("lets its upgrades go on", false))
 	return append(all, drains(rollouts, "blocks its drains", true), drains(0, "unblocks its drains", false),
 		pause(0, "pauses its Cluster", true), pause(0, "unpauses its Cluster", false), scale(0, 1), scale(sleep|quotas, 4), scale(limits, 7))
+}
+
+func (w *world) holdUpgrades(cluster string, holds bool) bool {
+	const hook = clusterv1.BeforeClusterUpgradeHookAnnotationPrefix + "/backup"
+	old := w.cluster(cluster)
+	if old == nil || (old.field("metadata", "annotations", hook) != nil) == holds {
+		return false
+	}
+	return w.server().edit(old, "kubectl", func(next *unstructured.Unstructured) {
+		unstructured.RemoveNestedField(next.Object, "metadata", "annotations", hook)
+		if holds {
+			utilruntime.Must(unstructured.SetNestedField(next.Object, "true", "metadata", "annotations", hook))
+		}
+	}) == nil
 }
 
 func (w *world) scaleByHand(cluster string, replicas int) bool {

@@ -32,6 +32,7 @@ var firstProfiles = []*v1.TenantProfile{newProfile(platformProfile, 6), newProfi
 func newProfile(name string, limit int32) *v1.TenantProfile {
 	spec := blueprinttest.Parse[v1.TenantProfileSpec](`
 versions: [{version: v1.34.0}, {version: v1.35.0}, {version: v1.36.0}]
+allowedClusterMetadata: [cni]
 params: [{name: motd, type: string, default: hello, pattern: '^.*$'}]
 infrastructure:
   template: {apiVersion: infrastructure.example.com/v1, kind: CloudCluster, spec: {region: eu}}

@@ -1395,6 +1395,29 @@ spec:
                 - Always
                 - Never
                 type: string
+              clusterMetadata:
+                description: clusterMetadata goes on the Cluster, as literal text.
+                  The profile's allowedClusterMetadata must list each key.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      description: MetadataValue is the value of a label or an annotation.
+                        In a profile it may hold placeholders.
+                      maxLength: 16384
+                      type: string
+                    description: annotations go on the built object.
+                    maxProperties: 64
+                    type: object
+                  labels:
+                    additionalProperties:
+                      description: MetadataValue is the value of a label or an annotation.
+                        In a profile it may hold placeholders.
+                      maxLength: 16384
+                      type: string
+                    description: labels go on the built object.
+                    maxProperties: 64
+                    type: object
+                type: object
               controlPlane:
                 description: controlPlane sizes and tunes the control plane.
                 properties:
@@ -1549,6 +1572,29 @@ spec:
                             maxProperties: 16
                             type: object
                         type: object
+                    type: object
+                  deletion:
+                    description: deletion tunes how the control plane's machines are
+                      removed.
+                    properties:
+                      nodeDeletionTimeoutSeconds:
+                        description: nodeDeletionTimeoutSeconds is how long Cluster
+                          API tries to delete the Node. 0 has no end.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      nodeDrainTimeoutSeconds:
+                        description: nodeDrainTimeoutSeconds is how long a Node may
+                          take to drain. 0 has no end.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      nodeVolumeDetachTimeoutSeconds:
+                        description: nodeVolumeDetachTimeoutSeconds is how long volumes
+                          may take to detach. 0 has no end.
+                        format: int32
+                        minimum: 0
+                        type: integer
                     type: object
                   labels:
                     additionalProperties:

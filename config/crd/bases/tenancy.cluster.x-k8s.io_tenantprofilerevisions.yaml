@@ -1488,6 +1488,18 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              allowedClusterMetadata:
+                description: |-
+                  allowedClusterMetadata are the keys of the labels and annotations that a TenantCluster may put on its Cluster.
+                  A trailing * allows every key that starts so. Omitted, none. Cluster API's, Tenantry's and GitOps tools' are never allowed.
+                items:
+                  maxLength: 317
+                  minLength: 1
+                  pattern: ^[A-Za-z0-9._/-]*\*?$
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: set
               autoscaler:
                 description: autoscaler says what cluster-autoscaler is told, and
                   whether Tenantry runs it.
@@ -2756,7 +2768,7 @@ spec:
                   nodeLabels:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: |-
@@ -2824,7 +2836,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -2833,7 +2845,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -2859,7 +2871,7 @@ spec:
                   annotations:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: annotations go on the built object.
@@ -2868,7 +2880,7 @@ spec:
                   labels:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: labels go on the built object.
@@ -3172,7 +3184,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -3181,7 +3193,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -3407,7 +3419,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -3416,7 +3428,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -3485,8 +3497,9 @@ spec:
                     type: integer
                 type: object
               machineTypes:
-                description: machineTypes are the machines on offer. The first that
-                  workers may use is the default.
+                description: |-
+                  machineTypes are the machines on offer. The first that workers may use is the default.
+                  A profile with none builds only control planes that need no machines.
                 items:
                   description: MachineType is one kind of machine on offer.
                   properties:
@@ -3524,7 +3537,7 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     description: MetadataValue is the value of a label
-                                      or an annotation. It may hold placeholders.
+                                      or an annotation. In a profile it may hold placeholders.
                                     maxLength: 16384
                                     type: string
                                   description: annotations go on the built object.
@@ -3533,7 +3546,7 @@ spec:
                                 labels:
                                   additionalProperties:
                                     description: MetadataValue is the value of a label
-                                      or an annotation. It may hold placeholders.
+                                      or an annotation. In a profile it may hold placeholders.
                                     maxLength: 16384
                                     type: string
                                   description: labels go on the built object.
@@ -3871,7 +3884,7 @@ spec:
                             annotations:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: annotations go on the built object.
@@ -3880,7 +3893,7 @@ spec:
                             labels:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: labels go on the built object.
@@ -4053,7 +4066,7 @@ spec:
                             annotations:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: annotations go on the built object.
@@ -4062,7 +4075,7 @@ spec:
                             labels:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: labels go on the built object.
@@ -4090,7 +4103,6 @@ spec:
                   - template
                   type: object
                 maxItems: 64
-                minItems: 1
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -4462,7 +4474,7 @@ spec:
                       annotations:
                         additionalProperties:
                           description: MetadataValue is the value of a label or an
-                            annotation. It may hold placeholders.
+                            annotation. In a profile it may hold placeholders.
                           maxLength: 16384
                           type: string
                         description: annotations go on the built object.
@@ -4471,7 +4483,7 @@ spec:
                       labels:
                         additionalProperties:
                           description: MetadataValue is the value of a label or an
-                            annotation. It may hold placeholders.
+                            annotation. In a profile it may hold placeholders.
                           maxLength: 16384
                           type: string
                         description: labels go on the built object.
@@ -4885,7 +4897,6 @@ spec:
             - bootstrap
             - controlPlane
             - infrastructure
-            - machineTypes
             type: object
         required:
         - spec

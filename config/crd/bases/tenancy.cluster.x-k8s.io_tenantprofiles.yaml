@@ -1498,6 +1498,18 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              allowedClusterMetadata:
+                description: |-
+                  allowedClusterMetadata are the keys of the labels and annotations that a TenantCluster may put on its Cluster.
+                  A trailing * allows every key that starts so. Omitted, none. Cluster API's, Tenantry's and GitOps tools' are never allowed.
+                items:
+                  maxLength: 317
+                  minLength: 1
+                  pattern: ^[A-Za-z0-9._/-]*\*?$
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: set
               autoscaler:
                 description: autoscaler says what cluster-autoscaler is told, and
                   whether Tenantry runs it.
@@ -2766,7 +2778,7 @@ spec:
                   nodeLabels:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: |-
@@ -2834,7 +2846,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -2843,7 +2855,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -2869,7 +2881,7 @@ spec:
                   annotations:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: annotations go on the built object.
@@ -2878,7 +2890,7 @@ spec:
                   labels:
                     additionalProperties:
                       description: MetadataValue is the value of a label or an annotation.
-                        It may hold placeholders.
+                        In a profile it may hold placeholders.
                       maxLength: 16384
                       type: string
                     description: labels go on the built object.
@@ -3182,7 +3194,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -3191,7 +3203,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -3417,7 +3429,7 @@ spec:
                           annotations:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: annotations go on the built object.
@@ -3426,7 +3438,7 @@ spec:
                           labels:
                             additionalProperties:
                               description: MetadataValue is the value of a label or
-                                an annotation. It may hold placeholders.
+                                an annotation. In a profile it may hold placeholders.
                               maxLength: 16384
                               type: string
                             description: labels go on the built object.
@@ -3495,8 +3507,9 @@ spec:
                     type: integer
                 type: object
               machineTypes:
-                description: machineTypes are the machines on offer. The first that
-                  workers may use is the default.
+                description: |-
+                  machineTypes are the machines on offer. The first that workers may use is the default.
+                  A profile with none builds only control planes that need no machines.
                 items:
                   description: MachineType is one kind of machine on offer.
                   properties:
@@ -3534,7 +3547,7 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     description: MetadataValue is the value of a label
-                                      or an annotation. It may hold placeholders.
+                                      or an annotation. In a profile it may hold placeholders.
                                     maxLength: 16384
                                     type: string
                                   description: annotations go on the built object.
@@ -3543,7 +3556,7 @@ spec:
                                 labels:
                                   additionalProperties:
                                     description: MetadataValue is the value of a label
-                                      or an annotation. It may hold placeholders.
+                                      or an annotation. In a profile it may hold placeholders.
                                     maxLength: 16384
                                     type: string
                                   description: labels go on the built object.
@@ -3881,7 +3894,7 @@ spec:
                             annotations:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: annotations go on the built object.
@@ -3890,7 +3903,7 @@ spec:
                             labels:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: labels go on the built object.
@@ -4063,7 +4076,7 @@ spec:
                             annotations:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: annotations go on the built object.
@@ -4072,7 +4085,7 @@ spec:
                             labels:
                               additionalProperties:
                                 description: MetadataValue is the value of a label
-                                  or an annotation. It may hold placeholders.
+                                  or an annotation. In a profile it may hold placeholders.
                                 maxLength: 16384
                                 type: string
                               description: labels go on the built object.
@@ -4100,7 +4113,6 @@ spec:
                   - template
                   type: object
                 maxItems: 64
-                minItems: 1
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -4472,7 +4484,7 @@ spec:
                       annotations:
                         additionalProperties:
                           description: MetadataValue is the value of a label or an
-                            annotation. It may hold placeholders.
+                            annotation. In a profile it may hold placeholders.
                           maxLength: 16384
                           type: string
                         description: annotations go on the built object.
@@ -4481,7 +4493,7 @@ spec:
                       labels:
                         additionalProperties:
                           description: MetadataValue is the value of a label or an
-                            annotation. It may hold placeholders.
+                            annotation. In a profile it may hold placeholders.
                           maxLength: 16384
                           type: string
                         description: labels go on the built object.
@@ -4895,7 +4907,6 @@ spec:
             - bootstrap
             - controlPlane
             - infrastructure
-            - machineTypes
             type: object
           status:
             description: status is how far the recipe has reached its clusters.

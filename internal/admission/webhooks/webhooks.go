@@ -54,7 +54,6 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-hosted":                  handle(deps, deps.hosted),
 		"/validate-namespace":               handle(deps, deps.namespace),
-		"/validate-detach":                  handle(deps, detaching),
 		"/validate-infrastructure":          handle(deps, deps.infrastructure),
 	} {
 		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handler})

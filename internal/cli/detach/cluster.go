@@ -3,39 +3,28 @@ package detach
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"maps"
 	"strings"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
+	"sigs.k8s.io/cluster-api/util/conditions"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
-	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
+	"github.com/tenantry-io/tenantry/internal/clusterclass"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/tracking"
 )
 
-var errUnpaused = errors.New("someone has unpaused the Cluster, or replaced it")
+var (
+	errUnpaused = errors.New("someone has unpaused the Cluster")
+	errChanged  = errors.New("the cluster has changed since it was checked, so it stays under its class")
+)
 
-func (j *Job) pause(ctx context.Context, checked *clusterv1.Cluster) error {
-	// The user may have taken long to confirm.
-	observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
-	if err == nil && observed.Cluster != nil {
-		err = check(observed)
-	}
-	if err != nil {
-		return err
-	}
-	return edit(ctx, j.Client, j.emptyCluster(), func(cluster *clusterv1.Cluster) error {
-		if cluster.UID != checked.UID || cluster.Generation != checked.Generation {
-			return errors.New("the Cluster has changed since it was checked")
+func (j *Job) pause(ctx context.Context, checked *snapshot.Observed) error {
+	return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
+		if cluster.UID != checked.Cluster.UID || cluster.Generation != checked.Cluster.Generation {
+			return errChanged
 		}
 		cluster.Spec.Paused = new(true)
 		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.DetachingAnnotation, "true")
@@ -43,107 +32,77 @@ func (j *Job) pause(ctx context.Context, checked *clusterv1.Cluster) error {
 	})
 }
 
-func (j *Job) deleteCluster(ctx context.Context) error {
-	// Cluster API would delete every machine of a Cluster that is deleted while it is not paused.
-	if err := retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: 50 * time.Millisecond}, func() error {
-		cluster := j.emptyCluster()
-		if err := j.Client.Get(ctx, j.Key, cluster); err != nil || cluster.DeletionTimestamp != nil {
-			return err
-		}
-		if !isPaused(cluster) || !isDetaching(cluster) {
-			return errUnpaused
-		}
-		return j.Client.Delete(ctx, cluster, client.PropagationPolicy(metav1.DeletePropagationOrphan), client.Preconditions{UID: &cluster.UID, ResourceVersion: &cluster.ResourceVersion})
-	}); err != nil {
+func (j *Job) removeTopology(ctx context.Context, webhook *Webhook, checked *snapshot.Observed) error {
+	paused, err := j.awaitPause(ctx)
+	if err != nil {
 		return err
 	}
-	return j.await(ctx, func(observed *snapshot.Observed) (string, error) {
-		cluster := observed.Cluster
-		if cluster == nil {
-			return "", nil
-		}
-		if others := slices.DeleteFunc(slices.Clone(cluster.Finalizers), func(name string) bool { return name == clusterv1.ClusterFinalizer }); len(others) > 0 {
-			return "the Cluster's finalizers " + strings.Join(others, ", "), nil
-		}
-		// The garbage collector would delete an object that still names the Cluster as its owner.
-		if owned, err := j.stillOwned(ctx, observed); owned != "" || err != nil {
-			return "the garbage collector to orphan " + owned, err
-		}
-		before := cluster.DeepCopy()
-		cluster.Finalizers = nil
-		err := j.Client.Patch(ctx, cluster, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-		if apierrors.IsConflict(err) {
-			err = nil
-		}
-		return "the old Cluster to be deleted", err
+	// An edit of the class may have begun a rollout since.
+	if !maps.Equal(machineSpecs(checked), machineSpecs(paused)) || generationOf(checked.ControlPlane) != generationOf(paused.ControlPlane) {
+		return errors.Join(errChanged, j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
+			cluster.Spec.Paused = nil
+			delete(cluster.Annotations, v1.DetachingAnnotation)
+			return nil
+		}))
+	}
+
+	return webhook.without(ctx, paused.Cluster, j.Timeout, func() error {
+		return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
+			if !cluster.Spec.Topology.IsDefined() {
+				return nil
+			}
+			if !isPaused(cluster) {
+				return errUnpaused
+			}
+			record := clusterclass.RecordTopology(paused)
+			cluster.Spec.Topology = clusterv1.Topology{}
+			tracking.Release(cluster)
+			maps.DeleteFunc(cluster.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, "topology.internal.cluster.x-k8s.io/") })
+			metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.TopologyAnnotation, record.String())
+			return nil
+		})
 	})
 }
 
-// stillOwned names an object that the Cluster owns, and whose deletion would cost machines.
-func (j *Job) stillOwned(ctx context.Context, observed *snapshot.Observed) (string, error) {
-	infrastructure, err := j.referenced(ctx, observed.Cluster.Spec.InfrastructureRef)
-	if err != nil {
-		return "", err
-	}
-	objects := []metav1.Object{infrastructure}
-	for _, object := range observed.Raw {
-		objects = append(objects, object)
-	}
-	for i := range observed.MachineSets {
-		objects = append(objects, &observed.MachineSets[i])
-	}
-	for i := range observed.MachinePools {
-		objects = append(objects, &observed.MachinePools[i])
-	}
-	for i := range observed.Machines {
-		objects = append(objects, &observed.Machines[i])
-	}
-	for _, object := range objects {
-		if slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == observed.Cluster.UID }) {
-			return object.GetName(), nil
+// awaitPause waits for the topology controller itself, since a reconcile of its that is under way could put labels back.
+func (j *Job) awaitPause(ctx context.Context) (*snapshot.Observed, error) {
+	if err := j.poll(ctx, func() (string, error) {
+		cluster := j.emptyCluster()
+		if err := j.Client.Get(ctx, j.Key, cluster); err != nil {
+			return "", err
 		}
+		if !isPaused(cluster) {
+			return "", errUnpaused
+		}
+		seen := conditions.Get(cluster, clusterv1.ClusterTopologyReconciledCondition)
+		if seen == nil || seen.ObservedGeneration != cluster.Generation || seen.Reason != clusterv1.ClusterTopologyReconcilePausedReason {
+			return "Cluster API to see that the Cluster is paused", nil
+		}
+		return "", nil
+	}); err != nil {
+		return nil, err
 	}
-	return "", nil
+	return j.read(ctx)
 }
 
-func (j *Job) referenced(ctx context.Context, ref clusterv1.ContractVersionedObjectReference) (*unstructured.Unstructured, error) {
-	object := &unstructured.Unstructured{}
-	mapping, err := j.Client.RESTMapper().RESTMapping(ref.GroupKind())
-	if err == nil {
-		object.SetGroupVersionKind(mapping.GroupVersionKind)
-		err = j.Client.Get(ctx, client.ObjectKey{Namespace: j.Key.Namespace, Name: ref.Name}, object)
+func machineSpecs(observed *snapshot.Observed) map[string]snapshot.MachineSpec {
+	specs := map[string]snapshot.MachineSpec{}
+	for i := range observed.MachineDeployments {
+		md := &observed.MachineDeployments[i]
+		specs[md.Name] = snapshot.SpecOf(&md.Spec.Template.Spec)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("reading %s %s: %w", ref.Kind, ref.Name, err)
-	}
-	return object, nil
+	return specs
 }
 
-func (j *Job) createCluster(ctx context.Context) error {
-	backup, err := j.readBackup(ctx)
-	if backup == nil {
-		return errors.Join(err, errors.New("the Cluster's copy cannot be read: create the Cluster from the file"))
+func generationOf(controlPlane *snapshot.ControlPlane) int64 {
+	if controlPlane == nil {
+		return 0
 	}
-	cluster, typed := &unstructured.Unstructured{}, &clusterv1.Cluster{}
-	text := []byte(backup.Data[backupDataKey])
-	if err := errors.Join(yaml.Unmarshal(text, cluster), yaml.Unmarshal(text, typed)); err != nil {
-		return fmt.Errorf("decoding ConfigMap %s: %w", backup.Name, err)
-	}
-	if client.ObjectKeyFromObject(typed) != j.Key || cluster.GetKind() != clusterv1.ClusterKind {
-		return fmt.Errorf("the ConfigMap %s is not a copy of Cluster %s", backup.Name, j.Key)
-	}
-	// A copy that has outlived its whole cluster must not bring back an empty one.
-	if _, err := j.referenced(ctx, typed.Spec.ControlPlaneRef); err != nil {
-		return err
-	}
-	return j.Client.Create(ctx, cluster)
+	return controlPlane.Object.GetGeneration()
 }
 
 func (j *Job) unpause(ctx context.Context) error {
-	return edit(ctx, j.Client, j.emptyCluster(), func(cluster *clusterv1.Cluster) error {
-		if cluster.DeletionTimestamp != nil || cluster.Spec.Topology.IsDefined() {
-			return errors.New("the Cluster is not the one that was created again")
-		}
+	return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
 		cluster.Spec.Paused = nil
 		return nil
 	})

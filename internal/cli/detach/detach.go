@@ -1,111 +1,114 @@
-// Package detach takes a Cluster out of its ClusterClass, and keeps its machines. Cluster API lets no one remove
-// spec.topology, so the Cluster is deleted without its dependents and created again. Each step finds from the live
-// objects whether it is done, so a second run finishes what a killed one began. It imports observe and snapshot.
 package detach
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/cli/importer"
+	"github.com/tenantry-io/tenantry/internal/cli/preview"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+	"github.com/tenantry-io/tenantry/internal/provider/tracking"
 )
 
-// Job is the detaching of one Cluster.
-type Job struct {
-	Client client.Client
-	Key    client.ObjectKey
-	// BackupDir is the folder that gets the Cluster's copy.
-	BackupDir string
-	// Timeout is how long to wait for a controller, each time.
-	Timeout time.Duration
+// HasWork reports whether a Cluster has a class, or has been only partly taken out of one.
+func HasWork(cluster *clusterv1.Cluster) bool {
+	return cluster.Spec.Topology.IsDefined() || isDetaching(cluster)
 }
 
-// Step is one part of the job.
-type Step struct {
-	Description string
-	Run         func(context.Context) error
-}
-
-// Steps only reads. It returns what is left to do, which is nothing for a Cluster that has no class.
-func (j *Job) Steps(ctx context.Context) ([]Step, error) {
-	observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
-	if err != nil {
-		return nil, err
-	}
-	backup, err := j.readBackup(ctx)
-	if err != nil {
-		return nil, err
+// Detach only reads, and makes dry runs. The fleet imports a cluster that has no TenantCluster, to see whether it could be adopted.
+func (j *Job) Detach(ctx context.Context, webhook *Webhook, fleet *importer.Fleet) (Plan, error) {
+	observed, err := j.read(ctx)
+	if err != nil || !HasWork(observed.Cluster) {
+		return Plan{}, err
 	}
 	cluster := observed.Cluster
 	steps := []Step{
-		{"Pause the Cluster", func(ctx context.Context) error { return j.pause(ctx, cluster) }},
-		{fmt.Sprintf("Copy it to the ConfigMap %s, and to a file in %s", j.backupKey().Name, j.BackupDir), j.backUp},
-		{"Delete it, and keep everything that it owns", j.deleteCluster},
-		{"Create it again, with no spec.topology", j.createCluster},
-		{"Unpause it", j.unpause},
+		{"Pause the Cluster", func(ctx context.Context) error { return j.pause(ctx, observed) }},
+		{
+			"Remove spec.topology, keep it in an annotation, and take any GitOps tool's tracking off the Cluster. " +
+				"For that one write, Cluster API's webhook " + webhookName + " is narrowed",
+			func(ctx context.Context) error { return j.removeTopology(ctx, webhook, observed) },
+		},
+		{"Unpause the Cluster", j.unpause},
 		{"Take the class's labels and finalizers off its objects", j.releaseObjects},
-		{"Delete the ConfigMap", j.finish},
 	}
 	switch {
-	case cluster == nil && backup == nil:
-		return nil, fmt.Errorf("namespace %s has no Cluster %s: check the name, or pass -n", j.Key.Namespace, j.Key.Name)
-	case cluster == nil:
-		return steps[3:], nil
-	case cluster.Spec.Topology.IsDefined() && isDetaching(cluster) && isPaused(cluster):
-		return steps[1:], nil
-	case cluster.DeletionTimestamp != nil:
-		return nil, fmt.Errorf("the Cluster %s is being deleted", j.Key)
-	case cluster.Spec.Topology.IsDefined():
-		return steps, check(observed)
-	case isDetaching(cluster):
-		return steps[4:], nil
-	case backup != nil:
-		return steps[6:], nil
+	case !cluster.Spec.Topology.IsDefined():
+		return Plan{Steps: steps[2:]}, nil
+	case isDetaching(cluster) && isPaused(cluster):
+		return Plan{Steps: steps[1:]}, nil
 	}
-	return nil, nil
-}
 
-// check refuses a cluster for which the topology controller has work left.
-func check(observed *snapshot.Observed) error {
-	cluster, why := observed.Cluster, ""
-	reconciled := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.ClusterTopologyReconciledCondition)
-	switch cp := observed.ControlPlane; {
-	case len(cluster.Spec.Topology.Workers.MachinePools) > 0:
-		return errors.New("nothing is changed: the Cluster's topology has MachinePools, which cannot be detached")
-	case snapshot.ClusterPaused(cluster):
-		why = "the Cluster is paused"
-	case cp == nil || !conditions.IsTrue(cluster, clusterv1.AvailableCondition):
-		why = "the Cluster is not Available"
-	case cp.Version != cluster.Spec.Topology.Version:
-		why = "the Cluster is being upgraded to " + cluster.Spec.Topology.Version
-	case cp.Pending != "":
-		why = "the control plane is not rolled out: " + cp.Pending
-	case !conditions.IsTrue(cluster, clusterv1.ClusterTopologyReconciledCondition) || reconciled.ObservedGeneration != cluster.Generation:
-		why = "the Cluster's condition TopologyReconciled is not True for its latest spec"
+	plan := Plan{Steps: steps}
+	if err := j.check(ctx, observed, fleet, &plan); err != nil {
+		return Plan{}, fmt.Errorf("nothing is changed, because %w", err)
 	}
-	for i := range observed.MachineDeployments {
-		md := &observed.MachineDeployments[i]
-		if why == "" && (md.Status.ObservedGeneration < md.Generation || conditions.IsTrue(md, clusterv1.RollingOutCondition)) {
-			why = "MachineDeployment " + md.Name + " is rolling out"
+	for _, tool := range tracking.ToolsOf(cluster) {
+		if tool.NeedsPerson() {
+			plan.Warnings = append(plan.Warnings, fmt.Sprintf("Cluster: %s would try to delete it with its release: %s", tool.Name, tool.Advice))
 		}
 	}
-	if why != "" {
-		return fmt.Errorf("nothing is changed, because %s: try again later", why)
+	hooks, err := importer.LifecycleHooks(ctx, j.Client, j.Key.Namespace)
+	plan.Warnings = append(plan.Warnings, hooks...)
+	return plan, err
+}
+
+func (j *Job) check(ctx context.Context, observed *snapshot.Observed, fleet *importer.Fleet, plan *Plan) error {
+	cluster := observed.Cluster
+	switch controlPlane := observed.ControlPlane; {
+	case len(cluster.Spec.Topology.Workers.MachinePools) > 0:
+		return errors.New("the Cluster's topology has MachinePools, which cannot be detached")
+	case snapshot.ClusterPaused(cluster):
+		return errors.New("the Cluster is paused: unpause it")
+	case controlPlane == nil || (!isAvailable(cluster) && !j.Force):
+		return errors.New("the Cluster is not Available: try again later")
+	case j.Force:
+		return nil
+	case controlPlane.Version != cluster.Spec.Topology.Version:
+		return fmt.Errorf("the Cluster is being upgraded to %s: try again later", cluster.Spec.Topology.Version)
+	}
+	if err := j.checkAdoption(ctx, fleet, plan); err != nil {
+		return fmt.Errorf("the cluster could not be adopted afterwards (--force detaches it all the same): %w", err)
 	}
 	return nil
+}
+
+// isAvailable does not go by the condition Available, which is also false once the class's templates have left Git.
+func isAvailable(cluster *clusterv1.Cluster) bool {
+	return conditions.IsTrue(cluster, clusterv1.ClusterControlPlaneAvailableCondition) && conditions.IsTrue(cluster, clusterv1.ClusterInfrastructureReadyCondition)
+}
+
+func (j *Job) checkAdoption(ctx context.Context, fleet *importer.Fleet, plan *Plan) error {
+	dryRun := client.NewDryRunClient(j.Client)
+	tenant, err := observe.Get[v1.TenantCluster](ctx, j.Client, j.Key.Namespace, j.Key.Name)
+	if observe.IgnoreNotInstalled(err) != nil {
+		return err
+	}
+	if tenant != nil {
+		return preview.CheckAdoption(ctx, j.Client, dryRun, tenant, nil)
+	}
+
+	imported, err := fleet.Convert(ctx, j.Key)
+	if err != nil {
+		return err
+	}
+	if len(imported.Differences) > 0 {
+		return errors.New("it has no TenantCluster, and its import differs: " + stall.FirstFew(imported.Differences, "; "))
+	}
+	plan.Warnings = append(plan.Warnings, "TenantCluster: there is none yet to guard the cluster, and only a Cluster that has its class is imported onto that class's profile: import it first")
+	if !imported.IsShared && imported.Profile != nil {
+		imported.Profile.Spec.ClusterNames = v1.ClusterNamesPerNamespace // Its author may yet say so.
+	}
+	return preview.CheckAdoption(ctx, j.Client, dryRun, imported.Tenant, imported.Profile)
 }
 
 func isDetaching(object client.Object) bool {
@@ -115,46 +118,4 @@ func isDetaching(object client.Object) bool {
 
 func isPaused(cluster *clusterv1.Cluster) bool {
 	return ptr.Deref(cluster.Spec.Paused, false)
-}
-
-// edit reads an object, and patches it if the change makes a difference. The patch fails if another write came between.
-func edit[T client.Object](ctx context.Context, c client.Client, object T, change func(T) error) error {
-	return retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: 50 * time.Millisecond, Jitter: 1}, func() error {
-		// Reading into a used object would keep the fields that have been removed since.
-		live := reflect.New(reflect.TypeOf(object).Elem()).Interface().(T)
-		live.GetObjectKind().SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
-		if err := c.Get(ctx, client.ObjectKeyFromObject(object), live); err != nil {
-			return err
-		}
-		before := live.DeepCopyObject().(T)
-		if err := change(live); err != nil {
-			return err
-		}
-		if data, err := client.MergeFrom(before).Data(live); err != nil || string(data) == "{}" {
-			return err
-		}
-		return c.Patch(ctx, live, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-	})
-}
-
-// await polls until the function has nothing left to wait for.
-func (j *Job) await(ctx context.Context, waitsFor func(*snapshot.Observed) (string, error)) error {
-	var last string
-	err := wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, j.Timeout, true, func(context.Context) (bool, error) {
-		observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
-		if err == nil {
-			last, err = waitsFor(observed)
-		}
-		return last == "", err
-	})
-	if wait.Interrupted(err) {
-		return fmt.Errorf("waiting for %s: %w", last, err)
-	}
-	return err
-}
-
-func (j *Job) emptyCluster() *clusterv1.Cluster {
-	cluster := &clusterv1.Cluster{}
-	cluster.Namespace, cluster.Name = j.Key.Namespace, j.Key.Name
-	return cluster
 }

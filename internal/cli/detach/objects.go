@@ -33,12 +33,9 @@ func hasTopology(metadata map[string]string) bool {
 // Machines would create others.
 func (j *Job) releaseObjects(ctx context.Context) error {
 	for _, part := range []func(context.Context, *snapshot.Observed) error{j.reselectHealthChecks, j.reselectMachines, j.removeLabels} {
-		observed, err := observe.ReadMachines(ctx, j.Client, j.Key.Namespace, j.Key.Name)
+		observed, err := j.read(ctx)
 		if err != nil {
 			return err
-		}
-		if observed.Cluster == nil {
-			return fmt.Errorf("the Cluster %s has been deleted", j.Key)
 		}
 		if err := part(ctx, observed); err != nil {
 			return err
@@ -47,7 +44,7 @@ func (j *Job) releaseObjects(ctx context.Context) error {
 	if err := j.removeFinalizers(ctx); err != nil {
 		return err
 	}
-	return edit(ctx, j.Client, j.emptyCluster(), func(cluster *clusterv1.Cluster) error {
+	return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
 		delete(cluster.Annotations, v1.DetachingAnnotation)
 		return nil
 	})
@@ -135,7 +132,7 @@ func (j *Job) awaitMachineSets(ctx context.Context, what string, of func(*cluste
 }
 
 func (j *Job) removeLabels(ctx context.Context, observed *snapshot.Observed) error {
-	infrastructure, err := j.referenced(ctx, observed.Cluster.Spec.InfrastructureRef)
+	infrastructure, err := j.referenced(ctx, snapshot.KeyOfRef(observed.Cluster.Spec.InfrastructureRef))
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,6 +25,10 @@ type Files struct {
 	Objects []input.Object
 	// Namespace is that of -n, for objects that name none. It may be empty.
 	Namespace string
+	clusterclass.Options
+
+	decodeClusters sync.Once
+	clusters       []*clusterv1.Cluster
 }
 
 var (
@@ -123,8 +128,27 @@ func (f *Files) class(object input.Object) (clusterclass.Class, clusterclass.Rep
 	if warning := clusterclass.Unsubstituted(documents...); warning != "" {
 		report.Warnings = append(report.Warnings, warning)
 	}
+	class.Clusters = f.clustersOf(object)
 	class.ControlPlaneCRDLabels, err = f.crdLabels(controlPlaneKind(class.ClusterClass))
 	return class, report, err
+}
+
+// clustersOf returns the Clusters in the files that name a class. One that cannot be read is reported when it is imported.
+func (f *Files) clustersOf(class input.Object) []*clusterv1.Cluster {
+	f.decodeClusters.Do(func() {
+		objects, _ := f.all(clusterKind, "")
+		for _, object := range objects {
+			if cluster, _, err := clusterclass.DecodeCluster(object.APIVersion, object.JSON); err == nil {
+				cluster.Namespace = object.Namespace
+				f.clusters = append(f.clusters, cluster)
+			}
+		}
+	})
+	return slices.DeleteFunc(slices.Clone(f.clusters), func(cluster *clusterv1.Cluster) bool {
+		key := cluster.GetClassKey()
+		isElsewhere := key.Namespace != "" && class.Namespace != "" && key.Namespace != class.Namespace
+		return key.Name != class.Name || isElsewhere
+	})
 }
 
 func (f *Files) crdLabels(kind schema.GroupKind) (map[string]string, error) {

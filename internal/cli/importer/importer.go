@@ -21,7 +21,8 @@ type Result struct {
 	Objects []map[string]any
 }
 
-func (r *Result) add(object any) error {
+// Add adds an object to print.
+func (r *Result) Add(object any) error {
 	var tree map[string]any
 	data, err := json.Marshal(object)
 	if err == nil {

@@ -14,24 +14,67 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/clusterclass"
+	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 )
 
 // ImportClass converts a ClusterClass of a management cluster.
-func ImportClass(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, key client.ObjectKey) (*Result, error) {
+func ImportClass(ctx context.Context, reader observe.Reader, key client.ObjectKey) (*Result, error) {
 	subject := "ClusterClass " + key.String()
-	class, decoded, err := readClass(ctx, reader, mapper, key)
+	class, decoded, err := ReadClass(ctx, reader, key)
 	if err != nil {
+		return nil, err
+	}
+	if class.Clusters, err = clustersOf(ctx, reader, key); err != nil {
 		return nil, err
 	}
 	profile, converted := clusterclass.Profile(ctx, class)
 	result := &Result{}
 	result.report(subject, decoded, converted)
-	return result, result.add(profile)
+	return result, result.Add(profile)
 }
 
-// readClass reads a ClusterClass with its templates.
-func readClass(ctx context.Context, reader client.Reader, mapper meta.RESTMapper, key client.ObjectKey) (class clusterclass.Class, decoded clusterclass.Report, _ error) {
+// clustersOf lists the Clusters that have the class, or that had it. A user who may list only its namespace gets those.
+func clustersOf(ctx context.Context, reader client.Reader, class client.ObjectKey) ([]*clusterv1.Cluster, error) {
+	list := &clusterv1.ClusterList{}
+	err := reader.List(ctx, list)
+	if apierrors.IsForbidden(err) {
+		err = reader.List(ctx, list, client.InNamespace(class.Namespace))
+	}
+	if observe.IgnoreNotInstalled(err) != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("listing the Clusters of ClusterClass %s: %w", class, err)
+	}
+	var clusters []*clusterv1.Cluster
+	for i := range list.Items {
+		cluster := &list.Items[i]
+		if record, _ := clusterclass.ReadTopology(cluster, v1.TopologyAnnotation); record != nil {
+			cluster = record.On(cluster)
+		}
+		if cluster.Spec.Topology.IsDefined() && cluster.GetClassKey() == class {
+			clusters = append(clusters, clusterclass.Declared(cluster))
+		}
+	}
+	return clusters, nil
+}
+
+// namespacesOfClass are those that have a class of this name, as far as the user may see.
+func namespacesOfClass(ctx context.Context, reader client.Reader, name string) ([]string, error) {
+	classes := &metav1.PartialObjectMetadataList{}
+	classes.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind + "List"))
+	if err := reader.List(ctx, classes, observe.Named(name)); err != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("listing ClusterClasses: %w", err)
+	}
+	var namespaces []string
+	for _, class := range classes.Items {
+		namespaces = append(namespaces, class.Namespace)
+	}
+	return namespaces, nil
+}
+
+// ReadClass reads a ClusterClass with its templates.
+func ReadClass(ctx context.Context, reader observe.Reader, key client.ObjectKey) (class clusterclass.Class, decoded clusterclass.Report, _ error) {
+	mapper := reader.RESTMapper()
 	subject := "ClusterClass " + key.String()
 	// Cluster API before v1.11 serves only v1beta1.
 	mapping, err := mapper.RESTMapping(clusterv1.GroupVersion.WithKind(clusterv1.ClusterClassKind).GroupKind(), clusterv1.GroupVersion.Version, "v1beta1")

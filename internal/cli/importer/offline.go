@@ -33,7 +33,7 @@ func (f *Files) ImportClasses(ctx context.Context, name string) (*Result, error)
 		}
 		profile, converted := clusterclass.Profile(ctx, class)
 		result.report(object.String(), decoded, converted)
-		if err := result.add(profile); err != nil {
+		if err := result.Add(profile); err != nil {
 			return nil, err
 		}
 	}
@@ -79,8 +79,9 @@ func (f *Files) importCluster(ctx context.Context, object input.Object, profile 
 			return fmt.Errorf("%s: another Cluster's profile is called %s too: import this one apart, and rename its profile", object, own.Name)
 		}
 		result.report(classObject.String(), decodedClass, onClass)
-		result.report(object.String(), decoded, onCluster)
-		return errors.Join(result.add(own), result.add(tenant))
+		f.OfferVersions(own, string(tenant.Spec.Version))
+		result.report(object.String(), decoded, onCluster, f.Apply(tenant, own))
+		return errors.Join(result.Add(own), result.Add(tenant))
 	}
 
 	target, err := f.target(ctx, cmp.Or(profile, clusterclass.ProfileName(classKey.Name)), classObject)
@@ -91,8 +92,8 @@ func (f *Files) importCluster(ctx context.Context, object input.Object, profile 
 		decoded.Warnings = append(decoded.Warnings, fmt.Sprintf("it is not checked against TenantProfile %s: add that, or ClusterClass %s, with -f", target.Name, classKey.Name))
 	}
 	tenant, converted := clusterclass.Cluster(ctx, cluster, target)
-	result.report(object.String(), decoded, converted)
-	return result.add(tenant)
+	result.report(object.String(), decoded, converted, f.Apply(tenant, target.Profile))
+	return result.Add(tenant)
 }
 
 func isProfile(object map[string]any, name string) bool {

@@ -34,7 +34,9 @@ func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster,
 	}
 
 	c.addSteps(f, wait)
-	if f.Step.Destination != "" {
+	if len(f.Step.UpgradeHooks) > 0 {
+		c.note("%s", pace.DescribeHooks(f.Step.Destination, f.Step.UpgradeHooks))
+	} else if f.Step.Destination != "" {
 		c.note("it goes through %s to %s, and each minor replaces its machines", f.Step.Blueprint.Version, f.Step.Destination)
 	}
 	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Deferred == pace.DeferredForUpgrade }) {

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -41,7 +40,7 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 	if len(files) == 0 {
 		return nil, errNothingOfOurs
 	}
-	p := &Preview{files: files, world: &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}}
+	p := &Preview{files: files, world: newWorld(live)}
 
 	// A profile may drop what a cluster gives up in the same change. Like a GitOps tool, try again while that helps.
 	for waiting := files; ; {

@@ -45,6 +45,10 @@ type world struct {
 	planned plannedUse
 }
 
+func newWorld(live observe.Reader) *world {
+	return &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}
+}
+
 // RESTMapper is nil offline.
 func (w *world) RESTMapper() meta.RESTMapper {
 	if w.live == nil {

@@ -1,5 +1,5 @@
 // Package adoption decides whether a running cluster can be taken over with no machine replaced or removed.
-// It is pure, and imports impact and what that imports.
+// It is pure, and imports plan and what that imports.
 package adoption
 
 import (
@@ -38,14 +38,15 @@ func CheckCluster(tenant *v1.TenantCluster, observed *snapshot.Observed, groups 
 	return nil
 }
 
-// HasClass reports whether the cluster belongs to a ClusterClass, or has been only partly taken out of one.
+// HasClass reports whether the cluster belongs to a ClusterClass, or has been only partly taken out of one or put back.
 func HasClass(observed *snapshot.Observed) bool {
 	isOwned := func(labels map[string]string) bool {
 		_, owned := labels[clusterv1.ClusterTopologyOwnedLabel]
 		return owned
 	}
 	_, isDetaching := observed.Cluster.Annotations[v1.DetachingAnnotation]
-	return isDetaching || observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
+	_, isAttaching := observed.Cluster.Annotations[v1.AttachingAnnotation]
+	return isDetaching || isAttaching || observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
 		slices.ContainsFunc(observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return isOwned(md.Labels) })
 }
 
@@ -141,6 +142,9 @@ func DifferentGroups(assessment *impact.Assessment, cluster *clusterv1.Cluster) 
 
 // WouldReplace is the error for a cluster that differs from its blueprint.
 func WouldReplace(differences []string) error {
-	return stall.New(v1.ReasonAdoptionWouldReplace, "nothing is written, because adopting would replace or remove machines, or change what they run on: %s. "+
-		"Make the profile and the TenantCluster say what runs", stall.FirstFew(slices.Compact(slices.Sorted(slices.Values(differences))), "; "))
+	differences = slices.Compact(slices.Sorted(slices.Values(differences)))
+	err := stall.New(v1.ReasonAdoptionWouldReplace, "nothing is written, because adopting would replace or remove machines, or change what they run on: %s. "+
+		"Change the profile or the TenantCluster to match what runs", stall.FirstFew(differences, "; "))
+	err.Details = differences
+	return err
 }

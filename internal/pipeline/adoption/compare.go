@@ -1,20 +1,24 @@
 package adoption
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 	"github.com/tenantry-io/tenantry/internal/encoding/jsontree"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 // Differences names the fields that must not change, and in which a live object differs from what the API server
-// would store for it. It gives no values, which may be secret.
+// would store for it.
 func Differences(policy render.Policy, live, stored *unstructured.Unstructured) []string {
 	return compare(policy, live, stored, false)
 }
@@ -30,9 +34,43 @@ func compare(policy render.Policy, live, wanted *unstructured.Unstructured, isPa
 	}
 	var found []string
 	for _, d := range jsontree.Diff(specOf(live), specOf(wanted), jsontree.DiffOptions{Matters: mustNotChange(policy), IgnoreMissing: isPartial}) {
-		found = append(found, snapshot.KeyOf(live).String()+": "+spell(d))
+		// A template is never written again, so it must match in full.
+		if d.Reordered || policy.Role == render.RoleTemplate || !plan.SameValue(live.GroupVersionKind(), fieldsOf(d), d.After, d.Before) {
+			found = append(found, snapshot.KeyOf(live).String()+": "+spell(d)+values(policy, d))
+		}
 	}
 	return slices.Compact(found)
+}
+
+func fieldsOf(d jsontree.Difference) []string {
+	var fields []string
+	for _, element := range d.Path {
+		if element.Item == "" {
+			fields = append(fields, element.Field)
+		}
+	}
+	return fields
+}
+
+// mayBeSecret matches the fields whose values do not belong in a status or a log.
+var mayBeSecret = regexp.MustCompile(`(?i)passw|token|secret|key|content|commands`)
+
+// values gives both values of a field, but only of an object that a tenant may read anyway.
+func values(policy render.Policy, d jsontree.Difference) string {
+	const maxValue = 80
+	isReadable := policy.Role != render.RoleTemplate && policy.Role != render.RoleInfrastructure
+	quote := func(value any) string {
+		if value == nil {
+			return "unset"
+		}
+		text, _ := json.Marshal(value) // It was decoded from JSON.
+		return excerpt.Of(string(text), maxValue)
+	}
+	both := fmt.Sprintf(" is %s, and would be %s", quote(d.Before), quote(d.After))
+	if !isReadable || d.Reordered || mayBeSecret.MatchString(fmt.Sprint(d.Path, d.Before, d.After)) {
+		return ""
+	}
+	return both
 }
 
 // spell goes no deeper than a list's item, such as one of kubeadm's args.

@@ -70,6 +70,7 @@ type Blueprint struct {
 
 	scope   scope
 	patches patches.Set
+	names   NamesInUse
 }
 
 // Pool is a pool with its version and its defaults filled in, and its failure domains in name order.
@@ -116,6 +117,7 @@ func Resolve(in Inputs) (*Blueprint, field.ErrorList) {
 	}
 	slices.SortFunc(bp.Pools, func(a, b Pool) int { return cmp.Compare(a.Name, b.Name) })
 
+	errs = append(errs, in.validateClusterMetadata()...)
 	errs = append(errs, addons.ValidateTenant(addons.Input{Addons: in.Profile.Addons, Overrides: in.Tenant.Spec.Addons})...)
 	plain := bp.patches
 	bp.patches = plain.Noting(bp.addPatchNote)

@@ -15,6 +15,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 )
 
 // content is a template with its placeholders replaced and its patches applied.
@@ -24,7 +25,7 @@ type content struct {
 	spec                map[string]any
 }
 
-// build replaces a template's placeholders, and then applies the patches for its target.
+// build replaces a template's placeholders, applies the patches for its target, and converts it to the version that is built.
 func (bp *Blueprint) build(template v1.Template, target patches.Target, s scope) (c content, err error) {
 	c.kind = template.GroupVersionKind()
 	if c.spec, err = expandSpec(template, s.values); err == nil {
@@ -33,9 +34,13 @@ func (bp *Blueprint) build(template v1.Template, target patches.Target, s scope)
 	if err == nil && bp.patches.Selects(target) {
 		err = c.patch(bp.patches, target, s.variables)
 	}
+	if err == nil {
+		c.spec, err = kubeadm.BuiltSpec(c.kind, c.spec)
+	}
 	if err != nil {
 		return content{}, fmt.Errorf("%s: %w", template.Kind, err)
 	}
+	c.kind = kubeadm.BuiltKind(c.kind)
 	return c, nil
 }
 

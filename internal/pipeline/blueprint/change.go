@@ -18,10 +18,13 @@ import (
 func ValidateChange(in Inputs, old *v1.TenantCluster) field.ErrorList {
 	var errs field.ErrorList
 	var was v1.ControlPlane
+	var hadMetadata v1.Metadata
 	if old != nil {
 		was = old.Spec.ControlPlane
+		hadMetadata = old.Spec.ClusterMetadata
 		errs = in.validateTransitions(old)
 	}
+	errs = append(errs, in.validateKeepsClusterMetadata(hadMetadata)...)
 	now := in.Tenant.Spec.ControlPlane
 	// The profile's own choice for the control plane is open to every namespace.
 	if now.MachineType != "" && now.MachineType != was.MachineType {
@@ -117,7 +120,7 @@ func machineTypeNames(profile *v1.TenantProfileSpec) []string {
 	return names
 }
 
-// CheckOffered returns an error for each machine type and override that the cluster uses, and the profile does not offer.
+// CheckOffered returns an error for each machine type, override and key of metadata that the cluster uses, and the profile does not offer.
 // Unlike Resolve, it finds them all, whatever else is wrong.
 func CheckOffered(in Inputs) field.ErrorList {
 	_, errs := controlPlaneMachineType(in.Profile, in.Tenant)
@@ -125,6 +128,7 @@ func CheckOffered(in Inputs) field.ErrorList {
 		_, ofPool := machineType(workersPath.Index(i).Child("machineType"), in.Profile, pool.MachineType, v1.MachineTypeUseWorkers)
 		errs = append(errs, ofPool...)
 	}
+	errs = append(errs, in.validateClusterMetadata()...)
 	errs = append(errs, controlplane.CheckOverrides(in.Tenant.Spec.ControlPlane, in.Profile.ControlPlane.AllowedOverrides)...)
 	return append(errs, addons.ValidateTenant(addons.Input{Addons: in.Profile.Addons, Overrides: in.Tenant.Spec.Addons})...)
 }

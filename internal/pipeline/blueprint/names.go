@@ -1,9 +1,11 @@
 package blueprint
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -28,4 +30,22 @@ func ValidateName(name string) field.ErrorList {
 			"must be at most 63 lower-case letters, digits and '-', and start and end with a letter or a digit")}
 	}
 	return nil
+}
+
+// NamesInUse are those that an adopted cluster's objects have kept, where a placeholder or a builtin variable gives a name.
+type NamesInUse struct {
+	ControlPlane string
+	// MachineTemplates are by the name that the blueprint gives each.
+	MachineTemplates map[string]string
+}
+
+// WithNames returns a blueprint whose templates refer to those names.
+func (bp *Blueprint) WithNames(names NamesInUse) *Blueprint {
+	renamed := *bp
+	renamed.names = names
+	return &renamed
+}
+
+func (n NamesInUse) of(machineTemplate metav1.Object) string {
+	return cmp.Or(n.MachineTemplates[machineTemplate.GetName()], machineTemplate.GetName())
 }

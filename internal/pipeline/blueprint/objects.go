@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 // Templates are what the machines of a group are created from.
 type Templates struct {
-	// Machine is nil for a hosted control plane.
+	// Machine is nil for a control plane that is hosted, or that names a template of its own.
 	Machine *unstructured.Unstructured
 	// Bootstrap is nil for a control plane, whose own spec has the bootstrap config.
 	Bootstrap *unstructured.Unstructured
@@ -46,8 +47,11 @@ func (bp *Blueprint) ControlPlane() (*unstructured.Unstructured, Templates, erro
 		return nil, Templates{}, err
 	}
 	input := bp.controlPlaneInput(built.spec)
+	input.MachineLabels = bp.MachineLabels()
+	if controlplane.NamesOwnTemplate(input) {
+		machine = nil
+	}
 	if machine != nil {
-		input.MachineLabels = bp.MachineLabels()
 		input.MachineTemplate = &corev1.ObjectReference{APIVersion: machine.GetAPIVersion(), Kind: machine.GetKind(), Name: machine.GetName()}
 	}
 	if built.spec, err = controlplane.Spec(input); err != nil {
@@ -77,7 +81,7 @@ func (bp *Blueprint) controlPlaneInput(spec map[string]any) controlplane.Input {
 // controlPlaneContent is the control plane before the tenant's overrides, and its machine template if it has one.
 func (bp *Blueprint) controlPlaneContent() (content, *unstructured.Unstructured, error) {
 	s := bp.scopeAt(bp.Version, bp.Tenant.Spec.ControlPlane.Params)
-	s.variables.Builtins.ControlPlane = true
+	s.variables.Builtins.ControlPlane = cmp.Or(bp.names.ControlPlane, bp.Tenant.Name)
 	target := patches.Target{Kind: v1.PatchTargetControlPlane}
 
 	var machine *unstructured.Unstructured
@@ -89,7 +93,7 @@ func (bp *Blueprint) controlPlaneContent() (content, *unstructured.Unstructured,
 			return content{}, nil, fmt.Errorf("machine type %s: %w", machineType.Name, err)
 		}
 		machine = built.hashed(ControlPlaneTemplatePrefix(bp.Tenant.Name))
-		s = s.withMachineTemplate(machine.GetName())
+		s = s.withMachineTemplate(bp.names.of(machine))
 	}
 	built, err := bp.build(bp.Profile.ControlPlane.Template, target, s)
 	if _, hasReplicas := built.spec["replicas"]; hasReplicas && bp.patches.Selects(target) {
@@ -116,7 +120,7 @@ func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, machineDeployment, 
 	machine := built.hashed(machineDeployment)
 
 	target := patches.Target{Kind: v1.PatchTargetBootstrap, MachineType: pool.Type.Name}
-	if built, err = bp.build(BootstrapOf(bp.Profile, pool.Type), target, s.withMachineTemplate(machine.GetName())); err != nil {
+	if built, err = bp.build(BootstrapOf(bp.Profile, pool.Type), target, s.withMachineTemplate(bp.names.of(machine))); err != nil {
 		return Templates{}, err
 	}
 	if built.spec, err = bootstrap.Spec(built.kind.GroupKind(), built.spec, pool.Labels, pool.Taints); err != nil {
@@ -148,12 +152,15 @@ func (bp *Blueprint) MachineLabels() map[string]string {
 	return labels
 }
 
-// Cluster builds what the profile says of the Cluster: its metadata, its network and its availability gates.
+// Cluster builds what the profile and the tenant say of the Cluster: its metadata, its network and its availability gates.
 func (bp *Blueprint) Cluster() (*clusterv1.Cluster, error) {
 	labels, annotations, err := expandMetadata(bp.Profile.ClusterMetadata, bp.Values)
 	if err != nil {
 		return nil, fmt.Errorf("clusterMetadata: %w", err)
 	}
+	declared := bp.Tenant.Spec.ClusterMetadata
+	labels = overlay(labels, texts(declared.Labels))
+	annotations = overlay(annotations, texts(declared.Annotations))
 	network, err := bp.network(bp.Values)
 	if err != nil {
 		return nil, fmt.Errorf("clusterNetwork: %w", err)

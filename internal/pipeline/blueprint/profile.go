@@ -16,6 +16,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -36,6 +37,7 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 
 	values := sampleValues(spec)
 	errs = append(errs, validateMetadata(specPath.Child("clusterMetadata"), spec.ClusterMetadata, values)...)
+	errs = append(errs, validateAllowedClusterMetadata(spec.AllowedClusterMetadata)...)
 	beforeNetwork := maps.Clone(values)
 	delete(beforeNetwork, "cluster.podCIDR")
 	if _, err := expandNetwork(spec.ClusterNetwork, beforeNetwork); err != nil {
@@ -97,7 +99,12 @@ func validateTemplate(path *field.Path, template v1.Template, values placeholder
 	case !cloned && isTemplate:
 		errs = append(errs, field.Invalid(path.Child("kind"), template.Kind, "it is built as it stands: use "+strings.TrimSuffix(template.Kind, clusterv1.TemplateSuffix)))
 	}
-	if _, err := expandSpec(template, values); err != nil {
+	spec, err := expandSpec(template, values)
+	// A sample value is text, whatever the type of its field.
+	if err == nil && !placeholders.Contains(template.Spec.Raw) {
+		_, err = kubeadm.BuiltSpec(template.GroupVersionKind(), spec)
+	}
+	if err != nil {
 		errs = append(errs, expandError(path.Child("spec"), err))
 	}
 	return errs

@@ -141,7 +141,7 @@ var _ = Describe("a profile", func() {
 		Entry("a count in the control plane", `controlPlane: {template: {spec: {replicas: 3}}}`, "spec.controlPlane.template.spec.replicas", "each TenantCluster"),
 		Entry("a template where an object is built", `infrastructure: {template: {kind: CloudClusterTemplate}}`, "spec.infrastructure.template.kind", "use CloudCluster"),
 		Entry("an object where a template is built", `bootstrap: {template: {kind: KubeadmConfig}}`, "spec.bootstrap.template.kind", "use KubeadmConfigTemplate"),
-		Entry("a kubeadm config whose args have another form", `bootstrap: {template: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1}}`, "spec.bootstrap.template.apiVersion", "v1beta2"),
+		Entry("a kubeadm config of an unknown version", `bootstrap: {template: {apiVersion: bootstrap.cluster.x-k8s.io/v1alpha4}}`, "spec.bootstrap.template.apiVersion", "v1beta2"),
 		Entry("a tenant's free text", `params: [{name: a, type: string}]`, "spec.params[0].pattern", "enum or pattern"),
 		Entry("a default outside the enum", `params: [{name: a, type: string, enum: [b], default: c}]`, "spec.params[0].default", `one of "b"`),
 		Entry("one version in two spellings", `versions: [{version: 1.35.0, params: {image: a}}, {version: v1.35.0, params: {image: a}}]`, "spec.versions[1].version", "Duplicate"),

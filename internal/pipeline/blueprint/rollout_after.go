@@ -11,11 +11,8 @@ import (
 
 // RolloutAfterField is where a kind of control plane takes rollout.after, below its spec. It is nil if it has no such field.
 func RolloutAfterField(profile *v1.TenantProfileSpec) []string {
-	switch kind := profile.ControlPlane.Template.GroupVersionKind(); {
-	case kind.Kind != "KubeadmControlPlane":
+	if profile.ControlPlane.Template.Kind != "KubeadmControlPlane" {
 		return nil
-	case kind.Version == "v1beta1":
-		return []string{"rolloutAfter"}
 	}
 	return []string{"rollout", "after"}
 }

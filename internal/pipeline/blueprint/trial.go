@@ -11,6 +11,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/patches"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 )
 
 const originBuild = "build"
@@ -21,7 +22,13 @@ func IsBuildFailure(err *field.Error) bool { return err.Origin == originBuild }
 // canFailToBuild reports whether a valid profile's templates can fail for some valid params.
 func canFailToBuild(profile *v1.TenantProfileSpec) bool {
 	mayBeNoText := func(param v1.Param) bool { return param.Optional || param.Schema != nil }
-	return len(profile.Patches) > 0 || slices.ContainsFunc(profile.Params, mayBeNoText)
+	return len(profile.Patches) > 0 || slices.ContainsFunc(profile.Params, mayBeNoText) || hasConvertedTemplate(profile)
+}
+
+func hasConvertedTemplate(profile *v1.TenantProfileSpec) bool {
+	return kubeadm.IsConverted(profile.ControlPlane.Template.GroupVersionKind()) || slices.ContainsFunc(profile.MachineTypes, func(t v1.MachineType) bool {
+		return kubeadm.IsConverted(BootstrapOf(profile, &t).GroupVersionKind())
+	})
 }
 
 func (bp *Blueprint) validateControlPlane() field.ErrorList {

@@ -11,6 +11,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/kubeadm"
 )
 
 // State is all that is read of one cluster before its revision is chosen.
@@ -77,5 +78,5 @@ func readUnreferencedControlPlane(ctx context.Context, reader Reader, observed *
 	if isRead || adoption.IsPending() {
 		return nil
 	}
-	return readControlPlane(ctx, reader, observed, in.Profile.Spec.ControlPlane.Template.GroupVersionKind(), key)
+	return readControlPlane(ctx, reader, observed, kubeadm.BuiltKind(in.Profile.Spec.ControlPlane.Template.GroupVersionKind()), key)
 }

@@ -28,7 +28,7 @@ func (t *Target) keepAdopted(adoption *snapshot.Adoption) {
 	}
 	t.Name = adoption.ControlPlane
 	t.ControlPlane.SetName(t.Name)
-	if !t.Hosted {
+	if t.Templates.Machine != nil {
 		t.Spec.Machine.Name = t.Templates.Machine.GetName()
 		controlplane.MachineTemplateRef(t.ControlPlane)["name"] = t.Spec.Machine.Name
 	}

@@ -5,6 +5,7 @@ package pace
 
 import (
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,6 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 // Decision is what a cluster's groups are to be.
@@ -20,6 +22,8 @@ type Decision struct {
 	// Blueprint is what the targets are of. If that is a version on the way to a later one, Destination is the later one.
 	Blueprint   *blueprint.Blueprint
 	Destination string
+	// UpgradeHooks are the annotations that keep it from going on to the Destination.
+	UpgradeHooks []string
 	// Targets are the control plane's, and then the workers' by pool and failure domain.
 	Targets []Target
 	// Removals are the live groups whose pool is no longer declared.
@@ -105,6 +109,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error)
 	}
 	if bp != final {
 		step.Destination = final.Version
+		step.UpgradeHooks = groups.UpgradeHooks
 	}
 	step.orderUpgrade(bp, groups)
 	step.fit(groups)
@@ -127,6 +132,9 @@ func End(bp *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error) {
 
 // asked returns the targets that the blueprint asks for, whatever room there is.
 func asked(bp *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error) {
+	if groups.Adoption != nil {
+		bp = bp.WithNames(groups.Adoption.NamesInUse())
+	}
 	controlPlane, err := controlPlaneTarget(bp, groups)
 	if err != nil {
 		return nil, err
@@ -162,12 +170,16 @@ func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target
 	if err != nil {
 		return Target{}, err
 	}
+	// A provider that was given a version with no v may refuse one with it.
+	if live := groups.ControlPlane; live != nil && live.BareVersion {
+		object.Object["spec"].(map[string]any)["version"] = strings.TrimPrefix(bp.Version, "v")
+	}
 	t := Target{
-		Name: object.GetName(), Live: groups.ControlPlane, ControlPlane: object, Hosted: templates.Machine == nil,
+		Name: object.GetName(), Live: groups.ControlPlane, ControlPlane: object, Hosted: bp.ControlPlaneMachineType == nil,
 		Spec: snapshot.MachineSpec{Version: bp.Version}, Templates: templates,
 	}
 	if !t.Hosted {
-		t.Spec.Machine.Name = templates.Machine.GetName()
+		t.Spec.Machine.Name, _ = controlplane.MachineTemplateRef(object)["name"].(string)
 		t.HealthCheck = bp.Profile.ControlPlane.HealthCheck
 	}
 	t.keepAdopted(groups.Adoption)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -17,6 +18,9 @@ import (
 func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups snapshot.Groups) string {
 	g := groups.ControlPlane
 	want := version.Normalize(spec.Version)
+	if WaitsForHook(want, groups) {
+		return g.Spec.Version
+	}
 	if g == nil || g.Spec.Version == "" || !isLaterMinor(spec.Version, g.Spec.Version) {
 		return want
 	}
@@ -35,6 +39,17 @@ func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups 
 		return g.Spec.Version
 	}
 	return cmp.Or(blueprint.NewestPatch(profile.Versions, minor), next)
+}
+
+// WaitsForHook reports whether an annotation on the Cluster keeps the control plane from going to a version.
+func WaitsForHook(want string, groups snapshot.Groups) bool {
+	g := groups.ControlPlane
+	return len(groups.UpgradeHooks) > 0 && g != nil && g.Spec.Version != "" && version.Compare(want, g.Spec.Version) > 0
+}
+
+// DescribeHooks says what an upgrade waits for.
+func DescribeHooks(want string, hooks []string) string {
+	return fmt.Sprintf("the upgrade to %s waits for the Cluster's annotation %s to be removed", want, strings.Join(hooks, ", "))
 }
 
 // isMidUpgrade reports whether the control plane, or a pool that is to follow it, has yet to finish leaving an earlier minor.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gomodules.xyz/jsonpatch/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/tenantry-io/tenantry/internal/encoding/quantities"
@@ -16,13 +17,18 @@ import (
 func (c *comparison) isUnset(path fieldpath.Path, want, live any, all owners) bool {
 	at := names(path)
 	if live == nil {
-		// An empty object can switch a feature on, so only maps that are known to be plain maps count.
-		fields, isMap := want.(map[string]any)
-		isEmptyMap := isMap && len(fields) == 0 && (isLabelMap(at[len(at)-1]) || quantities.IsField(at[len(at)-1]))
-		return isEmptyMap || (want == false && controlplane.DropsFalse(c.kind, at))
+		return isDropped(c.kind, at, want)
 	}
 	isZero := (isEmpty(want) || want == int64(0)) && !isAlwaysCompared(path) && !isLabelMap(at[max(len(at)-2, 0)])
 	return isZero && len(all) > 0 && !slices.ContainsFunc(all, func(o owner) bool { return !slices.Contains(c.controllers, o.manager) })
+}
+
+// isDropped reports whether a provider leaves the value out when it writes the object back.
+func isDropped(kind schema.GroupVersionKind, at []string, value any) bool {
+	// An empty object can switch a feature on, so only maps that are known to be plain maps count.
+	fields, isMap := value.(map[string]any)
+	isEmptyMap := isMap && len(fields) == 0 && (isLabelMap(at[len(at)-1]) || quantities.IsField(at[len(at)-1]))
+	return isEmptyMap || (value == false && controlplane.DropsFalse(kind, at))
 }
 
 // emptyingPatch removes the fields of which an apply would remove the last from a map that another manager also owns.

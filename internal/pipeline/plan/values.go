@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
@@ -111,4 +112,13 @@ func isAtomicMap(path fieldpath.Path) bool {
 	at := names(path)
 	name := strings.ToLower(at[len(at)-1])
 	return strings.HasSuffix(name, "selector") || strings.HasSuffix(name, "ref")
+}
+
+// SameValue is the comparison of drift, for a field of any object: whether a live value is what a provider makes of a declared one.
+func SameValue(kind schema.GroupVersionKind, fields []string, want, live any) bool {
+	// An empty list may mean more than none does, as kubeadm's taints do.
+	if want == nil || live == nil {
+		return live == nil && isDropped(kind, fields, want)
+	}
+	return sameValue(want, live, fields)
 }

@@ -78,7 +78,16 @@ func (r *renderer) cluster() error {
 	cluster.Labels = r.withUniqueLabels(cluster.Labels)
 	cluster.Spec.InfrastructureRef = refTo(snapshot.Key{GroupKind: r.bp.Profile.Infrastructure.Template.GroupVersionKind().GroupKind(), Name: r.infrastructureName()})
 	cluster.Spec.ControlPlaneRef = refTo(snapshot.KeyOf(r.step.Targets[0].ControlPlane))
-	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy})
+	return r.addTyped(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind), cluster, Object{Policy: ClusterPolicy, Exclusive: r.clusterMetadataFields()})
+}
+
+// clusterMetadataFields are the labels and annotations that the tenant can have written.
+func (r *renderer) clusterMetadataFields() []Field {
+	if len(r.bp.Profile.AllowedClusterMetadata) == 0 {
+		return nil
+	}
+	isAllowed := func(key string) bool { return blueprint.AllowsClusterMetadata(r.bp.Profile, key) }
+	return []Field{{Path: []string{"metadata", "labels"}, Includes: isAllowed}, {Path: []string{"metadata", "annotations"}, Includes: isAllowed}}
 }
 
 // prunableKinds are the kinds, beside the core ones, of which the cluster gets objects that may have to be pruned one day.

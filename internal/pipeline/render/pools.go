@@ -103,7 +103,7 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 func (r *renderer) workerAnnotations(t *pace.Target, machine *clusterv1.MachineTemplateSpec) map[string]string {
 	annotations := capacityAnnotation(t)
 	if t.Bounds != nil {
-		maps.Copy(annotations, r.fromZeroAnnotations(t, machine))
+		maps.Copy(annotations, autoscaler.WithDeclared(r.fromZeroAnnotations(t, machine), machine.Annotations))
 		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)
 		annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)
 	}

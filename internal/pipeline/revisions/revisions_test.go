@@ -25,7 +25,7 @@ func TestNoNewFieldEntersTheHash(t *testing.T) {
 		PodAffinityTerm.topologyKey PreferredSchedulingTerm.preference PreferredSchedulingTerm.weight ProfileControlPlane.template
 		ProfileResource.name ProfileVersion.version RolloutStage.name Taint.effect Taint.key Template.apiVersion Template.kind
 		TemplateHolder.template TenantProfileSpec.bootstrap TenantProfileSpec.controlPlane TenantProfileSpec.infrastructure
-		TenantProfileSpec.machineTypes TopologySpreadConstraint.maxSkew TopologySpreadConstraint.topologyKey
+		TopologySpreadConstraint.maxSkew TopologySpreadConstraint.topologyKey
 		TopologySpreadConstraint.whenUnsatisfiable WeightedPodAffinityTerm.podAffinityTerm WeightedPodAffinityTerm.weight
 		Window.duration Window.start`)))
 }

@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 // Adoption records the objects that a cluster had when it was adopted. It names no UID, so it survives a move and
@@ -21,6 +22,9 @@ type Adoption struct {
 	Templates      []KeptTemplate `json:"templates,omitempty"`
 	// HealthChecks are those that the profile's replace, until they have been deleted.
 	HealthChecks []string `json:"healthChecks,omitempty"`
+	// GivesNames is true if placeholders and builtin variables give the names that were kept. A record of v0.1 lacks it:
+	// its cluster's machines were made with Tenantry's own names, and others would replace them.
+	GivesNames bool `json:"givesNames,omitempty"`
 
 	// Pending is true until the Cluster has the record. Until then it is what the TenantCluster asks for.
 	Pending bool `json:"-"`
@@ -86,6 +90,19 @@ func (a *Adoption) find(matches func(AdoptedGroup) bool) *AdoptedGroup {
 	return nil
 }
 
+// NamesInUse are the names that the cluster's templates are to refer to.
+func (a *Adoption) NamesInUse() blueprint.NamesInUse {
+	if a == nil || !a.GivesNames {
+		return blueprint.NamesInUse{}
+	}
+	names := blueprint.NamesInUse{ControlPlane: a.ControlPlane, MachineTemplates: map[string]string{}}
+	for _, kept := range a.Templates {
+		// A bootstrap template's hash differs from every machine template's, since it is also of the kind.
+		names.MachineTemplates[kept.For] = kept.Name
+	}
+	return names
+}
+
 // Keeps reports whether the key is that of a kept template.
 func (a *Adoption) Keeps(key Key) bool {
 	return a != nil && slices.ContainsFunc(a.Templates, func(t KeptTemplate) bool { return t.Key() == key })
@@ -107,7 +124,7 @@ func (o *Observed) Adoption(tenant *v1.TenantCluster) *Adoption {
 	if !tenant.Spec.Adopt {
 		return nil
 	}
-	record := &Adoption{Pending: true, Infrastructure: o.Cluster.Spec.InfrastructureRef.Name, ControlPlane: o.Cluster.Spec.ControlPlaneRef.Name}
+	record := &Adoption{Pending: true, GivesNames: true, Infrastructure: o.Cluster.Spec.InfrastructureRef.Name, ControlPlane: o.Cluster.Spec.ControlPlaneRef.Name}
 	for _, pool := range tenant.Spec.Workers {
 		for _, name := range pool.MachineDeployments {
 			if md := o.MachineDeployment(name); md != nil {

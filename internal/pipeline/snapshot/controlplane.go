@@ -19,11 +19,21 @@ type ControlPlane struct {
 	OnMachines bool
 }
 
+// MachineTemplateKey names its machine template, in whichever form the reference is. It is zero if there is none.
+func (c *ControlPlane) MachineTemplateKey() Key {
+	ref := controlplane.MachineTemplateRef(c.Object)
+	kind := (&unstructured.Unstructured{Object: ref}).GroupVersionKind().GroupKind()
+	if group, isSet := ref["apiGroup"].(string); isSet {
+		kind.Group = group
+	}
+	return Key{GroupKind: kind, Name: c.MachineTemplate}
+}
+
 func (o *Observed) controlPlaneGroup(wasInitialized bool) *Group {
 	cp := o.ControlPlane
 	g := &Group{
 		Key: KeyOf(cp.Object), ResourceVersion: cp.Object.GetResourceVersion(), Deleting: cp.Object.GetDeletionTimestamp() != nil, Hosted: !cp.OnMachines,
-		Spec:     MachineSpec{Version: cp.Version, Machine: Key{Name: cp.MachineTemplate}},
+		Spec: MachineSpec{Version: cp.Version, Machine: Key{Name: cp.MachineTemplate}}, BareVersion: cp.BareVersion,
 		Replicas: int64(ptr.Deref(cp.Replicas, 1)), Ready: int64(cp.Ready), Observed: true, RolledOut: cp.Pending == "", Refused: cp.Refused,
 	}
 	g.Current, _, _ = unstructured.NestedInt64(cp.Object.Object, "status", "replicas")

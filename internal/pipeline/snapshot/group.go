@@ -62,6 +62,8 @@ type Group struct {
 	Hosted bool
 
 	Spec MachineSpec
+	// BareVersion is true of a control plane whose spec has the version without its v.
+	BareVersion bool
 	// Running are the versions that its machines have or are being created with, oldest first.
 	Running []string
 	// RollsFrom are the versions of a pool's other MachineSets, empty ones too, until it is rolled out.

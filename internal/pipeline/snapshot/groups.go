@@ -1,6 +1,9 @@
 package snapshot
 
 import (
+	"slices"
+	"strings"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/labels/format"
@@ -25,6 +28,8 @@ type Groups struct {
 	Adoption *Adoption
 	// AutoscalerRuns is true while the autoscaler that Tenantry runs has a pod, or asks for one.
 	AutoscalerRuns bool
+	// UpgradeHooks are the Cluster's annotations that keep its control plane from being upgraded, in order.
+	UpgradeHooks []string
 
 	cluster string
 	byID    map[GroupID]*Group
@@ -67,6 +72,7 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
 	all.Adoption = o.Adoption(tenant)
 	all.AutoscalerRuns = AutoscalerRuns(o.Autoscaler)
+	all.UpgradeHooks = UpgradeHooks(o.Cluster)
 	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {
@@ -94,6 +100,21 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 		all.ControlPlane = o.controlPlaneGroup(WasInitialized(tenant))
 	}
 	return all
+}
+
+// UpgradeHooks are those of a Cluster, which may be nil.
+func UpgradeHooks(cluster *clusterv1.Cluster) []string {
+	if cluster == nil {
+		return nil
+	}
+	var hooks []string
+	for key := range cluster.Annotations {
+		if strings.HasPrefix(key, clusterv1.BeforeClusterUpgradeHookAnnotationPrefix) {
+			hooks = append(hooks, key)
+		}
+	}
+	slices.Sort(hooks)
+	return hooks
 }
 
 func byLabel[T any, Object interface {

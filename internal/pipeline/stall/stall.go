@@ -21,6 +21,8 @@ type Error struct {
 	Message string
 	// Waiting is true if the cause is an object that may simply not have arrived yet.
 	Waiting bool
+	// Details are the items of which the message has the first few, if it lists any.
+	Details []string
 }
 
 func (e *Error) Error() string { return e.Message }

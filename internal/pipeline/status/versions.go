@@ -6,6 +6,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
@@ -23,6 +24,9 @@ func (in Input) runningVersion() string {
 func (in Input) midUpgrade() *stall.Error {
 	if in.Step.Destination == "" {
 		return nil
+	}
+	if hooks := in.Step.UpgradeHooks; len(hooks) > 0 {
+		return stall.Wait(v1.ReasonWaitingForCluster, "%s", pace.DescribeHooks(in.Step.Destination, hooks))
 	}
 	return stall.Wait(v1.ReasonWaitingForCluster, "waiting for every machine to be on %s, on the way to %s", in.Step.Blueprint.Version, in.Step.Destination)
 }

@@ -166,6 +166,9 @@ func (in Inputs) checkCanTake(current, latest *blueprint.Blueprint) error {
 	if errs := impact.Refuse(current, latest).Errors(); len(errs) > 0 {
 		return errors.New("admission would refuse it under the newer revision: " + blueprint.Describe(errs))
 	}
+	if current != nil && current.Version != latest.Version && pace.WaitsForHook(latest.Version, in.Groups) {
+		return errors.New(pace.DescribeHooks(latest.Version, in.Groups.UpgradeHooks))
+	}
 	// A version that it cannot reach would stall the cluster, which could then be neither scaled nor repaired.
 	if err := pace.CheckReachable(latest, in.Groups); err != nil && current != nil && pace.CheckReachable(current, in.Groups) == nil {
 		return fmt.Errorf("it cannot go to %s: %w", latest.Version, err)

@@ -118,7 +118,7 @@ func (in Inputs) isDelayedByTenant() bool {
 	}
 	hasEmptyPool := in.isReady() && len(in.unprovenTypes(bp)) > 0
 	step, err := pace.Next(bp, in.Groups)
-	return hasEmptyPool || (err == nil && step.IsCapped())
+	return hasEmptyPool || (err == nil && (step.IsCapped() || len(step.UpgradeHooks) > 0))
 }
 
 // hasFailed is true from when a machine or a hosted control plane fails to come up, until the change is seen to work.

@@ -22,6 +22,8 @@ var (
 	kubeadmKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTemplate"}
 	k0sKind     = schema.GroupKind{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}
 	nodeadmKind = schema.GroupKind{Group: providerGroup, Kind: "NodeadmConfigTemplate"}
+	rke2Kind    = schema.GroupKind{Group: providerGroup, Kind: "RKE2ConfigTemplate"}
+	k3sKind     = schema.GroupKind{Group: providerGroup, Kind: "KThreesConfigTemplate"}
 )
 
 // registrars write what a Node registers with into a template's spec. Labels are key=value; both lists are sorted.
@@ -29,6 +31,8 @@ var registrars = map[schema.GroupKind]func(spec map[string]any, labels []string,
 	kubeadmKind: registerKubeadm,
 	k0sKind:     registerK0s,
 	nodeadmKind: registerNodeadm,
+	rke2Kind:    registerAgent,
+	k3sKind:     registerAgent,
 }
 
 // IsKubeadm reports whether machines of this kind join by kubeadm, so that a pool pinned to an older minor cannot add any.

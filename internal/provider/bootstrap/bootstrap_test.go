@@ -105,8 +105,8 @@ var _ = Describe("a pool's labels and taints", func() {
 			registration(fmt.Sprintf(`kubeletExtraArgs: [{name: node-labels, value: %s}]`, strings.Repeat("x", 1021))), `labels: {a: b}`, "1024 characters"),
 	)
 
-	It("need kubeadm's v1beta2, where args are a list", func() {
-		template := v1alpha1.Template{APIVersion: "bootstrap.cluster.x-k8s.io/v1beta1", Kind: kubeadm.Kind}
+	It("need a version of kubeadm's whose fields are known", func() {
+		template := v1alpha1.Template{APIVersion: "bootstrap.cluster.x-k8s.io/v1alpha4", Kind: kubeadm.Kind}
 		Expect(bootstrap.ValidateProfile(field.NewPath("t"), template)).To(ConsistOf(HaveField("Field", "t.apiVersion")))
 	})
 })

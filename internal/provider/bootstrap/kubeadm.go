@@ -11,11 +11,11 @@ import (
 	"github.com/tenantry-io/tenantry/internal/encoding/jsontree"
 )
 
-const (
-	kubeadmAPIVersion = providerGroup + "/v1beta2"
-	// maxKubeadmArg is the longest value that KubeadmConfigTemplate's schema takes.
-	maxKubeadmArg = 1024
-)
+// kubeadmAPIVersions are those that a profile may give. Only the first is built.
+var kubeadmAPIVersions = []string{providerGroup + "/v1beta2", providerGroup + "/v1beta1"}
+
+// maxKubeadmArg is the longest value that KubeadmConfigTemplate's schema takes.
+const maxKubeadmArg = 1024
 
 func registerKubeadm(spec map[string]any, labels []string, taints []corev1.Taint) error {
 	if len(labels) > 0 {

@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,16 +26,7 @@ func registerNodeadm(spec map[string]any, labels []string, taints []corev1.Taint
 		if err != nil {
 			return err
 		}
-		for _, taint := range taints {
-			// A Node with one key and effect twice cannot register.
-			all = slices.DeleteFunc(all, func(text string) bool {
-				keyAndValue, effect, _ := strings.Cut(text, ":")
-				key, _, _ := strings.Cut(keyAndValue, "=")
-				return key == taint.Key && effect == string(taint.Effect)
-			})
-			all = append(all, taint.ToString())
-		}
-		flags = append(flags, "--register-with-taints="+strings.Join(all, ","))
+		flags = append(flags, "--register-with-taints="+strings.Join(withTaints(all, taints), ","))
 	}
 	return jsontree.Set(spec, flags, "template", "spec", "kubelet", "flags")
 }

@@ -24,6 +24,9 @@ func Registered(kind schema.GroupKind, spec map[string]any) (map[string]string, 
 		flags, _ := jsontree.Get[[]string](spec, "template", "spec", "kubelet", "flags")
 		labels = listed(nodeLabelsFlag, flags)
 		taints, _ = nodeadmTaints(spec, flags)
+	case rke2Kind, k3sKind:
+		labels, _ = jsontree.Get[[]string](spec, agentConfig("nodeLabels")...)
+		taints, _ = jsontree.Get[[]string](spec, agentConfig("nodeTaints")...)
 	}
 	return parseLabels(labels), parseTaints(taints)
 }

@@ -31,8 +31,8 @@ var effects = []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEff
 
 // ValidateProfile checks a profile's bootstrap template, which is at path.
 func ValidateProfile(path *field.Path, t v1alpha1.Template) field.ErrorList {
-	if IsKubeadm(t.GroupVersionKind().GroupKind()) && t.APIVersion != kubeadmAPIVersion {
-		return field.ErrorList{field.NotSupported(path.Child("apiVersion"), t.APIVersion, []string{kubeadmAPIVersion})}
+	if IsKubeadm(t.GroupVersionKind().GroupKind()) && !slices.Contains(kubeadmAPIVersions, t.APIVersion) {
+		return field.ErrorList{field.NotSupported(path.Child("apiVersion"), t.APIVersion, kubeadmAPIVersions)}
 	}
 	return nil
 }

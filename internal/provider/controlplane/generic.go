@@ -15,15 +15,36 @@ var generic = kind{
 	overrideFields: []string{machineLabelsField},
 }
 
+// RKE2, k3s and Talos are generic kinds that always run on machines.
+var (
+	rke2  = genericOnMachines(unknownFields)
+	k3s   = genericOnMachines(v1beta1Fields)
+	talos = genericOnMachines(unknownFields)
+)
+
+var rosa = func() kind {
+	k := generic
+	k.bareVersion = true
+	return k
+}()
+
+func genericOnMachines(fields machineFields) kind {
+	k := generic
+	k.onMachines = true
+	k.machineFields = fields
+	return k
+}
+
+const noFieldInContract = "is known to Tenantry only by Cluster API's contract, which has no field for this: remove it"
+
 func validateGeneric(in Input) field.ErrorList {
 	var errs field.ErrorList
 	refuseIf := func(set bool, path *field.Path) {
 		if set {
-			errs = append(errs, cannot(path, in, "is known to Tenantry only by Cluster API's contract, which has no field for this: remove it"))
+			errs = append(errs, cannot(path, in, noFieldInContract))
 		}
 	}
 	refuseIf(overrides.HasScheduling(in.Tenant.Scheduling), tenantPath.Child("scheduling"))
-	refuseIf(len(in.Tenant.Labels) > 0 && in.Profile.MachineType == "", tenantPath.Child("labels"))
 	for _, c := range components(in.Tenant) {
 		refuseIf(len(c.Args) > 0, c.path().Child("args"))
 		refuseIf(len(c.Env) > 0, c.path().Child("env"))

@@ -38,8 +38,12 @@ type Input struct {
 type kind struct {
 	// hosted and onMachines are both false where only the profile can tell.
 	hosted, onMachines bool
-	// apiVersion is the only one whose fields are known, or empty if any will do.
-	apiVersion string
+	// apiVersions are those that a profile may give, or empty if any will do.
+	apiVersions []string
+	// machineFields is zero where the template's own fields tell.
+	machineFields machineFields
+	// bareVersion is true of a kind that refuses a version with a v.
+	bareVersion bool
 	// readyCondition is the condition that the provider writes last in a reconcile.
 	readyCondition string
 	// acceptedCondition is false while the provider cannot write the object that runs the control plane. Most have none.
@@ -69,13 +73,22 @@ var kinds = map[schema.GroupKind]kind{
 	{Group: providerGroup, Kind: "StewardControlPlane"}:   steward,
 	{Group: providerGroup, Kind: "KamajiControlPlane"}:    kamaji,
 	{Group: providerGroup, Kind: "K0smotronControlPlane"}: k0smotron,
+	{Group: providerGroup, Kind: "RKE2ControlPlane"}:      rke2,
+	{Group: providerGroup, Kind: "KThreesControlPlane"}:   k3s,
+	{Group: providerGroup, Kind: "TalosControlPlane"}:     talos,
+	{Group: providerGroup, Kind: "ROSAControlPlane"}:      rosa,
 }
 
 func kindOf(gvk schema.GroupVersionKind) kind {
-	if k, ok := kinds[gvk.GroupKind()]; ok {
-		return k
+	k, isKnown := kinds[gvk.GroupKind()]
+	if !isKnown {
+		return generic
 	}
-	return generic
+	if gvk.Kind == "TalosControlPlane" && gvk.Version == "v1alpha3" {
+		k.machineFields = talosFields
+		k.overrideFields = nil
+	}
+	return k
 }
 
 // OverrideFields returns the fields that a tenant's overrides write, as paths from the object's root.

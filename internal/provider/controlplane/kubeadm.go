@@ -19,7 +19,7 @@ import (
 
 var kubeadm = kind{
 	onMachines:     true,
-	apiVersion:     providerGroup + "/v1beta2",
+	apiVersions:    []string{providerGroup + "/v1beta2", providerGroup + "/v1beta1"},
 	readyCondition: clusterv1.AvailableCondition,
 	countsUpToDate: true,
 	validate:       validateKubeadm,

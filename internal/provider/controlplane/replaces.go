@@ -20,6 +20,7 @@ var inPlace = [][]string{
 	{"spec", "machineTemplate", "spec", "readinessGates"},
 	{"spec", "machineTemplate", "spec", "taints"},
 	{"spec", "machineTemplate", "infrastructureRef", "apiVersion"},
+	{"spec", "infrastructureTemplate", "apiVersion"},
 	{"spec", "machineTemplate", "nodeDeletionTimeout"},
 	{"spec", "machineTemplate", "nodeDrainTimeout"},
 	{"spec", "machineTemplate", "nodeVolumeDetachTimeout"},

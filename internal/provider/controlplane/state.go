@@ -8,11 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
-
-// infrastructureRefs are where the contracts v1beta2 and v1beta1 keep the machine template, under spec.
-var infrastructureRefs = [][]string{{"machineTemplate", "spec", "infrastructureRef"}, {"machineTemplate", "infrastructureRef"}}
 
 // State is how a live control plane stands.
 type State struct {
@@ -20,8 +18,9 @@ type State struct {
 	Replicas *int32
 	// Ready is the number of ready replicas.
 	Ready int32
-	// Version is the version in the spec.
-	Version string
+	// Version is the version in the spec, with its v. BareVersion is true if the spec has it without.
+	Version     string
+	BareVersion bool
 	// Running are the versions that it reports, oldest first, each with a v and a patch number. A managed service
 	// that has reached the version in its spec counts as running exactly that, whichever patch it has applied since.
 	Running []string
@@ -47,12 +46,10 @@ func Read(live *unstructured.Unstructured) State {
 		s.Replicas = &replicas
 	}
 	s.Ready, _ = count(status, "readyReplicas")
-	s.Version, _ = spec["version"].(string)
-	for _, at := range infrastructureRefs {
-		if name, _, _ := unstructured.NestedString(spec, append(slices.Clip(at), "name")...); name != "" {
-			s.MachineTemplate = name
-		}
-	}
+	written, _ := spec["version"].(string)
+	s.Version = version.Normalize(v1alpha1.Version(written))
+	s.BareVersion = written != s.Version
+	s.MachineTemplate, _ = MachineTemplateRef(live)["name"].(string)
 	k := kindOf(live.GroupVersionKind())
 	isManaged := !k.hosted && !k.onMachines && s.MachineTemplate == ""
 	s.Running = running(status, s.Version, isManaged)
@@ -84,7 +81,7 @@ func (s State) pending(k kind, generation int64, status map[string]any) string {
 		return phrase
 	}
 	switch {
-	case condition(status, clusterv1.RollingOutCondition)["status"] == "True":
+	case condition(status, clusterv1.RollingOutCondition)["status"] == "True", condition(status, "MachinesSpecUpToDate")["status"] == "False":
 		return "it is rolling out"
 	case ready["status"] == "False":
 		return "it is not available"
@@ -155,18 +152,6 @@ func condition(status map[string]any, conditionType string) map[string]any {
 func count(fields map[string]any, key string) (int32, bool) {
 	n, ok := fields[key].(int64)
 	return int32(n), ok //nolint:gosec // The contract makes every count an int32.
-}
-
-// MachineTemplateRef returns a control plane's reference to its machine template, in either contract, or nil.
-// It shares the object's memory.
-func MachineTemplateRef(object *unstructured.Unstructured) map[string]any {
-	for _, at := range infrastructureRefs {
-		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, slices.Concat([]string{"spec"}, at)...)
-		if ref, isSet := value.(map[string]any); isSet {
-			return ref
-		}
-	}
-	return nil
 }
 
 // isRefused tells the refusal of a provider's own webhook from a failure that may pass, after which the spec would run.

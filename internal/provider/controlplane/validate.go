@@ -23,8 +23,8 @@ func ValidateProfile(path *field.Path, p v1alpha1.ProfileControlPlane) field.Err
 	var errs field.ErrorList
 	k := kindOf(p.Template.GroupVersionKind())
 	template := path.Child("template")
-	if k.apiVersion != "" && p.Template.APIVersion != k.apiVersion {
-		errs = append(errs, field.NotSupported(template.Child("apiVersion"), p.Template.APIVersion, []string{k.apiVersion}))
+	if len(k.apiVersions) > 0 && !slices.Contains(k.apiVersions, p.Template.APIVersion) {
+		errs = append(errs, field.NotSupported(template.Child("apiVersion"), p.Template.APIVersion, k.apiVersions))
 	}
 	if k.hosted && p.MachineType != "" {
 		errs = append(errs, field.Forbidden(path.Child("machineType"), "a "+p.Template.Kind+" runs as pods, not on machines: remove it"))
@@ -41,9 +41,11 @@ func ValidateProfile(path *field.Path, p v1alpha1.ProfileControlPlane) field.Err
 	if _, set := spec["machineTemplate"]; set && !k.hosted && !OnMachines(p) {
 		errs = append(errs, field.Required(path.Child("machineType"), "the template has a machineTemplate: name one of the machine types"))
 	}
-	for _, at := range infrastructureRefs {
-		if ref, _, _ := unstructured.NestedMap(spec, at...); len(ref) > 0 {
-			errs = append(errs, field.Forbidden(template.Child("spec", at...), "Tenantry fills it in from machineType: leave it empty"))
+	for _, fields := range allMachineFields {
+		// A Talos profile with no machineType may name a template that Tenantry does not build.
+		mayNameOwn := fields == talosFields && p.MachineType == ""
+		if ref, _, _ := unstructured.NestedMap(spec, fields.ref()...); len(ref) > 0 && !mayNameOwn {
+			errs = append(errs, field.Forbidden(template.Child("spec", fields.ref()...), "Tenantry fills it in from machineType: leave it empty"))
 		}
 	}
 	return errs
@@ -54,6 +56,12 @@ func Validate(in Input) field.ErrorList {
 	// What the kind cannot do comes first: it is no use asking for it in allowedOverrides.
 	if errs := kindOf(in.Profile.Template.GroupVersionKind()).validate(in); len(errs) > 0 {
 		return errs
+	}
+	if len(in.Tenant.Labels) > 0 && !hasMachineTemplate(in) && !kindOf(in.Profile.Template.GroupVersionKind()).hosted {
+		return field.ErrorList{cannot(tenantPath.Child("labels"), in, noFieldInContract)}
+	}
+	if in.Tenant.Deletion != (v1alpha1.ControlPlaneDeletion{}) && !hasMachineTemplate(in) {
+		return field.ErrorList{cannot(tenantPath.Child("deletion"), in, "has no field for how machines are deleted: remove it")}
 	}
 	errs := CheckOverrides(in.Tenant, in.Profile.AllowedOverrides)
 	return append(errs, refuseLabels(in, "Tenantry or Cluster API", overrides.Reserved)...)

@@ -131,7 +131,7 @@ var _ = Describe("a profile's control plane", func() {
 		Entry("with machines that no limit would count", profile(other, "v1", "", `{"machineTemplate":{}}`), "c.machineType"),
 		Entry("with a machine template of its own", profile(kubeadm, "v1beta2", "", `{"machineTemplate":{"spec":{"infrastructureRef":{"name":"a"}}}}`),
 			"c.template.spec.machineTemplate.spec.infrastructureRef"),
-		Entry("with kubeadm's old fields", profile(kubeadm, "v1beta1", "", ``), "c.template.apiVersion"),
+		Entry("with an unknown version of kubeadm's", profile(kubeadm, "v1alpha4", "", ``), "c.template.apiVersion"),
 		Entry("with a spec that is no object", profile(kubeadm, "v1beta2", "", `[]`), "c.template.spec"),
 	)
 

@@ -46,6 +46,8 @@ func Scan(objects []*unstructured.Unstructured, values []string) Rendered {
 	found := sets.New[stringField]()
 	for _, object := range objects {
 		_, hasMachines, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "machineTemplate")
+		_, isTalos, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "infrastructureTemplate")
+		hasMachines = hasMachines || isTalos
 		isBootstrap := object.GroupVersionKind().Group == bootstrapv1.GroupVersion.Group
 		for key, tree := range object.Object {
 			if key != "metadata" {

@@ -67,7 +67,7 @@ spec:
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
-metadata: {name: shop}
+metadata: {name: shop, labels: {cni: once}}
 spec:
   clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}}
   topology:
@@ -81,7 +81,7 @@ spec:
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
-metadata: {name: bank}
+metadata: {name: bank, labels: {cni: once, tier: gold}}
 spec:
   clusterNetwork: {pods: {cidrBlocks: [10.2.0.0/16]}}
   topology:

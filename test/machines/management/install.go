@@ -43,6 +43,7 @@ func (c Cluster) Install(ctx context.Context) {
 	defer os.RemoveAll(dir)
 
 	config := &clusterctl.E2EConfig{Providers: []clusterctl.ProviderConfig{c.loadRelease(ctx, filepath.Join(dir, "dist"))}}
+	config.Variables = map[string]string{"CLUSTER_TOPOLOGY": "true"}
 	for _, p := range providers {
 		config.Providers = append(config.Providers, c.loadProvider(ctx, p))
 	}

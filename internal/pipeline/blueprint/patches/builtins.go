@@ -17,8 +17,8 @@ type Builtins struct {
 	// Version is that of the control plane or the pool that is being built.
 	Version string
 	Network clusterv1.ClusterNetwork
-	// ControlPlane is whether the target is the control plane or its machine template.
-	ControlPlane bool
+	// ControlPlane is its name, for the control plane and its machine template.
+	ControlPlane string
 	// Pool, MachineDeployment and MachineType are set for the templates of a pool.
 	Pool, MachineDeployment, MachineType string
 	// MachineTemplate is the name of the machine template, for a bootstrap template or a control plane.
@@ -50,8 +50,8 @@ func (b Builtins) tree() object {
 	}
 
 	tree := object{"cluster": cluster}
-	if b.ControlPlane {
-		controlPlane := object{"name": b.Cluster, "version": b.Version}
+	if b.ControlPlane != "" {
+		controlPlane := object{"name": b.ControlPlane, "version": b.Version}
 		if b.MachineTemplate != "" {
 			controlPlane["machineTemplate"] = object{"infrastructureRef": object{"name": b.MachineTemplate}}
 		}
@@ -74,7 +74,7 @@ func hasBuiltin(path []string, target v1.PatchTarget) bool {
 		return true
 	}
 	blocks := clusterv1.NetworkRanges{CIDRBlocks: []string{"a"}}
-	all := Builtins{ControlPlane: true, Pool: "a", Network: clusterv1.ClusterNetwork{ServiceDomain: "a", Pods: blocks, Services: blocks}}
+	all := Builtins{ControlPlane: "a", Pool: "a", Network: clusterv1.ClusterNetwork{ServiceDomain: "a", Pods: blocks, Services: blocks}}
 	// A machine template's name is a hash of its content, so its own patches cannot read it.
 	ownBuiltins := map[v1.PatchTarget]string{v1.PatchTargetMachine: "machineDeployment", v1.PatchTargetControlPlaneMachine: "controlPlane"}[target]
 	if !slices.Contains(path, ownBuiltins) {

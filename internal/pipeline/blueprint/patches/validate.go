@@ -143,7 +143,7 @@ func (v *Validator) try(template *gotemplate.Template, target v1.PatchTarget) ([
 	if budget.Exceeded() != nil {
 		return nil, nil // It has been reported.
 	}
-	builtins := Builtins{Cluster: "a", Namespace: "a", Profile: "a", Version: "v1.0.0", ControlPlane: true, Pool: "a", MachineDeployment: "a", MachineType: "a"}
+	builtins := Builtins{Cluster: "a", Namespace: "a", Profile: "a", Version: "v1.0.0", ControlPlane: "a", Pool: "a", MachineDeployment: "a", MachineType: "a"}
 	output, _ := template.JSON(Variables{Params: v.Defaults, Builtins: builtins}.data(), budget)
 	return output, budget.Exceeded()
 }

@@ -1,0 +1,12 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: shop, namespace: team-a, labels: {cni: calico}}
+spec:
+  clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}}
+  topology:
+    classRef: {name: named, namespace: platform}
+    version: v1.35.0
+    controlPlane: {replicas: 1}
+    workers:
+      machineDeployments:
+      - {name: web, class: small, replicas: 1}

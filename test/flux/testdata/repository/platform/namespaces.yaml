@@ -1,0 +1,5 @@
+{apiVersion: v1, kind: Namespace, metadata: {name: platform}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: team-a}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: team-b}}
