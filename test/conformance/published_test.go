@@ -53,7 +53,8 @@ var _ = Describe("A published ClusterClass", Label("classes", "published"), func
 		Entry(nil, "turtles-docker-rke2"),
 		Entry(nil, "turtles-gcp-kubeadm"),
 		Entry(nil, "turtles-vsphere-kubeadm"),
-		Entry(nil, "turtles-vsphere-rke2"),
+		// With no product key a patch prints nothing, and only Tenantry builds the cluster.
+		Entry(nil, "turtles-vsphere-rke2", "      value: eth0\n", "      value: eth0\n    - {name: productKey, value: key}\n"),
 		// As it is published, the API server refuses its empty list of files from either builder.
 		Entry(nil, "vsphere-supervisor", "/spec/template/spec/files\n        value: []", "/spec/template/spec/files\n        value: [{path: /etc/a, content: a}]"),
 	)

@@ -98,10 +98,8 @@ var _ = Describe("a cluster that was adopted from a ClusterClass", Label("adopti
 		}
 
 		By("naming the field for which the class would replace machines")
-		small := profile.Spec.MachineTypes[1].DeepCopy()
-		Expect(small.Name).To(Equal("small"))
 		before, stopWatching := machinesNow(ctx, tenant), watchNamedTemplates(ctx, tenant)
-		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) { fixtures.BootTime(small.Name, "50ms")(&p.Spec) })).To(Succeed())
+		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) { fixtures.BootTime("small", "50ms")(&p.Spec) })).To(Succeed())
 		Eventually(func() int { return machinesNow(ctx, tenant).Intersection(before).Len() }).Should(Equal(1))
 		Eventually(attach).WithArguments("--yes").Should(And(HaveField("Code", 2), HaveField("Err", ContainSubstring("startupDuration"))))
 		awaitReady(ctx, tenant)
@@ -119,6 +117,10 @@ var _ = Describe("a cluster that was adopted from a ClusterClass", Label("adopti
 		By("going back")
 		before, log := machinesNow(ctx, tenant), machineLog(ctx, admin, tenant.Namespace)
 		Eventually(attach).WithArguments("--dry-run").Should(HaveField("Code", 0))
+		// The record of an interrupted run is out of date by now.
+		Expect(fixtures.Edit(ctx, admin, fixtures.ClusterFor(tenant), func(c *clusterv1.Cluster) {
+			c.Annotations[tenancyv1.AttachingAnnotation] = c.Annotations[tenancyv1.TopologyAnnotation]
+		})).To(Succeed())
 		Expect(attach("--yes")).To(HaveField("Code", 0))
 		Consistently(log, "10s").Should(BeEmpty())
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))

@@ -57,14 +57,14 @@ var _ = DescribeTable("The manual's migration from ClusterClass moves a fleet wi
 			Expect(admin.List(ctx, list)).To(Succeed())
 			for _, object := range list.Items {
 				if object.DeletionTimestamp == nil {
-					found[kind+" "+object.Name] = object.UID
+					found[kind+" "+object.Namespace+"/"+object.Name] = object.UID
 				}
 			}
 		}
 		return found
 	}
 	moving := []*tenancyv1.TenantCluster{
-		fixtures.Tenant("team-a", "shop", "").Build(), fixtures.Tenant("team-b", "bank", "").Build(), fixtures.Tenant("team-a", "blog", "").Build(),
+		fixtures.Tenant("team-a", "shop", "").Build(), fixtures.Tenant("team-b", "bank", "").Build(), fixtures.Tenant("team-b", "shop", "").Build(),
 	}
 	staying := fixtures.Tenant("team-b", "manual", "").Build()
 
@@ -122,7 +122,7 @@ var _ = DescribeTable("The manual's migration from ClusterClass moves a fleet wi
 	By("taking one cluster back")
 	Expect(follow("attach shop -n team-a --dry-run")).Error().NotTo(HaveOccurred())
 	Expect(follow("attach shop -n team-a --yes")).Error().NotTo(HaveOccurred())
-	shell("git commit --allow-empty -m again && git push")
+	shell("git rm fleet/clusters/team-a/shop.yaml && git commit -m back && git push")
 	awaitApplied(sync())
 	Consistently(uids, "10s").Should(Equal(before))
 	Expect(fixtures.Live(ctx, admin, fixtures.ClusterFor(moving[0]))()).To(HaveField("Spec.Topology.ClassRef.Name", "named"))

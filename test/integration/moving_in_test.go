@@ -25,7 +25,7 @@ var _ = Describe("What a cluster had under a ClusterClass", Label("adoption"), f
 		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) { spec.AllowedClusterMetadata = []string{"cni"} }))
 		tenant := s.running(s.tenant("shop").Pool("web", 1))
 		before := s.machineSpecs()
-		Expect(s.patch(tenant, "spec: {clusterMetadata: {labels: {tier: gold}}}")).To(refused("allowedClusterMetadata"))
+		Expect(s.patch(tenant, "spec: {clusterMetadata: {labels: {tier: gold}}}")).To(beRefusedSaying("allowedClusterMetadata"))
 		Expect(s.patch(tenant, "spec: {clusterMetadata: {labels: {cni: calico}}}")).To(Succeed())
 		Eventually(s.cluster(tenant)).Should(HaveField("Labels", HaveKeyWithValue("cni", "calico")))
 		Expect(s.patch(fixtures.ClusterFor(tenant), "metadata: {labels: {cni: other}}")).To(Succeed())
@@ -84,7 +84,7 @@ var _ = Describe("What a cluster had under a ClusterClass", Label("adoption"), f
 			}}, client.DryRunAll)
 		}
 		allow(clusterv1.GroupVersion.Group, "machines", "create")
-		Eventually(createMachine).Should(refused(tenancyv1.VerbManageMachines))
+		Eventually(createMachine).Should(beRefusedSaying(tenancyv1.VerbManageMachines))
 		allow(controlplanev1.GroupVersion.Group, "kubeadmcontrolplanes/status", "patch")
 		Eventually(createMachine).Should(Succeed())
 	})

@@ -29,37 +29,56 @@ func (j *Job) Attach(ctx context.Context) (Plan, error) {
 		return Plan{}, err
 	}
 	cluster := observed.Cluster
-	record, err := clusterclass.ReadTopology(cluster, v1.AttachingAnnotation)
-	if err != nil || (record == nil && cluster.Spec.Topology.IsDefined()) {
-		return Plan{}, err
-	}
-	isBegun := record != nil
-	if !isBegun {
-		if record, err = j.topologyNow(ctx, observed); err != nil {
-			return Plan{}, fmt.Errorf("nothing is changed, because %w", err)
+	finish := Step{"Remove Cluster API's annotation, and wait for the topology controller", j.finishAttaching}
+	if cluster.Spec.Topology.IsDefined() {
+		if metav1.HasAnnotation(cluster.ObjectMeta, v1.AttachingAnnotation) {
+			return Plan{Steps: []Step{finish}}, nil
 		}
+		return Plan{}, nil
 	}
-
-	steps := []Step{
+	// A run that was interrupted is checked anew, since the cluster may have changed.
+	record, err := j.topologyNow(ctx, observed)
+	if err != nil {
+		return Plan{}, fmt.Errorf("nothing is changed, because %w", err)
+	}
+	warnings, err := j.whatEnds(ctx, observed)
+	return Plan{Warnings: warnings, Steps: []Step{
 		{"Note on the Cluster the topology that it is to get", func(ctx context.Context) error { return j.markAttaching(ctx, record) }},
 		{"Delete the TenantCluster, and keep the cluster", j.orphan},
 		{"Give its objects the class's labels, and Tenantry's fields to the topology controller", func(ctx context.Context) error { return j.handOver(ctx, record) }},
 		{"Set spec.topology, which Cluster API allows with an annotation", func(ctx context.Context) error { return j.setTopology(ctx, j.Client, record) }},
-		{"Remove that annotation, and wait for the topology controller", j.finishAttaching},
+		finish,
+	}}, err
+}
+
+// whatEnds names what Tenantry does for the cluster, and a class does not.
+func (j *Job) whatEnds(ctx context.Context, observed *snapshot.Observed) ([]string, error) {
+	tenant, err := j.adopter(ctx, observed)
+	if tenant == nil {
+		return nil, err
 	}
-	switch {
-	case cluster.Spec.Topology.IsDefined():
-		steps = steps[4:]
-	case isBegun:
-		steps = steps[1:]
+	profile, err := observe.Get[v1.TenantProfile](ctx, j.Client, "", tenant.Spec.Profile)
+	if profile == nil {
+		return nil, err
 	}
-	return Plan{Steps: steps}, nil
+	var warnings []string
+	if slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
+		warnings = append(warnings, "autoscaling: an autoscaler that Tenantry runs is deleted. To keep one, save the output of tenantry autoscaler manifest first")
+	}
+	if len(profile.Spec.Addons) > 0 {
+		warnings = append(warnings, "add-ons: the profile's stay installed, and are no longer updated")
+	}
+	return warnings, nil
 }
 
 // topologyNow returns the topology under which the class would leave the cluster as it is.
 func (j *Job) topologyNow(ctx context.Context, observed *snapshot.Observed) (*clusterclass.TopologyRecord, error) {
 	cluster := observed.Cluster
-	recorded, err := clusterclass.ReadTopology(cluster, v1.TopologyAnnotation)
+	// That of an interrupted run has the params of a TenantCluster that may be gone.
+	recorded, err := clusterclass.ReadTopology(cluster, v1.AttachingAnnotation)
+	if recorded == nil && err == nil {
+		recorded, err = clusterclass.ReadTopology(cluster, v1.TopologyAnnotation)
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/clusterclass"
@@ -105,5 +107,18 @@ func (j *Job) unpause(ctx context.Context) error {
 	return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
 		cluster.Spec.Paused = nil
 		return nil
+	})
+}
+
+// removeTopologyCondition takes away what no controller updates any more. The condition Available would quote it for good.
+func (j *Job) removeTopologyCondition(ctx context.Context) error {
+	return retry.RetryOnConflict(onConflict, func() error {
+		cluster := j.emptyCluster()
+		if err := j.Client.Get(ctx, j.Key, cluster); err != nil || !conditions.Has(cluster, clusterv1.ClusterTopologyReconciledCondition) {
+			return err
+		}
+		before := cluster.DeepCopy()
+		conditions.Delete(cluster, clusterv1.ClusterTopologyReconciledCondition)
+		return j.Client.Status().Patch(ctx, cluster, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 	})
 }

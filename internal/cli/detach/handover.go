@@ -110,21 +110,20 @@ func (j *Job) handOverObject(ctx context.Context, key snapshot.Key, added labels
 	return nil
 }
 
-// asTopologysFields gives the class the fields that Tenantry has applied. One that both owned would outlast its removal from the class.
+// asTopologysFields gives the class the fields that Tenantry has applied. One that both owned would outlast its removal from
+// the class. The class loses those that it had before: it would remove any that it has dropped since, and so replace machines.
 func asTopologysFields(entries []metav1.ManagedFieldsEntry) []metav1.ManagedFieldsEntry {
-	if !slices.ContainsFunc(entries, snapshot.IsOurApply) {
-		return entries
-	}
 	entries = slices.DeleteFunc(entries, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == topologyManager })
-	entries[slices.IndexFunc(entries, snapshot.IsOurApply)].Manager = topologyManager
+	if ours := slices.IndexFunc(entries, snapshot.IsOurApply); ours >= 0 {
+		entries[ours].Manager = topologyManager
+	}
 	return entries
 }
 
+// removeTenantrysMetadata leaves the labels that claim a unique value, which the cluster goes on using.
 func removeTenantrysMetadata(object metav1.Object) {
 	without := func(entries map[string]string) map[string]string {
-		maps.DeleteFunc(entries, func(key, _ string) bool {
-			return strings.HasPrefix(key, v1.GroupVersion.Group+"/") || strings.HasPrefix(key, v1.UniqueLabelPrefix)
-		})
+		maps.DeleteFunc(entries, func(key, _ string) bool { return strings.HasPrefix(key, v1.GroupVersion.Group+"/") })
 		return entries
 	}
 	object.SetLabels(without(object.GetLabels()))

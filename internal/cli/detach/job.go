@@ -22,6 +22,8 @@ import (
 // pollInterval is how often a step looks whether Cluster API has caught up.
 const pollInterval = time.Second
 
+var onConflict = wait.Backoff{Steps: 20, Duration: 50 * time.Millisecond, Jitter: 1}
+
 // Job is the detaching or attaching of one Cluster.
 type Job struct {
 	Client client.Client
@@ -71,7 +73,7 @@ func (j *Job) read(ctx context.Context) (*snapshot.Observed, error) {
 
 // edit reads an object, and patches it if the change makes a difference. The patch fails if another write came between.
 func edit[T client.Object](ctx context.Context, c client.Client, object T, change func(T) error) error {
-	return retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: 50 * time.Millisecond, Jitter: 1}, func() error {
+	return retry.RetryOnConflict(onConflict, func() error {
 		// Reading into a used object would keep the fields that have been removed since.
 		live := reflect.New(reflect.TypeOf(object).Elem()).Interface().(T)
 		live.GetObjectKind().SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())

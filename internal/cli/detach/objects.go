@@ -44,6 +44,9 @@ func (j *Job) releaseObjects(ctx context.Context) error {
 	if err := j.removeFinalizers(ctx); err != nil {
 		return err
 	}
+	if err := j.removeTopologyCondition(ctx); err != nil {
+		return fmt.Errorf("removing the Cluster's condition TopologyReconciled: %w", err)
+	}
 	return j.editCluster(ctx, func(cluster *clusterv1.Cluster) error {
 		delete(cluster.Annotations, v1.DetachingAnnotation)
 		return nil

@@ -73,7 +73,12 @@ func (f *Fleet) Convert(ctx context.Context, key client.ObjectKey) (*Conversion,
 	if err != nil {
 		return nil, fmt.Errorf("the Cluster %s: %w", key, err)
 	}
-	c.add(clusterclass.Tracked(running))
+	tracked := clusterclass.Tracked(running)
+	// Only detach takes a tool's tracking off, and a cluster with no class is adopted as soon as its TenantCluster is applied.
+	if f.SharesProfiles && !running.Cluster.Spec.Topology.IsDefined() {
+		tracked = clusterclass.Report{Differences: tracked.Warnings}
+	}
+	c.add(tracked)
 	return c, nil
 }
 
@@ -164,6 +169,11 @@ func (f *Fleet) readClass(ctx context.Context, key client.ObjectKey) (*fleetClas
 	profile, report := clusterclass.FleetProfile(ctx, c.Class, name)
 	f.OfferVersions(profile, clusterclass.VersionsOf(c.Clusters)...)
 	c.profile = profile
+	if hasNamesake, err := haveNamesake(ctx, f.Reader, c.Clusters); err != nil {
+		return nil, err
+	} else if hasNamesake {
+		profile.Spec.ClusterNames = v1.ClusterNamesPerNamespace
+	}
 	// A profile that is named is imported apart, and what differs in its class is reported then.
 	if f.Profile == "" {
 		c.converted = report

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -56,6 +57,23 @@ func clustersOf(ctx context.Context, reader client.Reader, class client.ObjectKe
 		}
 	}
 	return clusters, nil
+}
+
+// haveNamesake reports whether another namespace has a Cluster with the name and the infrastructure kind of one of these.
+func haveNamesake(ctx context.Context, reader client.Reader, clusters []*clusterv1.Cluster) (bool, error) {
+	all := &clusterv1.ClusterList{}
+	if err := reader.List(ctx, all); err != nil && !apierrors.IsForbidden(err) {
+		return false, fmt.Errorf("listing Clusters: %w", err)
+	}
+	counts := map[[2]string]int{}
+	kinds := map[client.ObjectKey]string{}
+	for _, cluster := range all.Items {
+		counts[[2]string{cluster.Name, cluster.Spec.InfrastructureRef.Kind}]++
+		kinds[client.ObjectKeyFromObject(&cluster)] = cluster.Spec.InfrastructureRef.Kind
+	}
+	return slices.ContainsFunc(clusters, func(cluster *clusterv1.Cluster) bool {
+		return counts[[2]string{cluster.Name, kinds[client.ObjectKeyFromObject(cluster)]}] > 1
+	}), nil
 }
 
 // namespacesOfClass are those that have a class of this name, as far as the user may see.

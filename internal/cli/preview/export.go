@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -102,6 +103,10 @@ func plain(object render.Object, keepsBuiltFor bool) *unstructured.Unstructured 
 		if len(entries) > 0 {
 			_ = unstructured.SetNestedStringMap(out.Object, entries, "metadata", part) // The metadata is a map.
 		}
+	}
+	// With that label alone, a TenantCluster of its name would take the Cluster for its own, and could delete it.
+	if keepsBuiltFor {
+		out.SetAnnotations(labels.Merge(out.GetAnnotations(), labels.Set{v1.OrphanedAnnotation: "true"}))
 	}
 	// A size that someone has set by hand is part of the cluster. The autoscaler's is not.
 	if t := object.Group; t != nil && t.Live != nil && t.Bounds == nil && !t.Hosted {

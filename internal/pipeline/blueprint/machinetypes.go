@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -46,7 +47,16 @@ func controlPlaneMachineType(profile *v1.TenantProfileSpec, tenant *v1.TenantClu
 	case !slices.Contains(profile.ControlPlane.AllowedOverrides, v1.AllowMachineType):
 		return nil, field.ErrorList{field.Forbidden(path, "the profile does not have machineType in controlPlane.allowedOverrides: remove it, or ask for it")}
 	}
-	return machineType(path, profile, cmp.Or(chosen, profile.ControlPlane.MachineType), v1.MachineTypeUseControlPlane)
+	found, errs := machineType(path, profile, cmp.Or(chosen, profile.ControlPlane.MachineType), v1.MachineTypeUseControlPlane)
+	if len(errs) > 0 && chosen == "" && len(profile.MachineTypes) > 0 && namesOwnTemplate(profile.ControlPlane) {
+		return &profile.MachineTypes[0], nil // Nothing is built from it. The machines count as it does.
+	}
+	return found, errs
+}
+
+func namesOwnTemplate(p v1.ProfileControlPlane) bool {
+	in := controlplane.Input{Profile: p}
+	return json.Unmarshal(p.Template.Spec.Raw, &in.Spec) == nil && controlplane.NamesOwnTemplate(in)
 }
 
 // machineType finds a type that has the use. An empty name gives the first.

@@ -18,11 +18,12 @@ const (
 	// These two are Cluster API's contracts.
 	v1beta2Fields
 	v1beta1Fields
-	// talosFields are the reference alone.
+	// These two are the reference alone, as Talos and the first versions of k3s and RKE2 have it.
 	talosFields
+	oldRKE2Fields
 )
 
-var allMachineFields = []machineFields{v1beta2Fields, v1beta1Fields, talosFields}
+var allMachineFields = []machineFields{v1beta2Fields, v1beta1Fields, talosFields, oldRKE2Fields}
 
 // ref is the path to the machine template's reference, below spec.
 func (f machineFields) ref() []string {
@@ -31,6 +32,8 @@ func (f machineFields) ref() []string {
 		return []string{"machineTemplate", "infrastructureRef"}
 	case talosFields:
 		return []string{"infrastructureTemplate"}
+	case oldRKE2Fields:
+		return []string{"infrastructureRef"}
 	}
 	return []string{"machineTemplate", "spec", "infrastructureRef"}
 }
@@ -48,13 +51,15 @@ func machineFieldsOf(in Input) machineFields {
 
 // hasMachineTemplate reports whether the spec has a place for its Machines' labels and timeouts.
 func hasMachineTemplate(in Input) bool {
-	return OnMachines(in.Profile) && machineFieldsOf(in) != talosFields
+	return OnMachines(in.Profile) && machineFieldsOf(in) != talosFields && !NamesOwnTemplate(in)
 }
 
 // NamesOwnTemplate reports whether the profile's template refers to a machine template that Tenantry does not build.
 func NamesOwnTemplate(in Input) bool {
-	name, _, _ := unstructured.NestedString(in.Spec, append(talosFields.ref(), "name")...)
-	return name != "" && machineFieldsOf(in) == talosFields
+	return in.Profile.MachineType == "" && slices.ContainsFunc([]machineFields{talosFields, oldRKE2Fields}, func(fields machineFields) bool {
+		name, _, _ := unstructured.NestedString(in.Spec, append(fields.ref(), "name")...)
+		return name != ""
+	})
 }
 
 func setMachineTemplate(spec map[string]any, in Input) error {

@@ -42,8 +42,8 @@ func ValidateProfile(path *field.Path, p v1alpha1.ProfileControlPlane) field.Err
 		errs = append(errs, field.Required(path.Child("machineType"), "the template has a machineTemplate: name one of the machine types"))
 	}
 	for _, fields := range allMachineFields {
-		// A Talos profile with no machineType may name a template that Tenantry does not build.
-		mayNameOwn := fields == talosFields && p.MachineType == ""
+		// Tenantry fills in RKE2's old reference never, and Talos's only from a machineType.
+		mayNameOwn := fields == oldRKE2Fields || (fields == talosFields && p.MachineType == "")
 		if ref, _, _ := unstructured.NestedMap(spec, fields.ref()...); len(ref) > 0 && !mayNameOwn {
 			errs = append(errs, field.Forbidden(template.Child("spec", fields.ref()...), "Tenantry fills it in from machineType: leave it empty"))
 		}

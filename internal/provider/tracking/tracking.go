@@ -21,6 +21,8 @@ var keyPrefixes = []string{
 // instanceLabel is what Argo CD tracks by, unless it is told to use an annotation. Helm charts set it too.
 const instanceLabel = "app.kubernetes.io/instance"
 
+const argoTrackingID = "argocd.argoproj.io/tracking-id"
+
 // IsKey reports whether a label or an annotation is one by which a tool tracks objects.
 func IsKey(key string) bool {
 	return key == instanceLabel || slices.ContainsFunc(keyPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
@@ -43,7 +45,7 @@ type Tool struct {
 var tools = []Tool{
 	{
 		Name: "Argo CD", managers: []string{"argocd-controller", "argocd-application-controller", "argocd-server"},
-		keys:   []string{"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", instanceLabel},
+		keys:   []string{argoTrackingID, "argocd.argoproj.io/instance", instanceLabel},
 		Advice: "turn off the Application's automated sync, or delete the Application without cascading",
 	},
 	{
@@ -86,6 +88,10 @@ func Release(object metav1.Object) {
 			continue
 		}
 		for _, key := range tool.keys {
+			// Where Argo CD tracks by annotation, the label is a chart's, and may select add-ons.
+			if key == instanceLabel && object.GetAnnotations()[argoTrackingID] != "" {
+				continue
+			}
 			delete(objectLabels, key)
 			delete(annotations, key)
 		}

@@ -35,3 +35,10 @@ func TestReleaseKeepsTheUsersLabels(t *testing.T) {
 		g.Expect(object.Labels).To(Equal(map[string]string{"team": "a"}))
 	}
 }
+
+func TestReleaseKeepsAChartsLabel(t *testing.T) {
+	object := appliedBy("argocd-controller", "app.kubernetes.io/instance")
+	metav1.SetMetaDataAnnotation(object, "argocd.argoproj.io/tracking-id", "fleet")
+	tracking.Release(object)
+	NewWithT(t).Expect(object).To(And(HaveField("Labels", HaveKey("app.kubernetes.io/instance")), HaveField("Annotations", BeEmpty())))
+}

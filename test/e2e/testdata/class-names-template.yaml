@@ -2,7 +2,8 @@
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: DevClusterTemplate
 metadata: {name: named}
-spec: {template: {spec: {backend: {inMemory: {}}}}}
+# The in-memory backend panics on a DevCluster that has no annotation, as an exported one would be.
+spec: {template: {metadata: {annotations: {example.com/owner: platform}}, spec: {backend: {inMemory: {}}}}}
 ---
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlaneTemplate

@@ -1,6 +1,6 @@
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
-metadata: {name: blog, namespace: team-a, labels: {owner: web}}
+metadata: {name: shop, namespace: team-b, labels: {owner: web}}
 spec:
   clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}}
   topology:
