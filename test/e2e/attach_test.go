@@ -124,7 +124,7 @@ var _ = Describe("a cluster that was adopted from a ClusterClass", Label("adopti
 		Expect(attach("--yes")).To(HaveField("Code", 0))
 		Consistently(log, "10s").Should(BeEmpty())
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))
-		Expect(fixtures.Live(ctx, admin, tenant)()).Error().To(MatchError(ContainSubstring("not found")))
+		Expect(admin.Get(ctx, client.ObjectKeyFromObject(tenant), tenant.DeepCopy())).To(MatchError(ContainSubstring("not found")))
 		Expect(fixtures.Live(ctx, admin, fixtures.ClusterFor(tenant))()).To(And(
 			fixtures.HaveCondition(clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionTrue),
 			HaveField("Annotations", Not(HaveKey(clusterv1.ClusterTopologyUnsafeUpdateClassNameAnnotation)))))
