@@ -39,7 +39,7 @@ var _ = Describe("What a cluster had under a ClusterClass", Label("adoption"), f
 		const hook = clusterv1.BeforeClusterUpgradeHookAnnotationPrefix + "/backup"
 		s := newScene(ctx, fixtures.Profile())
 		tenant := s.running(s.tenant("shop").Pool("web", 1))
-		annotate(ctx, fixtures.ClusterFor(tenant), hook, "true")
+		Expect(s.patch(fixtures.ClusterFor(tenant), "metadata: {annotations: {"+hook+": backup}}")).To(Succeed())
 		Eventually(s.cluster(tenant)).Should(HaveField("Annotations", HaveKey(hook)))
 		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) {
 			spec.Version = "v1.36.0"
