@@ -76,6 +76,24 @@ spec:
             iamInstanceProfile: nodes.cluster-api-provider-aws.sigs.k8s.io
             rootVolume: {size: 40, type: gp3, encrypted: true}
             instanceMetadataOptions: {httpTokens: required}
+  # A managed node group. It needs the provider's feature gate MachinePool, and the IAM role that clusterawsadm makes with
+  # eks.managedMachinePool. A pool's autoscaling becomes the group's bounds, for a cluster-autoscaler with its aws provider
+  # that runs in the cluster. EKS cannot change a group's instance type, disk or subnets: rename the pool.
+  - name: managed
+    capacity: {cpu: "2", memory: 8Gi}
+    machinePool: {cloudAutoscaling: true, noBootstrap: true}
+    template:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: AWSManagedMachinePool
+      spec:
+        eksNodegroupName: $(pool.name)
+        instanceType: m6i.large
+        amiType: AL2023_x86_64_STANDARD
+        diskSize: 40
+        labels: $(pool.labels)
+        taints: $(pool.taints)
+        scaling: {minSize: $(pool.min), maxSize: $(pool.max)}
+        updateConfig: {maxUnavailable: 1}
   poolDefaults:
     # Without a bound, one disruption budget that cannot be met stops a rollout for ever.
     deletion: {nodeDrainTimeoutSeconds: 1800, nodeVolumeDetachTimeoutSeconds: 600}

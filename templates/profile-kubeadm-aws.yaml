@@ -120,6 +120,24 @@ spec:
             iamInstanceProfile: nodes.cluster-api-provider-aws.sigs.k8s.io
             rootVolume: {size: 40, type: gp3, encrypted: true}
             instanceMetadataOptions: {httpTokens: required}
+  # An auto scaling group. It needs the provider's feature gate MachinePool, and MachinePoolMachines for cluster-autoscaler
+  # to scale it down.
+  - name: group
+    capacity: {cpu: "2", memory: 8Gi}
+    machinePool: {}
+    template:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: AWSMachinePool
+      spec:
+        minSize: $(pool.min)
+        maxSize: $(pool.max)
+        # A new instance starts before an old one goes. The warm-up must stay below machinePool.settleSeconds.
+        refreshPreferences: {minHealthyPercentage: 100, maxHealthyPercentage: 110, instanceWarmup: 180}
+        awsLaunchTemplate:
+          instanceType: m6i.large
+          iamInstanceProfile: nodes.cluster-api-provider-aws.sigs.k8s.io
+          rootVolume: {size: 40, type: gp3, encrypted: true}
+          instanceMetadataOptions: {httpTokens: required}
   # Only the control plane may have this type's IAM role.
   - name: control-plane
     use: ControlPlane

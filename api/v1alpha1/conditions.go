@@ -78,6 +78,7 @@ const (
 	ReasonAutoscalerStopping    = "AutoscalerStopping"
 	ReasonAutoscalerStopped     = "AutoscalerStopped"
 	ReasonAutoscalerNotManaged  = "AutoscalerNotManaged"
+	ReasonTemplateNotServed     = "TemplateNotServed"
 	ReasonNoAutoscalerImage     = "NoAutoscalerImage"
 	ReasonOnlyByShape           = "OnlyByShape"
 	ReasonOutsideBounds         = "OutsideBounds"

@@ -19,9 +19,13 @@ type MachineType struct {
 	// +kubebuilder:validation:MaxProperties=16
 	Capacity corev1.ResourceList `json:"capacity,omitempty"`
 
-	// template is the infrastructure machine template to build.
+	// template is the infrastructure machine template to build. With machinePool, it is the provider's pool object.
 	// +required
 	Template Template `json:"template"`
+
+	// machinePool makes each pool of this type one MachinePool, in place of a MachineDeployment in each failure domain.
+	// +optional
+	MachinePool *MachinePoolSettings `json:"machinePool,omitempty"`
 
 	// use restricts the type to Workers or to the ControlPlane. Omitted, both may use it.
 	// +optional
@@ -62,6 +66,30 @@ type MachineType struct {
 	// +optional
 	// +kubebuilder:validation:Enum=amd64;arm64;ppc64le;s390x
 	Architecture string `json:"architecture,omitempty"`
+}
+
+// MachinePoolSettings describe a provider's kind of MachinePool.
+type MachinePoolSettings struct {
+	// cloudAutoscaling leaves a pool's autoscaling to the cloud. The pool then counts as its max toward limits and quotas.
+	// The template must pass on $(pool.max) or $(pool.autoscaling.max).
+	// +optional
+	CloudAutoscaling bool `json:"cloudAutoscaling,omitempty"`
+
+	// noBootstrap is for a managed service that joins its own Nodes, such as AKS and GKE.
+	// +optional
+	NoBootstrap bool `json:"noBootstrap,omitempty"`
+
+	// minReplicas is the smallest size that the provider accepts. Hibernation stops there.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MinReplicas int32 `json:"minReplicas,omitempty"`
+
+	// settleSeconds is how long a changed pool must be ready, with the same Nodes, before it counts as rolled out. It must
+	// be longer than the pauses in the cloud's own rollout. Omitted, it is 360.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=3000
+	SettleSeconds int32 `json:"settleSeconds,omitempty"`
 }
 
 // MachineTypeUse says which machines may be of a type.

@@ -30,11 +30,13 @@ type Pool struct {
 	// +kubebuilder:validation:Minimum=0
 	Replicas *int32 `json:"replicas,omitempty"`
 
-	// autoscaling leaves the count to cluster-autoscaler, within these bounds over all failure domains.
+	// autoscaling leaves the count to cluster-autoscaler, or to the cloud if the machine type says so, within these
+	// bounds over all failure domains.
 	// +optional
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
 
-	// failureDomains get one MachineDeployment each. Counts are split evenly, in name order. They cannot be changed.
+	// failureDomains get one MachineDeployment each, with the counts split evenly in name order. A MachinePool spans them
+	// all. They cannot be changed.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=10
@@ -54,6 +56,12 @@ type Pool struct {
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=63
 	MachineDeployments []string `json:"machineDeployments,omitempty"`
+
+	// machinePool is the existing MachinePool that an adoption takes over as this pool.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	MachinePool string `json:"machinePool,omitempty"`
 
 	// version pins the pool to a version older than the control plane's.
 	// +optional

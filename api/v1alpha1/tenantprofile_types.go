@@ -115,9 +115,9 @@ type TenantProfileSpec struct {
 	// +required
 	ControlPlane ProfileControlPlane `json:"controlPlane"`
 
-	// bootstrap is the bootstrap config template of every pool whose machine type has none.
-	// +required
-	Bootstrap TemplateHolder `json:"bootstrap"`
+	// bootstrap is the bootstrap config template of every pool whose machine type has none, and needs one.
+	// +optional
+	Bootstrap TemplateHolder `json:"bootstrap,omitempty,omitzero"`
 
 	// machineTypes are the machines on offer. The first that workers may use is the default.
 	// A profile with none builds only control planes that need no machines.

@@ -4,8 +4,10 @@ package v1alpha1
 const (
 	// BuiltForLabel marks an object that Tenantry built. Its value is the TenantCluster's name.
 	BuiltForLabel = "tenancy.cluster.x-k8s.io/built-for"
-	// PoolLabel names the pool of a MachineDeployment and of its Machines.
+	// PoolLabel names the pool of a MachineDeployment or a MachinePool, and of its Machines.
 	PoolLabel = "tenancy.cluster.x-k8s.io/pool"
+	// BootstrapConfigLabel marks the bootstrap config of a MachinePool, and names its pool.
+	BootstrapConfigLabel = "tenancy.cluster.x-k8s.io/bootstrap-config-of"
 	// AddonLabel names the add-on that a ClusterResourceSet or a Secret delivers.
 	AddonLabel = "tenancy.cluster.x-k8s.io/addon"
 	// ResourceLabel names the profile's resource that an object was built for.
@@ -125,6 +127,19 @@ const (
 	ResourceNameAnnotation = "tenancy.cluster.x-k8s.io/object-name"
 	// KubeconfigHashAnnotation on the autoscaler's pod changes with the kubeconfig, which the program reads only once.
 	KubeconfigHashAnnotation = "tenancy.cluster.x-k8s.io/kubeconfig-hash"
+)
+
+// Annotations on a MachinePool.
+const (
+	// PoolSpecAnnotation is the hash of the provider's pool object, whatever its size. That object has it too.
+	PoolSpecAnnotation = "tenancy.cluster.x-k8s.io/pool-spec"
+	// PoolRolloutAnnotation holds, as JSON, what has been seen of a new or changed pool until its Nodes show that it works.
+	PoolRolloutAnnotation = "tenancy.cluster.x-k8s.io/pool-rollout"
+	// CloudMaxAnnotation is the size to which the cloud may grow the pool, and so what the pool counts as at least.
+	// On the provider's pool object, it is the size that the object was given.
+	CloudMaxAnnotation = "tenancy.cluster.x-k8s.io/cloud-max"
+	// CloudMinAnnotation is beside CloudMaxAnnotation with the pool's lower bound.
+	CloudMinAnnotation = "tenancy.cluster.x-k8s.io/cloud-min"
 )
 
 // Annotations on a Machine of a KubeadmControlPlane.

@@ -40,7 +40,7 @@ spec:
   - name: adopts
     expression: params.spec.?adopt.orValue(false)
   - name: wasAdopted
-    expression: variables.adopts || params.spec.?workers.orValue([]).exists(pool, has(pool.machineDeployments))
+    expression: variables.adopts || params.spec.?workers.orValue([]).exists(pool, has(pool.machineDeployments) || has(pool.machinePool))
   # Neither is true of a TenantCluster that only has the name of someone else's Cluster. A restore drops the status.
   - name: hasCluster
     expression: >-

@@ -101,6 +101,7 @@ rules:
   - clusters
   - machinedeployments
   - machinehealthchecks
+  - machinepools
   verbs:
   - create
   - delete
@@ -112,19 +113,11 @@ rules:
   - cluster.x-k8s.io
   resources:
   - machinedeployments/scale
+  - machinepools/scale
   verbs:
   - get
   - patch
   - update
-- apiGroups:
-  - cluster.x-k8s.io
-  resources:
-  - machinepools
-  - machinesets
-  verbs:
-  - get
-  - list
-  - watch
 - apiGroups:
   - cluster.x-k8s.io
   resources:
@@ -142,6 +135,14 @@ rules:
   - machines/status
   verbs:
   - patch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machinesets
+  verbs:
+  - get
+  - list
+  - watch
 - apiGroups:
   - events.k8s.io
   resources:

@@ -14,7 +14,7 @@ rules:
   resources: ["*"]
   verbs: [get, list, watch]
 - apiGroups: [cluster.x-k8s.io]
-  resources: [machinedeployments/scale]
+  resources: [machinedeployments/scale, machinepools/scale]
   verbs: [update, patch]
 # Another kind might run on machines, and the limit's webhook would not see it grow.
 - apiGroups: [controlplane.cluster.x-k8s.io]
@@ -67,7 +67,7 @@ rules:
   resources: ["*"]
   verbs: [get, list, watch]
 - apiGroups: [cluster.x-k8s.io]
-  resources: [machinedeployments/scale]
+  resources: [machinedeployments/scale, machinepools/scale]
   verbs: [update, patch]
 - apiGroups: [controlplane.cluster.x-k8s.io]
   resources: ["*/scale"]

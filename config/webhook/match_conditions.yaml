@@ -19,10 +19,22 @@ webhooks:
         (oldObject == null ? 0 : oldObject.spec.?replicas.orValue(object.kind == 'Scale' ? 0 : 1)) ||
       object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none') !=
         (oldObject == null ? 'none' : oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/capacity'].orValue('none')) ||
+      object.metadata.?annotations[?'tenancy.cluster.x-k8s.io/cloud-max'].orValue('') !=
+        (oldObject == null ? '' : oldObject.metadata.?annotations[?'tenancy.cluster.x-k8s.io/cloud-max'].orValue('')) ||
       object.kind == 'MachineDeployment' && oldObject != null &&
         [object.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(now,
           [oldObject.spec.?rollout.strategy.rollingUpdate.maxSurge.orValue(dyn(0))].exists(was,
             now != was && !(type(now) == int && type(was) == int && now < was)))
+  # A provider copies the size that its cloud has chosen, and stops reconciling if that is refused. The pool counts as its
+  # maximum already. A provider is whoever may write the status of its pool objects in every namespace.
+  - name: not-the-clouds-own-size
+    expression: >-
+      !(object.kind == 'MachinePool' && oldObject != null &&
+        'tenancy.cluster.x-k8s.io/cloud-max' in oldObject.metadata.?annotations.orValue({}) &&
+        ['tenancy.cluster.x-k8s.io/cloud-max', 'tenancy.cluster.x-k8s.io/capacity'].all(key,
+          object.metadata.?annotations[?key].orValue('') == oldObject.metadata.annotations[?key].orValue('')) &&
+        authorizer.group(oldObject.spec.template.spec.infrastructureRef.apiGroup)
+          .resource(oldObject.spec.template.spec.infrastructureRef.kind.lowerAscii() + 's').subresource('status').check('patch').allowed())
 - name: growth.tenancy.cluster.x-k8s.io
   namespaceSelector: &managed
     matchExpressions:

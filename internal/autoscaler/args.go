@@ -41,7 +41,26 @@ func Args(namespace, name string, limit *int32, profile *v1.TenantProfileSpec) [
 	for _, key := range sets.List(ignoredIn(profile)) {
 		args = append(args, ignoreFlag+key)
 	}
+	for _, key := range startupTaintsOf(profile) {
+		args = append(args, "--startup-taint="+key)
+	}
 	return args
+}
+
+// startupTaintsOf are the keys of a profile's machineTaints that go once a Node is ready. Since 1.36 the autoscaler reads
+// machineTaints itself, and would find that no pod fits a pool at zero.
+func startupTaintsOf(profile *v1.TenantProfileSpec) []string {
+	taints := slices.Clone(profile.PoolDefaults.MachineTaints)
+	for _, machineType := range profile.MachineTypes {
+		taints = append(taints, machineType.PoolDefaults.MachineTaints...)
+	}
+	keys := sets.New[string]()
+	for _, taint := range taints {
+		if isStartupTaint(taint.Key) {
+			keys.Insert(taint.Key)
+		}
+	}
+	return sets.List(keys)
 }
 
 // LimitOf returns the node limit that the flags give, or 0 for none.

@@ -89,3 +89,7 @@ func resourcesOf(own v1.Resources) corev1.ResourceRequirements {
 		corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("300Mi"),
 	}}, own)
 }
+
+// ReadsPreferredVersion reports whether an image is of a release that asks for every template at the preferred version of
+// its API group, and hangs if the kind is not served there.
+func ReadsPreferredVersion(image string) bool { return strings.Contains(image, ":v1.34.") }

@@ -39,7 +39,7 @@ type Installation struct {
 }
 
 // Scope names the objects that an autoscaler may write to.
-type Scope struct{ MachineDeployments, Machines []string }
+type Scope struct{ MachineDeployments, MachinePools, Machines []string }
 
 var (
 	// DeploymentKind is the last of Kinds.
@@ -103,7 +103,7 @@ func (in Installation) Objects() []runtime.Object {
 	}
 }
 
-// rules let the autoscaler watch its namespace, scale a MachineDeployment and mark a Machine for deletion.
+// rules let the autoscaler watch its namespace, scale a group and mark a Machine for deletion.
 // RBAC can narrow the writes by name, but not a watch.
 func (in Installation) rules() []rbacv1.PolicyRule {
 	core, read := []string{clusterv1.GroupVersion.Group}, []string{"get", "list", "watch"}
@@ -113,6 +113,7 @@ func (in Installation) rules() []rbacv1.PolicyRule {
 	scope := ptr.Deref(in.Scope, Scope{})
 	for _, rule := range []rbacv1.PolicyRule{
 		{APIGroups: core, Resources: []string{"machinedeployments/scale"}, ResourceNames: scope.MachineDeployments, Verbs: []string{"get", "patch", "update"}},
+		{APIGroups: core, Resources: []string{"machinepools/scale"}, ResourceNames: scope.MachinePools, Verbs: []string{"get", "patch", "update"}},
 		{APIGroups: core, Resources: []string{"machines"}, ResourceNames: scope.Machines, Verbs: []string{"patch", "update"}},
 	} {
 		// A rule with no names would cover every object.

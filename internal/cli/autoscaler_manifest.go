@@ -85,14 +85,11 @@ or have Tenantry run the autoscaler, with the profile's spec.autoscaler.deploy.`
 
 // warnOfPools says where the manifest will not scale or balance the cluster's pools.
 func warnOfPools(cmd *cobra.Command, tenant *v1.TenantCluster, profile *v1.TenantProfile, byShape bool) {
-	if !slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
+	pools := blueprint.BalancedPools(&profile.Spec, tenant.Spec.Workers)
+	if !slices.ContainsFunc(pools, func(pool v1.Pool) bool { return pool.Autoscaling != nil }) {
 		warn(cmd, "no pool of %s has autoscaling, so the autoscaler will find nothing to scale", tenant.Name)
 	} else if profile.Spec.Autoscaler.Deploy != nil {
 		warn(cmd, "TenantProfile %s has spec.autoscaler.deploy, so Tenantry runs an autoscaler of this name itself: do not apply this one", profile.Name)
-	}
-	pools := make([]v1.Pool, len(tenant.Spec.Workers))
-	for i, pool := range tenant.Spec.Workers {
-		pools[i] = blueprint.WithDefaults(&profile.Spec, pool)
 	}
 	for _, obstacle := range autoscaler.Unbalanceable(pools, &profile.Spec, byShape) {
 		warn(cmd, "these flags will not balance every pool: %s", obstacle)

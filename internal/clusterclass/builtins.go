@@ -13,7 +13,7 @@ import (
 
 // wholeBuiltins matches a template that prints, or loops over, a group of builtins in which Tenantry has fewer fields.
 var wholeBuiltins = func() *regexp.Regexp {
-	const group = `\$?\.builtin(\.(cluster(\.topology)?|controlPlane|machineDeployment))?`
+	const group = `\$?\.builtin(\.(cluster(\.topology)?|controlPlane|machineDeployment|machinePool))?`
 	return regexp.MustCompile(`(Json|range|range [^{}]*:=)\s+` + group + `[\s)}|]|` + group + `\s*\|\s*\w+Json`)
 }()
 
@@ -46,6 +46,12 @@ func (c *converter) checkRenamed(path *field.Path, definition v1.PatchDefinition
 	case "builtin.cluster.topology.class", "builtin.cluster.topology.classRef", "builtin.cluster.topology.classRef.name":
 		if c.profile.Name != c.Name {
 			c.differ(path, "%s becomes the profile's name, %s", variable, c.profile.Name)
+		}
+	case "builtin.machinePool.class":
+		for _, class := range c.Spec.Workers.MachinePools {
+			if renamed := poolTypeName(c.ClusterClass, class.Class); renamed != class.Class && slices.Contains(definition.MachineTypes, renamed) {
+				c.differ(path, "%s becomes %s for the class %s", variable, renamed, class.Class)
+			}
 		}
 	case "builtin.machineDeployment.class":
 		for _, class := range c.Spec.Workers.MachineDeployments {

@@ -47,10 +47,12 @@ func Cluster(ctx context.Context, cluster *clusterv1.Cluster, target Target) (*v
 		tenant.Labels = map[string]string{clusterv1.WatchLabel: filter}
 	}
 	for _, md := range topology.Workers.MachineDeployments {
-		tenant.Spec.Workers = append(tenant.Spec.Workers, r.pool(topologyPath.Child("workers", "machineDeployments").Key(md.Name), md, target))
+		path := topologyPath.Child("workers", "machineDeployments").Key(md.Name)
+		named := v1.Pool{Name: dnsLabel(md.Name), MachineType: machineTypeName(md.Class)}
+		tenant.Spec.Workers = append(tenant.Spec.Workers, r.pool(path, named, md, target.workerClass(md.Class), target))
 	}
 	for _, pool := range topology.Workers.MachinePools {
-		r.differ(topologyPath.Child("workers", "machinePools").Key(pool.Name), "Tenantry builds no MachinePools: it is left out")
+		tenant.Spec.Workers = append(tenant.Spec.Workers, r.machinePool(topologyPath.Child("workers", "machinePools").Key(pool.Name), topology, pool, target))
 	}
 
 	value, carried := networkValue(cluster.Spec.ClusterNetwork)

@@ -60,7 +60,6 @@ var _ = Describe("Converting a Cluster", func() {
 			Expect(report.Differences).To(ConsistOf(ContainSubstring(want)))
 		}
 	},
-		Entry("a MachinePool", "spec: {topology: {workers: {machinePools: [{class: a, name: spot}]}}}", "", "machinePools[spot]"),
 		Entry("the API server's port", "spec: {clusterNetwork: {apiServerPort: 8443}}", "", "spec.clusterNetwork"),
 		Entry("a third range", "spec: {clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16, 10.2.0.0/16, 10.3.0.0/16]}}}", "", "spec.clusterNetwork"),
 		Entry("an endpoint", "spec: {controlPlaneEndpoint: {host: example.com, port: 443}}", "", "spec.controlPlaneEndpoint"),
@@ -112,8 +111,8 @@ var _ = Describe("Converting a Cluster", func() {
 	})
 
 	Describe("with a profile of its own", func() {
-		It("keeps the profile to the cluster's namespace, and reports no MachinePool class that is not in use", func() {
-			class := newClass("workers: {machinePools: [{class: spot}]}").worker("failureDomain: a").build()
+		It("keeps the profile to the cluster's namespace", func() {
+			class := newClass("").worker("failureDomain: a").build()
 			cluster := newCluster("metadata: {labels: {cni: calico}}", "name: web, metadata: {labels: {team: a}}")
 			before := cluster.DeepCopy()
 			profile, tenant, onClass, onCluster := clusterclass.ClusterWithProfile(context.Background(), cluster, class)

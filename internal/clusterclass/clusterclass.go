@@ -30,7 +30,7 @@ type Class struct {
 	ofLiveObjects bool
 }
 
-// TemplateRefs are the templates that the conversion of a class reads. Those of MachinePools are not among them.
+// TemplateRefs are the templates that the conversion of a class reads.
 func TemplateRefs(class *clusterv1.ClusterClass) []clusterv1.ClusterClassTemplateReference {
 	spec := &class.Spec
 	refs := []clusterv1.ClusterClassTemplateReference{spec.Infrastructure.TemplateRef, spec.ControlPlane.TemplateRef}
@@ -39,6 +39,9 @@ func TemplateRefs(class *clusterv1.ClusterClass) []clusterv1.ClusterClassTemplat
 	}
 	for _, md := range spec.Workers.MachineDeployments {
 		refs = appendNew(appendNew(refs, md.Infrastructure.TemplateRef), md.Bootstrap.TemplateRef)
+	}
+	for _, pool := range spec.Workers.MachinePools {
+		refs = appendNew(appendNew(refs, pool.Infrastructure.TemplateRef), pool.Bootstrap.TemplateRef)
 	}
 	return refs
 }

@@ -30,6 +30,9 @@ func DecodeClass(apiVersion string, data []byte) (*clusterv1.ClusterClass, Repor
 	for _, md := range class.Spec.Workers.MachineDeployments {
 		names = append(names, md.Class)
 	}
+	for _, pool := range class.Spec.Workers.MachinePools {
+		names = append(names, pool.Class)
+	}
 	if err := checkSubstituted(names...); err != nil {
 		return nil, report, err
 	}
@@ -46,6 +49,11 @@ func DecodeClass(apiVersion string, data []byte) (*clusterv1.ClusterClass, Repor
 	for i, md := range class.Spec.Workers.MachineDeployments {
 		if md.Class == "" || !md.Bootstrap.TemplateRef.IsDefined() || !md.Infrastructure.TemplateRef.IsDefined() {
 			err = field.Required(specPath.Child("workers", "machineDeployments").Index(i), "it needs a class, a bootstrap template and an infrastructure template")
+		}
+	}
+	for i, pool := range class.Spec.Workers.MachinePools {
+		if pool.Class == "" || !pool.Bootstrap.TemplateRef.IsDefined() || !pool.Infrastructure.TemplateRef.IsDefined() {
+			err = field.Required(specPath.Child("workers", "machinePools").Index(i), "it needs a class, a bootstrap template and an infrastructure template")
 		}
 	}
 	if err != nil && len(report.Differences) > 0 {

@@ -31,7 +31,9 @@ func clusterWithProfileNamed(ctx context.Context, cluster *clusterv1.Cluster, cl
 	if cluster.Spec.AvailabilityGates != nil {
 		class.Spec.AvailabilityGates = cluster.Spec.AvailabilityGates
 	}
-	class.Spec.Workers.MachinePools = nil // Those in use are reported with the Cluster.
+	for i := range class.Spec.Workers.MachinePools {
+		moveMachinePoolOverrides(topology.Workers.MachinePools, &class.Spec.Workers.MachinePools[i])
+	}
 	for i := range class.Spec.Workers.MachineDeployments {
 		moveWorkerOverrides(topology.Workers.MachineDeployments, &class.Spec.Workers.MachineDeployments[i])
 	}

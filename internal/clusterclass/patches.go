@@ -75,15 +75,22 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 	}
 	// Wildcards are expanded here, since a class may have been renamed, and a target does not say which kind it has.
 	var machines, bootstraps []string
+	addType := func(name string, infrastructure, bootstrap clusterv1.ClusterClassTemplateReference) {
+		if selects(infrastructure) {
+			machines = append(machines, name)
+		}
+		if selects(bootstrap) {
+			bootstraps = append(bootstraps, name)
+		}
+	}
 	for _, class := range c.Spec.Workers.MachineDeployments {
-		if !matchesClass(match.MachineDeploymentClass, class.Class) {
-			continue
+		if match.MachineDeploymentClass != nil && matchesClass(match.MachineDeploymentClass.Names, class.Class) {
+			addType(machineTypeName(class.Class), class.Infrastructure.TemplateRef, class.Bootstrap.TemplateRef)
 		}
-		if selects(class.Infrastructure.TemplateRef) {
-			machines = append(machines, machineTypeName(class.Class))
-		}
-		if selects(class.Bootstrap.TemplateRef) {
-			bootstraps = append(bootstraps, machineTypeName(class.Class))
+	}
+	for _, class := range c.Spec.Workers.MachinePools {
+		if match.MachinePoolClass != nil && matchesClass(match.MachinePoolClass.Names, class.Class) {
+			addType(poolTypeName(c.ClusterClass, class.Class), class.Infrastructure.TemplateRef, class.Bootstrap.TemplateRef)
 		}
 	}
 	if len(machines) > 0 {
@@ -93,7 +100,7 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 		add(v1.PatchTargetBootstrap, bootstraps)
 	}
 
-	if !matched && match.MachinePoolClass == nil {
+	if !matched {
 		c.warn(path.Child("selector"), "it matches no template of the class, so the definition is left out")
 	}
 	if len(out) > 0 {
@@ -102,6 +109,6 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 	return out
 }
 
-func matchesClass(selector *clusterv1.PatchSelectorMatchMachineDeploymentClass, class string) bool {
-	return selector != nil && slices.ContainsFunc(selector.Names, func(pattern string) bool { return patches.MatchesName(pattern, class) })
+func matchesClass(patterns []string, class string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return patches.MatchesName(pattern, class) })
 }

@@ -19,11 +19,11 @@ import (
 // autoscalerBounds are the annotations that a pool's autoscaling becomes.
 var autoscalerBounds = []string{clusterv1.AutoscalerMinSizeAnnotation, clusterv1.AutoscalerMaxSizeAnnotation}
 
-func (r *Report) pool(path *field.Path, md clusterv1.MachineDeploymentTopology, target Target) v1.Pool {
-	class := target.workerClass(md.Class)
+// pool converts an entry of a topology into a pool that has the name and the machine type of named.
+func (r *Report) pool(path *field.Path, named v1.Pool, md clusterv1.MachineDeploymentTopology, class clusterv1.MachineDeploymentClass, target Target) v1.Pool {
 	pool := v1.Pool{
-		Name:            dnsLabel(md.Name),
-		MachineType:     machineTypeName(md.Class),
+		Name:            named.Name,
+		MachineType:     named.MachineType,
 		Replicas:        md.Replicas,
 		Params:          r.values(path.Child("variables", "overrides"), md.Variables.Overrides),
 		Labels:          as[v1.Labels](capilabels.GetManagedLabels(md.Metadata.Labels)),
@@ -34,7 +34,7 @@ func (r *Report) pool(path *field.Path, md clusterv1.MachineDeploymentTopology, 
 	if pool.Name != md.Name {
 		r.warn(path.Child("name"), "a pool cannot have this name: it is called %s", pool.Name)
 		if target.Profile == nil || bytes.Contains(toJSON(target.Profile.Spec.Patches), []byte("topologyName")) {
-			r.differ(path.Child("name"), "a patch that reads builtin.machineDeployment.topologyName gets the new name")
+			r.differ(path.Child("name"), "a patch that reads the builtin variable topologyName gets the new name")
 		}
 	}
 	if domain := cmp.Or(md.FailureDomain, class.FailureDomain); domain != "" {

@@ -31,11 +31,12 @@ func Profile(ctx context.Context, class Class) (*v1.TenantProfile, Report) {
 	return c.shared(ctx)
 }
 
-// FleetProfile converts a class for its running clusters. What only a pool can say is left to each TenantCluster, and
-// a MachinePool class is reported with the Clusters that use it.
+// FleetProfile converts a class for its running clusters. What only a pool can say is left to each TenantCluster.
 func FleetProfile(ctx context.Context, class Class, name string) (*v1.TenantProfile, Report) {
 	class.ClusterClass = class.DeepCopy()
-	class.Spec.Workers.MachinePools = nil
+	for i := range class.Spec.Workers.MachinePools {
+		moveMachinePoolOverrides(nil, &class.Spec.Workers.MachinePools[i])
+	}
 	for i := range class.Spec.Workers.MachineDeployments {
 		moveToPools(&class.Spec.Workers.MachineDeployments[i], nil)
 	}

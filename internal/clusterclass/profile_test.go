@@ -45,7 +45,6 @@ var _ = Describe("Converting a class", func() {
 			return newClass("patches: [{name: net, external: {generatePatchesExtension: generate.net}}]")
 		}, "spec.patches[net].external: Tenantry calls no Runtime Extension"),
 		Entry("an external upgrade plan", func() *classBuilder { return newClass("upgrade: {external: {generateUpgradePlanExtension: plan.net}}") }, "spec.upgrade.external"),
-		Entry("a MachinePool class", func() *classBuilder { return newClass("workers: {machinePools: [{class: spot}]}") }, "spec.workers.machinePools[spot]"),
 		Entry("OnDelete", func() *classBuilder { return newClass("").worker("rollout: {strategy: {type: OnDelete}}") }, "no OnDelete"),
 		Entry("a class's failure domain", func() *classBuilder { return newClass("").worker("failureDomain: a") }, "failureDomains: [a]"),
 		Entry("a class's autoscaler bounds", func() *classBuilder {
@@ -144,9 +143,9 @@ var _ = Describe("Converting a class", func() {
 	It("takes a class with no workers", func() {
 		class := newClass("")
 		class.class.Spec.Workers.MachineDeployments = nil
-		_, report := class.convert()
-		Expect(report.Differences).To(BeEmpty())
-		Expect(report.Warnings).To(ConsistOf(ContainSubstring("no MachineDeployment class")))
+		profile, report := class.convert()
+		Expect(report).To(BeZero())
+		Expect(profile.Spec.Bootstrap).To(BeZero())
 	})
 
 	It("gives classes whose names differ only in what a name cannot have two machine types", func() {

@@ -3,7 +3,6 @@ package clusterclass
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -18,7 +17,7 @@ import (
 type Running struct {
 	*snapshot.Observed
 	Infrastructure *unstructured.Unstructured
-	// Templates are those of its MachineDeployments, and ControlPlaneTemplate, which may be nil, that of its control plane.
+	// Templates are what its groups refer to, and ControlPlaneTemplate, which may be nil, is that of its control plane.
 	Templates             map[snapshot.Key]*unstructured.Unstructured
 	ControlPlaneTemplate  *unstructured.Unstructured
 	ControlPlaneCRDLabels map[string]string
@@ -39,18 +38,17 @@ func Declared(live *clusterv1.Cluster) *clusterv1.Cluster {
 	return cluster
 }
 
-// Adopt has a TenantCluster that was converted from a running Cluster's topology take over its MachineDeployments.
+// Adopt has a TenantCluster that was converted from a running Cluster's topology take over its groups.
 func Adopt(tenant *v1.TenantCluster, running Running) Report {
 	var r Report
-	tenant.Spec.Adopt = true
-	for _, md := range running.MachineDeployments {
-		name, ofTopology := md.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel]
-		if i := slices.IndexFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return ofTopology && pool.Name == dnsLabel(name) }); i >= 0 {
-			tenant.Spec.Workers[i].MachineDeployments = []string{md.Name}
-		} else {
-			r.warn(field.NewPath("MachineDeployment "+md.Name), "it is not in the topology: it stays as it is, and counts toward the node limit")
+	record := RecordTopology(running.Observed)
+	record.adopt(tenant)
+	for _, workers := range running.Workers() {
+		if !record.has(workers.Key) {
+			r.warn(field.NewPath(workers.Key.String()), "it is not in the topology: it stays as it is, and counts toward the node limit")
 		}
 	}
+	r.warnOfCloudScaling(running)
 	return r
 }
 
@@ -75,24 +73,27 @@ func Plain(ctx context.Context, running Running) (*v1.TenantProfile, *v1.TenantC
 		class.Spec.Workers.MachineDeployments = append(class.Spec.Workers.MachineDeployments, workers)
 		cluster.Spec.Topology.Workers.MachineDeployments = append(cluster.Spec.Topology.Workers.MachineDeployments, pool.topology())
 	}
-	for _, pool := range running.MachinePools {
-		r.differ(field.NewPath("MachinePool "+pool.Name), "Tenantry builds no MachinePools: it stays as it is, and counts toward the node limit")
-	}
+	machinePools := r.addMachinePools(class, &cluster.Spec.Topology, running)
 
 	profile, tenant, onClass, onCluster := ClusterWithProfile(ctx, cluster, class)
 	tenant.Spec.Adopt = true
 	for i, pool := range pools {
 		pool.complete(&tenant.Spec.Workers[i], controlPlane.Version)
 	}
+	for i, live := range machinePools {
+		pool := &tenant.Spec.Workers[len(pools)+i]
+		pool.MachinePool = live.Name
+		pinVersion(pool, live.Spec.Template.Spec.Version, controlPlane.Version)
+	}
 	return profile, tenant, []Report{r, onClass, onCluster}
 }
 
-// addObject adds the template that would build an infrastructure cluster or a control plane.
+// addObject adds the template that would build a provider's object.
 func (c Class) addObject(object *unstructured.Unstructured) clusterv1.ClusterClassTemplateReference {
 	metadata := as[map[string]any](writtenMetadata(object))
 	object = object.DeepCopy()
 	removeProviderFields(object)
-	for _, path := range [][]string{{"replicas"}, {"controlPlaneEndpoint"}, {"rollout", "after"}, {"machineTemplate", "metadata", "labels", clusterv1.ClusterNameLabel}} {
+	for _, path := range [][]string{{"replicas"}, {"controlPlaneEndpoint"}, {"providerID"}, {"providerIDList"}, {"rollout", "after"}, {"machineTemplate", "metadata", "labels", clusterv1.ClusterNameLabel}} {
 		removeField(object.Object, append([]string{"spec"}, path...))
 	}
 	if controlplane.MachineTemplateRef(object)["apiGroup"] != nil {

@@ -125,9 +125,7 @@ func (p livePool) complete(pool *v1.Pool, controlPlaneVersion string) {
 			pool.FailureDomains = append(pool.FailureDomains, domainOf(md))
 		}
 	}
-	if own := p.members[0].Spec.Template.Spec.Version; version.Normalize(v1.Version(own)) != controlPlaneVersion {
-		pool.Version = v1.Version(own)
-	}
+	pinVersion(pool, p.members[0].Spec.Template.Spec.Version, controlPlaneVersion)
 	if pool.Autoscaling != nil {
 		pool.Autoscaling.Min *= int32(len(p.members))
 		pool.Autoscaling.Max *= int32(len(p.members))
@@ -139,4 +137,10 @@ func (p livePool) complete(pool *v1.Pool, controlPlaneVersion string) {
 		}
 	}
 	pool.Replicas = &total
+}
+
+func pinVersion(pool *v1.Pool, running, controlPlane string) {
+	if version.Normalize(v1.Version(running)) != controlPlane {
+		pool.Version = v1.Version(running)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -20,19 +21,51 @@ import (
 // TopologyRecord is a Cluster's topology, kept in an annotation while the Cluster does not have it.
 type TopologyRecord struct {
 	Topology clusterv1.Topology `json:"topology"`
-	// MachineDeployments gives the name that each live MachineDeployment has in the topology.
+	// MachineDeployments and MachinePools give the name that each live one has in the topology.
 	MachineDeployments map[string]string `json:"machineDeployments,omitempty"`
+	MachinePools       map[string]string `json:"machinePools,omitempty"`
 }
 
 // RecordTopology is for a Cluster that has one.
 func RecordTopology(observed *snapshot.Observed) TopologyRecord {
-	record := TopologyRecord{Topology: observed.Cluster.Spec.Topology, MachineDeployments: map[string]string{}}
+	record := TopologyRecord{Topology: observed.Cluster.Spec.Topology, MachineDeployments: map[string]string{}, MachinePools: map[string]string{}}
 	for _, md := range observed.MachineDeployments {
 		if name, isOfTopology := md.Labels[clusterv1.ClusterTopologyMachineDeploymentNameLabel]; isOfTopology {
 			record.MachineDeployments[md.Name] = name
 		}
 	}
+	for _, pool := range observed.MachinePools {
+		if name, isOfTopology := pool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel]; isOfTopology {
+			record.MachinePools[pool.Name] = name
+		}
+	}
 	return record
+}
+
+// has reports whether a live group is in the topology.
+func (t TopologyRecord) has(key snapshot.Key) bool {
+	if key.GroupKind == snapshot.MachinePoolKind.GroupKind() {
+		return t.MachinePools[key.Name] != ""
+	}
+	return t.MachineDeployments[key.Name] != ""
+}
+
+// adopt has a TenantCluster that was converted from the topology take over the live groups.
+func (t TopologyRecord) adopt(tenant *v1.TenantCluster) {
+	tenant.Spec.Adopt = true
+	for i := range tenant.Spec.Workers {
+		pool := &tenant.Spec.Workers[i]
+		for live, name := range t.MachineDeployments {
+			if pool.Name == dnsLabel(name) {
+				pool.MachineDeployments = []string{live}
+			}
+		}
+		for live, name := range t.MachinePools {
+			if pool.Name == poolName(&t.Topology, name) {
+				pool.MachinePool = live
+			}
+		}
+	}
 }
 
 // ReadTopology returns the record in one of the Cluster's annotations, or nil if it has no such annotation.
@@ -58,10 +91,10 @@ func (t TopologyRecord) On(cluster *clusterv1.Cluster) *clusterv1.Cluster {
 	return cluster
 }
 
-// Updated returns the topology with the version, the MachineDeployments and the sizes that run now, and with the params
+// Updated returns the topology with the version, the groups and the sizes that run now, and with the params
 // of the TenantCluster that has adopted the cluster. That is nil if none has.
 func (t TopologyRecord) Updated(observed *snapshot.Observed, tenant *v1.TenantCluster, class *clusterv1.ClusterClass) (TopologyRecord, error) {
-	out := TopologyRecord{Topology: *t.Topology.DeepCopy(), MachineDeployments: map[string]string{}}
+	out := TopologyRecord{Topology: *t.Topology.DeepCopy(), MachineDeployments: map[string]string{}, MachinePools: map[string]string{}}
 	topology := &out.Topology
 	topology.Version = observed.ControlPlane.Version
 	topology.ControlPlane.Replicas = observed.ControlPlane.Replicas
@@ -92,41 +125,72 @@ func (t TopologyRecord) Updated(observed *snapshot.Observed, tenant *v1.TenantCl
 		default:
 			continue // It never belonged to the class, and stays as it is.
 		}
-		if err := followPool(&entry, pool, class); err != nil {
+		if err := followPool(&entry, pool, class.Spec.Workers.MachineDeployments, machineTypeName, class); err != nil {
 			return out, err
 		}
 		followLive(&entry, md)
 		topology.Workers.MachineDeployments = append(topology.Workers.MachineDeployments, entry)
 		out.MachineDeployments[md.Name] = entry.Name
 	}
-	return out, nil
+	err := t.updateMachinePools(&out, observed, tenant, class)
+	return out, err
 }
 
-// poolOf returns nil if the MachineDeployment is none of the TenantCluster's, or that is nil.
-func poolOf(tenant *v1.TenantCluster, md *clusterv1.MachineDeployment) *v1.Pool {
-	if tenant == nil || !snapshot.IsManaged(md, tenant.Name) {
+func (t TopologyRecord) updateMachinePools(out *TopologyRecord, observed *snapshot.Observed, tenant *v1.TenantCluster, class *clusterv1.ClusterClass) error {
+	workers := &out.Topology.Workers
+	recorded := as[[]clusterv1.MachineDeploymentTopology](workers.MachinePools)
+	classes := as[[]clusterv1.MachineDeploymentClass](class.Spec.Workers.MachinePools)
+	workers.MachinePools = nil
+	for i := range observed.MachinePools {
+		live := &observed.MachinePools[i]
+		pool := poolOf(tenant, live)
+		at := slices.IndexFunc(recorded, func(entry clusterv1.MachineDeploymentTopology) bool { return entry.Name == t.MachinePools[live.Name] })
+		var shared clusterv1.MachineDeploymentTopology
+		switch {
+		case at >= 0:
+			shared = recorded[at]
+		case pool != nil:
+			shared.Name = pool.Name
+		default:
+			continue // It never belonged to the class, and stays as it is.
+		}
+		if err := followPool(&shared, pool, classes, func(name string) string { return poolTypeName(class, name) }, class); err != nil {
+			return err
+		}
+		entry := as[clusterv1.MachinePoolTopology](shared)
+		followMachinePool(&entry, live)
+		workers.MachinePools = append(workers.MachinePools, entry)
+		out.MachinePools[live.Name] = entry.Name
+	}
+	return nil
+}
+
+// poolOf returns nil if the group is none of the TenantCluster's, or that is nil.
+func poolOf(tenant *v1.TenantCluster, group metav1.Object) *v1.Pool {
+	if tenant == nil || !snapshot.IsManaged(group, tenant.Name) {
 		return nil
 	}
-	if i := slices.IndexFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Name == md.Labels[v1.PoolLabel] }); i >= 0 {
+	if i := slices.IndexFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Name == group.GetLabels()[v1.PoolLabel] }); i >= 0 {
 		return &tenant.Spec.Workers[i]
 	}
 	return nil
 }
 
-// followPool takes over what a pool, which may be nil, says.
-func followPool(entry *clusterv1.MachineDeploymentTopology, pool *v1.Pool, class *clusterv1.ClusterClass) error {
+// followPool takes over what a pool, which may be nil, says. typeName gives the machine type of each of the classes.
+func followPool(
+	entry *clusterv1.MachineDeploymentTopology, pool *v1.Pool, classes []clusterv1.MachineDeploymentClass, typeName func(string) string, class *clusterv1.ClusterClass,
+) error {
 	if pool == nil {
 		return nil
 	}
-	classes := class.Spec.Workers.MachineDeployments
 	i := slices.IndexFunc(classes, func(workers clusterv1.MachineDeploymentClass) bool {
-		return machineTypeName(workers.Class) == pool.MachineType || (pool.MachineType == "" && entry.Class == "")
+		return typeName(workers.Class) == pool.MachineType || (pool.MachineType == "" && entry.Class == "")
 	})
 	if i >= 0 {
 		entry.Class = classes[i].Class
 	}
 	if entry.Class == "" {
-		return field.Invalid(specPath.Child("workers").Key(pool.Name).Child("machineType"), pool.MachineType, "ClusterClass "+class.Name+" has no MachineDeployment class of this name: add one")
+		return field.Invalid(specPath.Child("workers").Key(pool.Name).Child("machineType"), pool.MachineType, "ClusterClass "+class.Name+" has no class of workers of this name and kind: add one")
 	}
 	entry.Variables.Overrides = withParams(entry.Variables.Overrides, pool.Params, class)
 	entry.Metadata.Labels = nilIfEmpty(labels.Merge(entry.Metadata.Labels, capilabels.GetManagedLabels(pool.Labels.Strings())))
@@ -178,11 +242,6 @@ func (t TopologyRecord) AsAdoption(ctx context.Context, cluster *clusterv1.Clust
 	// Patches can read the class's name.
 	profile, tenant, onClass, onCluster := clusterWithProfileNamed(ctx, t.On(Declared(cluster)), class, ProfileName(class.Name))
 	profile.Spec.ClusterNames = v1.ClusterNamesPerNamespace
-	tenant.Spec.Adopt = true
-	for md, name := range t.MachineDeployments {
-		if i := slices.IndexFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return pool.Name == dnsLabel(name) }); i >= 0 {
-			tenant.Spec.Workers[i].MachineDeployments = []string{md}
-		}
-	}
+	t.adopt(tenant)
 	return profile, tenant, append(onClass.Differences, onCluster.Differences...)
 }

@@ -4,51 +4,48 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-// workers makes a machine type of each MachineDeployment class.
+// workers makes a machine type of each MachineDeployment class and each MachinePool class.
 func (c *converter) workers() {
 	spec, path := &c.profile.Spec, specPath.Child("workers")
 	for _, class := range c.Spec.Workers.MachineDeployments {
 		spec.MachineTypes = append(spec.MachineTypes, c.workerType(path.Child("machineDeployments").Key(class.Class), class))
 	}
 	for _, class := range c.Spec.Workers.MachinePools {
-		c.differ(path.Child("machinePools").Key(class.Class), "Tenantry builds no MachinePools: this class and its patches are left out")
+		spec.MachineTypes = append(spec.MachineTypes, c.machinePoolType(path.Child("machinePools").Key(class.Class), class))
 	}
-	if len(spec.MachineTypes) == 0 {
-		// A profile must have one. No pool can use it until a machine type for workers is added.
-		spec.Bootstrap.Template = v1.Template{
-			APIVersion: bootstrapv1.GroupVersion.String(), Kind: "KubeadmConfigTemplate", Spec: runtime.RawExtension{Raw: []byte(`{"template":{"spec":{}}}`)},
-		}
-		c.warn(path, "there is no MachineDeployment class: the profile's bootstrap template is an empty one, to be replaced before any pool is added")
-		return
+	if len(spec.MachineTypes) > 0 {
+		moveSharedFields(spec)
 	}
-	moveSharedFields(spec)
 }
 
 func (c *converter) workerType(path *field.Path, class clusterv1.MachineDeploymentClass) v1.MachineType {
 	name := machineTypeName(class.Class)
+	if class.FailureDomain != "" {
+		c.differ(path.Child("failureDomain"), "a machine type has none: give each of its pools failureDomains: [%s], as tenantry import cluster does", class.FailureDomain)
+	}
+	machineType := c.workerSettings(path, name, class)
+	machineType.Template = c.clonedTemplate(path.Child("infrastructure"), class.Infrastructure.TemplateRef, v1.PatchTargetMachine, name)
+	bootstrap := c.clonedTemplate(path.Child("bootstrap"), class.Bootstrap.TemplateRef, v1.PatchTargetBootstrap, name)
+	machineType.Bootstrap = &v1.TemplateHolder{Template: c.withTemplatePlaceholder(bootstrap, class.Infrastructure.TemplateRef)}
+	return machineType
+}
+
+// workerSettings is a machine type without its templates.
+func (c *converter) workerSettings(path *field.Path, name string, class clusterv1.MachineDeploymentClass) v1.MachineType {
 	if name != class.Class {
 		c.warn(path, "a machine type cannot have this name: it is called %s", name)
 	}
 	c.naming(path, class.Naming.Template)
-	if class.FailureDomain != "" {
-		c.differ(path.Child("failureDomain"), "a machine type has none: give each of its pools failureDomains: [%s], as tenantry import cluster does", class.FailureDomain)
-	}
-
-	machines := c.clonedTemplate(path.Child("infrastructure"), class.Infrastructure.TemplateRef, v1.PatchTargetMachine, name)
-	bootstrap := c.clonedTemplate(path.Child("bootstrap"), class.Bootstrap.TemplateRef, v1.PatchTargetBootstrap, name)
 	machineType := v1.MachineType{
-		Name:      name,
-		Use:       v1.MachineTypeUseWorkers,
-		Template:  machines,
-		Bootstrap: &v1.TemplateHolder{Template: c.withTemplatePlaceholder(bootstrap, class.Infrastructure.TemplateRef)},
+		Name: name,
+		Use:  v1.MachineTypeUseWorkers,
 		PoolDefaults: v1.PoolDefaults{
 			Rollout:         c.rollout(path, as[clusterv1.MachineDeploymentRolloutStrategy](class.Rollout.Strategy)),
 			Deletion:        as[v1.PoolDeletion](class.Deletion),
@@ -81,14 +78,14 @@ func (r *Report) rollout(path *field.Path, strategy clusterv1.MachineDeploymentR
 // moveSharedFields says once, for the profile, what the machine types have in common.
 func moveSharedFields(spec *v1.TenantProfileSpec) {
 	first := spec.MachineTypes[0]
-	spec.Bootstrap = *first.Bootstrap
+	spec.Bootstrap = ptr.Deref(first.Bootstrap, v1.TemplateHolder{})
 	if allEqual(spec.MachineTypes, func(t v1.MachineType) *v1.HealthCheck { return t.HealthCheck }) {
 		spec.HealthCheck = first.HealthCheck
 	}
 	sharedDefaults := allEqual(spec.MachineTypes, func(t v1.MachineType) v1.PoolDefaults { return t.PoolDefaults })
 	for i := range spec.MachineTypes {
 		machineType := &spec.MachineTypes[i]
-		if equality.Semantic.DeepEqual(*machineType.Bootstrap, spec.Bootstrap) {
+		if equality.Semantic.DeepEqual(machineType.Bootstrap, &spec.Bootstrap) {
 			machineType.Bootstrap = nil
 		}
 		if spec.HealthCheck != nil {

@@ -2,12 +2,15 @@ package limits
 
 import (
 	"slices"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/labels/format"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 // The kinds that ask for nodes.
@@ -36,6 +39,8 @@ type Scalable struct {
 	DeletionTimestamp *metav1.Time
 	// Capacity is what each machine counts toward a quota, as CapacityOf reads it.
 	Capacity Amounts
+	// CloudMax is above 0 for a MachinePool that its cloud may grow. Replicas is then at least that.
+	CloudMax int64
 	// Paused is true of a MachineDeployment that has stopped sizing its MachineSets.
 	Paused bool
 	// Controlled is true of a MachineSet or Machine that has a controller, which counts for it.
@@ -65,7 +70,24 @@ func NewScalable(kind string, object metav1.Object, replicas *int32) Scalable {
 	if md, ok := object.(*clusterv1.MachineDeployment); ok {
 		s.Paused = s.Paused || ptr.Deref(md.Spec.Paused, false)
 	}
+	if pool, ok := object.(*clusterv1.MachinePool); ok {
+		s.CountCloud(pool, int64(ptr.Deref(pool.Status.Replicas, 0)))
+	}
 	return s
+}
+
+// CountCloud completes a MachinePool that has so many instances. A cloud grows it before anyone is asked, so it counts
+// as the larger of its maximum and its size.
+func (s *Scalable) CountCloud(pool metav1.Object, instances int64) {
+	if s.CloudMax = CloudMaxOf(pool); s.CloudMax > 0 {
+		s.Replicas = max(s.Replicas, s.CloudMax, instances)
+	}
+}
+
+// CloudMaxOf reads an object's annotation. It is 0 if there is none.
+func CloudMaxOf(object metav1.Object) int64 {
+	n, _ := strconv.ParseInt(object.GetAnnotations()[v1.CloudMaxAnnotation], 10, 32)
+	return max(0, n)
 }
 
 func parentByLabel(kind string, labels map[string]string) Ref {

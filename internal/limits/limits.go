@@ -67,25 +67,18 @@ func (l Limit) String() string {
 	return fmt.Sprintf("%s allows %d", l.Source, *l.Nodes)
 }
 
-// Minimum is the fewest nodes that a TenantCluster can ask for.
-func Minimum(spec *v1.TenantClusterSpec, controlPlaneOnMachines bool) int64 {
-	var sum int64
-	if controlPlaneOnMachines {
-		sum = int64(ptr.Deref(spec.ControlPlane.Replicas, 1))
-	}
-	for i := range spec.Workers {
-		sum += PoolMinimum(&spec.Workers[i])
-	}
-	return sum
-}
-
-// PoolMinimum is one pool's part of Minimum.
-func PoolMinimum(pool *v1.Pool) int64 {
+// PoolMinimum is the fewest nodes that a pool can count as. Its machine type may be nil.
+func PoolMinimum(pool *v1.Pool, machineType *v1.MachineType) int64 {
+	isMachinePool := machineType != nil && machineType.MachinePool != nil
 	switch {
 	case pool.Replicas != nil:
 		return int64(*pool.Replicas)
+	case pool.Autoscaling != nil && isMachinePool && machineType.MachinePool.CloudAutoscaling:
+		return int64(pool.Autoscaling.Max)
 	case pool.Autoscaling != nil:
 		return int64(pool.Autoscaling.Min)
+	case isMachinePool:
+		return int64(max(1, machineType.MachinePool.MinReplicas))
 	}
 	// Cluster API's default is 1 for each MachineDeployment.
 	return int64(max(1, len(pool.FailureDomains)))

@@ -1,8 +1,6 @@
 package limits_test
 
 import (
-	"math"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,17 +27,6 @@ var _ = DescribeTable("The limit in force", func(parent, own int32, exceedParent
 	Entry("is the namespace's if smaller", int32(20), int32(8), false, "NamespacedTenantProfile a/dev allows 8"),
 	Entry("is the parent's if smaller", int32(20), int32(30), false, "TenantProfile dev allows 20"),
 	Entry("is the namespace's under exceedParent", int32(20), int32(30), true, "NamespacedTenantProfile a/dev allows 30"),
-)
-
-var _ = DescribeTable("A cluster's minimum", func(onMachines bool, want int64, pools ...v1.Pool) {
-	Expect(limits.Minimum(&v1.TenantClusterSpec{Workers: pools}, onMachines)).To(Equal(want))
-},
-	Entry("has 1 for a control plane on machines with no count", true, int64(1)),
-	Entry("has nothing for a hosted one", false, int64(0)),
-	Entry("has a count of 0 as 0", false, int64(0), v1.Pool{Replicas: new(int32(0))}),
-	Entry("has the autoscaler's minimum", false, int64(2), v1.Pool{Autoscaling: &v1.Autoscaling{Min: 2, Max: 9}}),
-	Entry("has 1 a failure domain where there is no count", false, int64(3), v1.Pool{FailureDomains: []string{"a", "b", "c"}}),
-	Entry("goes past 32 bits", true, int64(1<<32-1), v1.Pool{Replicas: new(int32(math.MaxInt32))}, v1.Pool{Replicas: new(int32(math.MaxInt32))}),
 )
 
 var _ = DescribeTable("A pool's surge", func(maxSurge string, pool v1.Pool, want int) {

@@ -99,7 +99,12 @@ func (f *Forecast) recordAdoption(ctx context.Context, reader observe.Reader) ([
 	if err != nil {
 		return nil, stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
-	pairs := pairTemplates(end, func(t pace.Target) templatePair { return templatePair{t.Templates.Machine, t.Live.Spec.Machine.Name} })
+	pairs := pairTemplates(end, func(t pace.Target) templatePair {
+		if t.ID.IsMachinePool {
+			return templatePair{} // Its provider's object is taken over, and not kept beside another.
+		}
+		return templatePair{t.Templates.Machine, t.Live.Spec.Machine.Name}
+	})
 	record.Templates = keptTemplates(pairs)
 	assessment, err := impact.Assess(nil, f.Choice.Blueprint, *groups)
 	if err != nil {
@@ -174,7 +179,11 @@ func (f *Forecast) verifyAdoption(ctx context.Context, templates []templatePair)
 		if step.Action == plan.Create && step.IsRoot() {
 			return stall.New(v1.ReasonAdoptionRefused, "%s, which the Cluster refers to, does not exist or may not be read", step.Key())
 		}
-		if step.Action != plan.Update || (!step.IsRoot() && step.Role != render.RoleWorkers) {
+		isProviderPool := step.Role == render.RoleProviderPool
+		if step.Action == plan.Create && isProviderPool && f.Inputs.Groups.Adoption.HasProviderPool(step.Key().Name) {
+			return stall.New(v1.ReasonAdoptionRefused, "%s, which its MachinePool refers to, does not exist or may not be read", step.Key())
+		}
+		if step.Action != plan.Update || (!step.IsRoot() && step.Role != render.RoleWorkers && !isProviderPool) {
 			continue
 		}
 		found, err := f.compareObject(ctx, step)

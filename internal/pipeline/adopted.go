@@ -100,7 +100,9 @@ func (f *Forecast) isReplaced(template *unstructured.Unstructured) bool {
 	key := snapshot.KeyOf(template)
 	owners := template.GetOwnerReferences()
 	isDeclared := slices.ContainsFunc(f.Desired.Objects, func(object render.Object) bool { return object.Key() == key })
-	isShared := slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID != f.Observed.Cluster.UID })
+	isShared := slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool {
+		return owner.UID != f.Observed.Cluster.UID && !slices.ContainsFunc(f.Observed.Workers(), func(w snapshot.Workers) bool { return w.GetUID() == owner.UID })
+	})
 	return !isDeclared && len(owners) > 0 && !isShared && !f.Observed.UsesTemplate(key) && isRolledOut(f.Inputs.Groups)
 }
 

@@ -100,6 +100,7 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
 	f.Choice.Blueprint = f.Step.Blueprint
+	f.Choice.Recheck = turns.Earliest(f.Choice.Recheck, f.Step.Recheck)
 
 	// Read what the objects are made from, and render them.
 	dependencies, err := ReadDependencies(ctx, s.sources, f.Step.Blueprint)

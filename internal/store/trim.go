@@ -17,7 +17,8 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	metadata, _ := object["metadata"].(map[string]any)
 	status, _ := object["status"].(map[string]any)
 	delete(metadata, "resourceVersion")
-	if kind.Kind != "ClusterResourceSet" && kind.Kind != "Machine" { // Only their deprecated status says why they fail.
+	// Only their deprecated status says why they fail, or how many Nodes are ready.
+	if kind.Kind != "ClusterResourceSet" && kind.Kind != "Machine" && kind.Kind != "MachinePool" {
 		delete(status, "deprecated")
 	}
 	managers, _ := metadata["managedFields"].([]any)
@@ -37,7 +38,10 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Group != clusterv1.GroupVersion.Group:
 	case kind.Kind == "Machine":
 		trimMachine(object, metadata, status)
-	case kind.Kind == "MachineSet", kind.Kind == "MachinePool":
+	case kind.Kind == "MachinePool":
+		delete(status, "conditions")
+		unstructured.RemoveNestedField(status, "deprecated", "v1beta1", "conditions")
+	case kind.Kind == "MachineSet":
 		delete(metadata, "managedFields")
 		keep(status, "replicas", "readyReplicas", "conditions")
 		keepConditions(status, func(conditionType, state string) bool {

@@ -51,7 +51,7 @@ func (c *Class) read(ctx context.Context, name, profile string, declared *cluste
 	r := &reader{c, map[string]*unstructured.Unstructured{}}
 	machines, err := r.controlPlane(ctx, cluster)
 	if err == nil {
-		err = errors.Join(r.follow(ctx, "infrastructure", cluster.Spec.InfrastructureRef), r.pools(ctx, name, declared, machines))
+		err = errors.Join(r.follow(ctx, "infrastructure", cluster.Spec.InfrastructureRef), r.pools(ctx, name, declared, machines), r.machinePools(ctx, name, declared))
 	}
 	if err == nil {
 		err = r.healthChecks(ctx, name, machines)
@@ -69,8 +69,12 @@ func (c *Class) read(ctx context.Context, name, profile string, declared *cluste
 			"apiVersion": object.GetAPIVersion(), "kind": object.GetKind(), "spec": object.Object["spec"],
 			"labels": withoutTopologyLabels(role, object.GetLabels(), declared), "annotations": object.GetAnnotations(),
 		}
-		if strings.HasSuffix(role, "template") || strings.HasSuffix(role, "MachineDeployment") {
+		if strings.HasSuffix(role, "template") || strings.HasSuffix(role, "MachineDeployment") || strings.HasSuffix(role, "bootstrap config") {
 			names[object.GetName()] = "NAME OF " + role
+		}
+		// Tenantry gives a MachinePool and its provider's object one name.
+		if pool, _, _ := strings.Cut(role, ":"); strings.HasSuffix(role, "MachinePool") || strings.HasSuffix(role, "provider's object") {
+			names[object.GetName()] = "NAME OF " + pool
 		}
 	}
 	return normalize(out, names)
@@ -119,6 +123,23 @@ func (r *reader) pools(ctx context.Context, cluster string, declared *clusterv1.
 		err = errors.Join(err,
 			r.follow(ctx, role+": machine template", md.Spec.Template.Spec.InfrastructureRef),
 			r.follow(ctx, role+": bootstrap template", md.Spec.Template.Spec.Bootstrap.ConfigRef))
+	}
+	return err
+}
+
+func (r *reader) machinePools(ctx context.Context, cluster string, declared *clusterv1.Cluster) error {
+	items, err := r.list(ctx, "MachinePool", cluster)
+	if want := len(declared.Spec.Topology.Workers.MachinePools); err == nil && len(items) != want {
+		err = fmt.Errorf("%s has %d MachinePools, not %d", cluster, len(items), want)
+	}
+	for _, item := range items {
+		pool := &clusterv1.MachinePool{}
+		err = errors.Join(err, convert(&item, pool))
+		role := "pool " + cmp.Or(pool.Labels[tenancyv1.PoolLabel], pool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel])
+		r.objects[role+": MachinePool"] = &item
+		err = errors.Join(err,
+			r.follow(ctx, role+": provider's object", pool.Spec.Template.Spec.InfrastructureRef),
+			r.follow(ctx, role+": bootstrap config", pool.Spec.Template.Spec.Bootstrap.ConfigRef))
 	}
 	return err
 }
@@ -180,6 +201,9 @@ func withoutTopologyLabels(role string, objectLabels map[string]string, declared
 	given := map[string]labels.Set{"control plane": declared.Spec.Topology.ControlPlane.Metadata.Labels}
 	for _, md := range declared.Spec.Topology.Workers.MachineDeployments {
 		given["pool "+md.Name+": MachineDeployment"] = md.Metadata.Labels
+	}
+	for _, pool := range declared.Spec.Topology.Workers.MachinePools {
+		given["pool "+pool.Name+": MachinePool"] = pool.Metadata.Labels
 	}
 	maps.DeleteFunc(objectLabels, func(key, _ string) bool { return given[role].Has(key) })
 	return objectLabels

@@ -40,11 +40,10 @@ var _ = Describe("An imported ClusterClass builds what the topology controller b
 	)
 
 	const templates, e2e = "infrastructure/docker/templates/", "e2e/data/infrastructure-docker/main/"
-	namesMachinePools := HaveExactElements(ContainSubstring("spec.workers.machinePools[default-worker]: Tenantry builds no MachinePools"))
 
-	DescribeTable("a class of Cluster API's test module", func(ctx context.Context, classFile, clusterFile string, differences OmegaMatcher) {
+	DescribeTable("a class of Cluster API's test module", func(ctx context.Context, classFile, clusterFile string) {
 		class := classspecs.Install(ctx, management, fromTestModule(classFile))
-		Expect(class.Differences).To(differences)
+		Expect(class.Differences).To(BeEmpty())
 
 		cluster := classspecs.Clusters(fromTestModule(clusterFile), "")[0]
 		Expect(class.Compare(ctx, cluster, classspecs.FromFiles)).To(Equal(classspecs.Same))
@@ -53,8 +52,8 @@ var _ = Describe("An imported ClusterClass builds what the topology controller b
 			class.CompareRandom(ctx, cluster, randomCases)
 		}
 	},
-		Entry("in-memory", templates+"clusterclass-in-memory.yaml", templates+"cluster-template-in-memory.yaml", BeEmpty()),
-		Entry("quick-start", templates+"clusterclass-quick-start.yaml", templates+"cluster-template-development.yaml", namesMachinePools),
+		Entry("in-memory", templates+"clusterclass-in-memory.yaml", templates+"cluster-template-in-memory.yaml"),
+		Entry("quick-start", templates+"clusterclass-quick-start.yaml", templates+"cluster-template-development.yaml"),
 	)
 
 	It("but for in-memory, of the end-to-end tests, whose Runtime Extensions are named", func(ctx context.Context) {
@@ -65,10 +64,9 @@ var _ = Describe("An imported ClusterClass builds what the topology controller b
 
 	It("quick-start, of the end-to-end tests, with a Cluster that overrides much of it", func(ctx context.Context) {
 		class := classspecs.Install(ctx, management, fromTestModule(e2e+"clusterclass-quick-start.yaml"))
-		Expect(class.Differences).To(namesMachinePools)
+		Expect(class.Differences).To(BeEmpty())
 
 		cluster := classspecs.Clusters(fromTestModule(e2e+"bases/cluster-with-topology.yaml"), "")[0]
-		cluster.Spec.Topology.Workers.MachinePools = nil
 		Expect(class.Compare(ctx, cluster, classspecs.OwnProfile)).To(Equal(classspecs.Same))
 		class.CompareRandom(ctx, classspecs.Clusters(fromTestModule(templates+"cluster-template-in-memory.yaml"), "")[0], randomCases)
 	})

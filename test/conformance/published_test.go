@@ -42,6 +42,7 @@ var _ = Describe("A published ClusterClass", Label("classes", "published"), func
 		func(name string, _ ...string) string { return name },
 		Entry(nil, "aws-eks"),
 		Entry(nil, "aws-simple"),
+		Entry(nil, "azure-aks-aso"),
 		Entry(nil, "azure-kubeadm"),
 		Entry(nil, "gcp-gke-autopilot"),
 		Entry(nil, "k3s"),
@@ -49,6 +50,7 @@ var _ = Describe("A published ClusterClass", Label("classes", "published"), func
 		Entry(nil, "scs-openstack-scs2"),
 		Entry(nil, "turtles-aws-eks"),
 		Entry(nil, "turtles-aws-kubeadm"),
+		Entry(nil, "turtles-azure-aks"),
 		Entry(nil, "turtles-azure-kubeadm"),
 		Entry(nil, "turtles-docker-rke2"),
 		Entry(nil, "turtles-gcp-kubeadm"),
@@ -58,6 +60,30 @@ var _ = Describe("A published ClusterClass", Label("classes", "published"), func
 		// As it is published, the API server refuses its empty list of files from either builder.
 		Entry(nil, "vsphere-supervisor", "/spec/template/spec/files\n        value: []", "/spec/template/spec/files\n        value: [{path: /etc/a, content: a}]"),
 	)
+
+	It("capi-quick-start, whose Cluster says what only a profile can, builds the same on a profile of its own", func(ctx context.Context) {
+		for _, what := range []string{"class", "cluster"} {
+			ran := fixtures.Tenantry(ctx, nil, "import", what, "-f", published("capi-quick-start"))
+			Expect(ran.Code).To(BeZero(), ran.Err)
+		}
+		documents := suite.Read(published("capi-quick-start"))
+		class := classspecs.Install(ctx, management, documents)
+		Expect(class.Differences).To(BeEmpty())
+		Expect(class.Compare(ctx, classspecs.Clusters(documents, "")[0], classspecs.OwnProfile)).To(Equal(classspecs.Same))
+	})
+
+	It("gcp-gke, which comes with no Cluster, builds the same for one with a pool of each class", func(ctx context.Context) {
+		cluster := &clusterv1.Cluster{}
+		cluster.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind))
+		cluster.Spec.Topology.Version = "v1.35.0"
+		cluster.Spec.Topology.Workers.MachinePools = []clusterv1.MachinePoolTopology{
+			{Name: "system", Class: "default-system", Replicas: new(int32(3))}, {Name: "web", Class: "default-worker"},
+		}
+		class := classspecs.Install(ctx, management, installKinds(ctx, suite.Read(published("gcp-gke"))), cluster)
+		Expect(class.Differences).To(BeEmpty())
+		Expect(class.Compare(ctx, cluster, classspecs.FromFiles)).To(Equal(classspecs.Same))
+		Expect(class.Compare(ctx, cluster, classspecs.FromServer)).To(Equal(classspecs.Same))
+	})
 
 	DescribeTable("is refused, with the name of its external patch:", func(ctx context.Context, name string) {
 		Expect(fixtures.Tenantry(ctx, nil, "import", "class", "-f", published(name))).To(And(
@@ -74,7 +100,7 @@ var _ = Describe("A published ClusterClass", Label("classes", "published"), func
 func installKinds(ctx context.Context, documents []byte) []byte {
 	GinkgoHelper()
 	providerspecs.Install(ctx, admin, clusterTemplateCRDs()...)
-	for _, provider := range []string{"aws", "eks", "gke", "openstack", "rke2", "vsphere"} {
+	for _, provider := range []string{"aks", "aws", "eks", "gke", "openstack", "rke2", "vsphere"} {
 		providerspecs.Install(ctx, admin, realCRDs(provider)...)
 	}
 	objects, err := utilyaml.ToUnstructured(documents)
@@ -90,7 +116,7 @@ func installKinds(ctx context.Context, documents []byte) []byte {
 			return installKinds(ctx, bytes.ReplaceAll(documents, version, append([]byte("older."), version...)))
 		}
 		kinds := []schema.GroupVersionKind{template}
-		if strings.HasSuffix(built, "Cluster") || strings.HasSuffix(built, "ControlPlane") {
+		if strings.HasSuffix(built, "Cluster") || strings.HasSuffix(built, "ControlPlane") || strings.HasSuffix(built, "Config") {
 			kinds = append(kinds, template.GroupVersion().WithKind(built))
 		}
 		for _, kind := range kinds {

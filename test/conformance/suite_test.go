@@ -31,7 +31,7 @@ var (
 var needed = []string{
 	"crds/aws.yaml", "crds/eks.yaml", "crds/k0smotron.yaml", "crds/kamaji.yaml", "crds/kubevirt.yaml", "crds/openstack.yaml",
 	"crds/steward.yaml", "crds/vsphere.yaml", "addons/cert-manager.yaml", "autoscaler/verdicts.jsonl",
-	"crds/gke.yaml", "crds/rke2.yaml", "classes/published",
+	"crds/aks.yaml", "crds/aws-pools.yaml", "crds/gke.yaml", "crds/rke2.yaml", "classes/published",
 	"classes/clusters.yaml", "classes/crds.yaml", "classes/openstack.yaml", "classes/vsphere.yaml",
 }
 

@@ -33,10 +33,12 @@ func (w *world) reconcileDeployments(cluster string) {
 	}
 }
 
-func (w *world) machinesOf(deployment *entry) []*clusterv1.Machine {
-	return w.machines(deployment.cluster, func(m *clusterv1.Machine) bool {
-		return m.Labels[clusterv1.MachineDeploymentNameLabel] == deployment.key.Name
-	})
+func (w *world) machinesOf(group *entry) []*clusterv1.Machine {
+	label := clusterv1.MachineDeploymentNameLabel
+	if kindOf(group.Object) == poolKind {
+		label = clusterv1.MachinePoolNameLabel
+	}
+	return w.machines(group.cluster, func(m *clusterv1.Machine) bool { return m.Labels[label] == group.key.Name })
 }
 
 func (w *world) machinesOfSet(set *clusterv1.MachineSet) []*clusterv1.Machine {

@@ -26,6 +26,16 @@ func profileEdits() []*edit {
 	image(rollouts, "small", brokenImage)
 	image(0, "control", "os-2")
 	image(0, "small", notReadyImage)
+	add(0, machinePools, func(p *v1.TenantProfileSpec) {
+		// The third type stays a MachineDeployment, so that pools can change their kind.
+		for _, name := range []string{"small", "large"} {
+			if machineType := typeNamed(p, name); machineType != nil && machineType.MachinePool == nil {
+				machineType.MachinePool = &v1.MachinePoolSettings{CloudAutoscaling: true, SettleSeconds: 20}
+				machineType.Template.Kind = providerPoolKind
+				setImage(machineType, firstImage)
+			}
+		}
+	})
 	add(0, "labels its clusters", func(p *v1.TenantProfileSpec) { p.ClusterMetadata.Labels = map[string]v1.MetadataValue{"tier": "gold"} })
 	add(offers, "echoes motd on each machine", func(p *v1.TenantProfileSpec) { setCommand(p, "echo '$(params.motd)'") })
 	add(adoption, "checks the health of workers", func(p *v1.TenantProfileSpec) {
@@ -181,7 +191,7 @@ func worldEdits() []*edit {
 			return isNew
 		}},
 	}
-	for _, kind := range []string{profileKind, clusterKind, deploymentKind, machineSetKind, machineKind} {
+	for _, kind := range []string{profileKind, clusterKind, deploymentKind, poolKind, providerPoolKind, machineSetKind, machineKind} {
 		all = append(all, always(0, "has the cache of each "+kind+" lag", func(w *world) {
 			w.laggingKind = kind
 			w.manager.cache.catchUp(kind)
@@ -190,4 +200,7 @@ func worldEdits() []*edit {
 	return all
 }
 
-const twoHours = "waits two hours"
+const (
+	twoHours     = "waits two hours"
+	machinePools = "builds small and large as MachinePools"
+)

@@ -74,6 +74,7 @@ func tenantEdits() []*edit {
 	ofPool(limits|adoption, "renames its first pool", func(p *v1.Pool) {
 		p.Name = map[string]string{"web": "app", "app": "web"}[p.Name]
 		p.MachineDeployments = nil
+		p.MachinePool = ""
 	})
 	ofPool(quotas|offers, "makes its first pool large", func(p *v1.Pool) { p.MachineType = "large" })
 	ofPool(0, "makes its first pool small", func(p *v1.Pool) { p.MachineType = "small" })
@@ -182,7 +183,7 @@ func clusterEdits() []*edit {
 		}}
 	}
 	scale := func(subjects subject, replicas int) *edit {
-		return &edit{text: fmt.Sprint("scales its first MachineDeployment by hand to ", replicas), subjects: subjects, inCluster: func(w *world, cluster string) bool {
+		return &edit{text: fmt.Sprint("scales its first group by hand to ", replicas), subjects: subjects, inCluster: func(w *world, cluster string) bool {
 			return w.scaleByHand(cluster, replicas)
 		}}
 	}
@@ -235,7 +236,7 @@ func (w *world) adopt(name string) bool {
 	built := slices.DeleteFunc(must(render.NewCluster(bp, render.Dependencies{})).Objects, func(o render.Object) bool { return o.GetKind() == healthCheckKind })
 	var renames []string
 	for _, object := range built {
-		if object.GetKind() == deploymentKind {
+		if object.Role == render.RoleWorkers {
 			renames = append(renames, object.GetName(), name+"-workers")
 		} else if object.GetName() != name {
 			renames = append(renames, object.GetName(), "old-"+object.GetName())
@@ -252,7 +253,11 @@ func (w *world) adopt(name string) bool {
 	}
 	w.settle()
 	tenant.Spec.Adopt = true
-	tenant.Spec.Workers[0].MachineDeployments = []string{name + "-workers"}
+	if bp.Pools[0].IsMachinePool() {
+		tenant.Spec.Workers[0].MachinePool = name + "-workers"
+	} else {
+		tenant.Spec.Workers[0].MachineDeployments = []string{name + "-workers"}
+	}
 	if warnings, isStored := w.submit(tenant); isStored {
 		w.noteTenantEdit(tenant, tenant, warnings)
 	}

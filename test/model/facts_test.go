@@ -112,8 +112,14 @@ func poolNamed(tenant *v1.TenantCluster, name string) *v1.Pool {
 	return nil
 }
 
-// templateField is of a MachineDeployment's machine template. It is empty if that is missing.
+// templateField is of a group's machine template or provider's object, or of such an object itself. It is empty if that is missing.
 func (w *world) templateField(deployment *entry, field string) string {
+	if kindOf(deployment.Object) == providerPoolKind {
+		return deployment.text("spec", field)
+	}
+	if provider := w.providerPool(deployment); provider != nil {
+		return provider.text("spec", field)
+	}
 	template := w.find(machineTemplateKind, deployment.GetNamespace(), deployment.text("spec", "template", "spec", "infrastructureRef", "name"))
 	if template == nil {
 		return ""
@@ -127,7 +133,7 @@ var warnedGroup = regexp.MustCompile(`machines? of (?:pool (\w+)|(the control pl
 func (w *world) noteEdit(tenant *v1.TenantCluster, warnings []string) {
 	facts := w.clusters[tenant.Name]
 	facts.lastProgress = w.now
-	for _, deployment := range w.of(tenant.Name, deploymentKind) {
+	for _, deployment := range w.workers(tenant.Name) {
 		pool := poolNamed(tenant, poolOf(deployment))
 		isScaledByHand := pool != nil && pool.Replicas != nil && deployment.replicas() > int(*pool.Replicas)
 		if isScaledByHand && len(w.machinesOf(deployment)) < deployment.replicas() {
@@ -193,7 +199,7 @@ func (w *world) noteTenantEdit(old, tenant *v1.TenantCluster, warnings []string)
 // noteResize follows a request for another size of a pool.
 func (w *world) noteResize(cluster, pool string) {
 	w.clusters[cluster].shrunk.Insert(pool)
-	for _, deployment := range w.of(cluster, deploymentKind) {
+	for _, deployment := range w.workers(cluster) {
 		if poolOf(deployment) == pool {
 			delete(w.clusters[cluster].owed, deployment.key.Name)
 		}

@@ -25,6 +25,7 @@ var (
 var (
 	aboveLimit              = breach{2, "a cluster grows past its limit"}
 	aboveLimitOfLeftProfile = breach{2, "a cluster that names another profile grows past the limit of the one that it is built from"}
+	cloudAboveAdmitted      = breach{2, "a cloud may grow a pool past what it counts as"}
 	aboveQuota              = breach{2, "a namespace grows past its quota"}
 	aboveQuotaOnOldTemplate = breach{2, "a pool that keeps its old template grows past the quota"}
 )

@@ -120,6 +120,9 @@ func explore(seed uint64) (history, *world) {
 	}
 	a.favourites = slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.subjects&subjects == 0 })
 
+	if seed%3 == 0 {
+		a.try(step{who: platform, edits: []*edit{editNamed(machinePools)}})
+	}
 	// What the platform does before there is a cluster costs little.
 	for range a.IntN(4) {
 		if e := a.edit(); !e.needsCluster() {

@@ -80,7 +80,7 @@ func (w *world) checkStall(tenant *v1.TenantCluster) {
 
 func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	isReverted := !hasBrokenImage(&w.profile(tenant.Spec.Profile).Spec)
-	hasImage := slices.ContainsFunc(w.of(tenant.Name, deploymentKind), w.wantsBrokenMachines)
+	hasImage := slices.ContainsFunc(w.workers(tenant.Name), w.wantsBrokenMachines)
 	failed := w.machines(tenant.Name, func(m *clusterv1.Machine) bool {
 		return hasFailed(m) && m.Annotations[madeFromAnnotation] == brokenImage && w.Since(m.CreationTimestamp.Time) >= bootTime
 	})
@@ -139,7 +139,7 @@ func (w *world) checkWaking(tenant *v1.TenantCluster) {
 		return
 	}
 	facts := w.clusters[tenant.Name]
-	for _, deployment := range w.of(tenant.Name, deploymentKind) {
+	for _, deployment := range w.workers(tenant.Name) {
 		if had := facts.owed[deployment.key.Name]; deployment.replicas() < had {
 			kind := wakesSmaller
 			if isCapped(tenant) {
@@ -173,13 +173,13 @@ func (w *world) checkStatus(tenant *v1.TenantCluster) {
 }
 
 func (w *world) isRemovingPool(cluster string) bool {
-	return slices.ContainsFunc(w.of(cluster, deploymentKind), func(e *entry) bool { return e.GetDeletionTimestamp() != nil })
+	return slices.ContainsFunc(w.workers(cluster), func(e *entry) bool { return e.GetDeletionTimestamp() != nil })
 }
 
 // checkAsAsked is for a cluster that is awake, Ready and up to date.
 func (w *world) checkAsAsked(tenant *v1.TenantCluster) {
 	// An adoption leaves alone a MachineDeployment that no pool names.
-	deployments := slices.DeleteFunc(w.of(tenant.Name, deploymentKind), func(e *entry) bool { return poolOf(e) == "" })
+	deployments := slices.DeleteFunc(w.workers(tenant.Name), func(e *entry) bool { return poolOf(e) == "" })
 	if len(deployments) != len(tenant.Spec.Workers) {
 		w.report(readyButNotAsAskedTo, "%s has %d of %d pools", tenant.Name, len(deployments), len(tenant.Spec.Workers))
 		return

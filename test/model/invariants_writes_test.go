@@ -50,6 +50,9 @@ func (w *world) checkLoss(m *clusterv1.Machine, why loss) {
 
 // isBeingReplaced is false of an outdated machine whose pool is to have no machines.
 func (w *world) isBeingReplaced(m *clusterv1.Machine) bool {
+	if isInstance(m) {
+		return w.find(poolKind, m.Namespace, m.Labels[clusterv1.MachinePoolNameLabel]).replicas() > 0
+	}
 	return isControlPlane(m) || w.find(deploymentKind, m.Namespace, m.Labels[clusterv1.MachineDeploymentNameLabel]).replicas() > 0
 }
 
@@ -67,7 +70,7 @@ func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
 		if old != nil && old.annotation(v1.TurnAnnotation) != written.annotation(v1.TurnAnnotation) {
 			w.clusters[written.cluster].lastProgress = w.now
 		}
-	case bootstrapTemplateKind:
+	case bootstrapTemplateKind, bootstrapConfigKind:
 		w.checkText(written)
 	case controlPlaneKind:
 		w.trace("%s gets %d of %s", written.key.Name, written.replicas(), written.text("spec", "version"))
@@ -81,16 +84,28 @@ func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
 		w.checkSpread(old, written)
 		w.checkMachineType(old, written)
 		w.noteSleep(old, written)
+	case poolKind:
+		w.trace("%s gets %d of %s, %v", written.key.Name, written.replicas(), written.text("spec", "template", "spec", "version"), written.GetAnnotations())
+		w.checkBounds(written, nodes, use)
+		w.checkCloudMax(written)
+		w.noteSleep(old, written)
+	case providerPoolKind:
+		pool := w.find(poolKind, written.GetNamespace(), written.GetName())
+		w.trace("the cloud's %s gets %v", written.key.Name, written.field("spec"))
+		w.checkBounds(pool, nodes, use)
+		w.checkCloudMax(pool)
+		w.checkSpread(old, pool)
+		w.checkMachineType(old, pool)
 	}
 }
 
 func (w *world) groups(cluster string) []*entry {
-	return slices.DeleteFunc(w.of(cluster, controlPlaneKind, deploymentKind), func(e *entry) bool { return e.GetDeletionTimestamp() != nil })
+	return slices.DeleteFunc(w.of(cluster, controlPlaneKind, deploymentKind, poolKind), func(e *entry) bool { return e.GetDeletionTimestamp() != nil })
 }
 
 func (w *world) nodes(cluster string) (sum int) {
 	for _, group := range w.groups(cluster) {
-		sum += group.replicas()
+		sum += w.size(group)
 	}
 	return sum
 }
@@ -100,12 +115,12 @@ func (w *world) use(namespace string) map[corev1.ResourceName]int {
 	use := map[corev1.ResourceName]int{}
 	for _, group := range w.groupsUnderQuota(namespace) {
 		size := sizes["control"]
-		if kindOf(group.Object) == deploymentKind {
+		if kindOf(group.Object) != controlPlaneKind {
 			size = sizes[w.templateField(group, "size")]
 		}
-		use[v1.ResourceNodes] += group.replicas()
-		use[corev1.ResourceCPU] += group.replicas() * size.cpus
-		use[gpu] += group.replicas() * size.gpus
+		use[v1.ResourceNodes] += w.size(group)
+		use[corev1.ResourceCPU] += w.size(group) * size.cpus
+		use[gpu] += w.size(group) * size.gpus
 	}
 	return use
 }
@@ -214,7 +229,7 @@ func (w *world) checkSpread(old, deployment *entry) {
 	}
 	for _, other := range w.byKind[tenantKind] {
 		facts := w.clusters[other.cluster]
-		if other.cluster == deployment.cluster || !facts.failedInTurn || facts.wasOverruled || !slices.ContainsFunc(w.of(other.cluster, deploymentKind), w.wantsBrokenMachines) {
+		if other.cluster == deployment.cluster || !facts.failedInTurn || facts.wasOverruled || !slices.ContainsFunc(w.workers(other.cluster), w.wantsBrokenMachines) {
 			continue
 		}
 		kind := failureSpreads
@@ -226,7 +241,7 @@ func (w *world) checkSpread(old, deployment *entry) {
 }
 
 func (w *world) checkText(template *entry) {
-	if !strings.Contains(fmt.Sprint(template.field("spec", "template", "spec", "preKubeadmCommands")), quotedText) {
+	if !strings.Contains(fmt.Sprint(template.field("spec")), quotedText) {
 		return
 	}
 	kind := textRunsAsCode

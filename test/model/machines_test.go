@@ -35,6 +35,7 @@ func (w *world) runClusterAPI() {
 				w.reconcileHealthChecks(e.cluster)
 				w.reconcileControlPlane(e.cluster)
 				w.reconcileDeployments(e.cluster)
+				w.reconcilePools(e.cluster)
 			}
 			if w.isSlow || w.version == before {
 				break
@@ -161,7 +162,7 @@ func (w *world) boot(m *clusterv1.Machine) {
 }
 
 func (w *world) isDraining(m *clusterv1.Machine) bool {
-	isBlocked := w.clusters[m.Spec.ClusterName].blocksDrains && isDeleting(m) && hasNode(m) && !isControlPlane(m)
+	isBlocked := w.clusters[m.Spec.ClusterName].blocksDrains && isDeleting(m) && hasNode(m) && !isControlPlane(m) && !isInstance(m)
 	return isBlocked && (drainTimeout(m).IsZero() || w.now.Before(drainTimeout(m)))
 }
 

@@ -137,8 +137,8 @@ func (w *world) watchedByCluster(name string) (f fingerprint) {
 	cache := w.manager.cache
 	tenant := w.tenant(name)
 	hasQuota := w.find(quotaKind, tenant.Namespace, quotaName) != nil
-	for _, kind := range []string{tenantKind, clusterKind, controlPlaneKind, deploymentKind, machineSetKind, machineKind, healthCheckKind, namespacedKind, quotaKind} {
-		isShared := kind == namespacedKind || kind == quotaKind || (hasQuota && (kind == controlPlaneKind || kind == deploymentKind))
+	for _, kind := range []string{tenantKind, clusterKind, controlPlaneKind, deploymentKind, poolKind, providerPoolKind, machineSetKind, machineKind, healthCheckKind, namespacedKind, quotaKind} {
+		isShared := kind == namespacedKind || kind == quotaKind || (hasQuota && (kind == controlPlaneKind || kind == deploymentKind || kind == poolKind))
 		for _, e := range cache.entries(kind) {
 			if e.cluster == name || (isShared && e.key.Namespace == tenant.Namespace) {
 				f.add(e.version)

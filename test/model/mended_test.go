@@ -8,7 +8,7 @@ var mended = map[breach]string{
 	aboveLimitOfLeftProfile: `
 		a creates its cluster
 		a pauses its TenantCluster + names the profile roomy
-		a scales its first MachineDeployment by hand to 7`,
+		a scales its first group by hand to 7`,
 	pausedStatusIsAhead: `
 		a creates its cluster
 		a pauses its TenantCluster + names the profile roomy`,
@@ -76,7 +76,7 @@ var mended = map[breach]string{
 		a names the version v1.36.0`,
 	unwarnedWhileGrowing: `
 		a creates its cluster
-		a scales its first MachineDeployment by hand to 4, and at once
+		a scales its first group by hand to 4, and at once
 		a makes its first pool large`,
 	stallsOnExpiry: `
 		a creates its cluster

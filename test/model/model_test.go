@@ -63,7 +63,7 @@ func TestOutcomes(t *testing.T) {
 	for _, outcome := range outcomes {
 		var log strings.Builder
 		w := parseHistory("a creates its cluster; b creates its cluster; " + outcome.steps).run(&log)
-		if image := w.templateField(w.of("b", deploymentKind)[0], "image"); image != outcome.image || len(w.findings) > 0 {
+		if image := w.templateField(w.workers("b")[0], "image"); image != outcome.image || len(w.findings) > 0 {
 			t.Errorf("b has the image %s, and should have %s:\n%s", image, outcome.image, log.String())
 		}
 	}
@@ -84,7 +84,7 @@ func TestLostTurnIsNotRegained(t *testing.T) {
 	w := parseHistory(`a creates its cluster; b creates its cluster; a blocks its drains; platform gives small the image os-2
 		a pauses its TenantCluster; platform waits two hours; platform holds the rollout + gives small the image broken
 		a unblocks its drains, and a moment later; a unpauses its TenantCluster`).run(&log)
-	if image := w.templateField(w.of("a", deploymentKind)[0], "image"); image != "os-2" {
+	if image := w.templateField(w.workers("a")[0], "image"); image != "os-2" {
 		t.Errorf("a has taken the image %s with no turn:\n%s", image, log.String())
 	}
 }

@@ -39,6 +39,9 @@ const (
 	controlPlaneKind      = "KubeadmControlPlane"
 	deploymentKind        = "MachineDeployment"
 	machineSetKind        = "MachineSet"
+	poolKind              = "MachinePool"
+	providerPoolKind      = "CloudMachinePool"
+	bootstrapConfigKind   = "KubeadmConfig"
 	machineKind           = "Machine"
 	healthCheckKind       = "MachineHealthCheck"
 	machineTemplateKind   = "CloudMachineTemplate"
@@ -52,6 +55,7 @@ var groupVersions = map[string]schema.GroupVersion{
 	clusterKind: clusterv1.GroupVersion, deploymentKind: clusterv1.GroupVersion, healthCheckKind: clusterv1.GroupVersion,
 	machineSetKind: clusterv1.GroupVersion, machineKind: clusterv1.GroupVersion,
 	controlPlaneKind: controlplanev1.GroupVersion, bootstrapTemplateKind: bootstrapv1.GroupVersion,
+	poolKind: clusterv1.GroupVersion, providerPoolKind: cloudVersion, bootstrapConfigKind: bootstrapv1.GroupVersion,
 	"CloudCluster": cloudVersion, machineTemplateKind: cloudVersion,
 	"Namespace": corev1.SchemeGroupVersion, "Lease": coordinationv1.SchemeGroupVersion,
 }
@@ -210,7 +214,8 @@ func (v view) List(_ context.Context, into client.ObjectList, options ...client.
 	items := reflect.ValueOf(into).Elem().FieldByName("Items")
 	items.SetZero()
 	for _, e := range v(kindOf(into)) {
-		if selects(selected, e) {
+		// The model keeps a MachinePool's instances as Machines, which the product must do without.
+		if m, isMachine := e.Object.(*clusterv1.Machine); selects(selected, e) && (!isMachine || !isInstance(m)) {
 			item := reflect.New(items.Type().Elem())
 			e.copyInto(item.Interface().(runtime.Object))
 			items.Set(reflect.Append(items, item.Elem()))

@@ -71,6 +71,11 @@ func typeNamed(profile *v1.TenantProfileSpec, name string) *v1.MachineType {
 }
 
 func setImage(machineType *v1.MachineType, image string) {
+	if machineType.MachinePool != nil {
+		const size = `"min":"$(pool.min)","max":"$(pool.max)","autoscaling":"$(pool.autoscaling.enabled)"`
+		machineType.Template.Spec.Raw = fmt.Appendf(nil, `{"image":%q,"size":%q,%s}`, image, machineType.Name, size)
+		return
+	}
 	machineType.Template.Spec.Raw = fmt.Appendf(nil, `{"template":{"spec":{"image":%q,"size":%q}}}`, image, machineType.Name)
 }
 

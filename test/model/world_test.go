@@ -115,7 +115,8 @@ func (w *world) settle() {
 
 func (w *world) hasDueReconcile() bool {
 	next := w.nextRequeue()
-	return !next.IsZero() && !next.After(w.now)
+	// A MachinePool's settling time is part of coming to rest.
+	return !next.IsZero() && (!next.After(w.now) || (len(w.byKind[poolKind]) > 0 && next.Sub(w.now) < time.Minute))
 }
 
 func (w *world) nextRequeue() (next time.Time) {

@@ -146,7 +146,7 @@ func (s server) commit(old *entry, next *unstructured.Unstructured, manager stri
 	for _, fields := range managers {
 		delete(fields.(map[string]any), "time")
 	}
-	isGroup := next.GetKind() == deploymentKind || next.GetKind() == controlPlaneKind
+	isGroup := next.GetKind() == deploymentKind || next.GetKind() == poolKind || next.GetKind() == controlPlaneKind
 	if isGroup {
 		defaultReplicas(old, next)
 	}
@@ -160,7 +160,7 @@ func (s server) commit(old *entry, next *unstructured.Unstructured, manager stri
 	case !reflect.DeepEqual(old.field("spec"), next.Object["spec"]):
 		next.SetGeneration(old.GetGeneration() + 1)
 	}
-	if isGroup && mayGrow(old, &entry{Object: next}) {
+	if isGroup && manager != providerManager && mayGrow(old, &entry{Object: next}) {
 		if _, err := s.world.admit("/validate-growth", old, next, manager); err != nil {
 			return err
 		}
@@ -190,10 +190,10 @@ func defaultReplicas(old *entry, next *unstructured.Unstructured) {
 // mayGrow is the match condition of the growth webhook.
 func mayGrow(old, next *entry) bool {
 	return old == nil || next.replicas() > old.replicas() || next.annotation(v1.CapacityAnnotation) != old.annotation(v1.CapacityAnnotation) ||
-		!reflect.DeepEqual(next.field("spec", "rollout", "strategy"), old.field("spec", "rollout", "strategy"))
+		admittedMax(next) != admittedMax(old) || !reflect.DeepEqual(next.field("spec", "rollout", "strategy"), old.field("spec", "rollout", "strategy"))
 }
 
-// Delete leaves a MachineDeployment to Cluster API's finalizer.
+// Delete leaves a MachineDeployment or a MachinePool to Cluster API's finalizer.
 func (s server) Delete(_ context.Context, object client.Object, options ...client.DeleteOption) error {
 	old := s.stored(object)
 	if old == nil {
@@ -203,7 +203,7 @@ func (s server) Delete(_ context.Context, object client.Object, options ...clien
 	if guards != nil && guards.ResourceVersion != nil && *guards.ResourceVersion != old.GetResourceVersion() {
 		return conflict(object)
 	}
-	if kindOf(object) != deploymentKind {
+	if kindOf(object) != deploymentKind && kindOf(object) != poolKind {
 		s.world.remove(old.Object)
 	} else if old.GetDeletionTimestamp() == nil {
 		deleting := typed[unstructured.Unstructured](old).DeepCopy()

@@ -25,6 +25,12 @@ func SmallCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {
 			CRD("infrastructure", name+"MachineTemplate", version, contract, Open),
 		}
 	}
+	managed := func(cloud string) (crds []crd) {
+		for _, kind := range []string{"ManagedCluster", "ManagedControlPlane", "ManagedMachinePool"} {
+			crds = append(crds, CRD("infrastructure", cloud+kind, "v1beta1", "v1beta1", Open))
+		}
+		return crds
+	}
 	// As in the real CRDs, a claim's metadata is an object that lists no field.
 	volume := Object(`name: ` + text + `, ephemeral: ` + Object(`volumeClaimTemplate: `+Object(`metadata: {type: object}, `+open("spec"))))
 	const texts = `{type: object, additionalProperties: {type: string}}`
@@ -64,6 +70,12 @@ func SmallCRDs(provider string) []apiextensionsv1.CustomResourceDefinition {
 		return infrastructure("VSphere", "v1beta2", "v1beta2")
 	case "aws":
 		return infrastructure("AWS", "v1beta2", "v1beta1")
+	case "aws-pools":
+		return []crd{CRD("infrastructure", "AWSMachinePool", "v1beta2", "v1beta1", Open), CRD("infrastructure", "AWSManagedMachinePool", "v1beta2", "v1beta1", Open)}
+	case "aks":
+		return managed("AzureASO")
+	case "gke":
+		return managed("GCP")
 	case "eks":
 		return []crd{
 			CRD("controlplane", "AWSManagedControlPlane", "v1beta2", "v1beta1", Open),

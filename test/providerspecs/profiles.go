@@ -7,14 +7,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
@@ -41,20 +44,30 @@ func (e env) describeProfiles() {
 			Expect(tenant.Spec.Profile).To(Equal(name))
 			tenant.Spec.Profile = profile.Name
 			for _, machines := range profile.Spec.MachineTypes {
+				pool := tenancyv1.Pool{Name: "of-" + machines.Name, MachineType: machines.Name, Replicas: new(int32(0))}
+				if machines.MachinePool != nil {
+					pool.Replicas = &machines.MachinePool.MinReplicas
+					pool.Labels = tenancyv1.Labels{"example.com/tier": "gold"}
+					pool.Taints = []tenancyv1.Taint{{Key: "example.com/gpu", Effect: corev1.TaintEffectNoSchedule}}
+				}
 				if machines.Use != tenancyv1.MachineTypeUseControlPlane {
-					tenant.Spec.Workers = append(tenant.Spec.Workers, tenancyv1.Pool{Name: "of-" + machines.Name, MachineType: machines.Name, Replicas: new(int32(0))})
+					tenant.Spec.Workers = append(tenant.Spec.Workers, pool)
 				}
 			}
 			c := e.start(ctx, profile, tenant)
 			c.settle(ctx)
 
-			templates := []tenancyv1.Template{profile.Spec.Infrastructure.Template, profile.Spec.ControlPlane.Template, profile.Spec.Bootstrap.Template}
+			templates := []tenancyv1.Template{profile.Spec.Infrastructure.Template, profile.Spec.ControlPlane.Template}
+			if bootstrap := profile.Spec.Bootstrap.Template; bootstrap.Kind != "" {
+				templates = append(templates, bootstrap)
+			}
 			for _, machines := range profile.Spec.MachineTypes {
 				templates = append(templates, machines.Template)
 			}
 			for _, template := range templates {
 				Expect(c.all(ctx, template)).To(ContainElement(HaveField("Object", containAllOf(tree{"spec": parse[any](string(template.Spec.Raw))}))), template.Kind)
 			}
+			c.expectAutoscaledPoolsToFit(ctx)
 			if name == k0smotron.profile {
 				By("giving the infrastructure its own team's credentials")
 				credentials := &corev1.Secret{}
@@ -68,6 +81,23 @@ func (e env) describeProfiles() {
 				}
 			}
 		})
+	}
+}
+
+// expectAutoscaledPoolsToFit has the API server check each provider's pool object as it is while its cloud scales it.
+func (c cluster) expectAutoscaledPoolsToFit(ctx context.Context) {
+	GinkgoHelper()
+	bp, errs := blueprint.Resolve(blueprint.Inputs{Tenant: c.tenant, Profile: &c.profile.Spec})
+	Expect(errs).To(BeEmpty())
+	for _, pool := range bp.Pools {
+		if !pool.IsMachinePool() {
+			continue
+		}
+		object, err := bp.ProviderPool(pool, "autoscaled", bp.Version, blueprint.PoolSize{Min: 1, Max: 7, Autoscaled: true})
+		Expect(err).NotTo(HaveOccurred())
+		object.SetNamespace(c.tenant.Namespace)
+		Expect(c.client.Create(ctx, object, client.DryRunAll, client.FieldValidation("Strict"))).To(Succeed())
+		Expect(toJSON(object.Object["spec"])).To(MatchRegexp(`"max(Size|Count)":7`))
 	}
 }
 
@@ -95,13 +125,16 @@ func (e env) generate(ctx context.Context, profile string) *tenancyv1.TenantClus
 
 var placeholder = regexp.MustCompile(`\$\((cluster|pool|params)\.`)
 
+// unsetPlaceholders remove their fields from a pool with a fixed size and no failure domains.
+var unsetPlaceholders = []string{"$(pool.autoscaling.min)", "$(pool.autoscaling.max)", "$(pool.failureDomains)"}
+
 // containAllOf matches a tree from which nothing of a template was pruned, and in which no placeholder is left.
 func containAllOf(template any) OmegaMatcher {
 	var parts []OmegaMatcher
 	switch value := template.(type) {
 	case tree:
 		for key, item := range value {
-			if item != nil {
+			if item != nil && !slices.Contains(unsetPlaceholders, fmt.Sprint(item)) {
 				parts = append(parts, HaveKeyWithValue(key, containAllOf(item)))
 			}
 		}

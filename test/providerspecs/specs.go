@@ -61,6 +61,9 @@ func (e env) profile(ctx context.Context, name string) *tenancyv1.TenantProfile 
 	if name == eks.profile {
 		providers = append(providers, "aws")
 	}
+	if slices.Contains(providers, "aws") {
+		providers = append(providers, "aws-pools")
+	}
 	for _, provider := range providers {
 		if provider != "dev" && provider != "kubeadm" && provider != "docker" {
 			Install(ctx, e.admin(), e.crds(provider)...)

@@ -2974,8 +2974,9 @@ spec:
                   description: Pool is a set of like worker machines.
                   properties:
                     autoscaling:
-                      description: autoscaling leaves the count to cluster-autoscaler,
-                        within these bounds over all failure domains.
+                      description: |-
+                        autoscaling leaves the count to cluster-autoscaler, or to the cloud if the machine type says so, within these
+                        bounds over all failure domains.
                       properties:
                         max:
                           description: max is the largest count.
@@ -3029,8 +3030,9 @@ spec:
                           type: string
                       type: object
                     failureDomains:
-                      description: failureDomains get one MachineDeployment each.
-                        Counts are split evenly, in name order. They cannot be changed.
+                      description: |-
+                        failureDomains get one MachineDeployment each, with the counts split evenly in name order. A MachinePool spans them
+                        all. They cannot be changed.
                       items:
                         maxLength: 128
                         minLength: 1
@@ -3057,6 +3059,12 @@ spec:
                       maxItems: 10
                       type: array
                       x-kubernetes-list-type: set
+                    machinePool:
+                      description: machinePool is the existing MachinePool that an
+                        adoption takes over as this pool.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
                     machineType:
                       description: machineType names one of the profile's machine
                         types. Omitted, it is the first that workers may use.

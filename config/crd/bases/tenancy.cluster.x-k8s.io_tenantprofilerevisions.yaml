@@ -2815,7 +2815,7 @@ spec:
                 x-kubernetes-list-type: map
               bootstrap:
                 description: bootstrap is the bootstrap config template of every pool
-                  whose machine type has none.
+                  whose machine type has none, and needs one.
                 properties:
                   template:
                     description: template is the object to build.
@@ -3771,6 +3771,34 @@ spec:
                         pool cannot change them.
                       maxProperties: 64
                       type: object
+                    machinePool:
+                      description: machinePool makes each pool of this type one MachinePool,
+                        in place of a MachineDeployment in each failure domain.
+                      properties:
+                        cloudAutoscaling:
+                          description: |-
+                            cloudAutoscaling leaves a pool's autoscaling to the cloud. The pool then counts as its max toward limits and quotas.
+                            The template must pass on $(pool.max) or $(pool.autoscaling.max).
+                          type: boolean
+                        minReplicas:
+                          description: minReplicas is the smallest size that the provider
+                            accepts. Hibernation stops there.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        noBootstrap:
+                          description: noBootstrap is for a managed service that joins
+                            its own Nodes, such as AKS and GKE.
+                          type: boolean
+                        settleSeconds:
+                          description: |-
+                            settleSeconds is how long a changed pool must be ready, with the same Nodes, before it counts as rolled out. It must
+                            be longer than the pauses in the cloud's own rollout. Omitted, it is 360.
+                          format: int32
+                          maximum: 3000
+                          minimum: 1
+                          type: integer
+                      type: object
                     name:
                       description: name is what a pool calls it.
                       maxLength: 63
@@ -4048,7 +4076,7 @@ spec:
                       x-kubernetes-list-type: map
                     template:
                       description: template is the infrastructure machine template
-                        to build.
+                        to build. With machinePool, it is the provider's pool object.
                       properties:
                         apiVersion:
                           description: apiVersion is the provider's group and version.
@@ -4894,7 +4922,6 @@ spec:
                 - version
                 x-kubernetes-list-type: map
             required:
-            - bootstrap
             - controlPlane
             - infrastructure
             type: object

@@ -3,32 +3,37 @@ package admit
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 var adoptPath = specPath.Child("adopt")
 
-// adoption validates spec.adopt and the MachineDeployments that the pools name. The controller compares the content.
+// adoption validates spec.adopt and the groups that the pools name. The controller compares the content.
 func (c *clusterValidator) adoption() {
 	asks := c.Tenant.Spec.Adopt && (c.Old == nil || !c.Old.Spec.Adopt)
 	isPending := c.isAdopting()
 	addsNames := false
 	for i, pool := range c.Tenant.Spec.Workers {
-		old := c.oldPool(pool.Name)
-		for j, name := range pool.MachineDeployments {
-			if old != nil && slices.Contains(old.MachineDeployments, name) {
+		var stored []namedGroup
+		if old := c.oldPool(pool.Name); old != nil {
+			stored = namedGroups(workersPath.Index(i), old)
+		}
+		for _, named := range namedGroups(workersPath.Index(i), &pool) {
+			if slices.ContainsFunc(stored, func(old namedGroup) bool { return old.key == named.key }) {
 				continue
 			}
-			path := workersPath.Index(i).Child("machineDeployments").Index(j)
-			switch recorded := c.Groups.Adoption.Group(name); {
+			switch recorded := c.Groups.Adoption.Group(named.key); {
 			case isPending:
 				addsNames = true
 			case recorded != nil && recorded.Pool == pool.Name:
 			case c.Tenant.Spec.Adopt || c.Groups.Adoption != nil:
-				c.refuse(ReasonInvalid, path, "the cluster has been adopted, and this pool did not take over %s then: remove it from the list", name)
+				c.refuse(ReasonInvalid, named.path, "the cluster has been adopted, and this pool did not take over %s then: remove it", named.key.Name)
 			default:
-				c.refuse(ReasonInvalid, path, "only an adoption takes over a MachineDeployment: set spec.adopt, or remove the list")
+				c.refuse(ReasonInvalid, named.path, "only an adoption takes over a %s: set spec.adopt, or remove it", named.key.Kind)
 			}
 		}
 	}
@@ -49,6 +54,23 @@ func (c *clusterValidator) adoption() {
 			c.errs = append(c.errs, adoption.CheckNames(c.Tenant, c.Observed)...)
 		}
 	}
+}
+
+// namedGroup is one that a pool asks to take over.
+type namedGroup struct {
+	path *field.Path
+	key  snapshot.Key
+}
+
+func namedGroups(path *field.Path, pool *v1.Pool) []namedGroup {
+	var all []namedGroup
+	for i, name := range pool.MachineDeployments {
+		all = append(all, namedGroup{path.Child("machineDeployments").Index(i), snapshot.GroupID{}.Key(name)})
+	}
+	if pool.MachinePool != "" {
+		all = append(all, namedGroup{path.Child("machinePool"), snapshot.GroupID{IsMachinePool: true}.Key(pool.MachinePool)})
+	}
+	return all
 }
 
 // isAdopting reports whether the TenantCluster asks to adopt a cluster, and has not yet.

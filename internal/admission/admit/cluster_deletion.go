@@ -81,7 +81,7 @@ func DeleteCluster(req ClusterDeletion) field.ErrorList {
 // The namespace's controller tries again after a refusal.
 func DeleteInfrastructure(observed *snapshot.Observed) field.ErrorList {
 	var v verdict
-	if len(observed.Machines) > 0 {
+	if observed.CurrentNodes() > 0 {
 		v.refuse(ReasonInUse, namePath, "the cluster still has Machines, which would be stranded without this object: it is deleted after them")
 	}
 	return v.errs

@@ -7,7 +7,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 func (c *clusterValidator) nodeLimit() {
@@ -16,9 +15,9 @@ func (c *clusterValidator) nodeLimit() {
 	if limit.Nodes == nil {
 		return
 	}
-	onMachines := controlplane.OnMachines(c.Profile.Spec.ControlPlane)
-	if need := limits.Minimum(spec, onMachines); !limit.Allows(need) {
-		if c.isAdopting() || (c.Old != nil && need <= limits.Minimum(&c.Old.Spec, onMachines)) {
+	profile := &c.Profile.Spec
+	if need := blueprint.MinimumNodes(profile, spec); !limit.Allows(need) {
+		if c.isAdopting() || (c.Old != nil && need <= blueprint.MinimumNodes(profile, &c.Old.Spec)) {
 			c.warn(specPath, "the cluster needs %d nodes, but %s: it cannot grow", need, limit)
 			return
 		}
@@ -28,7 +27,7 @@ func (c *clusterValidator) nodeLimit() {
 		return
 	}
 
-	forPools := limit.Room(limits.Minimum(&v1.TenantClusterSpec{ControlPlane: spec.ControlPlane}, onMachines))
+	forPools := limit.Room(blueprint.MinimumNodes(profile, &v1.TenantClusterSpec{ControlPlane: spec.ControlPlane}))
 	for i, pool := range spec.Workers {
 		if pool.Autoscaling != nil && int64(pool.Autoscaling.Max) > forPools {
 			c.warn(workersPath.Index(i).Child("autoscaling", "max"), "the pool can never reach %d: %s, which leaves %d for all pools",
@@ -52,9 +51,12 @@ func (c *clusterValidator) raisedCount() (*field.Path, int64) {
 	for i := len(spec.Workers) - 1; i >= 0; i-- {
 		pool := &spec.Workers[i]
 		path := workersPath.Index(i)
-		own := limits.PoolMinimum(pool)
-		if old := c.oldPool(pool.Name); own == 0 || (old != nil && own <= limits.PoolMinimum(old)) {
+		own := blueprint.PoolMinimum(&c.Profile.Spec, pool)
+		if old := c.oldPool(pool.Name); own == 0 || (old != nil && own <= blueprint.PoolMinimum(&c.Profile.Spec, old)) {
 			continue
+		}
+		if pool.Autoscaling != nil && own > int64(pool.Autoscaling.Min) {
+			return path.Child("autoscaling", "max"), own // A pool that its cloud scales counts as that.
 		}
 		if pool.Autoscaling != nil {
 			return path.Child("autoscaling", "min"), own
@@ -82,5 +84,8 @@ func (c *clusterValidator) surgeLimit() {
 
 // poolSurge counts the profile's default too.
 func poolSurge(profile *v1.TenantProfile, pool *v1.Pool, limit limits.Limit) int64 {
+	if machineType := blueprint.PoolMachineType(&profile.Spec, pool); machineType != nil && machineType.MachinePool != nil {
+		return 0 // Its provider's object sets the pace.
+	}
 	return limits.PoolSurge(new(blueprint.WithDefaults(&profile.Spec, *pool)), limit)
 }

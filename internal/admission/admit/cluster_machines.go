@@ -38,8 +38,11 @@ func (c *clusterValidator) reportCost(assessment *impact.Assessment, pool string
 	const tooOld = "kubeadm cannot add machines to a pool on an older minor than its control plane"
 	cost := assessment.Costs[pool]
 	switch {
+	case assessment.Has(impact.ChangesProviderKind, pool):
+		c.refuse(ReasonInvalid, path.Child("machineType"), "%s is a MachinePool of another of the provider's kinds: rename the pool in the same edit, to replace it", of)
+		return
 	case assessment.Has(impact.StrandsMachines, pool) && c.Old != nil:
-		c.refuse(ReasonUpgrade, path, "this would replace %s of %s, but %s: upgrade the pool, in this edit or before it", machineCount(cost.Replaced), of, tooOld)
+		c.refuse(ReasonUpgrade, path, "this would replace %s of %s, but %s: upgrade the pool, in this edit or before it", machineCount(cost.Replaced+cost.AtRisk), of, tooOld)
 		return
 	case assessment.Has(impact.StrandsRollout, pool):
 		c.refuse(ReasonUpgrade, path, "%s is still replacing its machines, and %s: wait until it has finished, or upgrade it too", of, tooOld)

@@ -33,7 +33,7 @@ func MachineToReplace(in turns.Inputs) (machine *clusterv1.Machine, whyNot strin
 		return machine, ""
 	}
 	switch pool, owner := poolOf(in, name), metav1.GetControllerOfNoCopy(machine); {
-	case pool == nil || owner == nil || owner.Kind != limits.KindMachineSet:
+	case pool == nil || owner == nil || (owner.Kind != limits.KindMachineSet && owner.Kind != limits.KindMachinePool):
 		return nil, fmt.Sprintf("Machine %s belongs to no pool of spec.workers: ask the platform team to replace it", name)
 	case !in.CanAddMachines(pool):
 		return nil, fmt.Sprintf("the successor of Machine %s could not join, since kubeadm cannot add machines to a pool on an older minor than its control plane: upgrade pool %s", name, pool.Name)

@@ -18,8 +18,8 @@ var nodeLimitPath = specPath.Child("limits", "maxNodesTotal")
 
 // lowering collects the clusters that do not fit a new or lower node limit.
 type lowering struct {
-	onMachines bool
-	now        time.Time
+	profile *v1.TenantProfileSpec
+	now     time.Time
 
 	tooLarge, over, asleep []string
 }
@@ -29,12 +29,12 @@ func (l *lowering) add(tenant *v1.TenantCluster, before, after limits.Limit) {
 	if !after.Below(before) {
 		return
 	}
-	if need := limits.Minimum(&tenant.Spec, l.onMachines); !after.Allows(need) {
+	if need := blueprint.MinimumNodes(l.profile, &tenant.Spec); !after.Allows(need) {
 		l.tooLarge = append(l.tooLarge, fmt.Sprintf("%s needs %d", nameOf(tenant), need))
 	} else if nodes := tenant.Status.Nodes; nodes != nil && !after.Allows(nodes.Desired) {
 		l.over = append(l.over, fmt.Sprintf("%s has %d", nameOf(tenant), nodes.Desired))
 	}
-	if schedule.Asleep(tenant.Spec.Hibernation, l.now) && !after.Allows(awakeNodes(tenant, l.onMachines)) {
+	if schedule.Asleep(tenant.Spec.Hibernation, l.now) && !after.Allows(awakeNodes(tenant, l.profile)) {
 		l.asleep = append(l.asleep, nameOf(tenant))
 	}
 }

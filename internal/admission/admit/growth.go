@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -17,8 +18,12 @@ type Size struct {
 	limits.Scalable
 	// Cluster is the name of its Cluster.
 	Cluster string
-	// MachineTemplate names the infrastructure template of a MachineDeployment or a control plane.
+	// Pool is the label that Tenantry gives a group.
+	Pool string
+	// MachineTemplate names the infrastructure template of a MachineDeployment or a control plane, or hashes a MachinePool's object.
 	MachineTemplate string
+	// IsScale is true if the object is written through its subresource scale.
+	IsScale bool
 	// MaxSurge is set for a MachineDeployment with a rolling update.
 	MaxSurge *intstr.IntOrString
 }
@@ -48,7 +53,7 @@ func (g Growth) IsLimited() bool {
 
 // NeedsVerb is true of the writes that only a user with the verb manage-machines may make.
 func (g Growth) NeedsVerb() bool {
-	return g.New.Kind == limits.KindMachine || g.New.Kind == limits.KindMachineSet || g.ChangesCapacity()
+	return g.New.Kind == limits.KindMachine || g.New.Kind == limits.KindMachineSet || g.ChangesCapacity() || g.New.CloudMax != g.Old.CloudMax
 }
 
 // LacksVerb is the refusal for a user without that verb.
@@ -56,6 +61,10 @@ func (g Growth) LacksVerb() *metav1.StatusCause {
 	if g.ChangesCapacity() {
 		return &metav1.StatusCause{Type: ReasonVerb, Field: capacityField, Message: fmt.Sprintf(
 			"quotas count by this annotation, so writing it needs the verb %s on tenantclusters: change the pool's machineType instead", v1.VerbManageMachines)}
+	}
+	if g.New.CloudMax != g.Old.CloudMax {
+		return &metav1.StatusCause{Type: ReasonVerb, Field: "metadata.annotations[" + v1.CloudMaxAnnotation + "]", Message: fmt.Sprintf(
+			"limits count by this annotation, so writing it needs the verb %s on tenantclusters: change the pool's autoscaling instead", v1.VerbManageMachines)}
 	}
 	return &metav1.StatusCause{Type: ReasonVerb, Field: "spec.clusterName", Message: fmt.Sprintf(
 		"creating or growing a %s in TenantCluster %s needs the verb %s on tenantclusters: scale a pool instead", g.New.Kind, g.Tenant.Name, v1.VerbManageMachines)}
@@ -77,7 +86,10 @@ func (g Growth) Check(profile *v1.TenantProfile, limit limits.Limit) *metav1.Sta
 	switch surge := g.New.surge(); {
 	case isDeleting && g.AddsNodes():
 		return &metav1.StatusCause{Type: v1.ReasonDeleting, Field: "spec.replicas", Message: fmt.Sprintf("cluster %s is being deleted, so it cannot grow", g.Tenant.Name)}
-	case g.Asleep && g.AddsNodes() && g.New.Kind != limits.KindControlPlane:
+	case g.New.IsScale && g.Old.CloudMax > 0:
+		return &metav1.StatusCause{Type: "CloudAutoscaling", Field: "spec.replicas", Message: fmt.Sprintf(
+			"the cloud scales pool %s: change its autoscaling in TenantCluster %s instead", g.New.Pool, g.Tenant.Name)}
+	case g.Asleep && g.AddsNodes() && g.New.Kind != limits.KindControlPlane && g.New.Replicas > g.minReplicas(profile):
 		return &metav1.StatusCause{Type: v1.ReasonHibernated, Field: "spec.replicas", Message: fmt.Sprintf(
 			"TenantCluster %s is hibernated, so its workers cannot grow: wake it first, through its spec.hibernation", g.Tenant.Name)}
 	case profile == nil:
@@ -88,6 +100,19 @@ func (g Growth) Check(profile *v1.TenantProfile, limit limits.Limit) *metav1.Sta
 			"a rollout would add %d machines, but TenantProfile %s allows a surge of %d: lower maxSurge", surge, profile.Name, *limit.Surge)}
 	}
 	return nil
+}
+
+// minReplicas is the size that a MachinePool keeps while its cluster is hibernated.
+func (g Growth) minReplicas(profile *v1.TenantProfile) int64 {
+	i := poolIndex(g.Tenant, g.New.Pool)
+	if profile == nil || i < 0 || g.New.Kind != limits.KindMachinePool {
+		return 0
+	}
+	machineType := blueprint.PoolMachineType(&profile.Spec, &g.Tenant.Spec.Workers[i])
+	if machineType == nil {
+		return 0
+	}
+	return blueprint.Pool{Type: machineType}.MinReplicas()
 }
 
 // NoRoom is the refusal of growth that would take the cluster from has to needs nodes.

@@ -10,7 +10,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 // NamespacedRequest is a create or an update of a NamespacedTenantProfile. Only Namespaced is required.
@@ -47,7 +46,10 @@ func Namespaced(req NamespacedRequest) (field.ErrorList, []string) {
 	}
 	req.againstParent(&v, was)
 
-	nodes := lowering{now: req.Now, onMachines: req.Parent != nil && controlplane.OnMachines(req.Parent.Spec.ControlPlane)}
+	nodes := lowering{now: req.Now, profile: &v1.TenantProfileSpec{}}
+	if req.Parent != nil {
+		nodes.profile = &req.Parent.Spec
+	}
 	before := limits.InForce(req.Parent, req.Old)
 	after := limits.InForce(req.Parent, req.Namespaced)
 	for _, tenant := range req.Tenants {

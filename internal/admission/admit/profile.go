@@ -14,7 +14,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
-	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
 // ProfileRequest is a create or an update of a TenantProfile. Only Profile is required.
@@ -91,7 +90,7 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 }
 
 func (req ProfileRequest) lowerLimits(v *verdict) {
-	nodes := lowering{now: req.Now, onMachines: controlplane.OnMachines(req.Profile.Spec.ControlPlane)}
+	nodes := lowering{now: req.Now, profile: &req.Profile.Spec}
 	var surging []string
 	for _, tenant := range req.Tenants {
 		namespaced := req.Namespaced[tenant.Namespace]

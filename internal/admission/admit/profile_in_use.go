@@ -85,7 +85,7 @@ func withoutKnown(errs field.ErrorList, before blueprint.Inputs) field.ErrorList
 }
 
 func (o objections) kind(tenant *v1.TenantCluster, path *field.Path, was, now v1.Template) {
-	if kind := was.GroupVersionKind().GroupKind(); kind != now.GroupVersionKind().GroupKind() {
+	if kind := was.GroupVersionKind().GroupKind(); !kind.Empty() && kind != now.GroupVersionKind().GroupKind() {
 		o.add(tenant, path.Child("template", "kind"), fmt.Sprintf("the kind cannot change from %s while it is in use", kind), "create another profile")
 	}
 }

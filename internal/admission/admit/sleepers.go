@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
@@ -23,7 +24,7 @@ func (t Team) awake(tenant *v1.TenantCluster) []machines {
 		if m.pool < 0 {
 			all[i].count = awakeControlPlane(tenant)
 		} else {
-			all[i].count = awakeReplicas(tenant, &tenant.Spec.Workers[m.pool])
+			all[i].count = awakeReplicas(tenant, &tenant.Spec.Workers[m.pool], m.machineType)
 		}
 	}
 	return all
@@ -41,26 +42,27 @@ func awakeControlPlane(tenant *v1.TenantCluster) int64 {
 	return max(0, replicas)
 }
 
-func awakeReplicas(tenant *v1.TenantCluster, pool *v1.Pool) int64 {
+func awakeReplicas(tenant *v1.TenantCluster, pool *v1.Pool, machineType *v1.MachineType) int64 {
 	i := slices.IndexFunc(tenant.Status.Workers, func(reported v1.PoolStatus) bool { return reported.Name == pool.Name })
 	if pool.Replicas != nil || i < 0 {
-		return limits.PoolMinimum(pool)
+		return limits.PoolMinimum(pool, machineType)
 	}
 	replicas := tenant.Status.Workers[i].Desired + tenant.Status.Workers[i].Hibernated
 	if bounds := pool.Autoscaling; bounds != nil {
-		return min(max(replicas, int64(bounds.Min)), int64(bounds.Max))
+		return min(max(replicas, limits.PoolMinimum(pool, machineType)), int64(bounds.Max))
 	}
 	return replicas
 }
 
 // awakeNodes is what counts toward the node limit once the cluster has woken.
-func awakeNodes(tenant *v1.TenantCluster, controlPlaneOnMachines bool) int64 {
+func awakeNodes(tenant *v1.TenantCluster, profile *v1.TenantProfileSpec) int64 {
 	var nodes int64
-	if controlPlaneOnMachines {
+	if controlplane.OnMachines(profile.ControlPlane) {
 		nodes = awakeControlPlane(tenant)
 	}
 	for i := range tenant.Spec.Workers {
-		nodes += awakeReplicas(tenant, &tenant.Spec.Workers[i])
+		pool := &tenant.Spec.Workers[i]
+		nodes += awakeReplicas(tenant, pool, blueprint.PoolMachineType(profile, pool))
 	}
 	return nodes
 }
@@ -116,9 +118,8 @@ func (c *clusterValidator) roomToWake() {
 		return // The edit that asks for hibernation has its own warning.
 	}
 	limit := limits.InForce(c.Profile, c.Namespaced)
-	onMachines := controlplane.OnMachines(c.Profile.Spec.ControlPlane)
-	nodes := awakeNodes(c.Tenant, onMachines)
-	if !limit.Allows(nodes) && (c.ChangesProfile() || nodes > awakeNodes(c.Old, onMachines)) {
+	nodes := awakeNodes(c.Tenant, &c.Profile.Spec)
+	if !limit.Allows(nodes) && (c.ChangesProfile() || nodes > awakeNodes(c.Old, &c.Profile.Spec)) {
 		c.warn(specPath, "the cluster needs %d nodes when it is awake, but %s: it wakes with no more than that", nodes, limit)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
@@ -37,10 +38,10 @@ func (t Team) declared(tenant *v1.TenantCluster) []machines {
 		return nil
 	}
 	profile := &t.Profiles[tenant.Spec.Profile].Spec
-	all := []machines{{limits.Minimum(&v1.TenantClusterSpec{ControlPlane: tenant.Spec.ControlPlane}, true), blueprint.ControlPlaneMachineType(profile, tenant), -1}}
+	all := []machines{{int64(ptr.Deref(tenant.Spec.ControlPlane.Replicas, 1)), blueprint.ControlPlaneMachineType(profile, tenant), -1}}
 	for i := range tenant.Spec.Workers {
 		pool := &tenant.Spec.Workers[i]
-		all = append(all, machines{limits.PoolMinimum(pool), blueprint.PoolMachineType(profile, pool), i})
+		all = append(all, machines{blueprint.PoolMinimum(profile, pool), blueprint.PoolMachineType(profile, pool), i})
 	}
 	return slices.DeleteFunc(all, func(m machines) bool { return m.machineType == nil })
 }

@@ -148,7 +148,7 @@ func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit
 			break
 		}
 		all[client.ObjectKeyFromObject(tenant)] = observed.Groups(tenant)
-		read = read + 1 + len(observed.MachineDeployments)
+		read = read + 1 + len(observed.Workers())
 	}
 	return all
 }

@@ -35,7 +35,7 @@ func (r Reviewer) schemaWarnings(ctx context.Context, in blueprint.Inputs) []str
 	seen := sets.New[string]()
 	var objects []*unstructured.Unstructured
 	for _, object := range desired.Objects {
-		isProviders := object.Phase <= render.PhaseControlPlane || object.Role == render.RoleTemplate
+		isProviders := object.Phase <= render.PhaseControlPlane || object.Role == render.RoleTemplate || object.Role == render.RoleProviderPool
 		if content := digest.Of(object.GetKind(), object.Object["spec"]); isProviders && !seen.Has(content) {
 			seen.Insert(content)
 			objects = append(objects, object.Unstructured)

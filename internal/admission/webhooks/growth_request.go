@@ -51,9 +51,10 @@ func (d Deps) scaled(ctx context.Context, req admission.Request) (now, was admit
 	}
 	was.UID = had.UID
 	was.ResourceVersion = had.ResourceVersion
-	was.Replicas = int64(had.Spec.Replicas)
+	was.Replicas = max(int64(had.Spec.Replicas), was.CloudMax)
 	now = was
-	now.Replicas = int64(asked.Spec.Replicas)
+	now.Replicas = max(int64(asked.Spec.Replicas), was.CloudMax)
+	now.IsScale = true
 	return now, was, found, err
 }
 
@@ -87,7 +88,10 @@ func sizeOf(object client.Object) admit.Size {
 			MachineTemplate: o.Spec.Template.Spec.InfrastructureRef.Name, MaxSurge: o.Spec.Rollout.Strategy.RollingUpdate.MaxSurge,
 		}
 	case *clusterv1.MachinePool:
-		return admit.Size{Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName}
+		return admit.Size{
+			Scalable: limits.NewScalable(limits.KindMachinePool, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName,
+			Pool: o.Labels[v1.PoolLabel], MachineTemplate: o.Annotations[v1.PoolSpecAnnotation],
+		}
 	case *clusterv1.MachineSet:
 		return admit.Size{Scalable: limits.NewScalable(limits.KindMachineSet, o, o.Spec.Replicas), Cluster: o.Spec.ClusterName}
 	case *clusterv1.Machine:

@@ -20,6 +20,7 @@ type Owner string
 const (
 	OwnerTenantCluster Owner = "TenantCluster"
 	OwnerAutoscaler    Owner = "Autoscaler"
+	OwnerCloud         Owner = "Cloud"
 	OwnerAnyone        Owner = "Anyone"
 	// OwnerUndeclared is of an object that the TenantCluster does not name: another's, or a pool that is being removed.
 	OwnerUndeclared Owner = "Undeclared"
@@ -49,15 +50,11 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 		out = append(out, c)
 	}
 	groups := observed.Groups(tenant)
-	for i := range observed.MachineDeployments {
-		md := &observed.MachineDeployments[i]
-		c := countOf(limits.KindMachineDeployment, md, md.Spec.Replicas, md.Status.ReadyReplicas, md.Spec.Template.Spec.Version)
-		c.Pool = md.Labels[v1.PoolLabel]
-		c.describeGroup(tenant, groups)
+	for _, workers := range observed.Workers() {
+		c := countOf(workers.Key.Kind, workers, workers.Replicas, new(int32(workers.Ready)), workers.Template.Spec.Version)
+		c.Pool = workers.GetLabels()[v1.PoolLabel]
+		c.describeGroup(workers.Key, tenant, groups)
 		out = append(out, c)
-	}
-	for _, pool := range observed.MachinePools {
-		out = append(out, countOf(limits.KindMachinePool, &pool, pool.Spec.Replicas, pool.Status.ReadyReplicas, pool.Spec.Template.Spec.Version))
 	}
 
 	// A MachineSet or a Machine is listed if nothing else counts for it, so that the rows add up to the sum.
@@ -90,10 +87,13 @@ func countOf(kind string, object metav1.Object, desired, ready *int32, version s
 	}
 }
 
-func (c *Count) describeGroup(tenant *v1.TenantCluster, groups snapshot.Groups) {
+func (c *Count) describeGroup(key snapshot.Key, tenant *v1.TenantCluster, groups snapshot.Groups) {
 	for _, pool := range tenant.Spec.Workers {
-		ids := snapshot.GroupIDs(&pool)
-		i := slices.IndexFunc(ids, func(id snapshot.GroupID) bool { return groups.Get(id) != nil && groups.Get(id).Key.Name == c.Name })
+		ids := snapshot.DeploymentIDs(&pool)
+		if key.GroupKind == snapshot.MachinePoolKind.GroupKind() {
+			ids = []snapshot.GroupID{{Pool: pool.Name, IsMachinePool: true}}
+		}
+		i := slices.IndexFunc(ids, func(id snapshot.GroupID) bool { return groups.Get(id) != nil && groups.Get(id).Key == key })
 		if i < 0 {
 			continue
 		}
@@ -106,6 +106,10 @@ func (c *Count) describeGroup(tenant *v1.TenantCluster, groups snapshot.Groups) 
 		}
 		if c.Bounds != nil && g.Bounds != nil {
 			c.Bounds.Max = int32(g.Bounds.Max) // It may differ from an even share.
+		}
+		if g.Cloud.Max > 0 {
+			c.Owner = OwnerCloud
+			c.Desired = int32(g.Counted())
 		}
 	}
 }

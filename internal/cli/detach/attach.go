@@ -101,6 +101,11 @@ func (j *Job) topologyNow(ctx context.Context, observed *snapshot.Observed) (*cl
 	if err != nil {
 		return nil, err
 	}
+	for name := range record.MachinePools {
+		if !observed.MachinePool(name).Spec.Template.Spec.Bootstrap.ConfigRef.IsDefined() {
+			return nil, fmt.Errorf("MachinePool %s has no bootstrap config, which a ClusterClass needs", name)
+		}
+	}
 	if err := j.compareWithClass(ctx, cluster, &record, class); err != nil {
 		return nil, err
 	}
@@ -115,8 +120,8 @@ func (j *Job) adopter(ctx context.Context, observed *snapshot.Observed) (*v1.Ten
 	if !snapshot.IsManaged(observed.Cluster, j.Key.Name) {
 		return nil, nil
 	}
-	for _, md := range observed.MachineDeployments {
-		if metav1.HasAnnotation(md.ObjectMeta, v1.HibernatedAnnotation) {
+	for _, workers := range observed.Workers() {
+		if workers.GetAnnotations()[v1.HibernatedAnnotation] != "" {
 			return nil, errors.New("the cluster is hibernated: wake it first")
 		}
 	}

@@ -87,11 +87,10 @@ func (j *Job) awaitPause(ctx context.Context) (*snapshot.Observed, error) {
 	return j.read(ctx)
 }
 
-func machineSpecs(observed *snapshot.Observed) map[string]snapshot.MachineSpec {
-	specs := map[string]snapshot.MachineSpec{}
-	for i := range observed.MachineDeployments {
-		md := &observed.MachineDeployments[i]
-		specs[md.Name] = snapshot.SpecOf(&md.Spec.Template.Spec)
+func machineSpecs(observed *snapshot.Observed) map[snapshot.Key]snapshot.MachineSpec {
+	specs := map[snapshot.Key]snapshot.MachineSpec{}
+	for _, workers := range observed.Workers() {
+		specs[workers.Key] = workers.Spec()
 	}
 	return specs
 }

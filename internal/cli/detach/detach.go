@@ -65,8 +65,6 @@ func (j *Job) Detach(ctx context.Context, webhook *Webhook, fleet *importer.Flee
 func (j *Job) check(ctx context.Context, observed *snapshot.Observed, fleet *importer.Fleet, plan *Plan) error {
 	cluster := observed.Cluster
 	switch controlPlane := observed.ControlPlane; {
-	case len(cluster.Spec.Topology.Workers.MachinePools) > 0:
-		return errors.New("the Cluster's topology has MachinePools, which cannot be detached")
 	case snapshot.ClusterPaused(cluster):
 		return errors.New("the Cluster is paused: unpause it")
 	case controlPlane == nil || (!isAvailable(cluster) && !j.Force):

@@ -57,6 +57,16 @@ func (j *Job) handOver(ctx context.Context, record *clusterclass.TopologyRecord)
 			objects[key] = ofPool
 		}
 	}
+	for name, topologyName := range record.MachinePools {
+		pool := observed.MachinePool(name)
+		if pool == nil {
+			return fmt.Errorf("MachinePool %s has been deleted", name)
+		}
+		spec := snapshot.SpecOf(&pool.Spec.Template.Spec)
+		for _, key := range []snapshot.Key{spec.Machine, spec.Bootstrap, {GroupKind: snapshot.MachinePoolKind.GroupKind(), Name: name}} {
+			objects[key] = labels.Merge(owned, labels.Set{clusterv1.ClusterTopologyMachinePoolNameLabel: topologyName})
+		}
+	}
 	for key, added := range objects {
 		if err := j.handOverObject(ctx, key, added); err != nil {
 			return err

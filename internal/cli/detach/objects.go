@@ -135,11 +135,23 @@ func (j *Job) awaitMachineSets(ctx context.Context, what string, of func(*cluste
 }
 
 func (j *Job) removeLabels(ctx context.Context, observed *snapshot.Observed) error {
-	infrastructure, err := j.referenced(ctx, snapshot.KeyOfRef(observed.Cluster.Spec.InfrastructureRef))
-	if err != nil {
-		return err
+	objects := slices.Collect(maps.Values(observed.Raw))
+	referenced := []snapshot.Key{snapshot.KeyOfRef(observed.Cluster.Spec.InfrastructureRef)}
+	for _, pool := range observed.MachinePools {
+		if hasTopology(pool.Labels) {
+			spec := snapshot.SpecOf(&pool.Spec.Template.Spec)
+			referenced = append(referenced, spec.Machine, spec.Bootstrap)
+		}
 	}
-	for _, object := range append(slices.Collect(maps.Values(observed.Raw)), infrastructure) {
+	// These come first: a second run finds them by their MachinePool's labels.
+	for _, key := range referenced {
+		object, err := j.referenced(ctx, key)
+		if err != nil {
+			return err
+		}
+		objects = slices.Insert(objects, 0, object)
+	}
+	for _, object := range objects {
 		if err := edit(ctx, j.Client, object, func(object *unstructured.Unstructured) error {
 			for _, path := range [][]string{{"metadata"}, {"spec", "template", "metadata"}, {"spec", "machineTemplate", "metadata"}} {
 				value, _, _ := unstructured.NestedFieldNoCopy(object.Object, append(path, "labels")...)

@@ -31,8 +31,8 @@ func readRunning(ctx context.Context, reader observe.Reader, key client.ObjectKe
 	if running.ControlPlane.OnMachines {
 		running.ControlPlaneTemplate = read(running.ControlPlane.MachineTemplateKey())
 	}
-	for i := range running.MachineDeployments {
-		spec := snapshot.SpecOf(&running.MachineDeployments[i].Spec.Template.Spec)
+	for _, workers := range running.Workers() {
+		spec := workers.Spec()
 		for _, template := range []snapshot.Key{spec.Machine, spec.Bootstrap} {
 			if _, known := running.Templates[template]; !known && template.Name != "" {
 				running.Templates[template] = read(template)

@@ -47,7 +47,7 @@ func HasClass(observed *snapshot.Observed) bool {
 	_, isDetaching := observed.Cluster.Annotations[v1.DetachingAnnotation]
 	_, isAttaching := observed.Cluster.Annotations[v1.AttachingAnnotation]
 	return isDetaching || isAttaching || observed.Cluster.Spec.Topology.IsDefined() || isOwned(observed.Cluster.Labels) ||
-		slices.ContainsFunc(observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return isOwned(md.Labels) })
+		slices.ContainsFunc(observed.Workers(), func(w snapshot.Workers) bool { return isOwned(w.GetLabels()) })
 }
 
 // RunDetach tells the owner of a cluster that HasClass what to do.
@@ -56,12 +56,15 @@ func RunDetach(cluster metav1.Object) string {
 		cluster.GetName(), cluster.GetNamespace())
 }
 
-// CheckNames validates the MachineDeployments that the pools name against those that the cluster has.
+// CheckNames validates the MachineDeployments and MachinePools that the pools name against those that the cluster has.
 func CheckNames(tenant *v1.TenantCluster, observed *snapshot.Observed) field.ErrorList {
 	var errs field.ErrorList
 	names := sets.New[string]()
 	ids := sets.New[snapshot.GroupID]()
 	for i, pool := range tenant.Spec.Workers {
+		if why := refuseMachinePool(tenant, i, observed); why != "" {
+			errs = append(errs, field.Invalid(field.NewPath("spec", "workers").Index(i).Child("machinePool"), pool.MachinePool, why))
+		}
 		for j, name := range pool.MachineDeployments {
 			refuse := func(format string, args ...any) {
 				errs = append(errs, field.Invalid(field.NewPath("spec", "workers").Index(i).Child("machineDeployments").Index(j), name, fmt.Sprintf(format, args...)))
@@ -74,7 +77,7 @@ func CheckNames(tenant *v1.TenantCluster, observed *snapshot.Observed) field.Err
 			switch id := (snapshot.GroupID{Pool: pool.Name, FailureDomain: md.Spec.Template.Spec.FailureDomain}); {
 			case names.Has(name):
 				refuse("another pool names it too")
-			case !slices.Contains(snapshot.GroupIDs(&pool), id):
+			case !slices.Contains(snapshot.DeploymentIDs(&pool), id):
 				refuse("its failure domain is %q, and the pool's failureDomains are %q: make them agree", id.FailureDomain, pool.FailureDomains)
 			case ids.Has(id):
 				refuse("a pool has one MachineDeployment in each failure domain: give this one a pool of its own")
@@ -87,6 +90,21 @@ func CheckNames(tenant *v1.TenantCluster, observed *snapshot.Observed) field.Err
 		}
 	}
 	return errs
+}
+
+// refuseMachinePool says why the pool at an index cannot take over the MachinePool that it names, or is empty.
+func refuseMachinePool(tenant *v1.TenantCluster, index int, observed *snapshot.Observed) string {
+	pool := tenant.Spec.Workers[index]
+	switch {
+	case pool.MachinePool == "":
+	case observed.MachinePool(pool.MachinePool) == nil:
+		return fmt.Sprintf("Cluster %s has no MachinePool of this name", tenant.Name)
+	case len(pool.MachineDeployments) > 0:
+		return "a pool takes over a MachinePool or MachineDeployments, but not both"
+	case slices.ContainsFunc(tenant.Spec.Workers[:index], func(other v1.Pool) bool { return other.MachinePool == pool.MachinePool }):
+		return "another pool names it too"
+	}
+	return ""
 }
 
 // unsettled says why the machines may not be what the live objects describe, or is empty.
@@ -135,6 +153,10 @@ func DifferentGroups(assessment *impact.Assessment, cluster *clusterv1.Cluster) 
 		}
 	}
 	for _, r := range end.Removals {
+		if slices.ContainsFunc(end.Blueprint.Pools, func(pool blueprint.Pool) bool { return pool.Name == r.Group.ID.Pool }) {
+			add("%s: it would be deleted, since the machine type of pool %s builds no %s", r.Group.Key, r.Group.ID.Pool, r.Group.Key.Kind)
+			continue
+		}
 		add("%s: it would be deleted, since spec.workers lacks its pool %s", r.Group.Key, r.Group.ID.Pool)
 	}
 	return differences

@@ -14,6 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 )
 
@@ -30,7 +31,7 @@ func DeclaredDifferences(policy render.Policy, live, declared *unstructured.Unst
 
 func compare(policy render.Policy, live, wanted *unstructured.Unstructured, isPartial bool) []string {
 	specOf := func(object *unstructured.Unstructured) map[string]any {
-		return map[string]any{"spec": object.Object["spec"]}
+		return map[string]any{"spec": bootstrap.WithoutJoinToken(object).Object["spec"]}
 	}
 	var found []string
 	for _, d := range jsontree.Diff(specOf(live), specOf(wanted), jsontree.DiffOptions{Matters: mustNotChange(policy), IgnoreMissing: isPartial}) {
@@ -58,7 +59,7 @@ var mayBeSecret = regexp.MustCompile(`(?i)passw|token|secret|key|content|command
 // values gives both values of a field, but only of an object that a tenant may read anyway.
 func values(policy render.Policy, d jsontree.Difference) string {
 	const maxValue = 80
-	isReadable := policy.Role != render.RoleTemplate && policy.Role != render.RoleInfrastructure
+	isReadable := policy.Role != render.RoleTemplate && policy.Role != render.RoleInfrastructure && policy.Role != render.RoleProviderPool
 	quote := func(value any) string {
 		if value == nil {
 			return "unset"
@@ -101,7 +102,7 @@ func mustNotChange(policy render.Policy) func(path []string) bool {
 		return func(path []string) bool {
 			ofMachines := slices.ContainsFunc(snapshot.MachineSpecFields,
 				func(name string) bool { return isOrLeadsTo(path, "spec", "template", "spec", name) })
-			return ofMachines || isOrLeadsTo(path, "spec", "selector") || isOrLeadsTo(path, "spec", "rollout", "after")
+			return ofMachines || isOrLeadsTo(path, "spec", "selector") || isOrLeadsTo(path, "spec", "failureDomains") || isOrLeadsTo(path, "spec", "rollout", "after")
 		}
 	case render.RoleCluster:
 		return func(path []string) bool { return len(path) == 1 || path[1] != "availabilityGates" }

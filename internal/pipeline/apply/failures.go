@@ -2,6 +2,7 @@ package apply
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
+	"github.com/tenantry-io/tenantry/internal/pipeline/render"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
@@ -27,11 +29,21 @@ func explain(step plan.Step, err error) *stall.Error {
 	case meta.IsNoMatchError(err), apierrors.HasStatusCause(err, metav1.CauseTypeUnexpectedServerResponse) && apierrors.IsNotFound(err):
 		return stall.NotInstalled(step.Object.GroupVersionKind())
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+	case isImmutablePoolField(step, err):
+		return stall.New(v1.ReasonApplyRefused, "the provider will not change %s in place: rename pool %s to replace it, or take the edit back. %s",
+			step.Key(), step.Object.GetLabels()[v1.PoolLabel], inStableOrder(err))
 	case apierrors.IsInvalid(err), apierrors.IsForbidden(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err),
 		strings.Contains(err.Error(), stall.SchemaMismatch):
 		return stall.New(v1.ReasonApplyRefused, "%s was refused: %s", step.Key(), inStableOrder(err))
 	}
 	return stall.Wait(v1.ReasonApplyFailed, "%s could not be written, and is tried again: %s", step.Key(), err)
+}
+
+// immutable matches how providers' webhooks and schemas refuse a change.
+var immutable = regexp.MustCompile(`(?i)immutable|cannot be (changed|modified)`)
+
+func isImmutablePoolField(step plan.Step, err error) bool {
+	return step.Role == render.RoleProviderPool && step.Action == plan.Update && immutable.MatchString(err.Error())
 }
 
 // inStableOrder sorts the causes of a validation error, which the API server lists in the order of a Go map.

@@ -18,7 +18,9 @@ var autoscalerPath = specPath.Child("autoscaler")
 
 // DeploysAutoscaler reports whether Tenantry runs cluster-autoscaler for the cluster.
 func (bp *Blueprint) DeploysAutoscaler() bool {
-	return bp.Profile.Autoscaler.Deploy != nil && slices.ContainsFunc(bp.Pools, func(pool Pool) bool { return pool.Autoscaling != nil })
+	return bp.Profile.Autoscaler.Deploy != nil && slices.ContainsFunc(bp.Pools, func(pool Pool) bool {
+		return pool.Autoscaling != nil && !pool.HasCloudAutoscaling()
+	})
 }
 
 // CloudLabels builds the profile's nodeLabels for one of a pool's groups. One that a param leaves without a text is

@@ -73,7 +73,7 @@ type Blueprint struct {
 	names   NamesInUse
 }
 
-// Pool is a pool with its version and its defaults filled in, and its failure domains in name order.
+// Pool is a pool with its version and its defaults filled in.
 type Pool struct {
 	v1.Pool
 	Type *v1.MachineType

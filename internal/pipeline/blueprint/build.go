@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
@@ -45,8 +47,8 @@ func (bp *Blueprint) build(template v1.Template, target patches.Target, s scope)
 }
 
 func (c *content) patch(set patches.Set, target patches.Target, variables patches.Variables) error {
-	// A ClusterClass has these two as templates too, so their patches address them as templates.
-	isObject := target.Kind == v1.PatchTargetInfrastructure || target.Kind == v1.PatchTargetControlPlane
+	// A ClusterClass has only templates, so patches address every object as one.
+	isObject := !strings.HasSuffix(c.kind.Kind, clusterv1.TemplateSuffix)
 	spec := c.spec
 	if isObject {
 		spec = map[string]any{"template": map[string]any{"metadata": map[string]any{"labels": c.labels, "annotations": c.annotations}, "spec": c.spec}}

@@ -25,8 +25,11 @@ func ControlPlaneMachineType(profile *v1.TenantProfileSpec, tenant *v1.TenantClu
 	return found
 }
 
-// BootstrapOf is the bootstrap config template of a machine type's pools. The type may be nil.
+// BootstrapOf is the bootstrap config template of a machine type's pools. The type may be nil. It is zero if they have none.
 func BootstrapOf(profile *v1.TenantProfileSpec, machineType *v1.MachineType) v1.Template {
+	if machineType != nil && machineType.MachinePool != nil && machineType.MachinePool.NoBootstrap {
+		return v1.Template{}
+	}
 	if machineType != nil && machineType.Bootstrap != nil {
 		return machineType.Bootstrap.Template
 	}
@@ -64,7 +67,8 @@ func machineType(path *field.Path, profile *v1.TenantProfileSpec, name string, u
 	var names []string
 	for i := range profile.MachineTypes {
 		candidate := &profile.MachineTypes[i]
-		if cmp.Or(candidate.Use, use) != use {
+		isForPools := candidate.MachinePool != nil
+		if cmp.Or(candidate.Use, use) != use || (isForPools && use == v1.MachineTypeUseControlPlane) {
 			continue
 		}
 		if name == "" || candidate.Name == name {

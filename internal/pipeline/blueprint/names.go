@@ -37,6 +37,8 @@ type NamesInUse struct {
 	ControlPlane string
 	// MachineTemplates are by the name that the blueprint gives each.
 	MachineTemplates map[string]string
+	// ProviderPools are by the name of their MachinePool.
+	ProviderPools map[string]string
 }
 
 // WithNames returns a blueprint whose templates refer to those names.

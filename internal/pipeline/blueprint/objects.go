@@ -19,10 +19,15 @@ import (
 
 // Templates are what the machines of a group are created from.
 type Templates struct {
-	// Machine is nil for a control plane that is hosted, or that names a template of its own.
-	Machine *unstructured.Unstructured
-	// Bootstrap is nil for a control plane, whose own spec has the bootstrap config.
+	// Machine is nil for a control plane that is hosted, or that names a template of its own. For a MachinePool it is the
+	// provider's pool object, at no particular size, and PoolSpec is its hash.
+	Machine  *unstructured.Unstructured
+	PoolSpec string
+	// Bootstrap is nil for a control plane, whose own spec has the bootstrap config. For a MachinePool it is the bootstrap
+	// config itself, if there is one.
 	Bootstrap *unstructured.Unstructured
+	// BootstrapSpec is the spec of the bootstrap template, also for a MachinePool.
+	BootstrapSpec map[string]any
 }
 
 // Infrastructure builds the infrastructure cluster. Like every object built here, it belongs to the caller, and lacks
@@ -105,19 +110,22 @@ func (bp *Blueprint) controlPlaneContent() (content, *unstructured.Unstructured,
 // ControlPlaneTemplatePrefix is the name of a control plane's machine template, without its hash.
 func ControlPlaneTemplatePrefix(cluster string) string { return cluster + "-" + ControlPlanePool }
 
-// PoolTemplates builds the templates of one of a pool's MachineDeployments, at a version.
-func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, machineDeployment, version string) (Templates, error) {
+// PoolTemplates builds the templates of one of a pool's groups, which has that name, at a version.
+func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, name, version string) (Templates, error) {
+	if pool.IsMachinePool() {
+		return bp.machinePoolTemplates(pool, name, version)
+	}
 	s := bp.scopeAt(version, pool.Params).forMachines(pool.Name, failureDomain, pool.Type.Name)
 	builtins := &s.variables.Builtins
 	builtins.Pool = pool.Name
-	builtins.MachineDeployment = machineDeployment
+	builtins.MachineDeployment = name
 	builtins.MachineType = pool.Type.Name
 
 	built, err := bp.build(pool.Type.Template, patches.Target{Kind: v1.PatchTargetMachine, MachineType: pool.Type.Name}, s)
 	if err != nil {
 		return Templates{}, fmt.Errorf("machine type %s: %w", pool.Type.Name, err)
 	}
-	machine := built.hashed(machineDeployment)
+	machine := built.hashed(name)
 
 	target := patches.Target{Kind: v1.PatchTargetBootstrap, MachineType: pool.Type.Name}
 	if built, err = bp.build(BootstrapOf(bp.Profile, pool.Type), target, s.withMachineTemplate(bp.names.of(machine))); err != nil {
@@ -126,10 +134,10 @@ func (bp *Blueprint) PoolTemplates(pool Pool, failureDomain, machineDeployment, 
 	if built.spec, err = bootstrap.Spec(built.kind.GroupKind(), built.spec, pool.Labels, pool.Taints); err != nil {
 		return Templates{}, fmt.Errorf("%s: %w", built.kind.Kind, err)
 	}
-	return Templates{Machine: machine, Bootstrap: built.hashed(machineDeployment)}, nil
+	return Templates{Machine: machine, Bootstrap: built.hashed(name), BootstrapSpec: built.spec}, nil
 }
 
-// PoolMetadata builds the labels and annotations that the profile puts on a MachineDeployment and its Machines.
+// PoolMetadata builds the labels and annotations that the profile puts on a pool's group and its Machines.
 func (bp *Blueprint) PoolMetadata(pool Pool, failureDomain string) (clusterv1.ObjectMeta, error) {
 	metadata := pool.Defaults.Metadata
 	if len(metadata.Labels)+len(metadata.Annotations) == 0 {

@@ -20,6 +20,9 @@ func WithDefaults(profile *v1.TenantProfileSpec, pool v1.Pool) v1.Pool {
 		return pool
 	}
 	pool.MachineType = machineType.Name
+	if machineType.MachinePool != nil {
+		pool.Rollout = v1.PoolRollout{} // The profile's defaults are for its MachineDeployments.
+	}
 	pool.Labels = overlay(machineType.Labels, pool.Labels)
 	if len(machineType.Taints) > 0 {
 		own := slices.DeleteFunc(slices.Clone(pool.Taints), func(taint v1.Taint) bool { return hasTaint(machineType.Taints, taint) })

@@ -9,7 +9,6 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
-	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -29,6 +28,11 @@ func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, fiel
 	if pool.Type != nil && pool.Type.HealthCheck != nil {
 		pool.HealthCheck = pool.Type.HealthCheck
 	}
+	if pool.Type != nil && pool.IsMachinePool() {
+		errs = append(errs, validateMachinePool(path, declared, pool.Type)...)
+		pool.HealthCheck = nil // Cluster API remediates no MachinePool.
+		pool.FailureDomains = declared.FailureDomains
+	}
 	if pinned := string(pool.Version); pinned != bp.Version {
 		errs = append(errs, bp.validatePinnedVersion(path.Child("version"), pinned)...)
 	}
@@ -40,7 +44,7 @@ func (bp *Blueprint) resolvePool(path *field.Path, declared v1.Pool) (Pool, fiel
 		}
 	}
 	errs = append(errs, validateRollout(path.Child("rollout"), pool.Rollout)...)
-	return pool, append(errs, bootstrap.Validate(path, BootstrapOf(bp.Profile, pool.Type).GroupVersionKind().GroupKind(), declared.Labels, declared.Taints)...)
+	return pool, append(errs, validateNodeFields(path, bp.Profile, pool.Type, declared.Labels, declared.Taints)...)
 }
 
 func validateRollout(path *field.Path, rollout v1.PoolRollout) field.ErrorList {

@@ -48,7 +48,9 @@ func ValidateProfile(profile *v1.TenantProfile) field.ErrorList {
 	machines := scope{values: values}.forMachines("a", "a", "a")
 	afterMachines := machines.withMachineTemplate("a").values
 	errs = append(errs, validateProfileControlPlane(spec, values, afterMachines)...)
-	errs = append(errs, validateBootstrap(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template, afterMachines)...)
+	if spec.Bootstrap.Template.Kind != "" {
+		errs = append(errs, validateBootstrap(specPath.Child("bootstrap", "template"), spec.Bootstrap.Template, afterMachines)...)
+	}
 	errs = append(errs, validatePoolDefaults(specPath.Child("poolDefaults"), spec.PoolDefaults, spec.PoolDefaults, machines.values)...)
 	for i := range spec.MachineTypes {
 		errs = append(errs, validateMachineType(specPath.Child("machineTypes").Index(i), spec, &spec.MachineTypes[i], machines)...)

@@ -59,12 +59,22 @@ func validateBootstrap(path *field.Path, template v1.Template, values placeholde
 }
 
 func validateMachineType(path *field.Path, spec *v1.TenantProfileSpec, declared *v1.MachineType, sample scope) field.ErrorList {
-	errs := validateTemplate(path.Child("template"), declared.Template, sample.values, true)
+	var errs field.ErrorList
+	needsBootstrap := declared.Use != v1.MachineTypeUseControlPlane
+	if declared.MachinePool == nil {
+		errs = validateTemplate(path.Child("template"), declared.Template, sample.values, true)
+	} else {
+		errs = validateMachinePoolType(path, declared, sample)
+		needsBootstrap = !declared.MachinePool.NoBootstrap
+	}
+	if needsBootstrap && BootstrapOf(spec, declared).Kind == "" {
+		errs = append(errs, field.Required(path.Child("bootstrap"), "its machines need a bootstrap template: give one here, or in spec.bootstrap"))
+	}
 	errs = append(errs, autoscaler.ValidateCapacity(path.Child("capacity"), declared.Capacity)...)
 	if declared.Bootstrap != nil {
 		errs = append(errs, validateBootstrap(path.Child("bootstrap", "template"), declared.Bootstrap.Template, sample.withMachineTemplate("a").values)...)
 	}
-	errs = append(errs, bootstrap.Validate(path, BootstrapOf(spec, declared).GroupVersionKind().GroupKind(), declared.Labels, declared.Taints)...)
+	errs = append(errs, validateNodeFields(path, spec, declared, declared.Labels, declared.Taints)...)
 	errs = append(errs, validatePoolDefaults(path.Child("poolDefaults"), declared.PoolDefaults, defaultsOf(spec, declared), sample.values)...)
 	if declared.Use != v1.MachineTypeUseControlPlane {
 		return errs

@@ -14,7 +14,7 @@ import (
 
 // validatePatches checks the patches, and the enabledIf of add-ons, sources and resources.
 func validatePatches(spec *v1.TenantProfileSpec) (field.ErrorList, []string) {
-	validator := patches.Validator{Params: sets.New[string](), MachineTypes: machineTypeNames(spec), Defaults: map[string]any{}}
+	validator := patches.Validator{Params: sets.New[string](), MachineTypes: machineTypeNames(spec), Defaults: map[string]any{}, HasMachinePools: hasMachinePools(spec)}
 	var errs field.ErrorList
 	for _, offer := range spec.Versions {
 		validator.Params.Insert(slices.Collect(maps.Keys(offer.Params))...)

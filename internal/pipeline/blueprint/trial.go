@@ -22,7 +22,11 @@ func IsBuildFailure(err *field.Error) bool { return err.Origin == originBuild }
 // canFailToBuild reports whether a valid profile's templates can fail for some valid params.
 func canFailToBuild(profile *v1.TenantProfileSpec) bool {
 	mayBeNoText := func(param v1.Param) bool { return param.Optional || param.Schema != nil }
-	return len(profile.Patches) > 0 || slices.ContainsFunc(profile.Params, mayBeNoText) || hasConvertedTemplate(profile)
+	return len(profile.Patches) > 0 || slices.ContainsFunc(profile.Params, mayBeNoText) || hasConvertedTemplate(profile) || hasMachinePools(profile)
+}
+
+func hasMachinePools(profile *v1.TenantProfileSpec) bool {
+	return slices.ContainsFunc(profile.MachineTypes, func(t v1.MachineType) bool { return t.MachinePool != nil })
 }
 
 func hasConvertedTemplate(profile *v1.TenantProfileSpec) bool {
@@ -65,7 +69,7 @@ func (bp *Blueprint) trialBuild() field.ErrorList {
 	}
 	for _, pool := range bp.Pools {
 		domains := pool.FailureDomains
-		if len(domains) == 0 {
+		if len(domains) == 0 || pool.IsMachinePool() {
 			domains = []string{""}
 		}
 		for _, domain := range domains {

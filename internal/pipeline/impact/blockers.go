@@ -15,7 +15,7 @@ type Blocker struct {
 // BlockerKind tells blockers apart.
 type BlockerKind string
 
-// The kinds of blockers. All but the last are of a kubeadm pool on an older minor than its control plane.
+// The kinds of blockers. The first four are of a kubeadm pool on an older minor than its control plane.
 const (
 	// CannotAddMachines is true of every such pool.
 	CannotAddMachines BlockerKind = "CannotAddMachines"
@@ -27,6 +27,8 @@ const (
 	StrandsRollout BlockerKind = "StrandsRollout"
 	// SurgeOverflows is true of a maxSurge so large that Cluster API would never start a rollout.
 	SurgeOverflows BlockerKind = "SurgeOverflows"
+	// ChangesProviderKind is true of a MachinePool whose machine type is of another kind than its provider's object.
+	ChangesProviderKind BlockerKind = "ChangesProviderKind"
 )
 
 // Has reports whether a pool has a blocker of that kind.
@@ -44,8 +46,9 @@ func (c GroupChange) blockers() []Blocker {
 	}
 	add(CannotAddMachines, t.CannotJoin)
 	add(CannotGrow, t.CannotJoin && (t.Bounds != nil || t.Replicas.Grows()))
-	add(StrandsMachines, c.Effect == Replaces && t.WouldStrand())
+	add(StrandsMachines, (c.Effect == Replaces || (c.Effect == MayReplace && t.ID.IsMachinePool)) && t.WouldStrand())
 	add(StrandsRollout, c.From != nil && !c.From.CannotJoin && t.WouldStrand())
 	add(SurgeOverflows, t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want))
+	add(ChangesProviderKind, t.ChangesProviderKind() && (c.From == nil || !c.From.ChangesProviderKind()))
 	return found
 }

@@ -16,7 +16,8 @@ type Effect int
 // The effects.
 const (
 	InPlace Effect = iota
-	// MayReplace is the effect of a new rule, such as a health check, that replaces the machines that it finds wanting.
+	// MayReplace is the effect of a new rule, such as a health check, that replaces the machines that it finds wanting,
+	// and of a change that a MachinePool's provider may or may not make in place.
 	MayReplace
 	Replaces
 )
@@ -26,7 +27,10 @@ func effectOf(from, to pace.Target) Effect {
 	if to.Hosted {
 		return InPlace
 	}
-	if from.Spec != to.Spec || to.RolloutAfter.After(from.RolloutAfter.Time) {
+	if from.Spec != to.Spec {
+		return effectOfSpec(from.Spec, to)
+	}
+	if to.RolloutAfter.After(from.RolloutAfter.Time) {
 		return Replaces
 	}
 	if to.ID.IsControlPlane() {
@@ -43,6 +47,14 @@ func effectOf(from, to pace.Target) Effect {
 		return MayReplace
 	}
 	return InPlace
+}
+
+// effectOfSpec is that of leaving a spec. But for a version, a MachinePool's provider decides what replaces its machines.
+func effectOfSpec(from snapshot.MachineSpec, to pace.Target) Effect {
+	if to.ID.IsMachinePool && from.Version == to.Spec.Version {
+		return MayReplace
+	}
+	return Replaces
 }
 
 // changesHealthCheck reports whether the group gets a new or another health check. Losing one replaces nothing.
@@ -66,6 +78,9 @@ func EffectOfField(t pace.Target, path []string) Effect {
 	}
 	inMachineSpec := len(path) > 3 && slices.Equal(path[:3], []string{"spec", "template", "spec"})
 	changesMachineSpec := inMachineSpec && slices.Contains(snapshot.MachineSpecFields, path[3])
+	if changesMachineSpec && t.ID.IsMachinePool && path[3] != "version" {
+		return MayReplace
+	}
 	if changesMachineSpec || slices.Equal(path, []string{"spec", "rollout", "after"}) {
 		return Replaces
 	}

@@ -65,7 +65,7 @@ func Assess(before, after *blueprint.Blueprint, live snapshot.Groups) (*Assessme
 		if change.From != nil {
 			change.Effect = effectOf(*change.From, t)
 		} else if t.Live != nil && !t.Hosted && t.Live.Spec != t.Spec {
-			change.Effect = Replaces
+			change.Effect = effectOfSpec(t.Live.Spec, t)
 		}
 		a.Groups = append(a.Groups, change)
 		a.Blockers = append(a.Blockers, change.blockers()...)

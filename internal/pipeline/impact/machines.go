@@ -29,6 +29,9 @@ func Removed(t pace.Target) Machines {
 	all := MachinesOf(t.Live)
 	// Replicas that have no machine yet are given up first.
 	count := max(0, min(all.Count, t.Live.Replicas)-t.Replicas.Want)
+	if t.ID.IsMachinePool {
+		return Machines{Count: count} // Its cloud picks them.
+	}
 	return Machines{Count: count, Names: all.Names[:min(count, int64(len(all.Names)))]}
 }
 

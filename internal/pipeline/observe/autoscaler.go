@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubeversion "k8s.io/apimachinery/pkg/version"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/secret"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,4 +65,27 @@ func ReportedPlatform(ctx context.Context, reader Reader, namespace string, temp
 		platform.Architecture, _, _ = unstructured.NestedString(live.Object, "status", "nodeInfo", "architecture")
 	}
 	return platform, IgnoreNotInstalled(err) // Reading the cluster's objects reports that.
+}
+
+// PreferredVersion is the one that discovery gives for an API group of CRDs: the latest that any of them serves.
+func PreferredVersion(ctx context.Context, reader Reader, group string) (string, error) {
+	crds := &metav1.PartialObjectMetadataList{}
+	crds.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinitionList"))
+	if err := reader.List(ctx, crds, client.UnsafeDisableDeepCopy); err != nil {
+		return "", fmt.Errorf("listing CustomResourceDefinitions: %w", err)
+	}
+	var preferred string
+	for _, crd := range crds.Items {
+		resource := schema.ParseGroupResource(crd.Name)
+		if resource.Group != group {
+			continue
+		}
+		kinds, _ := reader.RESTMapper().KindsFor(resource.WithVersion("")) // A CRD that is not served yet has none.
+		for _, kind := range kinds {
+			if preferred == "" || kubeversion.CompareKubeAwareVersionStrings(kind.Version, preferred) > 0 {
+				preferred = kind.Version
+			}
+		}
+	}
+	return preferred, nil
 }

@@ -26,7 +26,7 @@ var clusterKind = clusterv1.GroupVersion.WithKind(clusterv1.ClusterKind)
 func CountedKinds() []schema.GroupVersionKind {
 	core := clusterv1.GroupVersion
 	return []schema.GroupVersionKind{
-		clusterKind, snapshot.MachineDeploymentKind, core.WithKind(limits.KindMachineSet), core.WithKind(limits.KindMachinePool), core.WithKind(limits.KindMachine),
+		clusterKind, snapshot.MachineDeploymentKind, core.WithKind(limits.KindMachineSet), snapshot.MachinePoolKind, core.WithKind(limits.KindMachine),
 	}
 }
 
@@ -37,29 +37,60 @@ func ReadMachines(ctx context.Context, reader Reader, namespace, name string) (*
 	if err := readCluster(ctx, reader, o, key); err != nil {
 		return nil, err
 	}
-	deployments, err := listObjects(ctx, reader, snapshot.MachineDeploymentKind, key)
-	if err != nil {
+	var err error
+	if o.MachineDeployments, err = readWorkers[clusterv1.MachineDeployment](ctx, reader, o, snapshot.MachineDeploymentKind, key); err != nil {
 		return nil, err
 	}
-	o.MachineDeployments = make([]clusterv1.MachineDeployment, len(deployments))
-	for i := range deployments {
-		md := &deployments[i]
-		o.Raw[snapshot.KeyOf(md)] = md
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(forTypedCopy(md), &o.MachineDeployments[i]); err != nil {
-			return nil, fmt.Errorf("decoding %s: %w", snapshot.KeyOf(md), err)
-		}
+	if o.MachinePools, err = readWorkers[clusterv1.MachinePool](ctx, reader, o, snapshot.MachinePoolKind, key); err != nil {
+		return nil, err
 	}
 
 	machineSets := &clusterv1.MachineSetList{}
-	pools := &clusterv1.MachinePoolList{}
 	machines := &clusterv1.MachineList{}
-	if err := errors.Join(list(ctx, reader, key, machineSets), list(ctx, reader, key, pools), list(ctx, reader, key, machines)); err != nil {
+	if err := errors.Join(list(ctx, reader, key, machineSets), list(ctx, reader, key, machines)); err != nil {
 		return nil, err
 	}
 	o.MachineSets = machineSets.Items
-	o.MachinePools = pools.Items
 	o.Machines = machines.Items
 	return o, nil
+}
+
+// readWorkers lists one kind into o.Raw, and returns typed copies.
+func readWorkers[T any](ctx context.Context, reader Reader, o *snapshot.Observed, kind schema.GroupVersionKind, cluster client.ObjectKey) ([]T, error) {
+	objects, err := listObjects(ctx, reader, kind, cluster)
+	if err != nil {
+		return nil, err
+	}
+	typed := make([]T, len(objects))
+	for i := range objects {
+		object := &objects[i]
+		o.Raw[snapshot.KeyOf(object)] = object
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(forTypedCopy(object), &typed[i]); err != nil {
+			return nil, fmt.Errorf("decoding %s: %w", snapshot.KeyOf(object), err)
+		}
+	}
+	return typed, nil
+}
+
+// readProviderPools reads the objects of the MachinePools that Tenantry has written.
+func readProviderPools(ctx context.Context, reader Reader, o *snapshot.Observed) error {
+	o.ProviderPools = map[snapshot.Key]*unstructured.Unstructured{}
+	for i := range o.MachinePools {
+		pool := &o.MachinePools[i]
+		if !snapshot.IsManaged(pool, pool.Spec.ClusterName) {
+			continue
+		}
+		key := snapshot.KeyOfRef(pool.Spec.Template.Spec.InfrastructureRef)
+		mapping, err := reader.RESTMapper().RESTMapping(key.GroupKind)
+		if err == nil {
+			o.ProviderPools[key], err = Object(ctx, reader, mapping.GroupVersionKind, pool.Namespace, key.Name)
+		}
+		// Planning the object reports a kind that is missing.
+		if IgnoreNotInstalled(err) != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // MachineSetVersions lists the resourceVersions of a cluster's MachineSets, through a live client.
@@ -74,15 +105,16 @@ func MachineSetVersions(ctx context.Context, live client.Reader, cluster client.
 	return versions, err
 }
 
-// forTypedCopy leaves out the managed fields, the larger half of a MachineDeployment, unless they are needed to tell
+// forTypedCopy leaves out the managed fields, the larger half of a group, unless they are needed to tell
 // whose it is, or whose its autoscaling bounds or its hibernated replicas are.
-func forTypedCopy(md *unstructured.Unstructured) map[string]any {
-	annotations := md.GetAnnotations()
-	if _, autoscaled := annotations[clusterv1.AutoscalerMaxSizeAnnotation]; autoscaled || annotations[v1.HibernatedAnnotation] != "" ||
-		md.GetLabels()[v1.BuiltForLabel] != md.GetLabels()[clusterv1.ClusterNameLabel] {
-		return md.Object
+func forTypedCopy(group *unstructured.Unstructured) map[string]any {
+	annotations := group.GetAnnotations()
+	_, isAutoscaled := annotations[clusterv1.AutoscalerMaxSizeAnnotation]
+	hasOwnedAnnotations := isAutoscaled || annotations[v1.CloudMaxAnnotation] != "" || annotations[v1.HibernatedAnnotation] != ""
+	if hasOwnedAnnotations || group.GetLabels()[v1.BuiltForLabel] != group.GetLabels()[clusterv1.ClusterNameLabel] {
+		return group.Object
 	}
-	content := maps.Clone(md.Object)
+	content := maps.Clone(group.Object)
 	metadata := maps.Clone(content["metadata"].(map[string]any))
 	delete(metadata, "managedFields")
 	content["metadata"] = metadata

@@ -32,6 +32,9 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 	if observed.Autoscaler, err = ReadAutoscaler(ctx, reader, observed.Cluster); err != nil {
 		return State{}, err
 	}
+	if err := readProviderPools(ctx, reader, observed); err != nil {
+		return State{}, err
+	}
 	in, err := ReadInputs(ctx, reader, tenant, observed.Cluster)
 	if err != nil {
 		return State{}, err
@@ -60,6 +63,7 @@ func ReadState(ctx context.Context, reader Reader, tenant *v1.TenantCluster, now
 	in.Now = now
 	in.Machines = observed.Machines
 	in.Groups = observed.Groups(tenant)
+	in.Groups.Now = now
 	in.Groups.Lingering = limits.Lingering(in.Groups.Scalables, now)
 	if in.Groups.Quota, err = ReadAllowance(ctx, reader, key, now); err != nil {
 		return State{}, err

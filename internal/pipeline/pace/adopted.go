@@ -22,8 +22,7 @@ func (t *Target) keepAdopted(adoption *snapshot.Adoption) {
 		}
 	}
 	if !t.ID.IsControlPlane() {
-		t.Spec.Machine = snapshot.KeyOf(t.Templates.Machine)
-		t.Spec.Bootstrap = snapshot.KeyOf(t.Templates.Bootstrap)
+		t.Spec = snapshot.SpecFrom(t.Spec.Version, t.Templates)
 		return
 	}
 	t.Name = adoption.ControlPlane

@@ -2,9 +2,11 @@ package pace
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
@@ -21,6 +23,8 @@ type Autoscaler struct {
 	// Stopped says why it has no pod, or is empty.
 	Stopped    string
 	Kubeconfig autoscaler.Kubeconfig
+	// Unserved is a kind of template at which this release of it would hang, or zero.
+	Unserved schema.GroupVersionKind
 	// Scope and MachineTemplates are what its Role reaches.
 	Scope            autoscaler.Scope
 	MachineTemplates []schema.GroupKind
@@ -63,27 +67,40 @@ func (s *Decision) whyAutoscalerStops(observed *snapshot.Observed) string {
 	return snapshot.AutoscalerHalt(s.Blueprint.Tenant, observed.Cluster)
 }
 
-// setAutoscalerReach covers every MachineDeployment that the autoscaler finds, those that no pool names included.
+// setAutoscalerReach covers every group that the autoscaler finds, those that no pool names included.
 // With one template kind missing from its Role, it would hang and report healthy.
 func (s *Decision) setAutoscalerReach(observed *snapshot.Observed) {
 	a := s.Autoscaler
-	scope := &s.Autoscaler.Scope
 	for _, machineType := range s.Blueprint.Profile.MachineTypes {
 		a.MachineTemplates = append(a.MachineTemplates, machineType.Template.GroupVersionKind().GroupKind())
 	}
+	scaled := sets.New[snapshot.Key]()
 	for _, t := range s.Workers() {
-		if t.Pool.Autoscaling != nil {
-			scope.MachineDeployments = append(scope.MachineDeployments, t.Name)
+		if t.Pool.Autoscaling != nil && !t.Pool.HasCloudAutoscaling() {
+			scaled.Insert(t.Key())
 		}
 	}
-	for _, md := range observed.MachineDeployments {
-		if _, hasBounds := md.Annotations[clusterv1.AutoscalerMaxSizeAnnotation]; hasBounds {
-			scope.MachineDeployments = append(scope.MachineDeployments, md.Name)
-			a.MachineTemplates = append(a.MachineTemplates, md.Spec.Template.Spec.InfrastructureRef.GroupKind())
+	var live []snapshot.Workers
+	for _, workers := range observed.Workers() {
+		_, hasBounds := workers.GetAnnotations()[clusterv1.AutoscalerMaxSizeAnnotation]
+		// It reads the template of any group at zero, before it looks for bounds.
+		if hasBounds || workers.Current == 0 {
+			a.MachineTemplates = append(a.MachineTemplates, workers.Spec().Machine.GroupKind)
+		}
+		if hasBounds || scaled.Has(workers.Key) {
+			scaled.Insert(workers.Key)
+			live = append(live, workers)
 		}
 	}
-	scope.MachineDeployments = slices.Compact(slices.Sorted(slices.Values(scope.MachineDeployments)))
-	scope.Machines = observed.MachinesOf(scope.MachineDeployments)
+
+	a.Scope.Machines = observed.MachinesOf(live...)
+	for _, key := range slices.SortedFunc(maps.Keys(scaled), func(x, y snapshot.Key) int { return cmp.Compare(x.Name, y.Name) }) {
+		if key.GroupKind == snapshot.MachinePoolKind.GroupKind() {
+			a.Scope.MachinePools = append(a.Scope.MachinePools, key.Name)
+		} else {
+			a.Scope.MachineDeployments = append(a.Scope.MachineDeployments, key.Name)
+		}
+	}
 	slices.SortFunc(a.MachineTemplates, func(x, y schema.GroupKind) int { return cmp.Compare(x.String(), y.String()) })
 	a.MachineTemplates = slices.Compact(a.MachineTemplates)
 }

@@ -68,7 +68,7 @@ func (t Target) entersBounds() bool {
 
 // IsOutsideBounds reports whether an autoscaled group stays outside its bounds, as after it was scaled by hand.
 func (t Target) IsOutsideBounds() bool {
-	return t.Bounds != nil && t.Live != nil && (t.Replicas.Want < t.Bounds.Min || t.Replicas.Want > t.Bounds.Max)
+	return t.HasAutoscaler() && t.Live != nil && (t.Replicas.Want < t.Bounds.Min || t.Replicas.Want > t.Bounds.Max)
 }
 
 // liveBounds are nil for bounds that were edited by hand: putting those back moves nothing.

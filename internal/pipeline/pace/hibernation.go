@@ -40,7 +40,7 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 		t := &targets[i]
 		t.Live = live[i]
 		if t.Live != nil {
-			t.Replicas.counted = t.Live.Replicas
+			t.Replicas.counted = t.Live.Counted()
 		}
 		t.CannotWake = cannotWake(bp, *t, groups.Quota.Quota)
 		isWaking := !bp.Asleep && t.Live != nil && t.Live.Hibernated != nil
@@ -75,12 +75,12 @@ func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
 	for _, t := range s.Targets {
 		if !t.Hosted {
 			capacity := limits.AmountsOf(s.machineTypeOf(t).Capacity)
-			awake = append(awake, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Want, Capacity: capacity})
+			awake = append(awake, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.asked(), Capacity: capacity})
 			replaced.Insert(t.ref())
 		}
 	}
 	for _, r := range s.Removals {
-		ref := limits.Ref{Kind: limits.KindMachineDeployment, Name: r.Group.Key.Name}
+		ref := refOf(r.Group.Key)
 		awake = append(awake, limits.Scalable{Ref: ref})
 		replaced.Insert(ref)
 	}
@@ -103,13 +103,14 @@ func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
 	return nil
 }
 
-// hibernate takes a group to zero, unless it could not come back, or its autoscaler may still be changing its count.
+// hibernate takes a group to zero or to its provider's minimum, unless it could not come back, or its autoscaler may
+// still be changing its count.
 func (t *Target) hibernate(autoscalerRuns bool) {
 	has := t.Replicas.counted
 	unwritten := Replicas{Want: has, counted: has, Withheld: true}
 	switch {
 	case t.CannotWake != "" && t.Live != nil && t.Live.Hibernated == nil:
-		if t.Replicas.Want > has {
+		if t.Replicas.asked() > has {
 			t.Replicas = unwritten // Its growth would be refused.
 		}
 	case autoscalerRuns && t.Live != nil && has > 0:
@@ -118,7 +119,7 @@ func (t *Target) hibernate(autoscalerRuns bool) {
 	default:
 		t.Hibernated = t.size()
 		t.Asleep = true
-		t.Replicas = Replicas{Declared: true, counted: has}
+		t.Replicas = Replicas{Want: t.Pool.MinReplicas(), Declared: true, counted: has}
 		t.Bounds = nil
 	}
 }
@@ -129,7 +130,7 @@ func (s *Decision) finishWaking() {
 	for i := range s.Targets {
 		switch t := &s.Targets[i]; {
 		case t.Asleep || t.Hibernated == nil:
-		case t.Replicas.CappedByLimit():
+		case t.Replicas.lacksMachines():
 			t.Replicas.Declared = true
 		default:
 			t.Hibernated = nil
@@ -148,10 +149,10 @@ func (t Target) size() *snapshot.Hibernated {
 // cannotWake says why the group could not get its machines back once they had gone, or is empty.
 func cannotWake(bp *blueprint.Blueprint, t Target, quota limits.Quota) string {
 	switch surge := limits.Surge(t.Pool.Rollout.MaxSurge, int32(t.Replicas.Want)); {
-	case t.Replicas.Want == 0:
+	case t.Replicas.asked() == 0:
 	case t.CannotJoin:
 		return "kubeadm cannot add machines to a pool on an older minor than its control plane: upgrade the pool"
-	case bp.Limit.Surge != nil && surge > int64(*bp.Limit.Surge):
+	case bp.Limit.Surge != nil && !t.ID.IsMachinePool && surge > int64(*bp.Limit.Surge):
 		return fmt.Sprintf("its maxSurge comes to %d, and the profile allows %d: lower it", surge, *bp.Limit.Surge)
 	case quota.OnCapacity() != nil && len(t.Pool.Type.Capacity) == 0:
 		return fmt.Sprintf("its machine type %s gives no capacity, and %s: use another type", t.Pool.Type.Name, quota.OnCapacity())

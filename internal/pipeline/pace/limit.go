@@ -14,7 +14,7 @@ func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	byRef := map[limits.Ref]*Target{}
 	for i := range s.Targets {
 		t := &s.Targets[i]
-		t.Replicas.Granted = t.Replicas.Want
+		t.Replicas.grant(t.Replicas.asked())
 		if t.Hosted || (t.Live != nil && t.Live.Deleting) {
 			continue
 		}
@@ -36,7 +36,7 @@ func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	scalables := slices.Clone(groups.Scalables)
 	for i := range scalables {
 		if t := byRef[scalables[i].Ref]; t != nil {
-			scalables[i].Replicas = min(scalables[i].Replicas, t.Replicas.Want)
+			scalables[i].Replicas = min(scalables[i].Replicas, t.Replicas.asked())
 			scalables[i].Capacity = t.Quota.counted
 		}
 	}
@@ -51,15 +51,15 @@ func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 		if !r.Grows() {
 			continue
 		}
-		growth := quota.fit(t, min(r.Want-r.counted, room))
+		growth := quota.fit(t, min(r.asked()-r.counted, room))
 		if t.ID.IsControlPlane() && growth < r.Want-r.counted {
 			growth = 0
 		}
 		quota.take(t, growth)
 		room = room - growth
-		r.Granted = r.counted + growth
+		r.grant(r.counted + growth)
 		if r.CappedByLimit() {
-			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil)
+			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil) && r.Granted >= t.Pool.MinReplicas()
 			r.Withheld = t.Live == nil && !canStartSmaller
 			t.delayMinimum()
 		}
@@ -73,8 +73,10 @@ func (t Target) ref() limits.Ref {
 	if t.ID.IsControlPlane() {
 		return limits.Ref{Kind: limits.KindControlPlane, Name: t.Name}
 	}
-	return limits.Ref{Kind: limits.KindMachineDeployment, Name: t.Name}
+	return refOf(t.Key())
 }
+
+func refOf(key snapshot.Key) limits.Ref { return limits.Ref{Kind: key.Kind, Name: key.Name} }
 
 // IsCapped reports whether the limit or a quota keeps a group from what it is asked to be.
 func (s *Decision) IsCapped() bool {

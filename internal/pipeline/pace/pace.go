@@ -6,6 +6,7 @@ package pace
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,6 +33,8 @@ type Decision struct {
 	Adoption *snapshot.Adoption
 	// Autoscaler is nil if Tenantry runs none, and before SetAutoscaler.
 	Autoscaler *Autoscaler
+	// Recheck is when time alone ends a MachinePool's rollout. It is zero if it does not.
+	Recheck time.Time
 }
 
 // Target is what one group is to be.
@@ -61,6 +64,8 @@ type Target struct {
 	Quota    QuotaUsage
 	// Bounds are nil unless the pool is autoscaled.
 	Bounds *snapshot.Bounds
+	// Rollout is what a MachinePool is to record, or nil.
+	Rollout *snapshot.PoolRollout
 	// Reported is what the provider says of an autoscaled group's machines. The caller reads it, once it knows the template.
 	Reported autoscaler.Platform
 	// Predecessor is the removed pool whose place the group takes, for as long as that exists.
@@ -80,7 +85,7 @@ func (t Target) Key() snapshot.Key {
 	if t.ID.IsControlPlane() {
 		return snapshot.KeyOf(t.ControlPlane)
 	}
-	return snapshot.Key{GroupKind: snapshot.MachineDeploymentKind.GroupKind(), Name: t.Name}
+	return t.ID.Key(t.Name)
 }
 
 // Deferral is why a group keeps its version and templates.
@@ -95,6 +100,8 @@ const (
 	DeferredCannotJoin Deferral = "CannotJoin"
 	// DeferredNoDowngrade keeps machines that run a newer version than their pool names.
 	DeferredNoDowngrade Deferral = "NoDowngrade"
+	// DeferredOtherKind keeps a MachinePool whose machine type is now of another of the provider's kinds.
+	DeferredOtherKind Deferral = "OtherKind"
 )
 
 // Next returns what may change now. A version that the control plane cannot take is an error.
@@ -112,9 +119,11 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error)
 		step.UpgradeHooks = groups.UpgradeHooks
 	}
 	step.orderUpgrade(bp, groups)
+	step.holdCloudMax()
 	step.fit(groups)
 	step.waitForQuota()
 	step.keepWaitingGroups()
+	step.followPoolRollouts(groups.Now)
 	step.paceRemovals(bp.Limit, groups)
 	return step, nil
 }
@@ -189,7 +198,7 @@ func controlPlaneTarget(bp *blueprint.Blueprint, groups snapshot.Groups) (Target
 
 func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.Groups) ([]Target, error) {
 	var targets []Target
-	for _, id := range snapshot.GroupIDs(&pool.Pool) {
+	for _, id := range snapshot.GroupIDs(pool) {
 		t := Target{ID: id, Live: groups.Get(id), Pool: pool, HealthCheck: pool.HealthCheck, RolloutAfter: bp.RolloutAfter[pool.Name]}
 		if t.Live != nil {
 			t.Name = t.Live.Key.Name
@@ -200,8 +209,9 @@ func poolTargets(bp *blueprint.Blueprint, pool *blueprint.Pool, groups snapshot.
 		if t.Templates, err = bp.PoolTemplates(*pool, id.FailureDomain, t.Name, string(pool.Version)); err != nil {
 			return nil, err
 		}
-		t.Spec = snapshot.MachineSpec{Version: string(pool.Version), Machine: snapshot.KeyOf(t.Templates.Machine), Bootstrap: snapshot.KeyOf(t.Templates.Bootstrap)}
+		t.Spec = snapshot.SpecFrom(string(pool.Version), t.Templates)
 		t.keepAdopted(groups.Adoption)
+		t.keepPoolRecords()
 		t.CannotJoin = cannotJoin(t, bp.Version)
 		targets = append(targets, t)
 	}

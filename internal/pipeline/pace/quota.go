@@ -54,6 +54,10 @@ func (s *Decision) setQuotaUsage(groups snapshot.Groups) {
 		}
 		// A group that waits gets machines of its old template, even if it has none now.
 		mayGetOldMachines := t.Deferred != "" && t.changesTemplate()
+		// So does a MachinePool until its provider has accepted the change.
+		if t.ID.IsMachinePool {
+			mayGetOldMachines = t.changesTemplate() || t.Live.MayHaveOlderMachines
+		}
 		hasOldMachines := !t.Live.IsEmpty() && (t.changesTemplate() || t.Live.MayHaveOlderMachines)
 		if mayGetOldMachines || hasOldMachines {
 			t.Quota.Capacity = own.Larger(t.Quota.counted)
@@ -69,7 +73,7 @@ func (s *Decision) machineTypeOf(t Target) *v1.MachineType {
 	return s.Blueprint.ControlPlaneMachineType
 }
 
-func (t Target) changesTemplate() bool { return t.Live != nil && t.Live.Spec.Machine != t.Spec.Machine }
+func (t Target) changesTemplate() bool { return t.Live != nil && !t.Live.Spec.HasMachinesOf(t.Spec) }
 
 // runningCapacity is for a group that has no record yet. A pool that is changing its type is known by its machines'
 // templates. Any other template is taken for one of the group's own type.
@@ -80,10 +84,10 @@ func (t Target) runningCapacity(bp *blueprint.Blueprint) limits.Amounts {
 	capacity := limits.Amounts{}
 	for _, spec := range append([]snapshot.MachineSpec{t.Live.Spec}, t.Live.OlderSpecs...) {
 		found := t.Quota.Capacity
-		for i := 0; i < len(bp.Profile.MachineTypes) && spec.Machine != t.Spec.Machine; i++ {
+		for i := 0; i < len(bp.Profile.MachineTypes) && !spec.HasMachinesOf(t.Spec); i++ {
 			pool := *t.Pool
 			pool.Type = &bp.Profile.MachineTypes[i]
-			if templates, err := bp.PoolTemplates(pool, t.ID.FailureDomain, t.Name, spec.Version); err == nil && snapshot.KeyOf(templates.Machine) == spec.Machine {
+			if templates, err := bp.PoolTemplates(pool, t.ID.FailureDomain, t.Name, spec.Version); err == nil && snapshot.SpecFrom(spec.Version, templates).HasMachinesOf(spec) {
 				found = limits.AmountsOf(pool.Type.Capacity)
 				break
 			}
@@ -104,7 +108,7 @@ type quotaRoom struct {
 // takeCapacity makes room for the machines that the group keeps to be of their new capacity: for all, or for none.
 func (room *quotaRoom) takeCapacity(t *Target) {
 	c := &t.Quota
-	kept := min(t.Replicas.Want, t.Replicas.counted)
+	kept := min(t.Replicas.asked(), t.Replicas.counted)
 	if kept == 0 {
 		return
 	}
@@ -203,7 +207,7 @@ func (s *Decision) makesRoomInQuota(groups snapshot.Groups, successors []Target)
 		var freed, needed, largest int64
 		smallest := int64(limits.MaxAmount)
 		for _, r := range s.Removals {
-			if !r.Group.Deleting && r.Replicas > 0 {
+			if r.canShrink() && r.Replicas > 0 {
 				freed = freed + r.Group.Capacity.Of(b.Resource, r.Replicas)
 				smallest = min(smallest, r.Group.Capacity.Of(b.Resource, 1))
 			}
@@ -229,13 +233,13 @@ func (s *Decision) Scalables(groups snapshot.Groups) []limits.Scalable {
 	replaced := map[limits.Ref]bool{}
 	for _, t := range s.Targets {
 		if !t.Hosted {
-			planned = append(planned, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.Granted, Capacity: t.Quota.Capacity})
+			planned = append(planned, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.granted(), Capacity: t.Quota.Capacity})
 			replaced[t.ref()] = true
 		}
 	}
 	for _, r := range s.Removals {
 		if !r.KeptByLimit {
-			ref := limits.Ref{Kind: limits.KindMachineDeployment, Name: r.Group.Key.Name}
+			ref := refOf(r.Group.Key)
 			planned = append(planned, limits.Scalable{Ref: ref})
 			replaced[ref] = true
 		}

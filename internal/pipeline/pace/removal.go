@@ -24,10 +24,13 @@ type Removal struct {
 	Asleep bool
 }
 
+// canShrink is false if fewer replicas would make no room, as in a pool that counts as its cloud's maximum.
+func (r Removal) canShrink() bool { return !r.Group.Deleting && r.Group.Cloud.Max == 0 }
+
 func removals(bp *blueprint.Blueprint, groups snapshot.Groups) []Removal {
 	declared := sets.New[snapshot.GroupID]()
 	for i := range bp.Pools {
-		declared.Insert(snapshot.GroupIDs(&bp.Pools[i].Pool)...)
+		declared.Insert(snapshot.GroupIDs(&bp.Pools[i])...)
 	}
 	var out []Removal
 	for _, g := range groups.Workers {
@@ -69,7 +72,7 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 			return ""
 		}
 		for i := range bp.Pools {
-			if pool := &bp.Pools[i]; pairs[pool.Name] == nil && len(groups.OfPool(&pool.Pool)) == 0 {
+			if pool := &bp.Pools[i]; pairs[pool.Name] == nil && !hasGroups(pool, groups) {
 				key := shape(autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints))
 				arriving[key] = append(arriving[key], pool.Name)
 			}
@@ -94,6 +97,11 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 	return pairs
 }
 
+// hasGroups does not count the groups that a pool leaves behind when it changes to or from a MachinePool.
+func hasGroups(pool *blueprint.Pool, groups snapshot.Groups) bool {
+	return slices.ContainsFunc(groups.OfPool(&pool.Pool), func(g *snapshot.Group) bool { return g.ID.IsMachinePool == pool.IsMachinePool() })
+}
+
 // paceRemovals deletes removed pools once no other is scaling up. Where the limit or a quota keeps another small, they
 // make room for it a machine at a time.
 func (s *Decision) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
@@ -103,15 +111,15 @@ func (s *Decision) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 	if len(s.Removals) == 0 || slices.ContainsFunc(s.Workers(), Target.isScalingUp) {
 		return
 	}
-	capped := slices.ContainsFunc(s.Workers(), func(t Target) bool { return t.Replicas.CappedByLimit() })
+	capped := slices.ContainsFunc(s.Workers(), func(t Target) bool { return t.Replicas.lacksMachines() })
 	kept := capped && !s.makesRoom(limit, groups)
 	for i := range s.Removals {
 		switch r := &s.Removals[i]; {
 		case r.Group.Deleting:
-		case s.Blueprint.Asleep && !r.Group.IsEmpty():
+		case s.Blueprint.Asleep && !r.Group.IsEmpty() && !r.Group.ID.IsMachinePool:
 			r.Asleep = true
 			r.Replicas = 0
-		case kept:
+		case kept, capped && !r.canShrink():
 			r.KeptByLimit = true
 		case !capped || r.Replicas == 0:
 			r.Delete = true
@@ -136,7 +144,7 @@ func (t Target) isScalingUp() bool {
 func (s *Decision) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 	var freed, needed int64
 	for _, r := range s.Removals {
-		if !r.Group.Deleting {
+		if r.canShrink() {
 			freed += r.Replicas
 		}
 	}
@@ -144,7 +152,7 @@ func (s *Decision) makesRoom(limit limits.Limit, groups snapshot.Groups) bool {
 	for _, t := range s.Workers() {
 		// With no plain pair, any pool that has no machine yet may be meant as the successor.
 		isSuccessor := t.Predecessor != "" || t.Replicas.Granted == 0
-		if !isSuccessor || !t.Replicas.CappedByLimit() {
+		if !isSuccessor || !t.Replicas.lacksMachines() {
 			continue
 		}
 		if t.CannotJoin {

@@ -13,6 +13,8 @@ import (
 type Replicas struct {
 	// Want is what is asked for, and Granted is what the node limit and the quota have room for.
 	Want, Granted int64
+	// Max is the size to which the group's cloud is asked to grow it, and GrantedMax what there is room for. Both may be 0.
+	Max, GrantedMax int64
 	// Declared is true if the TenantCluster gives the number, so that Tenantry owns the field.
 	Declared bool
 	// Initial is true if a group with no declared number is created with Granted, in place of its provider's default.
@@ -25,13 +27,31 @@ type Replicas struct {
 
 	// counted is what the limit counts of the group already.
 	counted int64
+	// held is a cloud's maximum that counts whatever is asked.
+	held int64
 }
 
+// asked and granted are the nodes that the group is to count as.
+func (r Replicas) asked() int64   { return max(r.Want, r.Max, r.held) }
+func (r Replicas) granted() int64 { return max(r.Granted, r.GrantedMax, r.held) }
+
+// grant gives the group what it asks for, up to that many nodes.
+func (r *Replicas) grant(nodes int64) {
+	r.Granted = min(r.Want, nodes)
+	r.GrantedMax = min(r.Max, nodes)
+}
+
+// Share is the nodes that the group gets, and those that it asks for, as the limit counts them.
+func (r Replicas) Share() (granted, asked int64) { return r.granted(), r.asked() }
+
+// lacksMachines is true if there is no room for its replicas, whatever its cloud may add later.
+func (r Replicas) lacksMachines() bool { return r.Granted < r.Want }
+
 // CappedByLimit reports whether the node limit or a quota keeps the group smaller than it is asked to be.
-func (r Replicas) CappedByLimit() bool { return r.Granted < r.Want }
+func (r Replicas) CappedByLimit() bool { return r.lacksMachines() || r.GrantedMax < r.Max }
 
 // Grows reports whether the group takes more room than it has.
-func (r Replicas) Grows() bool { return r.Granted > r.counted }
+func (r Replicas) Grows() bool { return r.granted() > r.counted }
 
 // ToInherit are the replicas that a successor must reach before its predecessor is deleted, or 0. They outlast
 // a scale-down, such as an autoscaler's of machines that never boot, and the removal of a declared number.
@@ -74,7 +94,7 @@ func setReplicas(targets []Target, predecessor []*snapshot.Group, groups snapsho
 		var hasOrphans bool
 		if t.Live != nil {
 			r.counted = t.Live.Replicas
-		} else {
+		} else if !t.ID.IsMachinePool {
 			r.counted, hasOrphans = limits.Outliving(groups.Scalables, t.Name)
 		}
 		switch {
@@ -97,9 +117,17 @@ func setReplicas(targets []Target, predecessor []*snapshot.Group, groups snapsho
 		case pool.Autoscaling == nil:
 			r.Want = 1
 		}
+		if r.Want < pool.MinReplicas() {
+			r.Want = pool.MinReplicas()
+			r.Initial = t.Live == nil
+		}
 	}
 	if pool.Autoscaling != nil {
 		setBounds(targets, *pool.Autoscaling)
+	}
+	if t := &targets[0]; pool.HasCloudAutoscaling() {
+		t.Replicas.Max = t.Bounds.Max
+		t.Replicas.Initial = t.Live == nil // Cluster API would take a default from cluster-autoscaler's annotations alone.
 	}
 }
 

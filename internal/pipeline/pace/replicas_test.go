@@ -21,7 +21,7 @@ const zones = `failureDomains: [a, b, c]`
 func scaled(pool string, replicas ...int32) *snapshot.Observed {
 	tenant := bt.Tenant(`workers: [` + pool + `]`)
 	observed := pacetest.Running(bt.Resolve(bt.Profile(), tenant))
-	for i, id := range snapshot.GroupIDs(&tenant.Spec.Workers[0]) {
+	for i, id := range snapshot.DeploymentIDs(&tenant.Spec.Workers[0]) {
 		pacetest.Scale(observed, id, replicas[i])
 	}
 	return observed

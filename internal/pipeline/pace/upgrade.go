@@ -14,6 +14,8 @@ func (s *Decision) orderUpgrade(bp *blueprint.Blueprint, groups snapshot.Groups)
 	for i := range s.Workers() {
 		switch t := &s.Workers()[i]; {
 		case t.Live == nil || t.Live.Deleting:
+		case t.ChangesProviderKind():
+			t.Deferred = DeferredOtherKind
 		case slices.Contains(waiting, t.ID.Pool) && version.Compare(t.Live.Spec.Version, t.Spec.Version) < 0:
 			t.Deferred = DeferredForUpgrade
 		case newerVersion(t.Live, t.Spec.Version) != "":
@@ -48,7 +50,7 @@ func (t *Target) keep(bp *blueprint.Blueprint) {
 	t.Spec = t.Live.Spec
 	// They are still repaired, if the blueprint can still produce them.
 	t.Templates, _ = bp.PoolTemplates(*t.Pool, t.ID.FailureDomain, t.Name, t.Spec.Version)
-	if t.Templates.Machine != nil && snapshot.KeyOf(t.Templates.Machine) != t.Spec.Machine {
+	if t.Templates.Machine != nil && !snapshot.SpecFrom(t.Spec.Version, t.Templates).HasMachinesOf(t.Spec) {
 		t.Templates.Machine = nil
 	}
 	if t.Templates.Bootstrap != nil && snapshot.KeyOf(t.Templates.Bootstrap) != t.Spec.Bootstrap {
@@ -62,6 +64,9 @@ func waitingPools(bp *blueprint.Blueprint, groups snapshot.Groups) []string {
 	for _, pool := range bp.Pools {
 		var isBehind, hasBegun, isRolling bool
 		for _, g := range groups.OfPool(&pool.Pool) {
+			if g.ID.IsMachinePool != pool.IsMachinePool() {
+				continue // It is being removed.
+			}
 			isBehind = isBehind || version.Compare(g.Spec.Version, string(pool.Version)) < 0
 			hasBegun = hasBegun || g.Spec.Version == string(pool.Version)
 			isRolling = isRolling || isUpgrading(g, bp.Version)

@@ -9,7 +9,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -86,8 +85,11 @@ func newerVersion(g *snapshot.Group, want string) string {
 }
 
 func cannotJoin(t Target, controlPlane string) bool {
+	if !t.Spec.JoinsByKubeadm() {
+		return false
+	}
 	skipsCheck := (t.Live != nil && t.Live.SkipsVersionCheck) || snapshot.SkipsVersionCheck(t.Templates.Bootstrap.GetAnnotations())
-	return !skipsCheck && bootstrap.IsKubeadm(t.Spec.Bootstrap.GroupKind) && version.Minor(t.Spec.Version) < version.Minor(controlPlane)
+	return !skipsCheck && version.Minor(t.Spec.Version) < version.Minor(controlPlane)
 }
 
 func isLaterMinor(want v1.Version, has string) bool {

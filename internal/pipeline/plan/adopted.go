@@ -21,7 +21,10 @@ func (p *planner) mayWrite(object render.Object, live *unstructured.Unstructured
 
 func (p *planner) isAdopted(object render.Object) bool {
 	adoption := p.Step.Adoption
-	return adoption != nil && (object.IsRoot() || (object.Role == render.RoleWorkers && adoption.Group(object.GetName()) != nil))
+	if object.Role == render.RoleProviderPool {
+		return adoption.HasProviderPool(object.GetName())
+	}
+	return adoption != nil && (object.IsRoot() || adoption.Group(object.Key()) != nil)
 }
 
 // takesOver reports whether the step is the first write to an adopted object.
@@ -34,7 +37,7 @@ func (p *planner) takesOver(object render.Object, live *unstructured.Unstructure
 func takeOver(step *Step) error {
 	step.Adopts = true
 	step.Repair = nil
-	if step.Group != nil && step.Group.Spec == step.Group.Live.Spec {
+	if step.Role == render.RoleProviderPool || (step.Group != nil && step.Group.Spec == step.Group.Live.Spec) {
 		step.Effect = impact.InPlace // The adoption has compared the rest, with the API server's defaults.
 	}
 	if _, orphaned := step.Live.GetAnnotations()[v1.OrphanedAnnotation]; orphaned {

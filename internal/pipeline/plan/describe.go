@@ -34,11 +34,14 @@ func (p *planner) describe(step *Step, differences []difference) {
 			step.Repair.Managers = slices.Compact(slices.Sorted(slices.Values(append(step.Repair.Managers, d.managers...))))
 		}
 	}
-	step.Effect = max(step.Effect, p.effectOfHealthCheck(*step))
+	step.Effect = max(step.Effect, p.effectOnPool(*step))
 }
 
-func (p *planner) effectOfHealthCheck(step Step) impact.Effect {
-	if step.Role != render.RoleHealthCheck || !step.ChangesSpec {
+// effectOnPool is that of a health check, or of a provider's pool object that changes in more than its size.
+func (p *planner) effectOnPool(step Step) impact.Effect {
+	changesPoolSpec := step.Repair != nil || slices.Contains(step.Fields, "metadata.annotations."+v1.PoolSpecAnnotation)
+	mayReplace := step.Role == render.RoleHealthCheck || (step.Role == render.RoleProviderPool && changesPoolSpec)
+	if !mayReplace || !step.ChangesSpec {
 		return impact.InPlace
 	}
 	pool := step.Object.GetLabels()[v1.PoolLabel]

@@ -63,7 +63,7 @@ func (p *planner) prune(leftOver []*unstructured.Unstructured) {
 		policy := render.PolicyOf(live)
 		switch {
 		case live.GetDeletionTimestamp() != nil:
-		case policy.Pruning == render.PruneWhenUnreferenced && (p.referenced().Has(snapshot.KeyOf(live)) || !p.setsAreKnown()):
+		case policy.Pruning == render.PruneWhenUnreferenced && (p.referenced().Has(snapshot.KeyOf(live)) || !p.referencesAreKnown()):
 		case policy.Pruning == render.PruneWithAddon && p.isUndelivered(live.GetLabels()[v1.AddonLabel]):
 		case policy.Role == render.RoleHealthCheck && p.isBeingRemoved(live.GetLabels()[v1.PoolLabel]):
 		default:
@@ -96,14 +96,11 @@ func (p *planner) findReferences() sets.Set[snapshot.Key] {
 		spec := snapshot.SpecOf(machine)
 		out.Insert(spec.Machine, spec.Bootstrap)
 	}
-	for i := range p.Observed.MachineDeployments {
-		add(&p.Observed.MachineDeployments[i].Spec.Template.Spec)
+	for _, workers := range p.Observed.Workers() {
+		add(&workers.Template.Spec)
 	}
 	for i := range p.Observed.MachineSets {
 		add(&p.Observed.MachineSets[i].Spec.Template.Spec)
-	}
-	for i := range p.Observed.MachinePools {
-		add(&p.Observed.MachinePools[i].Spec.Template.Spec)
 	}
 	if cp := p.Observed.ControlPlane; cp != nil {
 		for key := range p.Live.ByKey {
@@ -124,11 +121,12 @@ func (p *planner) findReferences() sets.Set[snapshot.Key] {
 	return out
 }
 
-// setsAreKnown is false while Cluster API may be about to make a MachineSet from a template that nothing shows yet.
-func (p *planner) setsAreKnown() bool {
-	return !slices.ContainsFunc(p.Observed.MachineDeployments, func(md clusterv1.MachineDeployment) bool {
-		return md.DeletionTimestamp == nil && md.Status.ObservedGeneration < md.Generation
-	})
+// referencesAreKnown is false while machines may still be made from something that no object refers to: a template of
+// which Cluster API is about to make a MachineSet, or a bootstrap config that a MachinePool's cloud has yet to drop.
+func (p *planner) referencesAreKnown() bool {
+	isUnobserved := slices.ContainsFunc(p.Observed.Workers(), func(w snapshot.Workers) bool { return w.GetDeletionTimestamp() == nil && !w.Observed })
+	isRolling := slices.ContainsFunc(p.Step.Targets, func(t pace.Target) bool { return t.Rollout != nil && t.Rollout.Replaces })
+	return !isUnobserved && !isRolling
 }
 
 // isBeingRemoved is true while a removed pool still has machines that serve, and so needs its health check.

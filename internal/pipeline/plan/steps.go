@@ -21,7 +21,7 @@ func (p *planner) object(object render.Object) error {
 	if step.Live == nil {
 		step.Action = Create
 		step.ChangesSpec = true
-		step.Effect = p.effectOfHealthCheck(step)
+		step.Effect = p.effectOnPool(step)
 		if p.existed(object) {
 			step.Repair = &Repair{}
 		}
@@ -96,7 +96,7 @@ func (p *planner) handOverReplicas(step Step, all owners) bool {
 	if replicas.Declared {
 		return !ownsReplicas && !step.Group.ID.IsControlPlane()
 	}
-	if ownsReplicas || replicas.Granted != step.Group.Live.Replicas {
+	if ownsReplicas || replicas.Granted != step.Group.Live.Replicas || step.Group.HasStaleReplicas() {
 		p.Steps = append(p.Steps, handOver(step, replicas.Granted))
 	}
 	return ownsReplicas

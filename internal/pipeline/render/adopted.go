@@ -20,11 +20,11 @@ func (r *renderer) infrastructureName() string {
 	return r.bp.Tenant.Name
 }
 
-func (r *renderer) selector(machineDeployment string) map[string]string {
+func (r *renderer) selector(machineDeployment snapshot.Key) map[string]string {
 	if adopted := r.step.Adoption.Group(machineDeployment); adopted != nil && adopted.Selector != nil {
 		return adopted.Selector
 	}
-	return snapshot.Selector(r.bp.Tenant.Name, machineDeployment)
+	return snapshot.Selector(r.bp.Tenant.Name, machineDeployment.Name)
 }
 
 func (r *renderer) recordAdoption(object Object) {

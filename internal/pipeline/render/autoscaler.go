@@ -3,10 +3,12 @@ package render
 import (
 	"cmp"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
@@ -43,7 +45,7 @@ func (r *renderer) autoscaler() error {
 
 // fromZeroAnnotations describe the Nodes that an autoscaled group would get.
 func (r *renderer) fromZeroAnnotations(t *pace.Target, machine *clusterv1.MachineTemplateSpec) map[string]string {
-	if keepsOlder := t.Templates.Machine == nil || t.Templates.Bootstrap == nil; keepsOlder && len(t.Live.FromZero) > 0 {
+	if keepsOlder := t.Templates.Machine == nil || (t.Templates.Bootstrap == nil && t.Spec.Bootstrap.Name != ""); keepsOlder && len(t.Live.FromZero) > 0 {
 		return t.Live.FromZero // The blueprint no longer says what those templates give.
 	}
 	machineType := t.Pool.Type
@@ -51,9 +53,16 @@ func (r *renderer) fromZeroAnnotations(t *pace.Target, machine *clusterv1.Machin
 		Profile: r.bp.Profile, Machine: machine, CloudLabels: r.bp.CloudLabels(*t.Pool, t.ID.FailureDomain),
 		Platform: autoscaler.Platform{OS: cmp.Or(machineType.OS, t.Reported.OS), Architecture: cmp.Or(machineType.Architecture, t.Reported.Architecture)},
 	}
-	if template := t.Templates.Bootstrap; template != nil {
-		spec, _ := template.Object["spec"].(map[string]any)
-		node.RegisteredLabels, node.RegisteredTaints = bootstrap.Registered(template.GroupVersionKind().GroupKind(), spec)
+	if t.Templates.Bootstrap != nil {
+		kind := blueprint.BootstrapOf(r.bp.Profile, machineType).GroupVersionKind().GroupKind()
+		node.RegisteredLabels, node.RegisteredTaints = bootstrap.Registered(kind, t.Templates.BootstrapSpec)
+	}
+	// The provider's own fields may carry these in place of a bootstrap config.
+	if t.ID.IsMachinePool {
+		node.RegisteredLabels = merged(node.RegisteredLabels, t.Pool.Labels.Strings())
+		for _, taint := range t.Pool.Taints {
+			node.RegisteredTaints = append(node.RegisteredTaints, corev1.Taint{Key: taint.Key, Value: taint.Value, Effect: taint.Effect})
+		}
 	}
 	return autoscaler.FromZeroAnnotations(machineType.Capacity, node.Labels(), node.Taints())
 }

@@ -33,6 +33,7 @@ const (
 	RoleTemplate       Role = "Template"
 	RoleKeptTemplate   Role = "KeptTemplate"
 	RoleWorkers        Role = "Workers"
+	RoleProviderPool   Role = "ProviderPool"
 	RoleHealthCheck    Role = "HealthCheck"
 	RoleAddonSecret    Role = "AddonSecret"
 	RoleAddonSet       Role = "AddonSet"
@@ -51,6 +52,7 @@ const (
 	PhaseCluster
 	PhaseTemplates
 	PhaseWorkers
+	PhaseProviderPools
 	PhaseHealthChecks
 	PhaseAddonSecrets
 	PhaseAddonSets
@@ -74,7 +76,7 @@ type Pruning int
 
 // The kinds of pruning.
 const (
-	// PruneNever also covers groups of machines, whose removal is paced.
+	// PruneNever also covers groups of machines, whose removal is paced, and what Cluster API deletes with them.
 	PruneNever Pruning = iota
 	PruneAtOnce
 	// PruneWhenUnreferenced waits until no group or MachineSet refers to the object.
@@ -91,6 +93,7 @@ var (
 	ClusterPolicy        = Policy{Role: RoleCluster, Phase: PhaseCluster, Guarded: true}
 	TemplatePolicy       = Policy{Role: RoleTemplate, Phase: PhaseTemplates, Owner: OwnedByCluster, Pruning: PruneWhenUnreferenced}
 	WorkersPolicy        = Policy{Role: RoleWorkers, Phase: PhaseWorkers, Owner: OwnedByCluster, Guarded: true}
+	ProviderPoolPolicy   = Policy{Role: RoleProviderPool, Phase: PhaseProviderPools, Owner: OwnedByCluster}
 	HealthCheckPolicy    = Policy{Role: RoleHealthCheck, Phase: PhaseHealthChecks, Owner: OwnedByCluster, Pruning: PruneAtOnce}
 	AddonSecretPolicy    = Policy{Role: RoleAddonSecret, Phase: PhaseAddonSecrets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
 	AddonSetPolicy       = Policy{Role: RoleAddonSet, Phase: PhaseAddonSets, Owner: OwnedByCluster, Pruning: PruneWithAddon}
@@ -105,7 +108,7 @@ func PolicyOf(live *unstructured.Unstructured) Policy {
 	case snapshot.IsAutoscalerObject(live):
 		return AutoscalerPolicy
 	case !isDerived:
-	case strings.HasSuffix(live.GetKind(), clusterv1.TemplateSuffix):
+	case strings.HasSuffix(live.GetKind(), clusterv1.TemplateSuffix), live.GetLabels()[v1.BootstrapConfigLabel] != "":
 		return TemplatePolicy
 	case live.GetLabels()[v1.AddonLabel] != "":
 		return AddonSetPolicy

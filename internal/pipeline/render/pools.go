@@ -18,10 +18,10 @@ import (
 
 var healthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
 
-// workerFields are the parts of a MachineDeployment that come and go with a pool's fields.
+// workerFields are the parts of a MachineDeployment or a MachinePool that come and go with a pool's fields.
 var workerFields = []Field{
 	{Path: []string{"metadata", "annotations"}, Includes: func(key string) bool {
-		return strings.Contains(key, "autoscaler") || strings.HasPrefix(key, v1.GroupVersion.Group+"/")
+		return strings.Contains(key, "autoscaler") || key == clusterv1.ReplicasManagedByAnnotation || strings.HasPrefix(key, v1.GroupVersion.Group+"/")
 	}},
 	{Path: []string{"spec", "deletion"}},
 	{Path: []string{"spec", "rollout", "strategy"}},
@@ -33,7 +33,11 @@ var workerFields = []Field{
 func (r *renderer) pools() error {
 	workers := r.step.Workers()
 	for i := range workers {
-		err := r.machineDeployment(&workers[i])
+		render := r.machineDeployment
+		if workers[i].ID.IsMachinePool {
+			render = r.machinePool
+		}
+		err := render(&workers[i])
 		if isLastOfPool := i == len(workers)-1 || workers[i+1].Pool != workers[i].Pool; err == nil && isLastOfPool {
 			err = r.healthCheck(&workers[i], blueprint.DerivedName(r.bp.Tenant.Name, workers[i].ID.Pool), map[string]string{v1.PoolLabel: workers[i].ID.Pool})
 		}
@@ -44,49 +48,59 @@ func (r *renderer) pools() error {
 	return nil
 }
 
-func (r *renderer) machineDeployment(t *pace.Target) error {
-	clusterName := r.bp.Tenant.Name
+// workers builds what both kinds of groups have: their metadata, and the template of their Machines.
+func (r *renderer) workers(t *pace.Target) (metav1.ObjectMeta, clusterv1.MachineTemplateSpec, error) {
 	pool := t.Pool
-	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
-	selector := r.selector(t.Name)
 	poolLabel := map[string]string{v1.PoolLabel: pool.Name}
 	shape := map[string]string{v1.ShapeLabel: autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints)}
 	metadata, err := r.bp.PoolMetadata(*pool, t.ID.FailureDomain)
-	if err != nil {
-		return err
-	}
-	md := &clusterv1.MachineDeployment{
-		ObjectMeta: metav1.ObjectMeta{Name: t.Name, Labels: merged(metadata.Labels, poolLabel)},
-		Spec: clusterv1.MachineDeploymentSpec{
-			ClusterName: clusterName,
-			Replicas:    replicasOf(t),
-			Selector:    metav1.LabelSelector{MatchLabels: selector},
-			Deletion:    clusterv1.MachineDeploymentDeletionSpec{Order: pool.Deletion.Order},
-			Remediation: pool.Defaults.Remediation,
-			Template: clusterv1.MachineTemplateSpec{
-				ObjectMeta: clusterv1.ObjectMeta{
-					Labels:      merged(metadata.Labels, bootstrap.InPlaceLabels(pool.Labels), shape, poolLabel, r.bp.MachineLabels(), selector),
-					Annotations: metadata.Annotations,
-				},
-				Spec: clusterv1.MachineSpec{
-					ClusterName: clusterName, FailureDomain: t.ID.FailureDomain, Version: t.Spec.Version,
-					InfrastructureRef: refTo(t.Spec.Machine), Bootstrap: clusterv1.Bootstrap{ConfigRef: refTo(t.Spec.Bootstrap)},
-					MinReadySeconds: pool.MinReadySeconds, ReadinessGates: pool.Defaults.ReadinessGates, Taints: pool.Defaults.MachineTaints,
-					Deletion: clusterv1.MachineDeletionSpec{
-						NodeDrainTimeoutSeconds:        pool.Deletion.NodeDrainTimeoutSeconds,
-						NodeVolumeDetachTimeoutSeconds: pool.Deletion.NodeVolumeDetachTimeoutSeconds,
-						NodeDeletionTimeoutSeconds:     pool.Deletion.NodeDeletionTimeoutSeconds,
-					},
-				},
+	template := clusterv1.MachineTemplateSpec{
+		ObjectMeta: clusterv1.ObjectMeta{
+			Labels:      merged(metadata.Labels, bootstrap.InPlaceLabels(pool.Labels), shape, poolLabel, r.bp.MachineLabels()),
+			Annotations: metadata.Annotations,
+		},
+		Spec: clusterv1.MachineSpec{
+			ClusterName: r.bp.Tenant.Name, FailureDomain: t.ID.FailureDomain, Version: t.Spec.Version,
+			InfrastructureRef: refTo(t.Spec.Machine), Bootstrap: clusterv1.Bootstrap{ConfigRef: refTo(t.Spec.Bootstrap)},
+			MinReadySeconds: pool.MinReadySeconds,
+			Deletion: clusterv1.MachineDeletionSpec{
+				NodeDrainTimeoutSeconds:        pool.Deletion.NodeDrainTimeoutSeconds,
+				NodeVolumeDetachTimeoutSeconds: pool.Deletion.NodeVolumeDetachTimeoutSeconds,
+				NodeDeletionTimeoutSeconds:     pool.Deletion.NodeDeletionTimeoutSeconds,
 			},
 		},
 	}
 	if t.Asleep {
-		timeouts := &md.Spec.Template.Spec.Deletion
+		timeouts := &template.Spec.Deletion
 		timeouts.NodeDrainTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeDrainTimeoutSeconds, t.Live != nil && t.Live.HasOwnDrainTimeout)
 		timeouts.NodeVolumeDetachTimeoutSeconds = pace.HibernationTimeout(timeouts.NodeVolumeDetachTimeoutSeconds, t.Live != nil && t.Live.HasOwnDetachTimeout)
 	}
-	md.Annotations = merged(metadata.Annotations, r.workerAnnotations(t, &md.Spec.Template))
+	return metav1.ObjectMeta{Name: t.Name, Labels: merged(metadata.Labels, poolLabel), Annotations: metadata.Annotations}, template, err
+}
+
+func (r *renderer) machineDeployment(t *pace.Target) error {
+	pool := t.Pool
+	metadata, template, err := r.workers(t)
+	if err != nil {
+		return err
+	}
+	// The selector is atomic, and Cluster API's defaulter adds the cluster's name to it: declare all of it.
+	selector := r.selector(t.Key())
+	template.Labels = merged(template.Labels, selector)
+	template.Spec.ReadinessGates = pool.Defaults.ReadinessGates
+	template.Spec.Taints = pool.Defaults.MachineTaints
+	md := &clusterv1.MachineDeployment{
+		ObjectMeta: metadata,
+		Spec: clusterv1.MachineDeploymentSpec{
+			ClusterName: r.bp.Tenant.Name,
+			Replicas:    replicasOf(t),
+			Selector:    metav1.LabelSelector{MatchLabels: selector},
+			Deletion:    clusterv1.MachineDeploymentDeletionSpec{Order: pool.Deletion.Order},
+			Remediation: pool.Defaults.Remediation,
+			Template:    template,
+		},
+	}
+	md.Annotations = merged(metadata.Annotations, r.workerAnnotations(t, &template))
 	md.Spec.Rollout.After = t.RolloutAfter
 	if pool.Rollout.MaxSurge != nil || pool.Rollout.MaxUnavailable != nil {
 		md.Spec.Rollout.Strategy = clusterv1.MachineDeploymentRolloutStrategy{
@@ -102,7 +116,7 @@ func (r *renderer) machineDeployment(t *pace.Target) error {
 
 func (r *renderer) workerAnnotations(t *pace.Target, machine *clusterv1.MachineTemplateSpec) map[string]string {
 	annotations := capacityAnnotation(t)
-	if t.Bounds != nil {
+	if t.HasAutoscaler() {
 		maps.Copy(annotations, autoscaler.WithDeclared(r.fromZeroAnnotations(t, machine), machine.Annotations))
 		annotations[clusterv1.AutoscalerMinSizeAnnotation] = fmt.Sprint(t.Bounds.Min)
 		annotations[clusterv1.AutoscalerMaxSizeAnnotation] = fmt.Sprint(t.Bounds.Max)

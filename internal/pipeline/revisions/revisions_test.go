@@ -24,7 +24,7 @@ func TestNoNewFieldEntersTheHash(t *testing.T) {
 		ObjectRef.namespace Param.name Patch.definitions Patch.name PatchDefinition.jsonPatches PatchDefinition.target
 		PodAffinityTerm.topologyKey PreferredSchedulingTerm.preference PreferredSchedulingTerm.weight ProfileControlPlane.template
 		ProfileResource.name ProfileVersion.version RolloutStage.name Taint.effect Taint.key Template.apiVersion Template.kind
-		TemplateHolder.template TenantProfileSpec.bootstrap TenantProfileSpec.controlPlane TenantProfileSpec.infrastructure
+		TemplateHolder.template TenantProfileSpec.controlPlane TenantProfileSpec.infrastructure
 		TopologySpreadConstraint.maxSkew TopologySpreadConstraint.topologyKey
 		TopologySpreadConstraint.whenUnsatisfiable WeightedPodAffinityTerm.podAffinityTerm WeightedPodAffinityTerm.weight
 		Window.duration Window.start`)))

@@ -30,17 +30,24 @@ type Adoption struct {
 	Pending bool `json:"-"`
 }
 
-// AdoptedGroup is a MachineDeployment that a pool has taken over.
+// AdoptedGroup is a MachineDeployment or a MachinePool that a pool has taken over.
 type AdoptedGroup struct {
 	Name          string `json:"name"`
 	Pool          string `json:"pool"`
 	FailureDomain string `json:"failureDomain,omitempty"`
 	// Selector is nil if it is the one that Tenantry would give. Another selector would lose the Machines.
 	Selector map[string]string `json:"selector,omitempty"`
+	// ProviderPool is set for a MachinePool, and names the provider's object.
+	ProviderPool string `json:"providerPool,omitempty"`
 }
 
 // ID names the group.
-func (g AdoptedGroup) ID() GroupID { return GroupID{Pool: g.Pool, FailureDomain: g.FailureDomain} }
+func (g AdoptedGroup) ID() GroupID {
+	return GroupID{Pool: g.Pool, FailureDomain: g.FailureDomain, IsMachinePool: g.ProviderPool != ""}
+}
+
+// Key names the group's object.
+func (g AdoptedGroup) Key() Key { return g.ID().Key(g.Name) }
 
 // KeptTemplate is a live template that had the content of one of the blueprint's, and is used in its place.
 type KeptTemplate struct {
@@ -71,12 +78,17 @@ func (a *Adoption) String() string {
 // IsPending reports whether the cluster is yet to be adopted.
 func (a *Adoption) IsPending() bool { return a != nil && a.Pending }
 
-// Group returns the adopted MachineDeployment of that name, or nil.
-func (a *Adoption) Group(name string) *AdoptedGroup {
-	return a.find(func(g AdoptedGroup) bool { return g.Name == name })
+// Group returns the adopted group whose object has the key, or nil.
+func (a *Adoption) Group(key Key) *AdoptedGroup {
+	return a.find(func(g AdoptedGroup) bool { return g.Key() == key })
 }
 
-// GroupOf returns the adopted MachineDeployment of a pool in a failure domain, or nil.
+// HasProviderPool reports whether the name is that of an adopted MachinePool's provider object.
+func (a *Adoption) HasProviderPool(name string) bool {
+	return a.find(func(g AdoptedGroup) bool { return g.ProviderPool == name }) != nil
+}
+
+// GroupOf returns the adopted group that has the ID, or nil.
 func (a *Adoption) GroupOf(id GroupID) *AdoptedGroup {
 	return a.find(func(g AdoptedGroup) bool { return g.ID() == id })
 }
@@ -95,7 +107,12 @@ func (a *Adoption) NamesInUse() blueprint.NamesInUse {
 	if a == nil || !a.GivesNames {
 		return blueprint.NamesInUse{}
 	}
-	names := blueprint.NamesInUse{ControlPlane: a.ControlPlane, MachineTemplates: map[string]string{}}
+	names := blueprint.NamesInUse{ControlPlane: a.ControlPlane, MachineTemplates: map[string]string{}, ProviderPools: map[string]string{}}
+	for _, g := range a.Groups {
+		if g.ProviderPool != "" {
+			names.ProviderPools[g.Name] = g.ProviderPool
+		}
+	}
 	for _, kept := range a.Templates {
 		// A bootstrap template's hash differs from every machine template's, since it is also of the kind.
 		names.MachineTemplates[kept.For] = kept.Name
@@ -114,10 +131,10 @@ func (o *Observed) Adoption(tenant *v1.TenantCluster) *Adoption {
 		return nil
 	}
 	if record := o.recordedAdoption(); record != nil && IsManaged(o.Cluster, tenant.Name) {
-		// A MachineDeployment that someone later gives the name of a removed one is not Tenantry's.
+		// A group that someone later gives the name of a removed one is not Tenantry's.
 		record.Groups = slices.DeleteFunc(record.Groups, func(g AdoptedGroup) bool {
-			isDeclared := slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return slices.Contains(GroupIDs(&pool), g.ID()) })
-			return !isDeclared && o.MachineDeployment(g.Name) == nil
+			isDeclared := slices.ContainsFunc(tenant.Spec.Workers, func(pool v1.Pool) bool { return slices.Contains(possibleIDs(&pool), g.ID()) })
+			return !isDeclared && !slices.ContainsFunc(o.Workers(), func(w Workers) bool { return w.Key == g.Key() })
 		})
 		return record
 	}
@@ -126,6 +143,9 @@ func (o *Observed) Adoption(tenant *v1.TenantCluster) *Adoption {
 	}
 	record := &Adoption{Pending: true, GivesNames: true, Infrastructure: o.Cluster.Spec.InfrastructureRef.Name, ControlPlane: o.Cluster.Spec.ControlPlaneRef.Name}
 	for _, pool := range tenant.Spec.Workers {
+		if live := o.MachinePool(pool.MachinePool); live != nil {
+			record.Groups = append(record.Groups, AdoptedGroup{Name: live.Name, Pool: pool.Name, ProviderPool: live.Spec.Template.Spec.InfrastructureRef.Name})
+		}
 		for _, name := range pool.MachineDeployments {
 			if md := o.MachineDeployment(name); md != nil {
 				group := AdoptedGroup{Name: name, Pool: pool.Name, FailureDomain: md.Spec.Template.Spec.FailureDomain}
@@ -169,6 +189,14 @@ func (o *Observed) MachineDeployment(name string) *clusterv1.MachineDeployment {
 	return nil
 }
 
+// MachinePool returns the cluster's MachinePool of that name, or nil.
+func (o *Observed) MachinePool(name string) *clusterv1.MachinePool {
+	if i := slices.IndexFunc(o.MachinePools, func(pool clusterv1.MachinePool) bool { return pool.Name == name }); i >= 0 {
+		return &o.MachinePools[i]
+	}
+	return nil
+}
+
 // Selector is that of a MachineDeployment that Tenantry builds. Cluster API puts both labels on every Machine of one.
 func Selector(cluster, machineDeployment string) map[string]string {
 	return map[string]string{clusterv1.ClusterNameLabel: cluster, clusterv1.MachineDeploymentNameLabel: machineDeployment}
@@ -181,7 +209,6 @@ func (o *Observed) UsesTemplate(key Key) bool {
 		return spec.Machine == key || spec.Bootstrap == key
 	}
 	return (o.ControlPlane != nil && o.ControlPlane.MachineTemplate == key.Name && key.Group != clusterv1.GroupVersionBootstrap.Group) ||
-		slices.ContainsFunc(o.MachineDeployments, func(md clusterv1.MachineDeployment) bool { return uses(&md.Spec.Template.Spec) }) ||
-		slices.ContainsFunc(o.MachineSets, func(set clusterv1.MachineSet) bool { return uses(&set.Spec.Template.Spec) }) ||
-		slices.ContainsFunc(o.MachinePools, func(pool clusterv1.MachinePool) bool { return uses(&pool.Spec.Template.Spec) })
+		slices.ContainsFunc(o.Workers(), func(w Workers) bool { return uses(&w.Template.Spec) }) ||
+		slices.ContainsFunc(o.MachineSets, func(set clusterv1.MachineSet) bool { return uses(&set.Spec.Template.Spec) })
 }

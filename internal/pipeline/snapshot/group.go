@@ -6,14 +6,26 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
+	"github.com/tenantry-io/tenantry/internal/provider/machinepool"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
-// GroupID names a group of machines: the control plane, or one pool in one failure domain.
+// GroupID names a group of machines: the control plane, a MachinePool, or one pool in one failure domain.
 type GroupID struct {
 	// Pool is empty for the control plane.
 	Pool          string
 	FailureDomain string
+	// IsMachinePool tells a pool's MachinePool from the MachineDeployment that it takes the place of, or gives way to.
+	IsMachinePool bool
+}
+
+// Key names the object of a pool's group.
+func (id GroupID) Key(name string) Key {
+	if id.IsMachinePool {
+		return Key{GroupKind: MachinePoolKind.GroupKind(), Name: name}
+	}
+	return Key{GroupKind: MachineDeploymentKind.GroupKind(), Name: name}
 }
 
 // IsControlPlane reports whether the group is the control plane.
@@ -27,8 +39,21 @@ func (id GroupID) NewName(cluster string) string {
 	return blueprint.DerivedName(cluster, id.Pool, id.FailureDomain)
 }
 
-// GroupIDs are a pool's groups, in the order of their failure domains' names.
-func GroupIDs(pool *v1.Pool) []GroupID {
+// GroupIDs are the groups that a pool is to have.
+func GroupIDs(pool *blueprint.Pool) []GroupID {
+	if pool.IsMachinePool() {
+		return []GroupID{{Pool: pool.Name, IsMachinePool: true}}
+	}
+	return DeploymentIDs(&pool.Pool)
+}
+
+// possibleIDs are those that a pool has with any machine type.
+func possibleIDs(pool *v1.Pool) []GroupID {
+	return append(DeploymentIDs(pool), GroupID{Pool: pool.Name, IsMachinePool: true})
+}
+
+// DeploymentIDs are those of a pool of MachineDeployments, in the order of their failure domains' names.
+func DeploymentIDs(pool *v1.Pool) []GroupID {
 	if len(pool.FailureDomains) == 0 {
 		return []GroupID{{Pool: pool.Name}}
 	}
@@ -44,9 +69,30 @@ type MachineSpec struct {
 	Version string
 	// Bootstrap is zero for a control plane, of whose Machine template only the name is known.
 	Machine, Bootstrap Key
+	// PoolSpec is the hash of a MachinePool's Machine, which keeps its name through every change.
+	PoolSpec string
 }
 
-// Bounds are the sizes between which cluster-autoscaler keeps one group.
+// SpecFrom is the spec of a pool's group that has these templates.
+func SpecFrom(version string, templates blueprint.Templates) MachineSpec {
+	spec := MachineSpec{Version: version, Machine: KeyOf(templates.Machine), PoolSpec: templates.PoolSpec}
+	if templates.Bootstrap != nil {
+		spec.Bootstrap = KeyOf(templates.Bootstrap)
+	}
+	return spec
+}
+
+// HasMachinesOf reports whether both specs ask the infrastructure provider for the same.
+func (s MachineSpec) HasMachinesOf(other MachineSpec) bool {
+	return s.Machine == other.Machine && s.PoolSpec == other.PoolSpec
+}
+
+// JoinsByKubeadm reports whether such machines cannot join a control plane of a newer minor.
+func (s MachineSpec) JoinsByKubeadm() bool {
+	return bootstrap.IsKubeadm(s.Bootstrap.GroupKind) && !machinepool.IsManaged(s.Machine.GroupKind)
+}
+
+// Bounds are the sizes between which an autoscaler keeps one group.
 type Bounds struct {
 	Min int64 `json:"min"`
 	Max int64 `json:"max"`
@@ -71,7 +117,7 @@ type Group struct {
 	// Joined are those of Running that have joined the cluster, and so cannot be taken back.
 	Joined []string
 
-	// Replicas is the number in its spec. The others are in its status.
+	// Replicas is the number in its spec, or the size that its cloud has chosen. The others are in its status.
 	Replicas, Current, Ready, UpToDate int64
 	// Bounds are nil unless it has those that Tenantry last wrote.
 	Bounds *Bounds
@@ -104,12 +150,22 @@ type Group struct {
 	MayHaveOlderMachines bool
 	OlderSpecs           []MachineSpec
 
+	// Cloud is zero but for a MachinePool whose autoscaling is its cloud's job.
+	Cloud CloudScaling
+	// Rollout is nil but for a MachinePool that has yet to show that its spec works.
+	Rollout *PoolRollout
+	// Progress is what a MachinePool shows of that now.
+	Progress PoolProgress
+
 	// Shape is equal for groups of equal machine type, labels and taints.
 	Shape string
 	// Predecessor is the removed pool whose place it takes. Inherited are the replicas that it has yet to reach.
 	Predecessor string
 	Inherited   int64
 }
+
+// Counted is the number of nodes that the group counts as.
+func (g *Group) Counted() int64 { return max(g.Replicas, g.Cloud.Counted) }
 
 // ScalingUp reports whether the group may have fewer ready machines than it asks for.
 func (g *Group) ScalingUp() bool { return !g.Observed || g.Ready < g.Replicas }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -31,10 +32,13 @@ type Groups struct {
 	// UpgradeHooks are the Cluster's annotations that keep its control plane from being upgraded, in order.
 	UpgradeHooks []string
 
+	// Now is zero unless someone who knows the time has set it.
+	Now time.Time
+
 	cluster string
 	byID    map[GroupID]*Group
-	// mislabelled are the groups, by name, whose pool label or failure domain someone has changed.
-	mislabelled map[string]*Group
+	// mislabelled are the groups whose pool label or failure domain someone has changed.
+	mislabelled map[Key]*Group
 }
 
 // Get returns a group, or nil.
@@ -45,10 +49,10 @@ func (all Groups) Get(id GroupID) *Group {
 	if g := all.byID[id]; g != nil || len(all.mislabelled) == 0 {
 		return g
 	}
-	return all.mislabelled[id.NewName(all.cluster)]
+	return all.mislabelled[id.Key(id.NewName(all.cluster))]
 }
 
-// NameOf is the name of a pool's MachineDeployment: the one that it was adopted with, or a new one.
+// NameOf is the name of a pool's group: the one that it was adopted with, or a new one.
 func (all Groups) NameOf(id GroupID, cluster string) string {
 	if adopted := all.Adoption.GroupOf(id); adopted != nil {
 		return adopted.Name
@@ -59,7 +63,7 @@ func (all Groups) NameOf(id GroupID, cluster string) string {
 // OfPool returns those of a pool's groups that exist and are not being deleted.
 func (all Groups) OfPool(pool *v1.Pool) []*Group {
 	var out []*Group
-	for _, id := range GroupIDs(pool) {
+	for _, id := range possibleIDs(pool) {
 		if g := all.Get(id); g != nil && !g.Deleting {
 			out = append(out, g)
 		}
@@ -69,7 +73,7 @@ func (all Groups) OfPool(pool *v1.Pool) []*Group {
 
 // Groups finds the TenantCluster's groups by their labels.
 func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
-	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[string]*Group{}}
+	all := Groups{Scalables: o.Scalables(), cluster: tenant.Name, byID: map[GroupID]*Group{}, mislabelled: map[Key]*Group{}}
 	all.Adoption = o.Adoption(tenant)
 	all.AutoscalerRuns = AutoscalerRuns(o.Autoscaler)
 	all.UpgradeHooks = UpgradeHooks(o.Cluster)
@@ -77,29 +81,38 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {
 		md := &o.MachineDeployments[i]
-		adopted := all.Adoption.Group(md.Name)
-		if adopted == nil && !IsManaged(md, tenant.Name) {
-			continue
-		}
 		label := format.MustFormatValue(md.Name)
-		g := workerGroup(md, sets[label], machines[label])
-		// The description of its Nodes outlasts bounds that someone removed by hand. An adoption moves no replicas.
-		g.LacksAutoscaling = g.FromZero == nil && g.Bounds == nil && IsManaged(md, tenant.Name)
-		if adopted != nil {
-			g.ID = adopted.ID()
-		}
-		// The name tells a group from someone's copy of one, which has its labels.
-		if !g.ID.IsControlPlane() && all.NameOf(g.ID, tenant.Name) == md.Name {
-			all.Workers = append(all.Workers, g)
-			all.byID[g.ID] = g
-		} else {
-			all.mislabelled[md.Name] = g
-		}
+		all.add(md, deploymentGroup(md, sets[label], machines[label]))
+	}
+	for i := range o.MachinePools {
+		pool := &o.MachinePools[i]
+		all.add(pool, o.poolGroup(pool, !all.Adoption.IsPending()))
 	}
 	if o.ControlPlane != nil {
 		all.ControlPlane = o.controlPlaneGroup(WasInitialized(tenant))
 	}
 	return all
+}
+
+// add leaves out a group that is not Tenantry's.
+func (all *Groups) add(object metav1.Object, g *Group) {
+	adopted := all.Adoption.Group(g.Key)
+	isManaged := IsManaged(object, all.cluster)
+	if adopted == nil && !isManaged {
+		return
+	}
+	// The description of its Nodes outlasts bounds that someone removed by hand. An adoption moves no replicas.
+	g.LacksAutoscaling = g.FromZero == nil && g.Bounds == nil && isManaged
+	if adopted != nil {
+		g.ID = adopted.ID()
+	}
+	// The name tells a group from someone's copy of one, which has its labels.
+	if !g.ID.IsControlPlane() && all.NameOf(g.ID, all.cluster) == g.Key.Name {
+		all.Workers = append(all.Workers, g)
+		all.byID[g.ID] = g
+	} else {
+		all.mislabelled[g.Key] = g
+	}
 }
 
 // UpgradeHooks are those of a Cluster, which may be nil.

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -55,12 +54,12 @@ func (g *Group) Awake(isAsleep bool) *Group {
 // HibernationTimeoutSeconds bounds a drain, and then the detaching of volumes, where a sleeping pool does not.
 const HibernationTimeoutSeconds = 300
 
-func isOwnTimeout(md *clusterv1.MachineDeployment, name string, seconds *int32) bool {
+func isOwnTimeout(object metav1.Object, name string, seconds *int32) bool {
 	if seconds == nil || *seconds <= 0 {
 		return false
 	}
-	if !metav1.HasAnnotation(md.ObjectMeta, v1.HibernatedAnnotation) || *seconds != HibernationTimeoutSeconds {
+	if object.GetAnnotations()[v1.HibernatedAnnotation] == "" || *seconds != HibernationTimeoutSeconds {
 		return true
 	}
-	return isTaken(md, fieldpath.MakePathOrDie("spec", "template", "spec", "deletion", name))
+	return isTaken(object, fieldpath.MakePathOrDie("spec", "template", "spec", "deletion", name))
 }

@@ -55,7 +55,10 @@ type Observed struct {
 	// Autoscaler is the Deployment of the cluster-autoscaler that Tenantry runs, or nil. Admission does not read it.
 	Autoscaler *appsv1.Deployment
 
-	// Raw are the Cluster, the control plane and the MachineDeployments above, as the API server holds them.
+	// ProviderPools are the objects that Tenantry's MachinePools refer to. Admission does not read them.
+	ProviderPools map[Key]*unstructured.Unstructured
+
+	// Raw are the Cluster, the control plane, the MachineDeployments and the MachinePools above, as the API server holds them.
 	Raw map[Key]*unstructured.Unstructured
 }
 
@@ -80,18 +83,33 @@ func (o *Observed) Scalables() []limits.Scalable {
 	return out
 }
 
-// MachinesOf names the Machines of some MachineDeployments, in name order.
-func (o *Observed) MachinesOf(machineDeployments []string) (names []string) {
-	labels := sets.New[string]()
-	for _, name := range machineDeployments {
-		labels.Insert(format.MustFormatValue(name))
+// MachinesOf names the Machines of some MachineDeployments and MachinePools, in name order.
+func (o *Observed) MachinesOf(groups ...Workers) (names []string) {
+	byLabel := map[string]sets.Set[string]{}
+	for _, g := range groups {
+		if byLabel[g.machineLabel] == nil {
+			byLabel[g.machineLabel] = sets.New[string]()
+		}
+		byLabel[g.machineLabel].Insert(format.MustFormatValue(g.Key.Name))
 	}
 	for i := range o.Machines {
-		if labels.Has(o.Machines[i].Labels[clusterv1.MachineDeploymentNameLabel]) {
-			names = append(names, o.Machines[i].Name)
+		for label, values := range byLabel {
+			if values.Has(o.Machines[i].Labels[label]) {
+				names = append(names, o.Machines[i].Name)
+			}
 		}
 	}
 	return names
+}
+
+// CurrentNodes counts the Machines, and the instances of MachinePools that have none.
+func (o *Observed) CurrentNodes() int64 {
+	nodes := int64(len(o.Machines))
+	for i := range o.MachinePools {
+		pool := poolWorkers(&o.MachinePools[i])
+		nodes += max(0, pool.Current-int64(len(o.MachinesOf(pool))))
+	}
+	return nodes
 }
 
 // Initialized reports whether the Cluster's control plane has come up.
@@ -99,9 +117,10 @@ func (o *Observed) Initialized() bool {
 	return o.Cluster != nil && ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false)
 }
 
-// HasReadyNode reports whether any Machine's Node is Ready.
+// HasReadyNode reports whether any Node of a Machine or a MachinePool is Ready.
 func (o *Observed) HasReadyNode() bool {
-	return slices.ContainsFunc(o.Machines, func(m clusterv1.Machine) bool {
+	inPool := slices.ContainsFunc(o.MachinePools, func(pool clusterv1.MachinePool) bool { return poolWorkers(&pool).Ready > 0 })
+	return inPool || slices.ContainsFunc(o.Machines, func(m clusterv1.Machine) bool {
 		return conditions.IsTrue(&m, clusterv1.MachineNodeReadyCondition)
 	})
 }

@@ -16,7 +16,7 @@ type Summary struct {
 	Key Key
 	// Cluster is the spec.clusterName of Cluster API's own kinds.
 	Cluster string
-	// Managed is true of a Cluster, a control plane or a MachineDeployment that is Tenantry's.
+	// Managed is true of a Cluster, a control plane, a MachineDeployment or a MachinePool that is Tenantry's.
 	Managed bool
 	// Orphaned is true of a Cluster that Tenantry no longer manages.
 	Orphaned bool
@@ -55,6 +55,10 @@ func Summarize(object *unstructured.Unstructured) *Summary {
 		paused, _, _ := unstructured.NestedBool(object.Object, "spec", "paused")
 		s.Managed = IsManaged(object, s.Cluster)
 		s.Paused = s.Paused || paused
+	case limits.KindMachinePool:
+		instances, _, _ := unstructured.NestedInt64(object.Object, "status", "replicas")
+		s.Managed = IsManaged(object, s.Cluster)
+		s.CountCloud(object, instances)
 	}
 	return s
 }

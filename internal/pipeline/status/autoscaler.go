@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/autoscaler"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
@@ -21,10 +22,7 @@ func (in Input) balanceable() verdict {
 	if bp == nil {
 		return in.unknown()
 	}
-	pools := make([]v1.Pool, len(bp.Pools))
-	for i, pool := range bp.Pools {
-		pools[i] = pool.Pool
-	}
+	pools := blueprint.BalancedPools(bp.Profile, bp.Tenant.Spec.Workers)
 	byShape := autoscaler.DeploysByShape(bp.Profile)
 	if obstacles := autoscaler.Unbalanceable(pools, bp.Profile, byShape); len(obstacles) > 0 {
 		return isFalse(v1.ReasonPoolsDiffer, stall.FirstFew(obstacles, "; "))
@@ -96,6 +94,9 @@ func (in Input) autoscalerReady() verdict {
 		return isFalse(v1.ReasonAutoscalerStopping, "waiting for the autoscaler's pod to end, because "+target.Stopped)
 	case target.Stopped != "":
 		return isFalse(v1.ReasonAutoscalerStopped, "the autoscaler is stopped because "+target.Stopped)
+	case !target.Unserved.Empty():
+		return isFalse(v1.ReasonTemplateNotServed, fmt.Sprintf("%s hangs at a pool with no machines, since it asks for %s at %s, which is not served: "+
+			"give every pool a machine, or name an image of 1.35 or later in spec.autoscaler.deploy.images", target.Image, target.Unserved.Kind, target.Unserved.GroupVersion()))
 	case !isAvailable(live):
 		return isFalse(v1.ReasonAutoscalerUnavailable, "waiting for the pod of Deployment "+name+failureOf(live))
 	}

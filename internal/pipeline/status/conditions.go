@@ -68,8 +68,9 @@ func (in Input) cappedByLimit() string {
 	var capped []string
 	for _, t := range in.Step.Targets {
 		if r := t.Replicas; r.CappedByLimit() && t.Quota.Shortage == "" {
-			missing += r.Want - r.Granted
-			capped = append(capped, fmt.Sprintf("%s has %d of %d", t.Key(), r.Granted, r.Want))
+			granted, asked := r.Share()
+			missing += max(asked-granted, r.Want-r.Granted)
+			capped = append(capped, fmt.Sprintf("%s has %d of %d", t.Key(), granted, asked))
 		}
 	}
 	if missing == 0 {

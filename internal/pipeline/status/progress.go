@@ -93,6 +93,9 @@ func (in Input) poolThatCannotRoll() *stall.Error {
 		case pace.DeferredCannotJoin:
 			return stall.New(v1.ReasonInvalidSpec, "pool %s keeps its machines, because kubeadm cannot add any at %s to a control plane on a newer minor: "+
 				"upgrade the pool, or take the edit back", t.ID.Pool, t.Pool.Version)
+		case pace.DeferredOtherKind:
+			return stall.New(v1.ReasonInvalidSpec, "pool %s keeps its machines, because its %s cannot become a %s: rename the pool to replace it, or take the edit back",
+				t.ID.Pool, t.Spec.Machine.Kind, t.Pool.Type.Template.Kind)
 		case pace.DeferredNoDowngrade:
 			return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(pace.CheckVersions(&in.Step.Blueprint.Tenant.Spec, nil, in.Groups)))
 		}
@@ -140,7 +143,7 @@ func (in Input) waitingForWorkers() *stall.Error {
 	}
 	for _, r := range in.Step.Removals {
 		if !r.KeptByLimit {
-			removing = append(removing, r.Group.Key.Name)
+			removing = append(removing, r.Group.Key.String())
 			cause = cmp.Or(cause, r.Group.Cause)
 		}
 	}
@@ -152,7 +155,7 @@ func (in Input) waitingForWorkers() *stall.Error {
 	}
 	note("waiting for the machines of pool %s", rolling)
 	note("pool %s is upgraded next", upgrading)
-	note("MachineDeployment %s is being removed", removing)
+	note("%s is being removed", removing)
 	if len(parts) == 0 {
 		return nil
 	}

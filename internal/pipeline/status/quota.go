@@ -23,7 +23,8 @@ func (in Input) cappedByQuota() string {
 		if shortage == "" {
 			continue
 		}
-		text := fmt.Sprintf("%s has %d of %d", t.Key(), t.Replicas.Granted, t.Replicas.Want)
+		granted, asked := t.Replicas.Share()
+		text := fmt.Sprintf("%s has %d of %d", t.Key(), granted, asked)
 		if t.Quota.KeepsCapacity {
 			text = fmt.Sprintf("%s keeps its machines and their capacity", t.Key())
 		}

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -11,15 +10,12 @@ import (
 )
 
 func nodes(observed *snapshot.Observed, limit limits.Limit) *v1.NodesStatus {
-	out := &v1.NodesStatus{Limit: limit.Nodes, Desired: limits.Desired(observed.Scalables()), Current: int64(len(observed.Machines))}
+	out := &v1.NodesStatus{Limit: limit.Nodes, Desired: limits.Desired(observed.Scalables()), Current: observed.CurrentNodes()}
 	if controlPlane := observed.ControlPlane; controlPlane != nil && controlPlane.OnMachines {
 		out.Ready = int64(controlPlane.Ready)
 	}
-	for i := range observed.MachineDeployments {
-		out.Ready += count(observed.MachineDeployments[i].Status.ReadyReplicas)
-	}
-	for i := range observed.MachinePools {
-		out.Ready += count(observed.MachinePools[i].Status.ReadyReplicas)
+	for _, workers := range observed.Workers() {
+		out.Ready += workers.Ready
 	}
 	return out
 }
@@ -29,7 +25,7 @@ func workers(tenant *v1.TenantCluster, groups snapshot.Groups, isAsleep bool) []
 	for _, pool := range tenant.Spec.Workers {
 		status := v1.PoolStatus{Name: pool.Name}
 		for _, g := range groups.OfPool(&pool) {
-			status.Desired = status.Desired + g.Replicas
+			status.Desired = status.Desired + g.Counted()
 			status.Ready = status.Ready + g.Ready
 			status.UpToDate = status.UpToDate + g.UpToDate
 			status.Hibernated += max(0, g.Awake(isAsleep).Replicas-g.Replicas)
@@ -41,8 +37,6 @@ func workers(tenant *v1.TenantCluster, groups snapshot.Groups, isAsleep bool) []
 	}
 	return out
 }
-
-func count(n *int32) int64 { return int64(ptr.Deref(n, 0)) }
 
 func endpointOf(observed *snapshot.Observed) clusterv1.APIEndpoint {
 	if observed.Cluster == nil || !observed.Cluster.Spec.ControlPlaneEndpoint.IsValid() {

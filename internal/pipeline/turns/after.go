@@ -9,7 +9,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -45,7 +44,7 @@ func (in Inputs) CanAddMachines(pool *v1.Pool) bool {
 	}
 	for _, g := range in.Groups.OfPool(pool) {
 		isOlder := version.Minor(g.Spec.Version) < version.Minor(controlPlane.Spec.Version)
-		if isOlder && bootstrap.IsKubeadm(g.Spec.Bootstrap.GroupKind) && !g.SkipsVersionCheck && !in.templateSkipsVersionCheck(pool) {
+		if isOlder && g.Spec.JoinsByKubeadm() && !g.SkipsVersionCheck && !in.templateSkipsVersionCheck(pool) {
 			return false
 		}
 	}

@@ -72,6 +72,9 @@ func (c *revisionChange) add(group impact.GroupChange) {
 }
 
 func hasNoNodeYet(g *snapshot.Group) bool {
+	if g.ID.IsMachinePool {
+		return g.HasUnprovenSpec()
+	}
 	isPending := false
 	for _, m := range g.Machines {
 		if m.HasNode && m.Spec == g.Spec {
@@ -84,7 +87,7 @@ func hasNoNodeYet(g *snapshot.Group) bool {
 
 func firstRolloutBlocker(assessment *impact.Assessment) *impact.Blocker {
 	for _, blocker := range assessment.Blockers {
-		if blocker.Kind == impact.CannotAddMachines || blocker.Kind == impact.SurgeOverflows {
+		if blocker.Kind == impact.CannotAddMachines || blocker.Kind == impact.SurgeOverflows || blocker.Kind == impact.ChangesProviderKind {
 			return &blocker
 		}
 	}
@@ -95,13 +98,17 @@ func describeBlocker(blocker *impact.Blocker) string {
 	if blocker.Kind == impact.SurgeOverflows {
 		return fmt.Sprintf("the maxSurge of pool %s is so large that Cluster API would never start its rollout", blocker.Pool)
 	}
+	if blocker.Kind == impact.ChangesProviderKind {
+		return fmt.Sprintf("pool %s would need another kind of MachinePool: rename it", blocker.Pool)
+	}
 	return fmt.Sprintf("pool %s is pinned to an older minor, and kubeadm cannot add machines to it", blocker.Pool)
 }
 
 // isStarting is true of a new cluster with no ready Node. It runs no workload yet, and may need a corrected add-on or
 // resource to become Ready, without which it would never be given a turn.
 func (in Inputs) isStarting() bool {
-	return in.Tenant.Status.Provisioning && !(&snapshot.Observed{Machines: in.Machines}).HasReadyNode()
+	hasReadyWorker := slices.ContainsFunc(in.Groups.Workers, func(g *snapshot.Group) bool { return g.ID.IsMachinePool && g.Ready > 0 })
+	return in.Tenant.Status.Provisioning && !hasReadyWorker && !(&snapshot.Observed{Machines: in.Machines}).HasReadyNode()
 }
 
 // changesAddons goes by what add-ons are built from. A source that the current revision does not pin is followed already,

@@ -51,6 +51,11 @@ func (in Inputs) turnDeadline() time.Time {
 			oldestDrain = Earliest(oldestDrain, latest(start, m.DeletionTimestamp.Time))
 		}
 	}
+	for _, g := range in.Groups.Workers {
+		if g.Rollout != nil && !isFailing {
+			lastProgress = latest(lastProgress, g.Rollout.Since.Time)
+		}
+	}
 	// Other machines that come and go must not hide a drain that is blocked.
 	if !oldestDrain.IsZero() {
 		return oldestDrain.Add(IdleTimeout)
@@ -144,7 +149,21 @@ func (in Inputs) hasFailed() bool {
 			return true
 		}
 	}
+	for _, g := range in.Groups.Workers {
+		isComingUp = isComingUp || g.HasUnprovenSpec()
+		if at := poolFailsAt(g); !at.IsZero() && !in.Now.Before(at) {
+			return true
+		}
+	}
 	return checks.Failed && (isComingUp || !in.runsChangedTypes(checks))
+}
+
+// poolFailsAt is when a MachinePool that gets no further counts as failed. It is zero for any other group.
+func poolFailsAt(g *snapshot.Group) time.Time {
+	if !g.HasUnprovenSpec() || g.Rollout.State != g.Progress.State {
+		return time.Time{}
+	}
+	return g.Rollout.Since.Add(bootTimeout)
 }
 
 // runsChangedTypes reports whether each machine type of the checks has a ready machine of its pool's spec.
@@ -154,7 +173,11 @@ func (in Inputs) runsChangedTypes(checks snapshot.TurnChecks) bool {
 		pool := &in.Tenant.Spec.Workers[i]
 		machineType := blueprint.PoolMachineType(&in.Recorded.Spec, pool)
 		for _, g := range in.Groups.OfPool(pool) {
-			if machineType != nil && slices.ContainsFunc(g.Machines, func(m snapshot.Machine) bool { return m.HasNode && !m.NotReady && m.Spec == g.Spec }) {
+			hasReadyMachine := slices.ContainsFunc(g.Machines, func(m snapshot.Machine) bool { return m.HasNode && !m.NotReady && m.Spec == g.Spec })
+			if g.ID.IsMachinePool {
+				hasReadyMachine = runsMachines(g)
+			}
+			if machineType != nil && hasReadyMachine {
 				missing.Delete(machineType.Name)
 			}
 		}
@@ -182,6 +205,9 @@ func (in Inputs) nextTurnEvent() time.Time {
 		} else if in.isPending(m) {
 			times = append(times, m.CreationTimestamp.Add(bootTimeout))
 		}
+	}
+	for _, g := range in.Groups.Workers {
+		times = append(times, poolFailsAt(g))
 	}
 	var next time.Time
 	for _, at := range times {

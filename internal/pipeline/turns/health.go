@@ -44,6 +44,10 @@ func (in Inputs) isHealthy() (bool, time.Time) {
 
 // isOnlyScaling is true if no machine is being replaced, and every one that has a Node is ready.
 func isOnlyScaling(g *snapshot.Group) bool {
+	// Without Machines, nothing tells for how long an instance has lacked its Node.
+	if g.ID.IsMachinePool && (g.Rollout != nil || len(g.Machines) == 0) {
+		return false
+	}
 	var withNode int64
 	for _, m := range g.Machines {
 		// The counts alone can miss this: UpToDate is from the MachineSets, and Current from a status that trails them.

@@ -83,7 +83,7 @@ func CheckCompatible(from, to blueprint.Inputs) error {
 		pairs = append(pairs, [2]v1.Template{old.Template, is.Template})
 	}
 	for _, pair := range pairs {
-		if old, is := pair[0].GroupVersionKind().GroupKind(), pair[1].GroupVersionKind().GroupKind(); old != is {
+		if old, is := pair[0].GroupVersionKind().GroupKind(), pair[1].GroupVersionKind().GroupKind(); old != is && !old.Empty() && !is.Empty() {
 			return fmt.Errorf("the cluster has a %s, and this profile builds a %s: use a profile with the same provider kinds", old, is)
 		}
 	}

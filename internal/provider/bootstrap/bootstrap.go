@@ -19,11 +19,12 @@ import (
 const providerGroup = "bootstrap.cluster.x-k8s.io"
 
 var (
-	kubeadmKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTemplate"}
-	k0sKind     = schema.GroupKind{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}
-	nodeadmKind = schema.GroupKind{Group: providerGroup, Kind: "NodeadmConfigTemplate"}
-	rke2Kind    = schema.GroupKind{Group: providerGroup, Kind: "RKE2ConfigTemplate"}
-	k3sKind     = schema.GroupKind{Group: providerGroup, Kind: "KThreesConfigTemplate"}
+	kubeadmKind       = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfigTemplate"}
+	kubeadmConfigKind = schema.GroupKind{Group: providerGroup, Kind: "KubeadmConfig"}
+	k0sKind           = schema.GroupKind{Group: providerGroup, Kind: "K0sWorkerConfigTemplate"}
+	nodeadmKind       = schema.GroupKind{Group: providerGroup, Kind: "NodeadmConfigTemplate"}
+	rke2Kind          = schema.GroupKind{Group: providerGroup, Kind: "RKE2ConfigTemplate"}
+	k3sKind           = schema.GroupKind{Group: providerGroup, Kind: "KThreesConfigTemplate"}
 )
 
 // registrars write what a Node registers with into a template's spec. Labels are key=value; both lists are sorted.
@@ -37,7 +38,7 @@ var registrars = map[schema.GroupKind]func(spec map[string]any, labels []string,
 
 // IsKubeadm reports whether machines of this kind join by kubeadm, so that a pool pinned to an older minor cannot add any.
 func IsKubeadm(kind schema.GroupKind) bool {
-	return kind == kubeadmKind
+	return kind == kubeadmKind || kind == kubeadmConfigKind
 }
 
 // InPlaceLabels returns the labels that Cluster API syncs from Machine to Node.

@@ -31,7 +31,7 @@ var effects = []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEff
 
 // ValidateProfile checks a profile's bootstrap template, which is at path.
 func ValidateProfile(path *field.Path, t v1alpha1.Template) field.ErrorList {
-	if IsKubeadm(t.GroupVersionKind().GroupKind()) && !slices.Contains(kubeadmAPIVersions, t.APIVersion) {
+	if t.GroupVersionKind().GroupKind() == kubeadmKind && !slices.Contains(kubeadmAPIVersions, t.APIVersion) {
 		return field.ErrorList{field.NotSupported(path.Child("apiVersion"), t.APIVersion, kubeadmAPIVersions)}
 	}
 	return nil
@@ -51,6 +51,17 @@ func Validate(poolPath *field.Path, kind schema.GroupKind, labels v1alpha1.Label
 	}
 	for i, taint := range taints {
 		errs = append(errs, validateTaint(poolPath.Child("taints").Index(i), taint)...)
+	}
+	return errs
+}
+
+// ValidateForCloud is Validate for the labels and taints that a managed pool's own fields give to its kubelets.
+func ValidateForCloud(poolPath *field.Path, labels v1alpha1.Labels, taints []v1alpha1.Taint) field.ErrorList {
+	errs := Validate(poolPath, kubeadmKind, labels, taints)
+	for _, key := range slices.Sorted(maps.Keys(InPlaceLabels(labels))) {
+		if !kubeletMaySet(key) {
+			errs = append(errs, field.Forbidden(poolPath.Child("labels").Key(key), "the cloud gives it to the kubelet, which does not start with this label: use a domain of your own"))
+		}
 	}
 	return errs
 }

@@ -23,12 +23,12 @@ const (
 	templateAdvice          = "is run as a Jinja or Go template: leave out {{, {% and {#, and all punctuation within the profile's own tags"
 	trailingBlankLineAdvice = "cannot keep blank lines at the end of a value: remove them"
 
-	// kubeadmSpec is the path to a KubeadmConfigSpec, in a control plane or a bootstrap template.
-	kubeadmSpec = `^Kubeadm(ControlPlane spec\.kubeadmConfigSpec|ConfigTemplate spec\.template\.spec)\.`
+	// kubeadmSpec is the path to a KubeadmConfigSpec, in a control plane, a bootstrap template or a MachinePool's bootstrap config.
+	kubeadmSpec = `^Kubeadm(ControlPlane spec\.kubeadmConfigSpec|ConfigTemplate spec\.template\.spec|Config spec)\.`
 	// unquotedFields are pasted into YAML as they are, by Cluster API's templates for cloud-init and for Ignition.
 	unquotedFields = kubeadmSpec + `(users\.\w+|ntp\.servers|mounts|diskSetup\..*|files\.(path|owner))$`
 	// shellFields are lines of a shell script, or are joined into one.
-	shellFields = `Commands$|^K0sWorkerConfigTemplate .*\.args$|^K0smotronControlPlane spec\.controlPlaneFlags$`
+	shellFields = `Commands$|^K0sWorkerConfig(Template)? .*\.args$|^K0smotronControlPlane spec\.controlPlaneFlags$`
 )
 
 var (

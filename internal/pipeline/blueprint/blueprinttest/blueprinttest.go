@@ -79,3 +79,20 @@ func must[T any](value T, err error) T {
 	utilruntime.Must(err)
 	return value
 }
+
+// MachinePools is a patch for Profile. Beside small, it offers a group whose machines join by kubeadm, and a managed pool.
+const MachinePools = `
+machineTypes:
+- name: small
+  template: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DevMachineTemplate, spec: {template: {spec: {}}}}
+- name: group
+  capacity: {cpu: "2", memory: 8Gi}
+  machinePool: {}
+  template: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachinePool, spec: {minSize: $(pool.min), maxSize: $(pool.max)}}
+- name: managed
+  machinePool: {cloudAutoscaling: true, noBootstrap: true, minReplicas: 2}
+  template:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+    kind: AzureASOManagedMachinePool
+    spec: {enableAutoScaling: $(pool.autoscaling.enabled), maxCount: $(pool.autoscaling.max), nodeTaints: $(pool.taints)}
+`

@@ -19,9 +19,11 @@ type Builtins struct {
 	Network clusterv1.ClusterNetwork
 	// ControlPlane is its name, for the control plane and its machine template.
 	ControlPlane string
-	// Pool, MachineDeployment and MachineType are set for the templates of a pool.
-	Pool, MachineDeployment, MachineType string
-	// MachineTemplate is the name of the machine template, for a bootstrap template or a control plane.
+	// Pool and MachineType are set for the templates of a pool, and so is the name of its MachineDeployment or MachinePool.
+	Pool, MachineType              string
+	MachineDeployment, MachinePool string
+	// MachineTemplate is the name of the machine template, for a bootstrap template or a control plane, or that of the
+	// provider's pool object.
 	MachineTemplate string
 }
 
@@ -57,24 +59,27 @@ func (b Builtins) tree() object {
 		}
 		tree["controlPlane"] = controlPlane
 	}
-	if b.Pool != "" {
-		machineDeployment := object{"name": b.MachineDeployment, "topologyName": b.Pool, "class": b.MachineType, "version": b.Version}
-		if b.MachineTemplate != "" {
-			machineDeployment["infrastructureRef"] = object{"name": b.MachineTemplate}
+	for key, name := range map[string]string{"machineDeployment": b.MachineDeployment, "machinePool": b.MachinePool} {
+		if name == "" {
+			continue
 		}
-		tree["machineDeployment"] = machineDeployment
+		group := object{"name": name, "topologyName": b.Pool, "class": b.MachineType, "version": b.Version}
+		if b.MachineTemplate != "" {
+			group["infrastructureRef"] = object{"name": b.MachineTemplate}
+		}
+		tree[key] = group
 	}
 	return tree
 }
 
 // hasBuiltin reports whether a target's patches may read the path under builtin. They may ask for another target's
 // builtins, which are then unset as in a ClusterClass, but not for one that Cluster API would set and Tenantry does not.
-func hasBuiltin(path []string, target v1.PatchTarget) bool {
-	if len(path) > 0 && path[0] == "machinePool" {
+func (v *Validator) hasBuiltin(path []string, target v1.PatchTarget) bool {
+	if len(path) > 0 && path[0] == "machinePool" && !v.HasMachinePools {
 		return true
 	}
 	blocks := clusterv1.NetworkRanges{CIDRBlocks: []string{"a"}}
-	all := Builtins{ControlPlane: "a", Pool: "a", Network: clusterv1.ClusterNetwork{ServiceDomain: "a", Pods: blocks, Services: blocks}}
+	all := Builtins{ControlPlane: "a", MachineDeployment: "a", MachinePool: "a", Network: clusterv1.ClusterNetwork{ServiceDomain: "a", Pods: blocks, Services: blocks}}
 	// A machine template's name is a hash of its content, so its own patches cannot read it.
 	ownBuiltins := map[v1.PatchTarget]string{v1.PatchTargetMachine: "machineDeployment", v1.PatchTargetControlPlaneMachine: "controlPlane"}[target]
 	if !slices.Contains(path, ownBuiltins) {

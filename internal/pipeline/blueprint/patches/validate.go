@@ -17,8 +17,9 @@ import (
 // Validator checks patches and conditions against their profile.
 type Validator struct {
 	// Params are the names that a cluster can have a value for.
-	Params       sets.Set[string]
-	MachineTypes []string
+	Params          sets.Set[string]
+	MachineTypes    []string
+	HasMachinePools bool
 	// Defaults are the values with which each template is tried, to find one that exceeds a limit.
 	Defaults map[string]any
 	// Warnings collects what is allowed, as in a ClusterClass, but is likely a mistake.
@@ -153,7 +154,7 @@ func (v *Validator) references(path *field.Path, references [][]string, target v
 	for _, reference := range references {
 		switch {
 		case len(reference) == 0:
-		case reference[0] == BuiltinName && !hasBuiltin(reference[1:], target):
+		case reference[0] == BuiltinName && !v.hasBuiltin(reference[1:], target):
 			errs = append(errs, field.Invalid(path, strings.Join(reference, "."),
 				"this builtin variable is not available here: there are no replicas, UID, metadata or class namespace, "+
 					"and only a bootstrap template or a control plane sees a machine template's name; use a param"))

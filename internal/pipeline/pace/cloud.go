@@ -1,0 +1,57 @@
+package pace
+
+import "github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+
+// A cloud grows a pool before anyone is asked. So its MachinePool records a maximum before the provider's object gets
+// it, and goes on recording it until that object has a lower one.
+
+// holdCloudMax keeps counted what the providers' objects still allow.
+func (s *Decision) holdCloudMax() {
+	for i := range s.Targets {
+		if t := &s.Targets[i]; t.Live != nil {
+			t.Replicas.held = min(t.Live.Cloud.ProviderMax, t.Live.Cloud.Max)
+		}
+	}
+}
+
+// CloudMax is the maximum that a MachinePool is to record, or 0.
+func (t Target) CloudMax() int64 { return max(t.Replicas.GrantedMax, t.Replicas.held) }
+
+// IsScaledByCloud reports whether the cloud is to choose the size now. A new, woken or renamed pool is first brought to
+// the size that it is owed: a cloud would start it at its minimum.
+func (t Target) IsScaledByCloud() bool {
+	g := t.Live
+	if g == nil || min(t.Replicas.GrantedMax, g.Cloud.Max) == 0 {
+		return false
+	}
+	hasItsSize := g.Observed && g.Replicas == t.Replicas.Want && g.Current == t.Replicas.Want && t.Predecessor == ""
+	return g.Cloud.IsOn || hasItsSize
+}
+
+// HasStaleReplicas is true if a number that the cloud has left behind in the spec would resize the pool, or be counted.
+func (t Target) HasStaleReplicas() bool {
+	if t.Live == nil || !t.Live.Cloud.IsOn {
+		return false
+	}
+	if t.IsScaledByCloud() {
+		return t.Live.Cloud.SpecReplicas > max(t.Replicas.Granted, t.Replicas.GrantedMax)
+	}
+	return t.Live.Cloud.SpecReplicas != t.Replicas.Granted
+}
+
+// PoolSize is what the provider's object of a MachinePool is to be told.
+func (t Target) PoolSize() blueprint.PoolSize {
+	if t.IsScaledByCloud() {
+		upper := min(t.Replicas.GrantedMax, t.Live.Cloud.Max)
+		return blueprint.PoolSize{Min: min(t.Bounds.Min, upper), Max: upper, Autoscaled: true}
+	}
+	// The cloud must accept any size that the MachinePool is given.
+	size := blueprint.PoolSize{Min: min(t.Pool.MinReplicas(), t.Replicas.Granted), Max: max(1, t.Replicas.Granted)}
+	if t.HasAutoscaler() {
+		size.Max = max(size.Max, t.Bounds.Max)
+	}
+	return size
+}
+
+// HasAutoscaler reports whether the group's bounds are for cluster-autoscaler.
+func (t Target) HasAutoscaler() bool { return t.Bounds != nil && !t.Pool.HasCloudAutoscaling() }
