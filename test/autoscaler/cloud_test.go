@@ -56,7 +56,9 @@ func (c cloud) pass(ctx context.Context) error {
 		}
 	}
 	for _, node := range nodes.Items {
-		if !running[node.Name] {
+		if strings.HasPrefix(node.Spec.ProviderID, "cloud:") {
+			running[node.Name] = true // It is a MachinePool's.
+		} else if !running[node.Name] {
 			err = errors.Join(err, client.IgnoreNotFound(workload.Client.Delete(ctx, &node)))
 		} else if _, has := node.Status.Capacity[gpu]; !has && node.Labels[corev1.LabelInstanceTypeStable] == "gpu" && time.Since(node.CreationTimestamp.Time) > devicePluginDelay {
 			err = errors.Join(err, workload.Client.Status().Patch(ctx, &node, merge(`{"status":{"capacity":{%q:"1"},"allocatable":{%[1]q:"1"}}}`, gpu)))

@@ -85,6 +85,7 @@ func newClusterOn(ctx context.Context, on cloud, from *fixtures.ProfileBuilder, 
 	suite.Provision(ctx, management, workload, c.tenant)
 	on.tenant = c.tenant.DeepCopy()
 	repeat("The cloud", on.pass)
+	DeferCleanup(fixtures.StartCloud(admin, c.tenant.Namespace).Stop)
 	Eventually(c.live).Should(fixtures.BeReady())
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -56,6 +57,31 @@ var _ = Describe("A pool at zero", func() {
 		})
 		Eventually(c.running("work")).Should(HaveLen(1))
 		Expect(c.counts()).To(Equal("1"))
+	})
+
+	It("grows, if it is a MachinePool, from zero and on from there", Label("machinepools"), func(ctx context.Context) {
+		workers := autoscaled(0, 3)
+		workers.MachineType = "group"
+		c := newCluster(ctx, profile().With(fixtures.CloudType("group", tenancyv1.MachinePoolSettings{NoBootstrap: true})), workers)
+		group := fixtures.MachinePool(ctx, admin, c.tenant, workers.Name)
+		work := c.run("work", 1)
+		c.startAutoscaler(nil)
+		Eventually(c.running("work")).Should(HaveLen(1))
+		Expect(group()).To(fixtures.HaveReplicas(1))
+		Expect(fixtures.Scale(ctx, workload.Client, work, 4)).To(Succeed())
+		Eventually(c.running("work")).Should(HaveLen(3))
+		Consistently(group).Should(fixtures.HaveReplicas(3))
+	})
+
+	It("grows though the profile gives its Nodes a start-up taint", Label("machinepools"), func(ctx context.Context) {
+		c := newCluster(ctx, profile().With(func(spec *profileSpec) {
+			spec.PoolDefaults.MachineTaints = []clusterv1.MachineTaint{{
+				Key: "node.cilium.io/agent-not-ready", Effect: corev1.TaintEffectNoSchedule, Propagation: clusterv1.MachineTaintPropagationOnInitialization,
+			}}
+		}), autoscaled(0, 3, "a"))
+		c.run("work", 1)
+		c.startAutoscaler(nil)
+		Eventually(c.counts).Should(Equal("1"))
 	})
 
 	Context("that has had Nodes, and whose machine type changes,", func() {

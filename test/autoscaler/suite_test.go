@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
@@ -48,6 +49,7 @@ var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster
 func options() localcluster.Options {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
+	options.Manifests = []string{fixtures.CloudCRDs()}
 	return options
 }
 

@@ -38,6 +38,7 @@ var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster
 func options() localcluster.Options {
 	options := localcluster.FullStack()
 	options.Audit = true
+	options.Manifests = []string{fixtures.CloudCRDs()}
 	return options
 }
 

@@ -144,7 +144,7 @@ func containAllOf(template any) OmegaMatcher {
 		}
 	case string:
 		if placeholder.MatchString(value) {
-			return Not(MatchRegexp(placeholder.String()))
+			return WithTransform(func(built any) string { return fmt.Sprint(built) }, Not(MatchRegexp(placeholder.String())))
 		}
 		return Equal(value)
 	default:

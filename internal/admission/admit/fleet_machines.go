@@ -95,6 +95,6 @@ func (f *fleetImpact) report(v *verdict, path *field.Path, subject string) {
 		v.warn(path, "%s replaces no machine of %s%s", subject, plural(int64(len(f.groups)), "cluster"), rest)
 	}
 	if f.atRisk > 0 {
-		v.warn(path, "a new health check or certificate renewal may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), rest)
+		v.warn(path, "a health check, a certificate renewal or a change of a MachinePool may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), rest)
 	}
 }

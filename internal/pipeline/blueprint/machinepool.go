@@ -124,6 +124,9 @@ func (bp *Blueprint) machinePoolTemplates(pool Pool, machinePool, version string
 	}
 	templates.BootstrapSpec = built.spec
 	templates.Bootstrap = built.instance().hashed(machinePool)
+	if len(built.instance().spec) == 0 {
+		delete(templates.Bootstrap.Object, "spec") // KubeadmConfig's schema refuses an empty one.
+	}
 	return templates, nil
 }
 
