@@ -132,7 +132,7 @@ var _ = Describe("MachinePools", Label("machinepools"), func() {
 		awaitReadyNodes(ctx, tenant, 9)
 		Expect(requests.ManagerWrites(namespace)).To(HaveEach(HaveField("Object.Resource", "tenantclusters")))
 		Expect(cloud.Instances()).To(And(HaveLen(7), ContainElements(before)))
-		Expect(tenantry(ctx, namespace, nil, "describe", "shop").Out).To(And(ContainSubstring(auto.Name), ContainSubstring("cloud")))
+		Expect(tenantry(ctx, namespace, nil, "describe", "shop").Out).To(And(ContainSubstring(auto.Name), ContainSubstring("Cloud (1 to 3)")))
 
 		By("sleeping, and waking with what each had")
 		Expect(fixtures.SetAsleep(ctx, admin, tenant, true)).To(Succeed())
