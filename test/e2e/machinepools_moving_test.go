@@ -20,7 +20,7 @@ var _ = Describe("MachinePools keep their instances", Label("machinepools"), fun
 		namespace, cloud := newCloud(ctx)
 		out, err := management.Kubectl(ctx, "apply", "-n", namespace, "-f", filepath.Join("testdata", "class-machinepool.yaml"))
 		Expect(err).NotTo(HaveOccurred(), out)
-		shop := fixtures.Tenant(namespace, "shop", "").Build()
+		shop := fixtures.Tenant(namespace, "pooled-shop", "").Build()
 		awaitRunning(ctx, shop, 1)
 		pools := func() ([]clusterv1.MachinePool, error) {
 			list := &clusterv1.MachinePoolList{}
@@ -34,8 +34,8 @@ var _ = Describe("MachinePools keep their instances", Label("machinepools"), fun
 		profile := imported[tenancyv1.TenantProfile](ctx, namespace, "class", "pooled")
 		profile.Name, profile.Spec.ClusterNames = fixtures.UniqueName("pooled"), tenancyv1.ClusterNamesPerNamespace
 		create(ctx, profile)
-		tenant := create(ctx, imported[tenancyv1.TenantCluster](ctx, namespace, "cluster", "shop", "--profile", profile.Name))
-		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "detach", "shop", "--yes") }).Should(HaveField("Code", 0))
+		tenant := create(ctx, imported[tenancyv1.TenantCluster](ctx, namespace, "cluster", "pooled-shop", "--profile", profile.Name))
+		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "detach", "pooled-shop", "--yes") }).Should(HaveField("Code", 0))
 		awaitReadyNodes(ctx, tenant, 3)
 		Expect(editSpec(ctx, tenant, func(s *tenancyv1.TenantClusterSpec) { s.Workers[0].Replicas = new(int32(3)) })).To(Succeed())
 		awaitReadyNodes(ctx, tenant, 4)
@@ -43,19 +43,19 @@ var _ = Describe("MachinePools keep their instances", Label("machinepools"), fun
 		before = cloud.Instances()
 
 		By("going back")
-		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "attach", "shop", "--yes") }).Should(HaveField("Code", 0))
+		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "attach", "pooled-shop", "--yes") }).Should(HaveField("Code", 0))
 		Eventually(fixtures.Live(ctx, admin, fixtures.ClusterFor(tenant))).Should(fixtures.HaveCondition(clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionTrue))
 		Consistently(cloud.Instances, "5s").Should(Equal(before))
 		Expect(pools()).To(ConsistOf(HaveField("Labels", HaveKey(clusterv1.ClusterTopologyOwnedLabel))))
 
 		By("leaving again, being orphaned, and being adopted with a profile of its own")
-		tenant = create(ctx, imported[tenancyv1.TenantCluster](ctx, namespace, "cluster", "shop", "--profile", profile.Name))
-		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "detach", "shop", "--yes") }).Should(HaveField("Code", 0))
+		tenant = create(ctx, imported[tenancyv1.TenantCluster](ctx, namespace, "cluster", "pooled-shop", "--profile", profile.Name))
+		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, nil, "detach", "pooled-shop", "--yes") }).Should(HaveField("Code", 0))
 		awaitReadyNodes(ctx, tenant, 4)
 		Expect(editSpec(ctx, tenant, func(s *tenancyv1.TenantClusterSpec) { s.DeletionPolicy = tenancyv1.DeletionPolicyOrphan })).To(Succeed())
 		Expect(admin.Delete(ctx, tenant)).To(Succeed())
 		awaitGone(ctx, tenant)
-		ran := tenantry(ctx, namespace, nil, "import", "cluster", "shop")
+		ran := tenantry(ctx, namespace, nil, "import", "cluster", "pooled-shop")
 		Expect(ran.Code).To(BeZero(), ran.Err)
 		out, err = management.Kubectl(ctx, "apply", "-f", suite.Write([]byte(ran.Out), GinkgoT().TempDir(), "shop.yaml"))
 		Expect(err).NotTo(HaveOccurred(), out)

@@ -50,7 +50,7 @@ spec:
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
-metadata: {name: shop}
+metadata: {name: pooled-shop}
 spec:
   clusterNetwork: {pods: {cidrBlocks: [10.1.0.0/16]}}
   topology:
