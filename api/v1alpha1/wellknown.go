@@ -133,6 +133,9 @@ const (
 const (
 	// PoolSpecAnnotation is the hash of the provider's pool object, whatever its size. That object has it too.
 	PoolSpecAnnotation = "tenancy.cluster.x-k8s.io/pool-spec"
+	// PoolTemplateAnnotation on the provider's pool object has, as JSON, that object for any size. A pool that waits for a
+	// change is resized from it.
+	PoolTemplateAnnotation = "tenancy.cluster.x-k8s.io/pool-template"
 	// PoolRolloutAnnotation holds, as JSON, what has been seen of a new or changed pool until its Nodes show that it works.
 	PoolRolloutAnnotation = "tenancy.cluster.x-k8s.io/pool-rollout"
 	// CloudMaxAnnotation is the size to which the cloud may grow the pool, and so what the pool counts as at least.

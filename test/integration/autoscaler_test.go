@@ -87,7 +87,7 @@ var _ = Describe("The autoscaler that Tenantry runs", Label("autoscaler"), func(
 			HaveField("Rules", ContainElements(HaveField("Resources", ConsistOf("devmachinetemplates")), HaveField("Resources", ConsistOf("dockermachinetemplates")))))
 
 		By("writing nothing at rest")
-		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), running, HaveField("Status.Revision", revision)))
+		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), running, HaveField("Status.Revision", revision), HaveField("Status.Rollout.State", tenancyv1.RolloutUpToDate)))
 		requests := current(management.Requests)
 		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { t.Annotations["example.com/wake"] = "up" })).To(Succeed())
 		Consistently(func() ([]localcluster.Request, error) { return requests.ManagerWrites(s.namespace) }).Should(BeEmpty())

@@ -17,6 +17,8 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/cli/importer"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
@@ -54,13 +56,16 @@ var _ = Describe("What a cluster had under a ClusterClass", Label("adoption"), f
 	})
 
 	It("a Runtime Extension: it is named where its selector matches", func(ctx context.Context) {
-		matching, other := newNamespace(ctx), newNamespace(ctx)
-		config := create(ctx, &runtimev1.ExtensionConfig{ObjectMeta: metav1.ObjectMeta{Name: matching}, Spec: runtimev1.ExtensionConfigSpec{
+		// Cluster API's webhook refuses the kind while its feature gate is off, so this cluster has only the CRDs.
+		c := suite.Workload(ctx, localcluster.Options{ProviderCRDs: []programs.Program{programs.CAPI}}).Client
+		const matching, other = metav1.NamespaceDefault, metav1.NamespacePublic
+		config := &runtimev1.ExtensionConfig{ObjectMeta: metav1.ObjectMeta{Name: matching}, Spec: runtimev1.ExtensionConfigSpec{
 			ClientConfig:      runtimev1.ClientConfig{URL: "https://extension.invalid"},
 			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: matching}},
-		}})
-		Expect(importer.LifecycleHooks(ctx, admin, matching)).To(ConsistOf(HavePrefix("ExtensionConfig " + config.Name)))
-		Expect(importer.LifecycleHooks(ctx, admin, other)).To(BeEmpty())
+		}}
+		Expect(c.Create(ctx, config)).To(Succeed())
+		Expect(importer.LifecycleHooks(ctx, c, matching)).To(ConsistOf(HavePrefix("ExtensionConfig " + config.Name)))
+		Expect(importer.LifecycleHooks(ctx, c, other)).To(BeEmpty())
 	})
 
 	It("a control-plane provider: it creates its Machines with no role of Tenantry's", func(ctx context.Context) {

@@ -71,6 +71,12 @@ func tenantEdits() []*edit {
 		p.Replicas = nil
 		p.Autoscaling = &v1.Autoscaling{Min: 1, Max: 3}
 	})
+	for _, bounds := range []v1.Autoscaling{{Min: 1, Max: 2}, {Min: 1, Max: 5}, {Min: 3, Max: 4}} {
+		ofPool(0, fmt.Sprintf("autoscales its first pool from %d to %d", bounds.Min, bounds.Max), func(p *v1.Pool) {
+			p.Replicas = nil
+			p.Autoscaling = bounds.DeepCopy()
+		})
+	}
 	ofPool(limits|adoption, "renames its first pool", func(p *v1.Pool) {
 		p.Name = map[string]string{"web": "app", "app": "web"}[p.Name]
 		p.MachineDeployments = nil
@@ -229,6 +235,10 @@ func (w *world) scaleByHand(cluster string, replicas int) bool {
 // creates the TenantCluster.
 func (w *world) adopt(name string) bool {
 	tenant := newTenant(name)
+	if w.adoptsCloudScaling {
+		tenant.Spec.Workers[0].Replicas = nil
+		tenant.Spec.Workers[0].Autoscaling = &v1.Autoscaling{Min: 2, Max: 4}
+	}
 	bp, errs := blueprint.Resolve(blueprint.Inputs{Tenant: tenant, Profile: &w.profile(platformProfile).Spec})
 	if w.tenant(name) != nil || w.cluster(name) != nil || len(errs) > 0 {
 		return false
@@ -246,6 +256,9 @@ func (w *world) adopt(name string) bool {
 		plain := &unstructured.Unstructured{}
 		utilruntime.Must(plain.UnmarshalJSON([]byte(strings.NewReplacer(renames...).Replace(string(must(object.MarshalJSON()))))))
 		plain.SetAnnotations(nil)
+		if w.adoptsCloudScaling {
+			leaveToCloud(plain, 2, 4)
+		}
 		plain.SetLabels(map[string]string{clusterv1.ClusterNameLabel: name})
 		unstructured.RemoveNestedField(plain.Object, "spec", "template", "metadata", "labels", v1.BuiltForLabel)
 		unstructured.RemoveNestedField(plain.Object, "spec", "template", "metadata", "labels", v1.PoolLabel)

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -106,15 +107,27 @@ func (w *world) reconcilePool(pool, provider *entry) {
 		return m.Spec.Version != spec.Version || m.Spec.InfrastructureRef != spec.InfrastructureRef || m.Spec.Bootstrap.ConfigRef != spec.Bootstrap.ConfigRef
 	})
 	switch {
-	case len(instances) < desired:
+	case len(instances) < desired && !w.cloudIsFull:
 		w.createMachine(pool, template, provider.text("spec", "image"))
 	case len(instances) > desired:
 		w.deleteMachine(instances[0], scaledDown)
-	case outdated >= 0:
+	case outdated >= 0 && len(instances) == desired:
 		w.deleteMachine(instances[outdated], replaced)
-		w.createMachine(pool, template, provider.text("spec", "image"))
+		if !w.cloudIsFull {
+			w.createMachine(pool, template, provider.text("spec", "image"))
+		}
 	}
 	w.setStatus(pool, poolStatus(pool, w.machinesOf(pool)))
+}
+
+// leaveToCloud edits the manifests of a pool as someone would who has its cloud scale it.
+func leaveToCloud(object *unstructured.Unstructured, lower, upper int64) {
+	switch object.GetKind() {
+	case poolKind:
+		object.SetAnnotations(map[string]string{clusterv1.ReplicasManagedByAnnotation: "external-autoscaler"})
+	case providerPoolKind:
+		maps.Copy(object.Object["spec"].(map[string]any), map[string]any{"autoscaling": true, "min": lower, "max": upper})
+	}
 }
 
 // poolStatus has the counters that Cluster API gives a pool without Machines: they say that all is well.
@@ -134,9 +147,9 @@ func poolStatus(pool *entry, instances []*clusterv1.Machine) map[string]any {
 	return status
 }
 
-// checkCloudMax follows a write of a provider's pool object, and of its MachinePool.
+// checkCloudMax follows a write of a provider's pool object, and of its MachinePool once that is Tenantry's.
 func (w *world) checkCloudMax(pool *entry) {
-	if allowed := cloudMax(w.providerPool(pool)); allowed > admittedMax(pool) {
+	if allowed := cloudMax(w.providerPool(pool)); allowed > admittedMax(pool) && pool.GetLabels()[v1.BuiltForLabel] != "" {
 		w.report(cloudAboveAdmitted, "the cloud may grow %s to %d, and it counts as %d", pool.key.Name, allowed, admittedMax(pool))
 	}
 }

@@ -32,6 +32,9 @@ var (
 
 // world is one management cluster.
 type world struct {
+	// cloudIsFull keeps every MachinePool from launching an instance. adoptsCloudScaling makes a running cluster's pool its cloud's.
+	cloudIsFull, adoptsCloudScaling bool
+
 	objects
 	now     time.Time
 	manager *manager

@@ -16,6 +16,10 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 	if err != nil {
 		return
 	}
+	if pool := assessment.After.BlockingCloudPool(); pool != "" && c.oldPool(pool) != nil && poolIndex(c.Tenant, pool) < 0 {
+		c.refuse(ReasonLimit, workersPath, "pool %s counts as its autoscaling.max until it has gone, which leaves no room for the machines that take its place: "+
+			"lower that max, or give the pool replicas, in an edit before this one", pool)
+	}
 	c.roomInQuota(assessment.After)
 	c.hibernation(assessment.Before, assessment.After)
 	c.bounds(assessment.After)

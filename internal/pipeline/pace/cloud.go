@@ -21,11 +21,22 @@ func (t Target) CloudMax() int64 { return max(t.Replicas.GrantedMax, t.Replicas.
 // the size that it is owed: a cloud would start it at its minimum.
 func (t Target) IsScaledByCloud() bool {
 	g := t.Live
-	if g == nil || min(t.Replicas.GrantedMax, g.Cloud.Max) == 0 {
+	if t.admittedMax() == 0 {
 		return false
 	}
 	hasItsSize := g.Observed && g.Replicas == t.Replicas.Want && g.Current == t.Replicas.Want && t.Predecessor == ""
-	return g.Cloud.IsOn || hasItsSize
+	return g.Cloud.IsOn || g.Cloud.IsForeign || hasItsSize
+}
+
+// admittedMax is the most that the provider's object may be given now. One that is being adopted has its maximum already.
+func (t Target) admittedMax() int64 {
+	switch {
+	case t.Live == nil:
+		return 0
+	case t.Live.Cloud.IsForeign:
+		return t.Replicas.GrantedMax
+	}
+	return min(t.Replicas.GrantedMax, t.Live.Cloud.Max)
 }
 
 // HasStaleReplicas is true if a number that the cloud has left behind in the spec would resize the pool, or be counted.
@@ -42,15 +53,15 @@ func (t Target) HasStaleReplicas() bool {
 // PoolSize is what the provider's object of a MachinePool is to be told.
 func (t Target) PoolSize() blueprint.PoolSize {
 	if t.IsScaledByCloud() {
-		upper := min(t.Replicas.GrantedMax, t.Live.Cloud.Max)
+		upper := t.admittedMax()
 		return blueprint.PoolSize{Min: min(t.Bounds.Min, upper), Max: upper, Autoscaled: true}
 	}
-	// The cloud must accept any size that the MachinePool is given.
-	size := blueprint.PoolSize{Min: min(t.Pool.MinReplicas(), t.Replicas.Granted), Max: max(1, t.Replicas.Granted)}
+	// The cloud must accept any size that cluster-autoscaler gives the MachinePool.
+	granted := t.Replicas.Granted
 	if t.HasAutoscaler() {
-		size.Max = max(size.Max, t.Bounds.Max)
+		return blueprint.PoolSize{Min: min(t.Pool.MinReplicas(), granted), Max: max(1, granted, t.Bounds.Max)}
 	}
-	return size
+	return blueprint.PoolSize{Min: granted, Max: max(1, granted)}
 }
 
 // HasAutoscaler reports whether the group's bounds are for cluster-autoscaler.

@@ -9,6 +9,7 @@ import (
 
 // fitLimit scales down first, then shares out the room under the limit and the quota: the control plane all the way or
 // not at all, then the successors of removed pools, whose machines make that room, then pool by pool.
+// What a cloud may add to a pool comes last.
 func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	var growing []*Target
 	byRef := map[limits.Ref]*Target{}
@@ -45,26 +46,38 @@ func (s *Decision) fitLimit(limit limits.Limit, groups snapshot.Groups) {
 	for name, amount := range groups.Quota.Lingering {
 		quota.used[name] += amount
 	}
+	grow := func(t *Target, from, to int64) int64 {
+		growth := quota.fit(t, min(max(0, to-from), room))
+		if t.ID.IsControlPlane() && from+growth < to {
+			growth = 0
+		}
+		quota.take(t, growth)
+		room -= growth
+		return from + growth
+	}
+	sizes := map[*Target]int64{}
 	for _, t := range growing {
 		r := &t.Replicas
 		quota.takeCapacity(t)
 		if !r.Grows() {
 			continue
 		}
-		growth := quota.fit(t, min(r.asked()-r.counted, room))
-		if t.ID.IsControlPlane() && growth < r.Want-r.counted {
-			growth = 0
+		sizes[t] = grow(t, r.counted, max(r.Want, r.held))
+		if t.ID.IsControlPlane() && t.Live == nil && sizes[t] < r.Want {
+			quota.reservedBy = t.Quota.Shortage
 		}
-		quota.take(t, growth)
-		room = room - growth
-		r.grant(r.counted + growth)
+	}
+	for _, t := range growing {
+		r := &t.Replicas
+		size, grows := sizes[t]
+		if !grows {
+			continue
+		}
+		r.grant(grow(t, size, r.Max))
 		if r.CappedByLimit() {
 			canStartSmaller := !t.ID.IsControlPlane() && (r.Declared || r.Initial || t.Bounds != nil) && r.Granted >= t.Pool.MinReplicas()
 			r.Withheld = t.Live == nil && !canStartSmaller
 			t.delayMinimum()
-		}
-		if r.Withheld && t.ID.IsControlPlane() {
-			quota.reservedBy = t.Quota.Shortage
 		}
 	}
 }

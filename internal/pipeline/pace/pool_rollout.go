@@ -56,7 +56,7 @@ func (t Target) newRollout() *snapshot.PoolRollout {
 	g := t.Live
 	nodes := g.Progress.NodeVersions
 	hasVersionAlready := slices.ContainsFunc(nodes, func(node string) bool { return version.ReachedByManaged(node, t.Spec.Version) })
-	rollout := &snapshot.PoolRollout{Replaces: true, Settles: g.Spec.Version == t.Spec.Version || hasVersionAlready}
+	rollout := &snapshot.PoolRollout{Replaces: true, Nodes: g.Progress.Nodes, Settles: g.Spec.Version == t.Spec.Version || hasVersionAlready}
 	if oldest := slices.MinFunc(append(slices.Clip(g.RollsFrom), g.Spec.Version), version.Compare); oldest != t.Spec.Version {
 		rollout.From = oldest
 	}

@@ -27,6 +27,15 @@ type Removal struct {
 // canShrink is false if fewer replicas would make no room, as in a pool that counts as its cloud's maximum.
 func (r Removal) canShrink() bool { return !r.Group.Deleting && r.Group.Cloud.Max == 0 }
 
+// BlockingCloudPool names a removed pool that can give up no room, while another lacks room for its machines. It is empty if there is none.
+func (s *Decision) BlockingCloudPool() string {
+	i := slices.IndexFunc(s.Removals, func(r Removal) bool { return !r.Group.Deleting && !r.canShrink() })
+	if i < 0 || !slices.ContainsFunc(s.Workers(), func(t Target) bool { return t.Replicas.lacksMachines() }) {
+		return ""
+	}
+	return s.Removals[i].Group.ID.Pool
+}
+
 func removals(bp *blueprint.Blueprint, groups snapshot.Groups) []Removal {
 	declared := sets.New[snapshot.GroupID]()
 	for i := range bp.Pools {

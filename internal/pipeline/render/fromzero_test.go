@@ -129,6 +129,11 @@ var _ = Describe("what the autoscaler is told of a pool at zero", func() {
 		for _, file := range files {
 			for range 25 {
 				profile, tenant := shipped(file)
+				// A MachinePool gets the same annotations from the same function.
+				profile.Spec.MachineTypes = slices.DeleteFunc(profile.Spec.MachineTypes, func(t v1.MachineType) bool { return t.MachinePool != nil })
+				if len(profile.Spec.MachineTypes) == 0 {
+					break
+				}
 				pool, labels, taints := drawPool(random, &profile.Spec)
 				tenant.Spec.Workers = []v1.Pool{pool}
 				groups := deployments(rendered(profile, tenant))

@@ -6,6 +6,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/encoding/digest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/machinepool"
@@ -38,7 +40,7 @@ func (r *renderer) machinePool(t *pace.Target) error {
 		Spec:       clusterv1.MachinePoolSpec{ClusterName: r.bp.Tenant.Name, Replicas: replicasOf(t), FailureDomains: t.Pool.FailureDomains, Template: template},
 	}
 	err = r.addTyped(snapshot.MachinePoolKind, pool, Object{Policy: WorkersPolicy, Needs: needs, Group: t, Exclusive: workerFields})
-	if err != nil || !hasObjects || t.Templates.Machine == nil {
+	if err != nil || !hasObjects {
 		return err
 	}
 	return r.providerPool(t)
@@ -62,12 +64,16 @@ func poolAnnotations(t *pace.Target) map[string]string {
 }
 
 func (r *renderer) providerPool(t *pace.Target) error {
-	size := t.PoolSize()
-	object, err := r.bp.ProviderPool(*t.Pool, t.Name, t.Spec.Version, size)
-	if err != nil {
+	template, err := r.poolTemplate(t)
+	if template == "" {
 		return err
 	}
-	annotations := map[string]string{v1.PoolSpecAnnotation: t.Spec.PoolSpec}
+	size := t.PoolSize()
+	object, err := template.At(size)
+	if err != nil {
+		return fmt.Errorf("the annotation %s of %s: %w", v1.PoolTemplateAnnotation, t.Spec.Machine, err)
+	}
+	annotations := map[string]string{v1.PoolSpecAnnotation: t.Spec.PoolSpec, v1.PoolTemplateAnnotation: string(template)}
 	if size.Autoscaled {
 		annotations[v1.CloudMaxAnnotation] = fmt.Sprint(size.Max)
 	}
@@ -75,6 +81,21 @@ func (r *renderer) providerPool(t *pace.Target) error {
 	object.SetLabels(merged(object.GetLabels(), map[string]string{v1.PoolLabel: t.ID.Pool}))
 	r.add(Object{Unstructured: object, Policy: ProviderPoolPolicy, Needs: []snapshot.Key{t.Key()}, Exclusive: providerPoolFields})
 	return nil
+}
+
+// poolTemplate is the one that the provider's object has, if the pool keeps a spec that the blueprint no longer gives.
+// It is empty if that is not known.
+func (r *renderer) poolTemplate(t *pace.Target) (blueprint.PoolTemplate, error) {
+	if t.Templates.Machine != nil {
+		return r.bp.PoolTemplate(*t.Pool, t.Name, t.Spec.Version)
+	}
+	kept := blueprint.PoolTemplate(t.Live.Progress.Template)
+	// Whoever can edit the annotation must not get another object written by it.
+	object, err := kept.AtAnySize()
+	if err == nil && snapshot.KeyOf(object) == t.Spec.Machine && digest.Of(object.Object["spec"]) == t.Spec.PoolSpec {
+		return kept, nil
+	}
+	return "", nil
 }
 
 var providerPoolFields = []Field{{Path: []string{"metadata", "annotations"}, Includes: func(key string) bool { return key == v1.CloudMaxAnnotation }}}

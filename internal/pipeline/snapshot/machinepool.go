@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/annotations"
@@ -15,6 +16,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/provider/machinepool"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
@@ -30,6 +32,8 @@ type CloudScaling struct {
 	// IsOn is true once the cloud chooses the size. SpecReplicas may then be any number.
 	IsOn         bool
 	SpecReplicas int64
+	// IsForeign is true of a pool that its cloud scales, and that is yet to be adopted.
+	IsForeign bool
 }
 
 // PoolRollout is the record of a MachinePool that has yet to show that its spec works.
@@ -39,6 +43,8 @@ type PoolRollout struct {
 	From     string `json:"from,omitempty"`
 	// Settles is true if the Nodes' versions cannot tell the new instances from the old.
 	Settles bool `json:"settles,omitempty"`
+	// Nodes are the PoolProgress.Nodes that it had before the change.
+	Nodes []string `json:"nodes,omitempty"`
 	// State is the PoolProgress.State that it has had Since that time.
 	State string      `json:"state,omitempty"`
 	Since metav1.Time `json:"since,omitzero"`
@@ -56,7 +62,11 @@ type PoolProgress struct {
 	IsWritten bool
 	// IsReady is true if the provider reports it ready, and each of its replicas is a ready Node of its version.
 	IsReady bool
-	// State changes with either, and with its Nodes.
+	// Template is the provider's object as it was written, for any size.
+	Template string
+	// Nodes are hashes of its Nodes' names.
+	Nodes []string
+	// State changes with the provider's object, and when a Node from before the change goes. Mere scaling leaves it.
 	State string
 	// NodeVersions are as the kubelets spell them.
 	NodeVersions []string
@@ -85,6 +95,7 @@ func (o *Observed) poolGroup(pool *clusterv1.MachinePool, trustsRecords bool) *G
 	}
 	if provider := o.ProviderPools[g.Spec.Machine]; provider != nil {
 		g.Progress.IsWritten = provider.GetAnnotations()[v1.PoolSpecAnnotation] == g.Spec.PoolSpec
+		g.Progress.Template = provider.GetAnnotations()[v1.PoolTemplateAnnotation]
 		g.Cloud.ProviderMax = limits.CloudMaxOf(provider)
 	}
 	g.setPoolVersions(pool)
@@ -102,6 +113,7 @@ func (o *Observed) poolGroup(pool *clusterv1.MachinePool, trustsRecords bool) *G
 	}
 
 	g.setCloudScaling(pool)
+	g.Cloud.IsForeign = !IsManaged(pool, pool.Spec.ClusterName) && annotations.ReplicasManagedByExternalAutoscaler(pool)
 	g.setPoolProgress(pool, o.Cluster)
 	return g
 }
@@ -154,10 +166,18 @@ func (g *Group) setCloudScaling(pool *clusterv1.MachinePool) {
 	g.Cloud.Counted = scalable.Replicas
 	g.Cloud.SpecReplicas = g.Replicas
 	g.Cloud.IsOn = annotations.ReplicasManagedByExternalAutoscaler(pool)
-	// Not every provider copies the cloud's size into the spec.
-	if g.Cloud.IsOn {
-		g.Replicas = g.Current
+	if !g.Cloud.IsOn {
+		return
 	}
+	// A pool that fails to launch instances must not seem to be scaled down. Not every provider says what the cloud aims for.
+	var least int64
+	if g.Bounds != nil {
+		least = g.Bounds.Min
+	}
+	if machinepool.CopiesSize(g.Spec.Machine.GroupKind) {
+		least = max(least, g.Cloud.SpecReplicas)
+	}
+	g.Replicas = max(g.Current, min(least, g.Cloud.Max))
 }
 
 func (g *Group) setPoolProgress(pool *clusterv1.MachinePool, cluster *clusterv1.Cluster) {
@@ -173,19 +193,19 @@ func (g *Group) setPoolProgress(pool *clusterv1.MachinePool, cluster *clusterv1.
 		g.Progress.IsReady = true
 	}
 
-	var nodes []string
 	for _, ref := range pool.Status.NodeRefs {
-		nodes = append(nodes, ref.Name)
+		g.Progress.Nodes = append(g.Progress.Nodes, digest.Of(ref.Name))
 	}
-	slices.Sort(nodes)
+	slices.Sort(g.Progress.Nodes)
+	oldNodes := sets.New(ptr.Deref(g.Rollout, PoolRollout{}).Nodes...).Intersection(sets.New(g.Progress.Nodes...)).Len()
 	// A pause stops the provider too, so its time must not count as steady. It raises the Cluster's generation.
-	g.Progress.State = digest.Of(g.Progress.IsWritten, g.Progress.IsReady, nodes, g.Ready, ptr.Deref(cluster, clusterv1.Cluster{}).Generation)
+	g.Progress.State = digest.Of(g.Progress.IsWritten, ptr.Deref(initialization.InfrastructureProvisioned, false), oldNodes, ptr.Deref(cluster, clusterv1.Cluster{}).Generation)
 
 	g.MayHaveOlderMachines = g.Rollout != nil && g.Rollout.Replaces
 	g.RolledOut = g.Progress.IsReady && g.Observed && !g.Deleting && !g.MayHaveOlderMachines
 	if g.Rollout != nil && g.Rollout.Settles {
 		g.UpToDate = 0
-		g.Cause = cmp.Or(g.Cause, fmt.Sprintf("%s has changed, and must stay ready with the same Nodes for its settling time", g.Key))
+		g.Cause = cmp.Or(g.Cause, fmt.Sprintf("%s has changed, and must keep its Nodes for its settling time", g.Key))
 	}
 }
 

@@ -15,15 +15,18 @@ type kind struct {
 	isManaged bool
 	// replicasManager is the only value that the provider accepts in the annotation replicas-managed-by.
 	replicasManager string
+	copiesSize      bool
 	taintsAsText    bool
 	effects         map[corev1.TaintEffect]string
 }
 
 var kinds = map[string]kind{
-	"AzureASOManagedMachinePool": {isManaged: true, replicasManager: "aks", taintsAsText: true},
-	"AzureManagedMachinePool":    {isManaged: true, replicasManager: "aks"},
+	"AzureASOManagedMachinePool": {isManaged: true, replicasManager: "aks", copiesSize: true, taintsAsText: true},
+	"AzureManagedMachinePool":    {isManaged: true, replicasManager: "aks", copiesSize: true},
+	"AzureMachinePool":           {copiesSize: true},
+	"AWSMachinePool":             {copiesSize: true},
 	"GCPManagedMachinePool":      {isManaged: true},
-	"AWSManagedMachinePool": {effects: map[corev1.TaintEffect]string{
+	"AWSManagedMachinePool": {copiesSize: true, effects: map[corev1.TaintEffect]string{
 		corev1.TaintEffectNoSchedule: "no-schedule", corev1.TaintEffectPreferNoSchedule: "prefer-no-schedule", corev1.TaintEffectNoExecute: "no-execute",
 	}},
 }
@@ -31,6 +34,9 @@ var kinds = map[string]kind{
 // IsManaged is true of a kind whose provider reads neither the MachinePool's bootstrap data nor its failure domains.
 // A ClusterClass names a bootstrap template for it only because it must.
 func IsManaged(of schema.GroupKind) bool { return kinds[of.Kind].isManaged }
+
+// CopiesSize is true of a kind whose provider writes the size that the cloud aims for into the MachinePool's spec.
+func CopiesSize(of schema.GroupKind) bool { return kinds[of.Kind].copiesSize }
 
 // ReplicasManager is the value of the annotation replicas-managed-by while the cloud scales a pool.
 func ReplicasManager(of schema.GroupKind) string {
