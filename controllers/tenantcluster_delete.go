@@ -79,6 +79,8 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 		return r.deleteLeftovers(ctx, reader, tenant)
 	case snapshot.PauseReason(tenant, cluster) != "" && !uninstalling:
 		return r.awaitUnpause(ctx, reader, tenant, cluster)
+	case !keep && len(snapshot.DeletionGates(tenant, cluster)) > 0:
+		return snapshot.DescribeDeletionGates(tenant, cluster), nil
 	}
 	if err := r.stopManaging(ctx, reader, tenant, cluster); err != nil {
 		return "", err
@@ -93,13 +95,13 @@ func (r *TenantCluster) deleteCluster(ctx context.Context, reader observe.Reader
 	return status.WaitingForDeletion(cluster), r.delete(ctx, cluster, "its TenantCluster is being deleted")
 }
 
-// confirmSpec returns errStale if the cache has missed an edit, which may have set a policy that keeps the cluster.
+// confirmSpec returns errStale if the cache has missed an edit, which may have set a policy or a gate that keeps the cluster.
 func (r *TenantCluster) confirmSpec(ctx context.Context, tenant *v1.TenantCluster) error {
 	live, err := observe.Get[v1.TenantCluster](ctx, r.Client, tenant.Namespace, tenant.Name)
 	if err != nil {
 		return err
 	}
-	if live == nil || live.UID != tenant.UID || live.Generation != tenant.Generation {
+	if live == nil || live.UID != tenant.UID || live.Generation != tenant.Generation || len(snapshot.DeletionGates(live, nil)) > 0 {
 		r.Cache.AwaitChange(ctx, tenant)
 		return errStale
 	}

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,11 +43,16 @@ type TenantProfile struct {
 	retries retries
 	// unresponsive are by profile. The controller has one worker.
 	unresponsive map[string]*turns.UnresponsiveClusters
+	// copied is, by profile, the last revision whose sources have been copied.
+	copied map[string]types.UID
+	events events.EventRecorder
 }
 
 // Setup adds the controller to a manager.
 func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 	r.unresponsive = map[string]*turns.UnresponsiveClusters{}
+	r.copied = map[string]types.UID{}
+	r.events = mgr.GetEventRecorder(v1.FieldManager)
 	profileNamed := func(name string) ctrl.Request { return ctrl.Request{NamespacedName: client.ObjectKey{Name: name}} }
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("tenantprofile").
@@ -67,7 +74,7 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 				q.AddAfter(profileNamed(was.Spec.Profile), gather)
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
-			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || changesWindowsOrStall(was, now) ||
+			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || was.Status.Provisioning != now.Status.Provisioning || changesWindowsOrStall(was, now) ||
 				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 				q.AddAfter(profileNamed(snapshot.ReportedProfile(cmp.Or(was, now))), gather)
@@ -120,12 +127,17 @@ func (r *TenantProfile) reconcile(ctx context.Context, name string) (time.Time, 
 		current, recheck, err = r.publish(ctx, profile, tenants)
 	} else if apierrors.IsNotFound(err) {
 		delete(r.unresponsive, name)
+		delete(r.copied, name)
 		err = nil
 	}
 	if err != nil {
 		return time.Time{}, err
 	}
-	expiry, err := r.clearRevisions(ctx, name, current, tenants)
+	named := []string{current}
+	for _, stage := range profile.Spec.Rollout.Stages {
+		named = append(named, stage.ApprovedRevision)
+	}
+	expiry, err := r.clearRevisions(ctx, name, named, tenants)
 	return turns.Earliest(recheck, expiry), err
 }
 
@@ -143,6 +155,9 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	if err := r.storeRevision(ctx, revision); err != nil {
 		return "", time.Time{}, err
 	}
+	if err := r.keepSources(ctx, profile, revision.Name); err != nil {
+		return "", time.Time{}, err
+	}
 
 	in, err := pipeline.ReadFleet(ctx, r.Cache, profile, tenants)
 	if err != nil {
@@ -155,11 +170,12 @@ func (r *TenantProfile) publish(ctx context.Context, profile *v1.TenantProfile, 
 	in.Unresponsive = r.unresponsive[profile.Name]
 	in.Now = r.now()
 	fleet := turns.Grant(in)
-	before := &v1.TenantProfile{Status: v1.TenantProfileStatus{Turns: profile.Status.Turns}}
+	before := &v1.TenantProfile{Status: profile.Status}
 	if err := setStatus(ctx, r.Clients, profile, &profile.Status, status.Profile(profile, revision.Name, fleet, r.now())); err != nil {
 		return "", time.Time{}, err
 	}
 	logTurns(ctx, before, profile, tenants)
+	r.recordEvents(profile, before.Status)
 	return revision.Name, fleet.Recheck, r.recordDeferredRevision(ctx, profile, present.DeferredRevision)
 }
 

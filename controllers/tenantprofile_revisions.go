@@ -7,6 +7,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -32,6 +34,35 @@ func (r *TenantProfile) storeRevision(ctx context.Context, revision *v1.TenantPr
 	return nil
 }
 
+// keepSources copies what a revision pins. A stage may be given that revision after the source has changed, when no
+// cluster has a copy of its own. Each copy goes with the last revision that owns it.
+func (r *TenantProfile) keepSources(ctx context.Context, profile *v1.TenantProfile, name string) error {
+	revision, err := observe.Get[v1.TenantProfileRevision](ctx, r.Cache, "", name)
+	if revision == nil || len(profile.Spec.Rollout.Stages) == 0 || r.copied[profile.Name] == revision.UID {
+		return err
+	}
+	sources, err := r.Sources.For(ctx, profile.Spec.Addons)
+	if err != nil {
+		return err
+	}
+	owner := metav1.OwnerReference{APIVersion: v1.GroupVersion.String(), Kind: "TenantProfileRevision", Name: name, UID: revision.UID}
+	for key, source := range sources {
+		if source == nil || revision.Sources[key.String()] != source.Digest {
+			continue
+		}
+		at := r.Sources.SharedCopy(source.Digest)
+		secret := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "data": source.Data}}
+		secret.SetNamespace(at.Namespace)
+		secret.SetName(at.Name)
+		secret.SetOwnerReferences([]metav1.OwnerReference{owner})
+		if err := r.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(secret), client.FieldOwner(revision.UID), client.ForceOwnership); err != nil {
+			return fmt.Errorf("copying %s: %w", key, err)
+		}
+	}
+	r.copied[profile.Name] = revision.UID
+	return nil
+}
+
 // recordDeferredRevision must follow the write of the status. Without the annotation, a status that still named the
 // unpinned revision would be taken for that of a profile that has just been upgraded.
 func (r *TenantProfile) recordDeferredRevision(ctx context.Context, profile *v1.TenantProfile, name string) error {
@@ -46,18 +77,18 @@ func (r *TenantProfile) recordDeferredRevision(ctx context.Context, profile *v1.
 
 // clearRevisions marks the revisions that nothing uses, and deletes those that have been marked for long enough.
 // It returns when the next one expires.
-func (r *TenantProfile) clearRevisions(ctx context.Context, profile, current string, tenants []*v1.TenantCluster) (time.Time, error) {
+func (r *TenantProfile) clearRevisions(ctx context.Context, profile string, named []string, tenants []*v1.TenantCluster) (time.Time, error) {
 	revisions := &v1.TenantProfileRevisionList{}
 	if err := r.Cache.List(ctx, revisions, client.MatchingLabels{v1.ProfileLabel: profile}); err != nil {
 		return time.Time{}, err
 	}
-	used := map[string]bool{current: true}
+	used := sets.New(named...)
 	for _, tenant := range tenants {
-		used[tenant.Status.Revision] = true
+		used.Insert(tenant.Status.Revision)
 	}
 	var next time.Time
 	for i := range revisions.Items {
-		left, err := r.age(ctx, &revisions.Items[i], used[revisions.Items[i].Name])
+		left, err := r.age(ctx, &revisions.Items[i], used.Has(revisions.Items[i].Name))
 		if err != nil {
 			return time.Time{}, err
 		}

@@ -128,6 +128,8 @@ const (
 	ReasonRollingOut      = "RollingOut"
 	ReasonPassedOver      = "PassedOver"
 	ReasonRolloutOnHold   = "RolloutOnHold"
+	// ReasonWaitingForApproval is also why a new cluster is not Ready.
+	ReasonWaitingForApproval = "WaitingForApproval"
 	// ReasonAboveQuota is why WithinLimits is false while the namespace uses more than a TenantQuota allows.
 	ReasonAboveQuota = "AboveQuota"
 )

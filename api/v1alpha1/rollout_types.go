@@ -14,6 +14,12 @@ type ProfileRollout struct {
 	// +kubebuilder:validation:Maximum=1000
 	MaxConcurrentClusters *int32 `json:"maxConcurrentClusters,omitempty"`
 
+	// maxConcurrentPools is how many pools of one cluster replace their machines at a time, after its control plane. Omitted, it is 1.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=50
+	MaxConcurrentPools int32 `json:"maxConcurrentPools,omitempty"`
+
 	// scope says which changes take a turn. Omitted, it is AllChanges: every change of what is built, and of the content of
 	// an add-on's source. Under Machines only those that may replace machines do, and the rest reach all clusters at once.
 	// +optional
@@ -38,6 +44,29 @@ type ProfileRollout struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=8
 	Windows []Window `json:"windows,omitempty"`
+
+	// freezes are when no turn starts, whatever the windows. They count toward no deadline.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Freezes []Freeze `json:"freezes,omitempty"`
+}
+
+// Freeze is a span of time in which no turn starts.
+// +kubebuilder:validation:XValidation:rule="self.from < self.to",message="must be after from",fieldPath=".to"
+type Freeze struct {
+	// from is when it begins.
+	// +required
+	From metav1.Time `json:"from"`
+
+	// to is when it ends.
+	// +required
+	To metav1.Time `json:"to"`
+
+	// reason is shown to the tenants whose clusters wait.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	Reason string `json:"reason,omitempty"`
 }
 
 // GetScope returns the scope, or its default.
@@ -85,6 +114,15 @@ type RolloutStage struct {
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
 	Soak *metav1.Duration `json:"soak,omitempty"`
+
+	// requireApproval keeps every revision but approvedRevision from the stage's clusters, new ones too. A revert needs no approval.
+	// +optional
+	RequireApproval bool `json:"requireApproval,omitempty"`
+
+	// approvedRevision names a TenantProfileRevision of this profile, as tenantry plan and tenantry rollout status print it.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	ApprovedRevision string `json:"approvedRevision,omitempty"`
 }
 
 // ControlPlaneRollout replaces a control plane's machines on request.
@@ -102,14 +140,19 @@ type Window struct {
 	// +kubebuilder:validation:MaxLength=128
 	Start string `json:"start"`
 
-	// duration is how long it stays open, from 1h to 336h.
-	// +required
+	// duration is how long it stays open, from 1h to 336h. Give this or end.
+	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
-	Duration metav1.Duration `json:"duration"`
+	Duration metav1.Duration `json:"duration,omitempty,omitzero"`
 
-	// timeZone is the IANA name of the zone that start is in, such as Europe/Berlin. Omitted, it is UTC.
+	// end says when the window closes, as a second cron line. Unlike duration, it follows daylight saving time.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	End string `json:"end,omitempty"`
+
+	// timeZone is the IANA name of the zone that start and end are in, such as Europe/Berlin. Omitted, it is UTC.
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$`
@@ -144,6 +187,11 @@ type StageStatus struct {
 	// +required
 	Clusters ClusterCounts `json:"clusters"`
 
+	// revision is the one that most of the stage's clusters run. Its new clusters are built from that, unless it requires approval.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Revision string `json:"revision,omitempty"`
+
 	// soakEndTime is when a Soaking stage is done, if its clusters stay healthy.
 	// +optional
 	SoakEndTime metav1.Time `json:"soakEndTime,omitempty,omitzero"`
@@ -162,3 +210,37 @@ const (
 	ProofPending Proof = "Pending"
 	ProofProved  Proof = "Proved"
 )
+
+// RolloutWait is the first thing that a change waits for.
+// +kubebuilder:validation:Enum=EarlierStage;Approval;Freeze;Window;Turn
+type RolloutWait string
+
+// What a change may wait for.
+const (
+	WaitsForStage RolloutWait = "EarlierStage"
+	// WaitsForApproval is an approvedRevision, or a maxConcurrentClusters above 0.
+	WaitsForApproval RolloutWait = "Approval"
+	WaitsForFreeze   RolloutWait = "Freeze"
+	WaitsForWindow   RolloutWait = "Window"
+	WaitsForTurn     RolloutWait = "Turn"
+)
+
+// NextChange is a change of its profile that a cluster waits for.
+type NextChange struct {
+	// waitsFor is Approval, Freeze, Window or Turn. The profile's status says whether an earlier stage comes first.
+	// +required
+	WaitsFor RolloutWait `json:"waitsFor"`
+
+	// notBefore is when the freeze has ended and the cluster's window is open.
+	// +optional
+	NotBefore metav1.Time `json:"notBefore,omitempty,omitzero"`
+
+	// version is set if the change upgrades the cluster.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	Version string `json:"version,omitempty"`
+
+	// replacedMachines is how many of the present machines the change replaces, or may replace.
+	// +optional
+	ReplacedMachines int64 `json:"replacedMachines,omitempty"`
+}

@@ -41,6 +41,10 @@ type TenantClusterStatus struct {
 	// +optional
 	Rollout ClusterRolloutStatus `json:"rollout,omitempty,omitzero"`
 
+	// nextChange is set while the cluster waits for a change of its profile.
+	// +optional
+	NextChange NextChange `json:"nextChange,omitempty,omitzero"`
+
 	// controlPlaneEndpoint is where the cluster's API server listens.
 	// +optional
 	ControlPlaneEndpoint clusterv1.APIEndpoint `json:"controlPlaneEndpoint,omitempty,omitzero"`
@@ -83,7 +87,7 @@ const (
 
 // ClusterRolloutStatus is what a cluster reports to its profile, which hands out the turns.
 type ClusterRolloutStatus struct {
-	// target names the newest revision and namespaced params that the cluster has seen.
+	// target names the newest revision that the cluster has seen and may have, and the namespaced params.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Target string `json:"target,omitempty"`

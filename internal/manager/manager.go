@@ -133,6 +133,7 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	}
 	objects := store.New(lifetime, watcher, live, mgr.GetCache())
 	sources := observe.NewSources(lifetime, core.RESTClient())
+	sources.Namespace = namespace
 	kubeconfigs := observe.NewSources(lifetime, core.RESTClient())
 	wallClock := clock.RealClock{}
 	reserved := reservations.NewStore(live, objects, namespace, wallClock)

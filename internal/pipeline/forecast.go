@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
@@ -96,7 +97,8 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 	}
 
 	// Decide what may change now: the order of an upgrade, and replicas within the limit and the quota.
-	if f.Step, err = s.pacer(f.Choice.Blueprint, f.Inputs.Groups); err != nil {
+	chosen := f.Choice.Blueprint
+	if f.Step, err = s.pacer(chosen, f.Inputs.Groups); err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
 	f.Choice.Blueprint = f.Step.Blueprint
@@ -125,7 +127,25 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 	if f.Plan, err = plan.Make(f.PlanInput()); err != nil {
 		return err
 	}
+	// If the plan replaces the machines of the control plane and of a pool, plan again with the pools waiting.
+	if !f.Inputs.Groups.ControlPlaneChanges && f.replacesControlPlaneAndPool() {
+		f.Inputs.Groups.ControlPlaneChanges = true
+		f.Choice.Blueprint = chosen
+		return f.build(ctx, s)
+	}
 	return f.pruneAdopted(ctx, adopted)
+}
+
+func (f *Forecast) replacesControlPlaneAndPool() bool {
+	var controlPlane, pool bool
+	for _, step := range f.Plan.Steps {
+		if t := step.Group; t != nil && t.ID.IsControlPlane() {
+			controlPlane = controlPlane || step.Effect == impact.Replaces
+		} else if t != nil && t.Live != nil {
+			pool = pool || t.Spec != t.Live.Spec
+		}
+	}
+	return controlPlane && pool
 }
 
 // PlanInput is what the plan is made from.

@@ -35,9 +35,9 @@ func NextChange(h v1.Hibernation, from time.Time) (at time.Time, isFound bool) {
 
 // ValidateHibernation is Parse, and also refuses a window that never opens.
 func ValidateHibernation(path *field.Path, declared []v1.Window) field.ErrorList {
-	windows, errs := Parse(path, declared)
+	windows, errs := parseNew(path, declared)
 	for i := 0; i < len(windows) && len(windows) == len(declared); i++ {
-		if windows[i].starts.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		if windows[i].starts.Next(sampleStart).IsZero() {
 			errs = append(errs, field.Invalid(path.Index(i).Child("start"), declared[i].Start, "no such day ever comes: check the day and the month"))
 		}
 	}
@@ -67,10 +67,10 @@ func (all Windows) end(from time.Time) (end time.Time, isFound bool) {
 		isFound = true
 		for i, w := range all {
 			if start := w.instant(clocks[i]); !clocks[i].IsZero() && !start.After(end) {
-				if closes := start.Add(w.duration); closes.After(end) {
+				if closes := w.closes(clocks[i]); closes.After(end) {
 					end = closes
 				}
-				clocks[i], isFound = w.starts.Next(clocks[i]), false
+				clocks[i], isFound = w.nextStart(clocks[i]), false
 			}
 		}
 		if isFound {

@@ -2,12 +2,12 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata" // The image has no zone files.
 
 	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -30,7 +30,9 @@ type Windows []window
 type window struct {
 	// starts gives what the zone's clocks show, as times in UTC. The library's own zones would skip a start in the
 	// hour that spring leaves out, and repeat one in autumn.
-	starts   cron.Schedule
+	starts cron.Schedule
+	// ends is nil for a window that has a duration.
+	ends     cron.Schedule
 	duration time.Duration
 	zone     *time.Location
 }
@@ -41,7 +43,7 @@ func Parse(path *field.Path, declared []v1.Window) (Windows, field.ErrorList) {
 	var errs field.ErrorList
 	for i, w := range declared {
 		before := len(errs)
-		starts, err := parseStart(w.Start)
+		starts, err := parseCron(w.Start)
 		if err != nil {
 			errs = append(errs, field.Invalid(path.Index(i).Child("start"), w.Start, `must be a cron line such as "0 22 * * MON-FRI": `+err.Error()))
 		}
@@ -49,17 +51,56 @@ func Parse(path *field.Path, declared []v1.Window) (Windows, field.ErrorList) {
 		if err != nil {
 			errs = append(errs, field.Invalid(path.Index(i).Child("timeZone"), w.TimeZone, "must be an IANA time zone such as Europe/Berlin"))
 		}
-		if d := w.Duration.Duration; d < minDuration || d > MaxGap {
-			errs = append(errs, field.Invalid(path.Index(i).Child("duration"), d.String(), "must be from 1h to 336h"))
-		}
+		ends, endErrs := parseEnd(path.Index(i), w)
+		errs = append(errs, endErrs...)
 		if len(errs) == before {
-			windows = append(windows, window{starts, w.Duration.Duration, zone})
+			windows = append(windows, window{starts, ends, w.Duration.Duration, zone})
 		}
 	}
 	return windows, errs
 }
 
-func parseStart(line string) (cron.Schedule, error) {
+// parseEnd gives nil for a window that has a duration.
+func parseEnd(path *field.Path, w v1.Window) (cron.Schedule, field.ErrorList) {
+	duration := w.Duration.Duration
+	if w.End == "" {
+		if duration < minDuration || duration > MaxGap {
+			return nil, field.ErrorList{field.Invalid(path.Child("duration"), duration.String(), "must be from 1h to 336h, unless the window has an end")}
+		}
+		return nil, nil
+	}
+	if duration != 0 {
+		return nil, field.ErrorList{field.Forbidden(path.Child("end"), "the window has a duration: keep one of the two")}
+	}
+	ends, err := parseCron(w.End)
+	if err != nil {
+		return nil, field.ErrorList{field.Invalid(path.Child("end"), w.End, `must be a cron line such as "0 8 * * MON": `+err.Error())}
+	}
+	return ends, nil
+}
+
+// parseNew is Parse for admission. It also follows each window that has an end through a year.
+func parseNew(path *field.Path, declared []v1.Window) (Windows, field.ErrorList) {
+	windows, errs := Parse(path, declared)
+	if len(errs) > 0 {
+		return windows, errs
+	}
+	for i, w := range windows {
+		first := w.starts.Next(sampleStart)
+		for clock := first; w.ends != nil && !clock.IsZero() && clock.Sub(first) < 366*day; clock = w.nextStart(clock) {
+			if length := w.ends.Next(clock).Sub(clock); length < minDuration || length > MaxGap {
+				errs = append(errs, field.Invalid(path.Index(i).Child("end"), declared[i].End, "must come from 1h to 336h after each start"))
+				break
+			}
+		}
+	}
+	return windows, errs
+}
+
+// sampleStart begins the years in which admission tries windows.
+var sampleStart = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func parseCron(line string) (cron.Schedule, error) {
 	if strings.Contains(line, "=") {
 		return nil, errors.New("the zone goes in timeZone")
 	}
@@ -89,7 +130,7 @@ func loadZone(name string) (*time.Location, error) {
 
 // Validate is Parse, and also refuses windows that stay closed for longer than MaxGap.
 func Validate(path *field.Path, declared []v1.Window) field.ErrorList {
-	windows, errs := Parse(path, declared)
+	windows, errs := parseNew(path, declared)
 	if len(errs) == 0 && len(windows) > 0 && !windows.openOftenEnough() {
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, "must open for an hour in any 14 days: add a window, or start one more often")}
 	}
@@ -98,7 +139,7 @@ func Validate(path *field.Path, declared []v1.Window) field.ErrorList {
 
 // openOftenEnough goes by whole days through 28 years, after which weekdays and dates repeat.
 func (all Windows) openOftenEnough() bool {
-	first := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	first := sampleStart
 	next, lastOpen := make([]time.Time, len(all)), first
 	for i, w := range all {
 		next[i] = w.starts.Next(first)
@@ -109,7 +150,7 @@ func (all Windows) openOftenEnough() bool {
 		}
 		for i, w := range all {
 			if !next[i].IsZero() && next[i].Before(today.Add(day)) {
-				if until := next[i].Add(w.duration - minDuration).Truncate(day); until.After(lastOpen) {
+				if until := w.endClock(next[i]).Add(-minDuration).Truncate(day); until.After(lastOpen) {
 					lastOpen = until
 				}
 				next[i] = w.starts.Next(today.Add(day - time.Second))
@@ -137,20 +178,47 @@ func (all Windows) Next(from time.Time) time.Time {
 }
 
 func (w window) next(from time.Time) time.Time {
-	for clock := w.firstStart(from); !clock.IsZero(); clock = w.starts.Next(clock) {
+	for clock := w.firstStart(from); !clock.IsZero(); clock = w.nextStart(clock) {
 		switch start := w.instant(clock); {
 		case start.After(from):
 			return start
-		case from.Before(start.Add(w.duration)):
+		case from.Before(w.closes(clock)):
 			return from
 		}
 	}
 	return time.Time{}
 }
 
+// endClock is what the zone's clocks show when the window that starts at a clock time ends, but for a change of theirs.
+func (w window) endClock(start time.Time) time.Time {
+	if w.ends == nil {
+		return start.Add(w.duration)
+	}
+	if end := w.ends.Next(start); !end.IsZero() && end.Sub(start) < MaxGap {
+		return end
+	}
+	return start.Add(MaxGap)
+}
+
+// closes is when the window that starts at a clock time ends.
+func (w window) closes(start time.Time) time.Time {
+	if w.ends == nil {
+		return w.instant(start).Add(w.duration)
+	}
+	return w.instant(w.endClock(start))
+}
+
+// nextStart passes over the starts that have the same end.
+func (w window) nextStart(start time.Time) time.Time {
+	if w.ends == nil {
+		return w.starts.Next(start)
+	}
+	return w.starts.Next(w.endClock(start).Add(-time.Second))
+}
+
 // firstStart is a start, as the zone's clocks show it, before which none can still be open at that time.
 func (w window) firstStart(at time.Time) time.Time {
-	earliest := at.Add(-w.duration - maxClockChange)
+	earliest := at.Add(-cmp.Or(w.duration, MaxGap) - maxClockChange)
 	return w.starts.Next(earliest.UTC().Add(w.offset(earliest)))
 }
 

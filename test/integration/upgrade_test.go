@@ -36,7 +36,7 @@ var _ = Describe("an upgrade", Label("operations"), func() {
 
 		By("going on to the first pool")
 		s.standIn.Release(fixtures.ControlPlaneOf("shop"))
-		Eventually(s.live(tenant)).Should(waitsFor("waiting for the machines of pool a; pool b is upgraded next"))
+		Eventually(s.live(tenant)).Should(waitsFor("waiting for the machines of pool a; pool b comes next"))
 		Expect(s.pool(tenant, "a")()).To(atVersion("v1.35.0"))
 		Expect(s.pool(tenant, "b")()).To(HaveField("Spec.Template", b.Spec.Template))
 		Expect(s.upgrade(tenant, "v1.36.0")).To(MatchError(ContainSubstring("pool a still runs v1.34.0")))

@@ -2889,9 +2889,15 @@ spec:
                       properties:
                         duration:
                           description: duration is how long it stays open, from 1h
-                            to 336h.
+                            to 336h. Give this or end.
                           maxLength: 32
                           pattern: ^([0-9]{1,5}[hms])+$
+                          type: string
+                        end:
+                          description: end says when the window closes, as a second
+                            cron line. Unlike duration, it follows daylight saving
+                            time.
+                          maxLength: 128
                           type: string
                         start:
                           description: 'start says when the window opens, as a cron
@@ -2902,12 +2908,12 @@ spec:
                           type: string
                         timeZone:
                           description: timeZone is the IANA name of the zone that
-                            start is in, such as Europe/Berlin. Omitted, it is UTC.
+                            start and end are in, such as Europe/Berlin. Omitted,
+                            it is UTC.
                           maxLength: 64
                           pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
                           type: string
                       required:
-                      - duration
                       - start
                       type: object
                     maxItems: 8
@@ -2923,9 +2929,14 @@ spec:
                   properties:
                     duration:
                       description: duration is how long it stays open, from 1h to
-                        336h.
+                        336h. Give this or end.
                       maxLength: 32
                       pattern: ^([0-9]{1,5}[hms])+$
+                      type: string
+                    end:
+                      description: end says when the window closes, as a second cron
+                        line. Unlike duration, it follows daylight saving time.
+                      maxLength: 128
                       type: string
                     start:
                       description: 'start says when the window opens, as a cron line
@@ -2936,12 +2947,11 @@ spec:
                       type: string
                     timeZone:
                       description: timeZone is the IANA name of the zone that start
-                        is in, such as Europe/Berlin. Omitted, it is UTC.
+                        and end are in, such as Europe/Berlin. Omitted, it is UTC.
                       maxLength: 64
                       pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
                       type: string
                   required:
-                  - duration
                   - start
                   type: object
                 maxItems: 8
@@ -3339,6 +3349,37 @@ spec:
                   that the cluster is built from.
                 maxProperties: 256
                 type: object
+              nextChange:
+                description: nextChange is set while the cluster waits for a change
+                  of its profile.
+                properties:
+                  notBefore:
+                    description: notBefore is when the freeze has ended and the cluster's
+                      window is open.
+                    format: date-time
+                    type: string
+                  replacedMachines:
+                    description: replacedMachines is how many of the present machines
+                      the change replaces, or may replace.
+                    format: int64
+                    type: integer
+                  version:
+                    description: version is set if the change upgrades the cluster.
+                    maxLength: 256
+                    type: string
+                  waitsFor:
+                    description: waitsFor is Approval, Freeze, Window or Turn. The
+                      profile's status says whether an earlier stage comes first.
+                    enum:
+                    - EarlierStage
+                    - Approval
+                    - Freeze
+                    - Window
+                    - Turn
+                    type: string
+                required:
+                - waitsFor
+                type: object
               nodes:
                 description: nodes are the cluster's counts against its limit.
                 properties:
@@ -3427,8 +3468,8 @@ spec:
                     - PassedOver
                     type: string
                   target:
-                    description: target names the newest revision and namespaced params
-                      that the cluster has seen.
+                    description: target names the newest revision that the cluster
+                      has seen and may have, and the namespaced params.
                     maxLength: 253
                     type: string
                   unhealthySince:

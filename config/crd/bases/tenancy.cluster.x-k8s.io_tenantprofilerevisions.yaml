@@ -4701,12 +4701,50 @@ spec:
               rollout:
                 description: rollout says how an edit reaches the clusters.
                 properties:
+                  freezes:
+                    description: freezes are when no turn starts, whatever the windows.
+                      They count toward no deadline.
+                    items:
+                      description: Freeze is a span of time in which no turn starts.
+                      properties:
+                        from:
+                          description: from is when it begins.
+                          format: date-time
+                          type: string
+                        reason:
+                          description: reason is shown to the tenants whose clusters
+                            wait.
+                          maxLength: 128
+                          type: string
+                        to:
+                          description: to is when it ends.
+                          format: date-time
+                          type: string
+                      required:
+                      - from
+                      - to
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .to
+                        message: must be after from
+                        rule: self.from < self.to
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   maxConcurrentClusters:
                     description: maxConcurrentClusters is how many clusters take a
                       change at a time. Omitted, it is 1; 0 pauses the rollout.
                     format: int32
                     maximum: 1000
                     minimum: 0
+                    type: integer
+                  maxConcurrentPools:
+                    description: maxConcurrentPools is how many pools of one cluster
+                      replace their machines at a time, after its control plane. Omitted,
+                      it is 1.
+                    format: int32
+                    maximum: 50
+                    minimum: 1
                     type: integer
                   progressDeadline:
                     description: |-
@@ -4730,6 +4768,12 @@ spec:
                       description: RolloutStage is a set of clusters that take a change
                         before those of the next stage.
                       properties:
+                        approvedRevision:
+                          description: approvedRevision names a TenantProfileRevision
+                            of this profile, as tenantry plan and tenantry rollout
+                            status print it.
+                          maxLength: 253
+                          type: string
                         clusterSelector:
                           description: clusterSelector selects TenantClusters by their
                             own labels, which their tenants can edit. Omitted, every
@@ -4839,6 +4883,11 @@ spec:
                               type: object
                           type: object
                           x-kubernetes-map-type: atomic
+                        requireApproval:
+                          description: requireApproval keeps every revision but approvedRevision
+                            from the stage's clusters, new ones too. A revert needs
+                            no approval.
+                          type: boolean
                         soak:
                           description: soak is how long the stage's clusters must
                             stay healthy on a change before the next stage starts,
@@ -4860,9 +4909,15 @@ spec:
                       properties:
                         duration:
                           description: duration is how long it stays open, from 1h
-                            to 336h.
+                            to 336h. Give this or end.
                           maxLength: 32
                           pattern: ^([0-9]{1,5}[hms])+$
+                          type: string
+                        end:
+                          description: end says when the window closes, as a second
+                            cron line. Unlike duration, it follows daylight saving
+                            time.
+                          maxLength: 128
                           type: string
                         start:
                           description: 'start says when the window opens, as a cron
@@ -4873,12 +4928,12 @@ spec:
                           type: string
                         timeZone:
                           description: timeZone is the IANA name of the zone that
-                            start is in, such as Europe/Berlin. Omitted, it is UTC.
+                            start and end are in, such as Europe/Berlin. Omitted,
+                            it is UTC.
                           maxLength: 64
                           pattern: ^[A-Za-z][-+\w]*(/[A-Za-z][-+\w]*)*$
                           type: string
                       required:
-                      - duration
                       - start
                       type: object
                     maxItems: 8

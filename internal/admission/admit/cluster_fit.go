@@ -16,6 +16,7 @@ import (
 
 // fit validates the spec under the revision that the cluster will be built from, as turns.Choose picks it.
 func (c *clusterValidator) fit() {
+	defer c.explainApproval()
 	latest := c.validationErrors(c.Latest())
 	if !c.Behind() {
 		c.report(c.Latest(), latest)
@@ -37,6 +38,16 @@ func (c *clusterValidator) fit() {
 		} else {
 			c.report(c.Latest(), latest)
 		}
+	}
+}
+
+// explainApproval adds to a refusal that only a missing approval is its cause, and warns a new cluster that waits for one.
+func (c *clusterValidator) explainApproval() {
+	if err := c.CheckApproved(); err != nil {
+		c.warn(profilePath, "nothing is built yet: %s", err)
+	}
+	if len(c.errs) > 0 && c.NeedsApproval() && len(c.validationErrors(c.AsIfApproved().Latest())) == 0 {
+		c.refuse(ReasonInvalid, profilePath, "this needs the newest revision of TenantProfile %s, and %s: ask the platform team to approve it", c.Profile.Name, c.DescribeApproval())
 	}
 }
 

@@ -24,6 +24,11 @@ func (c *clusterValidator) profileChange() {
 		c.refuse(ReasonInvalid, profilePath, "the revision that the cluster is built from is missing, so the two profiles cannot be compared: restore it first")
 		return
 	}
+	if err := c.CheckApproved(); err != nil {
+		c.refuse(ReasonInvalid, profilePath, "%s", err)
+		return
+	}
+	defer c.explainApproval()
 	fresh := &clusterValidator{ClusterRequest: c.ClusterRequest}
 	fresh.Old = nil
 	if fresh.Placement != nil {

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/schedule"
 )
@@ -30,6 +31,11 @@ func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 			errs = append(errs, field.Duplicate(at.Child("name"), stage.Name))
 		}
 		names = append(names, stage.Name)
+		if of, _ := snapshot.CutHash(stage.ApprovedRevision); stage.ApprovedRevision != "" && !stage.RequireApproval {
+			errs = append(errs, field.Forbidden(at.Child("approvedRevision"), "the stage takes every revision: set requireApproval too"))
+		} else if stage.ApprovedRevision != "" && of != profile.Name {
+			errs = append(errs, field.Invalid(at.Child("approvedRevision"), stage.ApprovedRevision, "must name a revision of this profile, as tenantry plan and tenantry rollout status print it"))
+		}
 		errs = slices.Concat(errs, metav1validation.ValidateLabelSelector(stage.NamespaceSelector, options, at.Child("namespaceSelector")),
 			metav1validation.ValidateLabelSelector(stage.ClusterSelector, options, at.Child("clusterSelector")))
 	}

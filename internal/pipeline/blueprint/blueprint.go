@@ -29,6 +29,8 @@ type Inputs struct {
 	// NamespaceMachineTypes are those that the NamespacedTenantProfile allows, or none for all. Only ValidateChange reads them.
 	NamespaceMachineTypes []string
 	Limit                 limits.Limit
+	// MaxConcurrentPools is the live profile's. Zero means one.
+	MaxConcurrentPools int
 	// SourceDigests pin the content of the add-ons' sources, by key, as the revision has them.
 	SourceDigests map[string]string
 	// Running is the newest version that the control plane has run. A cluster that follows a minor never goes below it.

@@ -5,11 +5,13 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // PresentRevision works out the revision of a profile's present spec, and of its sources' content if it pins that.
@@ -50,25 +52,63 @@ func storedRevision(ctx context.Context, reader client.Reader, profile *v1.Tenan
 	return stored, nil
 }
 
+// stageRevisions leaves out a revision that is missing, or that is another profile's.
+func stageRevisions(ctx context.Context, reader client.Reader, in snapshot.Inputs) (map[string]*v1.TenantProfileRevision, error) {
+	names := sets.New[string]()
+	for _, stage := range in.Profile.Spec.Rollout.Stages {
+		names.Insert(stage.ApprovedRevision)
+	}
+	if in.Cluster == nil {
+		for _, stage := range in.Profile.Status.Stages {
+			names.Insert(stage.Revision)
+		}
+	}
+	found := map[string]*v1.TenantProfileRevision{}
+	for name := range names.Delete("") {
+		revision := in.Recorded
+		if revision == nil || revision.Name != name {
+			var err error
+			if revision, err = Get[v1.TenantProfileRevision](ctx, reader, "", name); err != nil {
+				return nil, err
+			}
+		}
+		if revision != nil && revision.Labels[v1.ProfileLabel] == in.Profile.Name {
+			found[name] = revision
+		}
+	}
+	return found, nil
+}
+
 // maxCopies is how many earlier versions of sources are kept parsed.
 const maxCopies = 128
 
-// Copy returns the version of a source that has a digest, from a cluster's copy of it. It is nil if that is missing or
-// was changed. One read serves every cluster on that version.
+// Copy returns the version of a source that has a digest, from a cluster's copy of it, or else from the manager's. It is
+// nil if both are missing or were changed. One read serves every cluster on that version.
 func (s *Sources) Copy(ctx context.Context, of addons.SourceKey, digest string, at client.ObjectKey) (*addons.Source, error) {
 	id := of.String() + digest
 	if source, isCached := s.copies.Get(id); isCached {
 		return source.(*addons.Source), nil
 	}
-	secret := &corev1.Secret{}
-	if err := s.core.Get().Namespace(at.Namespace).Resource("secrets").Name(at.Name).Do(ctx).Into(secret); err != nil {
-		return nil, readError(err, "Secret", at.Name)
+	places := []client.ObjectKey{at}
+	if s.Namespace != "" {
+		places = append(places, s.SharedCopy(digest))
 	}
-	source := ParseCopy(of, digest, secret)
-	if source != nil {
-		s.copies.Add(id, source)
+	for _, place := range places {
+		secret := &corev1.Secret{}
+		if err := s.core.Get().Namespace(place.Namespace).Resource("secrets").Name(place.Name).Do(ctx).Into(secret); client.IgnoreNotFound(err) != nil {
+			return nil, readError(err, "Secret", place.Name)
+		}
+		if source := ParseCopy(of, digest, secret); source != nil {
+			s.copies.Add(id, source)
+			return source, nil
+		}
 	}
-	return source, nil
+	return nil, nil
+}
+
+// SharedCopy names the manager's copy of a source, for a cluster that is given a revision after the source has changed.
+func (s *Sources) SharedCopy(contentDigest string) client.ObjectKey {
+	return client.ObjectKey{Namespace: s.Namespace, Name: "source-" + contentDigest}
 }
 
 // ParseCopy gives nil for a copy that is missing, or that does not have the digest.

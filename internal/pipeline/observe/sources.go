@@ -27,6 +27,9 @@ type Manifests = map[addons.SourceKey]*addons.Source
 // Sources watches each source of an add-on or a resource by its name, so that no other ConfigMap or Secret is cached,
 // and parses each version once for all clusters.
 type Sources struct {
+	// Namespace is the manager's.
+	Namespace string
+
 	// lifetime ends the watches, which outlast the reads that start them.
 	lifetime context.Context
 	core     rest.Interface

@@ -84,6 +84,9 @@ func ReadInputs(ctx context.Context, reader client.Reader, tenant *v1.TenantClus
 			return in, err
 		}
 	}
+	if in.StageRevisions, err = stageRevisions(ctx, reader, in); err != nil {
+		return in, err
+	}
 	stored, err := storedRevision(ctx, reader, in.Profile, in.Recorded)
 	if stored != nil {
 		in.Revision = stored.Name

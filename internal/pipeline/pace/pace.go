@@ -5,6 +5,7 @@ package pace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,6 +94,7 @@ type Deferral string
 
 // The reasons to wait. Only the first two can end by themselves.
 const (
+	// DeferredForUpgrade keeps machines until the control plane and the pools before theirs have taken their change.
 	DeferredForUpgrade Deferral = "Upgrade"
 	// DeferredForQuota keeps machines whose successors would take more of a quota than it has left.
 	DeferredForQuota Deferral = "Quota"
@@ -110,7 +112,7 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error)
 	if err != nil {
 		return nil, err
 	}
-	step, err := asked(bp, groups)
+	step, err := ordered(bp, groups, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -118,13 +120,27 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error)
 		step.Destination = final.Version
 		step.UpgradeHooks = groups.UpgradeHooks
 	}
-	step.orderUpgrade(bp, groups)
-	step.holdCloudMax()
-	step.fit(groups)
-	step.waitForQuota()
 	step.keepWaitingGroups()
 	step.followPoolRollouts(groups.Now)
 	step.paceRemovals(bp.Limit, groups)
+	return step, nil
+}
+
+// ordered returns the targets in their order, and within the limit and the quota.
+func ordered(bp *blueprint.Blueprint, groups snapshot.Groups, shortOfQuota []string) (*Decision, error) {
+	step, err := asked(bp, groups)
+	if err != nil {
+		return nil, err
+	}
+	step.orderChanges(groups, shortOfQuota)
+	step.holdCloudMax()
+	step.fit(groups)
+	step.waitForQuota()
+	// The change of a pool that comes later may be what makes room.
+	short := slices.DeleteFunc(step.poolsShortOfQuota(), func(pool string) bool { return slices.Contains(shortOfQuota, pool) })
+	if len(short) > 0 && slices.ContainsFunc(step.Targets, func(t Target) bool { return t.Deferred == DeferredForUpgrade }) {
+		return ordered(bp, groups, append(shortOfQuota, short...))
+	}
 	return step, nil
 }
 

@@ -8,22 +8,92 @@ import (
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
-// orderUpgrade says which groups may not change their version and templates yet.
-func (s *Decision) orderUpgrade(bp *blueprint.Blueprint, groups snapshot.Groups) {
-	waiting := waitingPools(bp, groups)
+// orderChanges says which groups may not change their version and templates yet. The control plane goes first, and
+// then a few pools at a time. The pools that are short of quota take no place in that order.
+func (s *Decision) orderChanges(groups snapshot.Groups, shortOfQuota []string) {
 	for i := range s.Workers() {
 		switch t := &s.Workers()[i]; {
 		case t.Live == nil || t.Live.Deleting:
 		case t.ChangesProviderKind():
 			t.Deferred = DeferredOtherKind
-		case slices.Contains(waiting, t.ID.Pool) && version.Compare(t.Live.Spec.Version, t.Spec.Version) < 0:
-			t.Deferred = DeferredForUpgrade
+		case t.isUpgrade():
 		case newerVersion(t.Live, t.Spec.Version) != "":
 			t.Deferred = DeferredNoDowngrade
 		case t.Spec != t.Live.Spec && t.WouldStrand():
 			t.Deferred = DeferredCannotJoin
 		}
 	}
+	mustWait := func(t Target) bool {
+		return t.Deferred == "" && (t.isUpgrade() || (t.replacesNodes() && !slices.Contains(shortOfQuota, t.ID.Pool)))
+	}
+	going := s.poolsThatMayChange(mustWait)
+	controlPlane := groups.ControlPlane
+	isUpgraded := controlPlane != nil && len(controlPlane.Running) > 0 && version.Reached(controlPlane.Running[0], s.Blueprint.Version)
+	isReplacing := groups.ControlPlaneChanges || (controlPlane != nil && controlPlane.IsReplacing)
+	for i := range s.Workers() {
+		t := &s.Workers()[i]
+		comesLater := !slices.Contains(going, t.ID.Pool) || isReplacing || (t.isUpgrade() && !isUpgraded)
+		switch {
+		case mustWait(*t) && comesLater:
+			t.Deferred = DeferredForUpgrade
+		case t.Deferred != "" || !t.isUpgrade():
+		case newerVersion(t.Live, t.Spec.Version) != "":
+			t.Deferred = DeferredNoDowngrade
+		case t.WouldStrand():
+			t.Deferred = DeferredCannotJoin
+		}
+	}
+}
+
+func (t Target) isUpgrade() bool {
+	return t.Live != nil && !t.Live.Deleting && version.Compare(t.Live.Spec.Version, t.Spec.Version) < 0
+}
+
+// replacesNodes is false of a group that has nothing to lose, and so takes a fix at once.
+func (t Target) replacesNodes() bool {
+	g := t.Live
+	if g == nil || g.Deleting || g.Spec == t.Spec || t.Replicas.Want == 0 {
+		return false
+	}
+	return g.Ready > 0 || slices.ContainsFunc(g.Machines, func(m snapshot.Machine) bool { return m.HasNode })
+}
+
+// poolsThatMayChange are the first few of those that have begun, those that may just have, and those that are yet to.
+func (s *Decision) poolsThatMayChange(mustWait func(Target) bool) []string {
+	upgradesPools := slices.ContainsFunc(s.Workers(), Target.isUpgrade)
+	var begun, unobserved, pending []string
+	for _, t := range s.Workers() {
+		g := t.Live
+		if g == nil {
+			continue
+		}
+		isPartlyUpgraded := g.Spec.Version == t.Spec.Version && slices.ContainsFunc(s.Workers(), func(other Target) bool { return other.ID.Pool == t.ID.Pool && other.isUpgrade() })
+		if g.IsReplacing || isPartlyUpgraded || (upgradesPools && isUpgrading(g, s.Blueprint.Version)) {
+			begun = append(begun, t.ID.Pool)
+		}
+		if mustWait(t) {
+			pending = append(pending, t.ID.Pool)
+		} else if !g.Observed && g.Current > 0 {
+			unobserved = append(unobserved, t.ID.Pool)
+		}
+	}
+	var pools []string
+	for _, pool := range slices.Concat(begun, unobserved, pending) {
+		if !slices.Contains(pools, pool) && len(pools) < max(1, s.Blueprint.MaxConcurrentPools) {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+// poolsShortOfQuota are those that would change now, but for the quota.
+func (s *Decision) poolsShortOfQuota() (pools []string) {
+	for _, t := range s.Workers() {
+		if t.Deferred == DeferredForQuota {
+			pools = append(pools, t.ID.Pool)
+		}
+	}
+	return pools
 }
 
 // WouldStrand reports whether the target replaces a running machine by one that cannot join.
@@ -56,35 +126,6 @@ func (t *Target) keep(bp *blueprint.Blueprint) {
 	if t.Templates.Bootstrap != nil && snapshot.KeyOf(t.Templates.Bootstrap) != t.Spec.Bootstrap {
 		t.Templates.Bootstrap = nil
 	}
-}
-
-// waitingPools are those that must keep their version for now. The control plane is upgraded first, then one pool at a time.
-func waitingPools(bp *blueprint.Blueprint, groups snapshot.Groups) []string {
-	var behind, begun []string
-	for _, pool := range bp.Pools {
-		var isBehind, hasBegun, isRolling bool
-		for _, g := range groups.OfPool(&pool.Pool) {
-			if g.ID.IsMachinePool != pool.IsMachinePool() {
-				continue // It is being removed.
-			}
-			isBehind = isBehind || version.Compare(g.Spec.Version, string(pool.Version)) < 0
-			hasBegun = hasBegun || g.Spec.Version == string(pool.Version)
-			isRolling = isRolling || isUpgrading(g, bp.Version)
-		}
-		if isBehind {
-			behind = append(behind, pool.Name)
-		}
-		if isRolling || (isBehind && hasBegun) {
-			begun = append(begun, pool.Name)
-		}
-	}
-	controlPlane := groups.ControlPlane
-	upgraded := controlPlane != nil && len(controlPlane.Running) > 0 && version.Reached(controlPlane.Running[0], bp.Version)
-	if len(behind) == 0 || !upgraded {
-		return behind
-	}
-	next := append(begun, behind...)[0]
-	return slices.DeleteFunc(behind, func(pool string) bool { return pool == next })
 }
 
 // isUpgrading is true until the new machines are ready, even if the old ones have been deleted: a bad image must stop at

@@ -39,6 +39,7 @@ func (o *Observed) controlPlaneGroup(wasInitialized bool) *Group {
 	g.Current, _, _ = unstructured.NestedInt64(cp.Object.Object, "status", "replicas")
 	g.Capacity = limits.CapacityOf(cp.Object)
 	g.MayHaveOlderMachines = !g.RolledOut
+	g.IsReplacing = cp.OnMachines && cp.MayBeOutdated
 
 	var machines []*clusterv1.Machine
 	running := slices.Clone(cp.Running)

@@ -133,6 +133,8 @@ type Group struct {
 	Observed bool
 	// RolledOut is true if it has exactly the machines that its spec asks for, all ready.
 	RolledOut bool
+	// IsReplacing is true from when machines begin to be replaced until their successors are ready.
+	IsReplacing bool
 	// Refused is true of a hosted control plane whose provider has refused its spec.
 	Refused bool
 	// Cause is the deepest known reason for which it is not rolled out, or empty.

@@ -15,6 +15,9 @@ import (
 
 // Groups are the groups of one cluster. The zero value is a cluster that has none.
 type Groups struct {
+	// ControlPlaneChanges is true if the next write replaces the control plane's machines. Only a plan can tell.
+	ControlPlaneChanges bool
+
 	// ControlPlane is nil if there is none.
 	ControlPlane *Group
 	// Workers are those that Tenantry built or adopted, whether or not their pool is still declared, in name order.

@@ -22,6 +22,8 @@ type Inputs struct {
 	Revision string
 	// SourceDigests are that revision's sources.
 	SourceDigests map[string]string
+	// StageRevisions are, by name, those that the profile's stages approve, and for a new cluster those that they run.
+	StageRevisions map[string]*v1.TenantProfileRevision
 
 	Cluster *clusterv1.Cluster
 	// Recorded is the revision that the Cluster records.

@@ -61,6 +61,7 @@ func deploymentGroup(md *clusterv1.MachineDeployment, machineSets []*clusterv1.M
 		// Cluster API deletes the old MachineSets only once all the new machines are available.
 		if spec := SpecOf(&set.Spec.Template.Spec); spec != g.Spec && !g.RolledOut {
 			g.RollsFrom = append(g.RollsFrom, spec.Version)
+			g.IsReplacing = true
 		}
 	}
 	g.setMachines(machines, md.Spec.Deletion.Order, func(m *clusterv1.Machine) MachineSpec {

@@ -202,6 +202,7 @@ func (g *Group) setPoolProgress(pool *clusterv1.MachinePool, cluster *clusterv1.
 	g.Progress.State = digest.Of(g.Progress.IsWritten, ptr.Deref(initialization.InfrastructureProvisioned, false), oldNodes, ptr.Deref(cluster, clusterv1.Cluster{}).Generation)
 
 	g.MayHaveOlderMachines = g.Rollout != nil && g.Rollout.Replaces
+	g.IsReplacing = g.MayHaveOlderMachines
 	g.RolledOut = g.Progress.IsReady && g.Observed && !g.Deleting && !g.MayHaveOlderMachines
 	if g.Rollout != nil && g.Rollout.Settles {
 		g.UpToDate = 0

@@ -123,5 +123,8 @@ func (in Input) profileUpToDate() verdict {
 		}
 		return isFalse(v1.ReasonWaitingForTurn, in.Choice.Why)
 	}
+	if in.Choice.Next.WaitsFor == v1.WaitsForApproval {
+		return isFalse(v1.ReasonWaitingForApproval, in.Choice.Why)
+	}
 	return isTrue(v1.ReasonUpToDate)
 }

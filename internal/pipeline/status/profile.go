@@ -13,6 +13,7 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 // Profile returns a profile's status. Every user may read it, so it counts clusters, and neither names nor quotes one.
@@ -42,8 +43,15 @@ func Profile(profile *v1.TenantProfile, revision string, fleet turns.Fleet, now 
 	count(len(fleet.Silent), v1.ReasonRollingOut, "not heard from on this revision")
 	count(int(fleet.Counts.Waiting), v1.ReasonRollingOut, "waiting for a turn")
 	note(fleet.Counts.Waiting > 0 && turns.IsPaused(profile), v1.ReasonRolloutOnHold, "spec.rollout.maxConcurrentClusters is 0")
-	if i := slices.IndexFunc(fleet.Places, func(p turns.Place) bool { return p.WaitsFor == turns.WaitsForApproval }); i >= 0 {
-		note(!turns.IsPaused(profile), v1.ReasonRolloutOnHold, fmt.Sprintf("the maxConcurrentClusters of stage %s is 0", fleet.Places[i].Stage))
+	if i := slices.IndexFunc(fleet.Places, func(p turns.Place) bool { return p.WaitsFor == v1.WaitsForApproval }); i >= 0 {
+		if stage := fleet.Places[i].Stage; turns.AwaitsApproval(profile, stage, revision) {
+			note(true, v1.ReasonWaitingForApproval, fmt.Sprintf("stage %s waits for its approvedRevision to be %s", stage, revision))
+		} else {
+			note(!turns.IsPaused(profile), v1.ReasonRolloutOnHold, fmt.Sprintf("the maxConcurrentClusters of stage %s is 0", stage))
+		}
+	}
+	if freeze := schedule.Freezes(profile.Spec.Rollout.Freezes).At(now); freeze != nil {
+		note(fleet.Counts.Waiting > 0, v1.ReasonRolloutOnHold, "a freeze lasts until "+freeze.To.UTC().Format(time.RFC3339))
 	}
 	for _, stage := range fleet.Stages {
 		note(stage.State == v1.StageSoaking && fleet.Counts.Waiting > 0, v1.ReasonRollingOut, fmt.Sprintf("stage %s is soaking", stage.Name))

@@ -154,7 +154,7 @@ func (in Input) waitingForWorkers() *stall.Error {
 		}
 	}
 	note("waiting for the machines of pool %s", rolling)
-	note("pool %s is upgraded next", upgrading)
+	note("pool %s comes next", upgrading)
 	note("%s is being removed", removing)
 	if len(parts) == 0 {
 		return nil

@@ -57,6 +57,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 		w.status.KubeconfigSecretRef = v1.SecretKeyRef{Name: secret.Name(in.Tenant.Name, secret.Kubeconfig), Key: secret.KubeconfigDataName}
 	}
 	w.status.Rollout = turns.Stuck(in.Inputs)
+	w.status.NextChange = in.Choice.Next
 	if built := in.builtFrom(); built.Revision != "" {
 		w.status.Revision = built.Revision
 		w.status.NamespaceParams = built.Params

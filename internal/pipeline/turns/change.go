@@ -22,6 +22,9 @@ type revisionChange struct {
 	// machineTypes are those of the pools that it touches.
 	machineTypes []string
 
+	// machines are those that it replaces, or may replace.
+	machines int64
+
 	healthChecks, hostedControlPlane bool
 	// replacesUnprovenSpec is true if it touches a group whose present spec has machines, and none with a Node.
 	replacesUnprovenSpec bool
@@ -41,7 +44,7 @@ func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
 	}
 
 	// An upgrade takes a turn even where it replaces no machine, as under a hosted control plane.
-	change := revisionChange{needsTurn: current.Version != latest.Version}
+	change := revisionChange{needsTurn: current.Version != latest.Version, machines: assessment.Total().Replaced + assessment.Total().AtRisk}
 	for _, group := range assessment.Groups {
 		change.add(group)
 	}
@@ -49,7 +52,7 @@ func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
 		change.blocker = firstRolloutBlocker(assessment)
 		return change
 	}
-	if in.Profile.Spec.Rollout.GetScope() == v1.RolloutScopeAllChanges && !in.isStarting() {
+	if in.Profile.Spec.Rollout.GetScope() == v1.RolloutScopeAllChanges && (!in.isStarting() || in.runsWhatItsStageRuns()) {
 		change.needsTurn = changesAddons(current, latest) || !reflect.DeepEqual(built(assessment.Before), built(assessment.After))
 	}
 	return change

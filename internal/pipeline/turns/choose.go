@@ -24,6 +24,8 @@ type Choice struct {
 	// Record is what the Cluster is to record.
 	Record  snapshot.Record
 	Rollout v1.ClusterRolloutStatus
+	// Next is zero unless the cluster waits for a change.
+	Next v1.NextChange
 	// Why says what a cluster waits for, or why it is passed over.
 	Why string
 	// Recheck is when time alone changes the choice. It is zero if it does not.
@@ -48,6 +50,11 @@ func Choose(in Inputs) (Choice, error) {
 		choice.Recheck = Earliest(choice.Recheck, at)
 	}
 
+	if choice.Rollout.State == v1.RolloutUpToDate && in.Revision != "" && in.NeedsApproval() {
+		choice.Next.WaitsFor = v1.WaitsForApproval
+		choice.Why = in.DescribeApproval()
+	}
+
 	in.completeRecord(&choice)
 	if choice.Rollout.State == v1.RolloutRolling && in.record().Turn == choice.Record.Turn {
 		choice.Rollout = in.withDeadline(choice.Rollout)
@@ -62,6 +69,7 @@ func (in Inputs) completeRecord(choice *Choice) {
 	record.RolloutAfter = choice.Blueprint.RolloutAfter
 	record.KeptNetwork = choice.Blueprint.KeptNetwork
 	record.Previous = in.previousTargets(record.Target())
+	record.PastApproval = in.pastApproval(record.Revision)
 	record.FormerProfiles = in.formerProfiles(choice.Blueprint.Inputs)
 	if in.record().Turn == v1.TurnSkip {
 		record.Turn = v1.TurnSkip
@@ -82,7 +90,7 @@ func (in Inputs) pick() (Choice, error) {
 	case in.Cluster == nil && in.Revision == "":
 		return Choice{}, NotStored(in.Profile)
 	case in.Cluster == nil:
-		return choose(in.Latest())
+		return in.chooseForNewCluster()
 	case in.Recorded == nil:
 		return Choice{}, stall.New(v1.ReasonRevisionNotFound, "Cluster %s is built from TenantProfileRevision %q, which is missing, and the live profile "+
 			"might replace its machines: restore the revision, or see RevisionNotFound in the troubleshooting guide", in.Cluster.Name, in.record().Revision)
@@ -118,7 +126,7 @@ func (in Inputs) catchUp() (Choice, error) {
 	change := in.compare(current, latest)
 	healthyUntil, unhealthy := in.checkHealthy()
 	mayRoll := unhealthy == nil || in.mayBeFixedBy(change)
-	mayStart := mayRoll && change.blocker == nil && windowsOf(in.Profile, in.Tenant).IsOpen(in.Now)
+	mayStart := mayRoll && change.blocker == nil && calendarOf(in.Profile, in.Tenant).IsOpen(in.Now)
 	switch turn := in.turn(); {
 	case turn == turnRequested, turn == turnTaken:
 		return in.takeTurn(in.checksAfter(change))
@@ -126,7 +134,7 @@ func (in Inputs) catchUp() (Choice, error) {
 		checks := in.checksAfter(change)
 		checks.WasUnhealthy = unhealthy != nil && !in.isAsleepOrWaking()
 		return in.takeTurn(checks)
-	case current == nil, in.hasNeverRun(), !change.needsTurn:
+	case current == nil, in.hasNeverRun() && !in.runsWhatItsStageRuns(), !change.needsTurn:
 		return in.takeWithoutTurn()
 	case in.isSkipped():
 		return in.passOver(skipped)
@@ -139,9 +147,16 @@ func (in Inputs) catchUp() (Choice, error) {
 		}
 		return choice, err
 	}
-	choice, err := in.stayBehind(v1.RolloutWaiting, in.waitingFor(), false)
+	calendar := calendarOf(in.Profile, in.Tenant)
+	next := in.nextChange(calendar)
+	next.ReplacedMachines = change.machines
+	if latest.Version != current.Version {
+		next.Version = latest.Version
+	}
+	choice, err := in.stayBehind(v1.RolloutWaiting, in.describeWait(next), false)
+	choice.Next = next
 	choice.Rollout.Proof = v1.ProofPending
-	choice.Recheck = Earliest(choice.Recheck, healthyUntil)
+	choice.Recheck = Earliest(choice.Recheck, Earliest(healthyUntil, calendar.NextChange(in.Now)))
 	return choice, err
 }
 
@@ -327,15 +342,4 @@ func invalid(errs field.ErrorList) *stall.Error {
 		return stall.Wait(v1.ReasonWaitingForParam, "%s", blueprint.Describe(errs))
 	}
 	return stall.New(v1.ReasonInvalidSpec, "%s", blueprint.Describe(errs))
-}
-
-// waitingFor names no other cluster and no time, so that a waiting cluster's status stays as it is while turns pass.
-func (in Inputs) waitingFor() string {
-	switch {
-	case IsPaused(in.Profile):
-		return fmt.Sprintf("the rollout of TenantProfile %s is paused: spec.rollout.maxConcurrentClusters is 0", in.Profile.Name)
-	case in.IsOnHold():
-		return fmt.Sprintf("the rollout of TenantProfile %s is paused at stage %s, whose maxConcurrentClusters is 0", in.Profile.Name, in.stage().name)
-	}
-	return fmt.Sprintf("waiting for TenantProfile %s to give it the next turn: the profile's status says how far the rollout has got", in.Profile.Name)
 }

@@ -32,8 +32,9 @@ func (in Inputs) turnDeadline() time.Time {
 	if start.IsZero() {
 		return time.Time{}
 	}
+	freezes := freezesOf(in.Profile)
 	if deadline := in.Profile.Spec.Rollout.ProgressDeadline; deadline != nil {
-		return start.Add(deadline.Duration)
+		return freezes.After(start, deadline.Duration)
 	}
 
 	lastProgress := start
@@ -58,10 +59,14 @@ func (in Inputs) turnDeadline() time.Time {
 	}
 	// Other machines that come and go must not hide a drain that is blocked.
 	if !oldestDrain.IsZero() {
-		return oldestDrain.Add(IdleTimeout)
+		return freezes.After(oldestDrain, IdleTimeout)
 	}
-	// A machine that has gone leaves no trace but the deadline that it set.
-	return latest(lastProgress.Add(IdleTimeout), in.Tenant.Status.Rollout.Deadline.Time)
+	// A machine that has gone leaves no trace but the deadline that it set. A freeze in that may have been lifted.
+	reported := in.Tenant.Status.Rollout.Deadline.Time
+	if reported.After(freezes.After(in.Now, IdleTimeout)) {
+		reported = freezes.After(in.Now, IdleTimeout)
+	}
+	return latest(freezes.After(lastProgress, IdleTimeout), reported)
 }
 
 // turnStart falls back on the status, for a turn that could not be written or that an earlier release began.

@@ -52,9 +52,9 @@ type GrantInput struct {
 // granter is one call of Grant.
 type granter struct {
 	GrantInput
-	fleet          Fleet
-	profileWindows schedule.Windows
-	turnsUnknown   bool
+	fleet           Fleet
+	profileCalendar schedule.Calendar
+	turnsUnknown    bool
 	// unfinished names the first stage that is not done. opens is the earliest time at which the next one can start.
 	unfinished string
 	opens      time.Time
@@ -65,8 +65,9 @@ type granter struct {
 func Grant(in GrantInput) Fleet {
 	all := stagesOf(in.Profile)
 	members := in.members(all)
-	g := &granter{GrantInput: in, profileWindows: windowsOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
+	g := &granter{GrantInput: in, profileCalendar: calendarOf(in.Profile, &v1.TenantCluster{}), opens: in.Now}
 	g.fleet = Fleet{Counts: v1.ClusterCounts{Total: int32(len(in.Tenants))}, Recheck: Earliest(in.Unresponsive.update(members, in.Now), nextExpiry(in.Profile, in.Now, 0))}
+	g.fleet.Recheck = Earliest(g.fleet.Recheck, schedule.Calendar{Freezes: freezesOf(in.Profile)}.NextChange(in.Now))
 	for _, tenant := range in.Leaving {
 		g.addTurn(&member{tenant: tenant}, v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: Given(in.Profile, tenant)})
 	}
@@ -79,13 +80,14 @@ func Grant(in GrantInput) Fleet {
 		if g.unfinished == "" {
 			g.giveTurns(s, byStage[i])
 		}
-		delaysOthers := slices.ContainsFunc(members, func(m member) bool { return m.stage > i && m.standing == waiting })
+		delaysOthers := slices.ContainsFunc(members, func(m member) bool { return m.stage > i && (m.standing == waiting || m.standing == unapproved) })
 		status := g.judge(s, byStage[i], delaysOthers)
 		g.place(s, &status, byStage[i])
 		if g.unfinished == "" && status.State != v1.StageDone {
 			g.unfinished = s.name
 		}
 		if g.hasStages() {
+			status.Revision = commonRevision(byStage[i], in.Profile.Name, in.Revision)
 			g.fleet.Stages = append(g.fleet.Stages, status)
 		}
 	}
@@ -103,7 +105,7 @@ func (g *granter) giveTurns(s stage, members []*member) {
 		if m.standing != waiting {
 			continue
 		}
-		if opens := g.windows(m).Next(g.Now); opens.Equal(g.Now) {
+		if opens := g.calendar(m).Next(g.Now); opens.Equal(g.Now) {
 			g.addTurn(m, m.turn)
 		} else {
 			g.fleet.Recheck = Earliest(g.fleet.Recheck, opens)
@@ -154,6 +156,11 @@ func (g *granter) isDue(start time.Time, span time.Duration) bool {
 		g.fleet.Recheck = Earliest(g.fleet.Recheck, end)
 	}
 	return !g.Now.Before(end)
+}
+
+// isPastDeadline is isDue for a span in which freezes do not count.
+func (g *granter) isPastDeadline(start time.Time, span time.Duration) bool {
+	return !start.IsZero() && g.isDue(freezesOf(g.Profile).After(start, span), 0)
 }
 
 func (g *granter) hasStages() bool { return len(g.Profile.Spec.Rollout.Stages) > 0 }

@@ -61,5 +61,5 @@ func hasSoakingProof(members []*member, soak time.Duration) bool {
 // OpensWhileAwake reports whether a turn can start outside the cluster's hibernation windows. The profile must exist.
 func (in Inputs) OpensWhileAwake() bool {
 	sleep, _ := schedule.Parse(nil, in.Tenant.Spec.Hibernation.Windows)
-	return len(sleep) == 0 || windowsOf(in.Profile, in.Tenant).OpensWhileAwake(sleep, in.Now)
+	return len(sleep) == 0 || calendarOf(in.Profile, in.Tenant).Windows.OpensWhileAwake(sleep, in.Now)
 }

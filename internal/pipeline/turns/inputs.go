@@ -17,17 +17,29 @@ type Inputs snapshot.Inputs
 // record is what the Cluster records. It is empty if there is no Cluster.
 func (in Inputs) record() snapshot.Record { return snapshot.RecordOf(in.Tenant, in.Cluster) }
 
-// Latest are the blueprint inputs under the live profile and namespaced profile. The profile must exist.
+// Latest are the blueprint inputs under the live namespaced profile, and the live profile or else the revision that the
+// cluster's stage allows. The profile must exist.
 func (in Inputs) Latest() blueprint.Inputs { return in.latest().KeepingNetwork(in.RunningNetwork()) }
 
 // latest is Latest for a caller that builds nothing, and so is spared working out the network.
 func (in Inputs) latest() blueprint.Inputs {
+	if in.NeedsApproval() && in.allowedRevision() != nil {
+		return in.latestOf(in.allowedRevision())
+	}
+	return in.latestUnder(&in.Profile.Spec, in.Revision, in.SourceDigests)
+}
+
+func (in Inputs) latestOf(revision *v1.TenantProfileRevision) blueprint.Inputs {
+	return in.latestUnder(&revision.Spec, revision.Name, revision.Sources)
+}
+
+func (in Inputs) latestUnder(profile *v1.TenantProfileSpec, revision string, sources map[string]string) blueprint.Inputs {
 	var params v1.Params
 	if in.Namespaced != nil {
 		params = in.Namespaced.Spec.Params
 	}
-	latest := in.under(&in.Profile.Spec, in.Revision, params)
-	latest.SourceDigests = in.SourceDigests
+	latest := in.under(profile, revision, params)
+	latest.SourceDigests = sources
 	return in.withDueUpgrades(latest)
 }
 
@@ -60,6 +72,9 @@ func (in Inputs) under(profile *v1.TenantProfileSpec, revision string, params v1
 		Running: in.runningVersion(), Upgrades: in.recordedUpgrades(), Asleep: in.Asleep(),
 	}
 	out.RolloutAfter, _ = in.rolloutAfter()
+	if in.Profile != nil {
+		out.MaxConcurrentPools = int(in.Profile.Spec.Rollout.MaxConcurrentPools)
+	}
 	if in.Namespaced != nil {
 		out.NamespaceMachineTypes = in.Namespaced.Spec.MachineTypes
 	}

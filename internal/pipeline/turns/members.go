@@ -20,6 +20,8 @@ type member struct {
 	given  *v1.Turn
 	report v1.ClusterRolloutStatus
 	hasRun bool
+	// isWithheld is true if its turn is for an older revision, since the newest is not approved.
+	isWithheld bool
 
 	standing standing
 	// isOverdue is true once it has kept its stage waiting for StageTimeout.
@@ -33,6 +35,8 @@ const (
 	upToDate standing = iota
 	rolling
 	waiting
+	// unapproved has all that its stage allows, which is not the newest revision.
+	unapproved
 	passedOver
 	// silent has not reported on the present target yet, and unresponsive has been silent for too long.
 	silent
@@ -55,14 +59,18 @@ func (m member) hasOwnWindows() bool { return len(m.tenant.Spec.MaintenanceWindo
 
 // members are the clusters that are not being deleted, in the order in which turns are given.
 func (in GrantInput) members(all stages) []member {
-	targets := map[string]string{}
+	// What follows the revision in a target is the same throughout a namespace.
+	suffixes := map[string]string{}
+	targetOf := func(revision, namespace string) string {
+		if _, isKnown := suffixes[namespace]; !isKnown {
+			suffixes[namespace] = revisions.Target("", in.Params[namespace]) + expirySuffix(in.Profile, in.Now)
+		}
+		return revision + suffixes[namespace]
+	}
 	var members []member
 	for _, tenant := range in.Tenants {
 		if tenant.DeletionTimestamp != nil {
 			continue
-		}
-		if targets[tenant.Namespace] == "" {
-			targets[tenant.Namespace] = revisions.Target(in.Revision, in.Params[tenant.Namespace]) + expirySuffix(in.Profile, in.Now)
 		}
 		var given *v1.Turn
 		if target := Given(in.Profile, tenant); target != "" {
@@ -72,11 +80,21 @@ func (in GrantInput) members(all stages) []member {
 		if report.State == v1.RolloutRolling && snapshot.ReportedProfile(tenant) != tenant.Spec.Profile {
 			report.State = v1.RolloutPassedOver // The turn is one of the profile that it is leaving.
 		}
-		members = append(members, member{
+		m := member{
 			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),
-			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targets[tenant.Namespace]},
+			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targetOf(in.Revision, tenant.Namespace)},
 			given: given, report: report, hasRun: snapshot.WasInitialized(tenant),
-		})
+		}
+		// Only the cluster can tell whether the newest revision is a revert for it, or whether it is past the approved one.
+		if s := all[m.stage]; s.withholds(in.Revision) && report.Target != m.turn.Target {
+			m.isWithheld = slices.ContainsFunc([]string{s.approved, tenant.Status.Revision}, func(revision string) bool {
+				return revision != "" && report.Target == targetOf(revision, tenant.Namespace)
+			})
+		}
+		if m.isWithheld {
+			m.turn.Target = report.Target
+		}
+		members = append(members, m)
 	}
 	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareTurns(a.turn, b.turn)) })
 	return members
@@ -87,7 +105,7 @@ func (g *granter) classify(m *member) {
 	isUnresponsive := g.Unresponsive.pending[m.turn].overdue
 	isCurrent := m.report.Target == m.turn.Target
 	switch {
-	case isUnresponsive && isCurrent && m.report.State == v1.RolloutWaiting && !g.windows(m).IsOpen(g.Now):
+	case isUnresponsive && isCurrent && m.report.State == v1.RolloutWaiting && !g.calendar(m).IsOpen(g.Now):
 		// The window closed before it could take its turn. It waits for the next.
 		delete(g.Unresponsive.pending, m.turn)
 		m.standing = waiting
@@ -106,14 +124,16 @@ func (g *granter) classify(m *member) {
 		m.standing = waiting
 	case m.report.State == v1.RolloutPassedOver:
 		m.standing = passedOver
+	case m.isWithheld:
+		m.standing = unapproved
 	}
 }
 
-func (g *granter) windows(m *member) schedule.Windows {
+func (g *granter) calendar(m *member) schedule.Calendar {
 	if m.hasOwnWindows() {
-		return windowsOf(g.Profile, m.tenant)
+		return calendarOf(g.Profile, m.tenant)
 	}
-	return g.profileWindows
+	return g.profileCalendar
 }
 
 func compareTurns(a, b v1.Turn) int {

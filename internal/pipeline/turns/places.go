@@ -13,27 +13,15 @@ type Place struct {
 	Stage     string `json:"stage,omitempty"`
 	// State is empty until the cluster has reported on the present revision.
 	State    v1.RolloutState `json:"state,omitempty"`
-	WaitsFor Wait            `json:"waitsFor,omitempty"`
+	WaitsFor v1.RolloutWait  `json:"waitsFor,omitempty"`
 	// NotBefore is the earliest time at which a waiting cluster's turn can start, if every turn before it took no time.
 	NotBefore time.Time `json:"notBefore,omitzero"`
 }
 
-// Wait is the first thing that a waiting cluster waits for.
-type Wait string
-
-// What a cluster may wait for.
-const (
-	WaitsForStage Wait = "EarlierStage"
-	// WaitsForApproval is a maxConcurrentClusters of 0.
-	WaitsForApproval Wait = "Approval"
-	WaitsForWindow   Wait = "Window"
-	WaitsForTurn     Wait = "Turn"
-)
-
 // place counts and lists a stage's clusters, and works out when the next stage can start.
 func (g *granter) place(s stage, status *v1.StageStatus, members []*member) {
 	next := g.opens
-	profileOpens := g.profileWindows.Next(g.opens)
+	profileOpens := g.profileCalendar.Next(g.opens)
 	for _, m := range members {
 		place := Place{Namespace: m.turn.Namespace, Name: m.turn.Name, State: g.list(m)}
 		if g.hasStages() {
@@ -43,9 +31,9 @@ func (g *granter) place(s stage, status *v1.StageStatus, members []*member) {
 		case v1.RolloutWaiting:
 			place.NotBefore = profileOpens
 			if m.hasOwnWindows() {
-				place.NotBefore = g.windows(m).Next(g.opens)
+				place.NotBefore = g.calendar(m).Next(g.opens)
 			}
-			place.WaitsFor = g.waitOf(s, place.NotBefore)
+			place.WaitsFor = g.waitOf(s, m, place.NotBefore)
 			next = latest(next, place.NotBefore.Add(s.soak))
 		case v1.RolloutRolling:
 			next = latest(next, g.Now.Add(s.soak))
@@ -62,16 +50,18 @@ func (g *granter) place(s stage, status *v1.StageStatus, members []*member) {
 	g.opens = next
 }
 
-func (g *granter) waitOf(s stage, opens time.Time) Wait {
+func (g *granter) waitOf(s stage, m *member, opens time.Time) v1.RolloutWait {
 	switch {
 	case g.unfinished != "":
-		return WaitsForStage
-	case s.concurrency == 0:
-		return WaitsForApproval
+		return v1.WaitsForStage
+	case s.concurrency == 0, m.standing == unapproved:
+		return v1.WaitsForApproval
+	case freezesOf(g.Profile).At(g.Now) != nil:
+		return v1.WaitsForFreeze
 	case !opens.Equal(g.Now):
-		return WaitsForWindow
+		return v1.WaitsForWindow
 	}
-	return WaitsForTurn
+	return v1.WaitsForTurn
 }
 
 // list adds a cluster to the fleet's list of its kind, if there is one, and returns its state.
@@ -88,7 +78,7 @@ func (g *granter) list(m *member) v1.RolloutState {
 		return ""
 	case m.standing == rolling:
 		return v1.RolloutRolling
-	case m.standing == waiting:
+	case m.standing == waiting, m.standing == unapproved:
 		return v1.RolloutWaiting
 	default:
 		return v1.RolloutUpToDate

@@ -33,6 +33,9 @@ func (in Inputs) changeProfile() (Choice, error) {
 	if in.Revision == "" {
 		return Choice{}, NotStored(in.Profile)
 	}
+	if err := in.CheckApproved(); err != nil {
+		return in.passOver(err.Error())
+	}
 	if err := CheckCompatible(in.Current(), in.Latest()); err != nil {
 		return Choice{}, stall.New(v1.ReasonInvalidSpec, "spec.profile: %s", err)
 	}

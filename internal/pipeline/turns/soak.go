@@ -29,6 +29,10 @@ func (g *granter) judge(s stage, members []*member, delaysOthers bool) v1.StageS
 	}
 
 	status.State = v1.StageProgressing
+	// The time without an approval is no tenant's delay.
+	if slices.ContainsFunc(members, func(m *member) bool { return m.isWithheld }) {
+		status.IdleSince = metav1.Time{}
+	}
 	if g.hasClustersToRoll(members, status.IdleSince.Time) {
 		return status
 	}
@@ -56,7 +60,7 @@ func (g *granter) judge(s stage, members []*member, delaysOthers bool) v1.StageS
 func (g *granter) hasClustersToRoll(members []*member, idleSince time.Time) (has bool) {
 	for _, m := range members {
 		switch m.standing {
-		case rolling:
+		case rolling, unapproved:
 			has = true
 		case silent:
 			has = has || m.report.State != "" || m.hasRun
@@ -69,7 +73,7 @@ func (g *granter) hasClustersToRoll(members []*member, idleSince time.Time) (has
 }
 
 func (g *granter) hasTimedOut(m *member, idleSince time.Time) bool {
-	return !idleSince.IsZero() && g.isDue(latest(idleSince, m.report.Since.Time), StageTimeout)
+	return !idleSince.IsZero() && g.isPastDeadline(latest(idleSince, m.report.Since.Time), StageTimeout)
 }
 
 // awaitedProofs are the clusters that could prove the change, if none has.
@@ -98,7 +102,7 @@ func (g *granter) soak(s stage, members []*member, delaysOthers bool) (end time.
 		isSoaked := !m.sleepsInSoak(s.soak) && report.UnhealthySince.IsZero() && !g.Now.Before(report.HealthySince.Add(s.soak))
 		switch {
 		case m.standing != upToDate, isSoaked:
-		case g.isDue(report.Since.Time, s.soak+StageTimeout), g.isDue(report.UnhealthySince.Time, StageTimeout):
+		case g.isPastDeadline(report.Since.Time, s.soak+StageTimeout), g.isPastDeadline(report.UnhealthySince.Time, StageTimeout):
 			m.isOverdue = true
 		case m.sleepsInSoak(s.soak):
 			// The stage waits for it only if no other cluster can show that the change lasts.

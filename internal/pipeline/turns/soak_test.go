@@ -76,7 +76,7 @@ var _ = Describe("a rollout in stages", func() {
 	It("starts the next stage at the end of the soak, and says so beforehand", func() {
 		fleet := rollDev()
 		Expect(fleet).To(And(give(""), HaveField("Recheck", BeTemporally("==", noon.Add(day)))))
-		Expect(fleet.Places[1]).To(And(HaveField("WaitsFor", turns.WaitsForStage), HaveField("NotBefore", BeTemporally("==", noon.Add(day)))))
+		Expect(fleet.Places[1]).To(And(HaveField("WaitsFor", v1.WaitsForStage), HaveField("NotBefore", BeTemporally("==", noon.Add(day)))))
 		Expect(after(day - time.Second)).To(give(""))
 		Expect(after(time.Second)).To(give("a/shop"))
 
@@ -152,7 +152,7 @@ var _ = Describe("a rollout in stages", func() {
 	It("waits at a stage whose number is 0, and at every stage if the rollout's is", func() {
 		dev.Profile.Spec.Rollout.Stages[0].MaxConcurrentClusters = new(int32(0))
 		after(0)
-		Expect(after(30 * day).Places[0].WaitsFor).To(Equal(turns.WaitsForApproval))
+		Expect(after(30 * day).Places[0].WaitsFor).To(Equal(v1.WaitsForApproval))
 		edited(replaces, staged, noTurns)(&dev)
 		dev.Profile.Spec.Rollout.Stages[0].MaxConcurrentClusters = new(int32(5))
 		Expect(after(0)).To(give(""))

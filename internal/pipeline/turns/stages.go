@@ -19,6 +19,8 @@ type stage struct {
 	namespaces, clusters labels.Selector
 	concurrency          int
 	soak                 time.Duration
+	requiresApproval     bool
+	approved             string
 }
 
 // stages end with one that selects every cluster.
@@ -29,7 +31,7 @@ func stagesOf(profile *v1.TenantProfile) stages {
 	for _, declared := range append(slices.Clip(profile.Spec.Rollout.Stages), v1.RolloutStage{Name: v1.LastStage}) {
 		s := stage{
 			name: declared.Name, namespaces: selectorOf(declared.NamespaceSelector), clusters: selectorOf(declared.ClusterSelector),
-			soak: ptr.Deref(declared.Soak, metav1.Duration{}).Duration,
+			soak: ptr.Deref(declared.Soak, metav1.Duration{}).Duration, requiresApproval: declared.RequireApproval, approved: declared.ApprovedRevision,
 		}
 		if !IsPaused(profile) {
 			s.concurrency = int(ptr.Deref(declared.MaxConcurrentClusters, concurrency(profile)))
@@ -72,14 +74,16 @@ func (in Inputs) stage() stage {
 // IsOnHold reports whether the cluster's stage gives no new turns.
 func (in Inputs) IsOnHold() bool { return in.stage().concurrency == 0 }
 
-// windowsOf are the windows in which a cluster's turn may start. Admission refuses those that do not parse.
-func windowsOf(profile *v1.TenantProfile, tenant *v1.TenantCluster) schedule.Windows {
+// calendarOf says when a cluster's turn may start. Admission refuses windows that do not parse.
+func calendarOf(profile *v1.TenantProfile, tenant *v1.TenantCluster) schedule.Calendar {
 	windows, _ := schedule.Parse(nil, tenant.Spec.MaintenanceWindows)
 	if len(windows) == 0 {
 		windows, _ = schedule.Parse(nil, profile.Spec.Rollout.Windows)
 	}
-	return windows
+	return schedule.Calendar{Windows: windows, Freezes: freezesOf(profile)}
 }
+
+func freezesOf(profile *v1.TenantProfile) schedule.Freezes { return profile.Spec.Rollout.Freezes }
 
 // TracksProgress reports whether the profile goes by how long things take, so that its clusters record times.
 func TracksProgress(profile *v1.TenantProfile) bool {

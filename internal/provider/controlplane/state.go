@@ -32,6 +32,8 @@ type State struct {
 	Cause string
 	// Refused is true if the provider has not been able to pass this spec on, so that nothing of it runs.
 	Refused bool
+	// MayBeOutdated is true while it has replicas of an earlier spec, or its provider has yet to say.
+	MayBeOutdated bool
 }
 
 // Read reads a control plane of either contract. It reads nil as one that has not been created.
@@ -55,10 +57,19 @@ func Read(live *unstructured.Unstructured) State {
 	s.Running = running(status, s.Version, isManaged)
 	s.Pending = s.pending(k, live.GetGeneration(), status)
 	if s.Pending != "" {
+		s.MayBeOutdated = stale(live.GetGeneration(), status, condition(status, k.readyCondition)) || hasOutdatedReplicas(status)
 		s.Cause = cause(k, status)
 		s.Refused = isRefused(k, live.GetGeneration(), status)
 	}
 	return s
+}
+
+func hasOutdatedReplicas(status map[string]any) bool {
+	replicas, _ := count(status, "replicas")
+	return slices.ContainsFunc([]string{"upToDateReplicas", "updatedReplicas"}, func(name string) bool {
+		upToDate, isReported := count(status, name)
+		return isReported && upToDate < replicas
+	})
 }
 
 func (s State) pending(k kind, generation int64, status map[string]any) string {

@@ -1,0 +1,143 @@
+package turns
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
+)
+
+// Every way to a newer revision goes through Inputs.Latest, so an approval is enforced there alone.
+
+// NeedsApproval reports whether the cluster's stage keeps the profile's newest revision from it.
+func (in Inputs) NeedsApproval() bool {
+	if in.Profile == nil || !slices.ContainsFunc(in.Profile.Spec.Rollout.Stages, func(s v1.RolloutStage) bool { return s.RequireApproval }) {
+		return false
+	}
+	if s := in.stage(); !s.withholds(in.Revision) {
+		return false
+	}
+	return !in.isBuiltFromProfile() || (in.Recorded.Name != in.Revision && in.lastRevision() != in.Revision) || in.Revision == ""
+}
+
+func (s stage) withholds(revision string) bool {
+	return s.requiresApproval && (s.approved == "" || s.approved != revision)
+}
+
+// AwaitsApproval reports whether a stage requires approval, and does not approve the revision.
+func AwaitsApproval(profile *v1.TenantProfile, stageName, revision string) bool {
+	return slices.ContainsFunc(stagesOf(profile), func(s stage) bool { return s.name == stageName && s.withholds(revision) })
+}
+
+func (in Inputs) isBuiltFromProfile() bool { return in.Recorded != nil && !in.ChangesProfile() }
+
+// lastRevision is the one that the cluster ran before the present one, or empty.
+func (in Inputs) lastRevision() string {
+	for _, target := range slices.Backward(in.record().Previous) {
+		if revision, _, _ := strings.Cut(target, "+"); revision != in.Recorded.Name {
+			return revision
+		}
+	}
+	return ""
+}
+
+// allowedRevision is the one that a cluster which NeedsApproval may have. It is nil for a new cluster that has none.
+func (in Inputs) allowedRevision() *v1.TenantProfileRevision {
+	approved := in.StageRevisions[in.stage().approved]
+	if in.isBuiltFromProfile() && (approved == nil || approved.Name == in.record().PastApproval) {
+		return in.Recorded
+	}
+	return approved
+}
+
+// pastApproval remembers an approval that is older than what the cluster runs, as after a revert. Without that, the
+// next edit of the profile would bring the reverted revision back.
+func (in Inputs) pastApproval(builtFrom string) string {
+	s := in.stage()
+	if s.withholds(builtFrom) && (builtFrom == in.Revision || s.approved == in.record().PastApproval) {
+		return s.approved
+	}
+	return ""
+}
+
+// CheckApproved returns a *stall.Error for a cluster that is new to its profile, and whose stage approves no revision.
+func (in Inputs) CheckApproved() error {
+	if !in.NeedsApproval() || in.allowedRevision() != nil {
+		return nil
+	}
+	s := in.stage()
+	if s.approved == "" {
+		return stall.Wait(v1.ReasonWaitingForApproval, "stage %s of TenantProfile %s has no approvedRevision yet: ask the platform team to approve one", s.name, in.Profile.Name)
+	}
+	return stall.Wait(v1.ReasonWaitingForApproval, "stage %s of TenantProfile %s approves revision %s, which is missing: ask the platform team to approve another", s.name, in.Profile.Name, s.approved)
+}
+
+// DescribeApproval says what a cluster that NeedsApproval waits for.
+func (in Inputs) DescribeApproval() string {
+	return fmt.Sprintf("revision %s is not approved for stage %s", in.Revision, in.stage().name)
+}
+
+// AsIfApproved are the inputs once the profile's newest revision is approved for every stage.
+func (in Inputs) AsIfApproved() Inputs {
+	profile := *in.Profile
+	profile.Spec.Rollout.Stages = slices.Clone(profile.Spec.Rollout.Stages)
+	for i := range profile.Spec.Rollout.Stages {
+		profile.Spec.Rollout.Stages[i].RequireApproval = false
+	}
+	in.Profile = &profile
+	return in
+}
+
+// stageRevision names the one that most clusters of a stage run. It is empty in a stage that goes by approvals.
+func (in Inputs) stageRevision() string {
+	s := in.stage()
+	i := slices.IndexFunc(in.Profile.Status.Stages, func(status v1.StageStatus) bool { return status.Name == s.name })
+	if i < 0 || s.requiresApproval {
+		return ""
+	}
+	return in.Profile.Status.Stages[i].Revision
+}
+
+// runsWhatItsStageRuns is true of a cluster that need not be hurried to a newer revision, even if it is new.
+func (in Inputs) runsWhatItsStageRuns() bool {
+	return in.Recorded != nil && in.Recorded.Name != in.Revision && in.Recorded.Name == in.stageRevision()
+}
+
+// chooseForNewCluster prefers what the cluster's stage runs to a revision that has not reached the stage.
+func (in Inputs) chooseForNewCluster() (Choice, error) {
+	if err := in.CheckApproved(); err != nil {
+		return Choice{}, err
+	}
+	if revision := in.StageRevisions[in.stageRevision()]; revision != nil && revision.Name != in.Revision {
+		from := in.latestOf(revision)
+		if choice, err := choose(from); err == nil && len(blueprint.ValidateChange(from, nil)) == 0 && len(impact.Refuse(nil, choice.Blueprint).Errors()) == 0 {
+			choice.Rollout = v1.ClusterRolloutStatus{Target: targetOf(in.latest()), State: v1.RolloutPassedOver}
+			choice.Why = "it is being built from the revision that its stage runs"
+			return choice, nil
+		}
+	}
+	return choose(in.Latest())
+}
+
+// commonRevision is the one that most of these clusters have been Ready on. A tie goes to the newest, and then by name.
+func commonRevision(members []*member, profile, newest string) string {
+	counts := map[string]int{}
+	for _, m := range members {
+		if status := &m.tenant.Status; status.Revision != "" && !status.Provisioning && snapshot.ReportedProfile(m.tenant) == profile {
+			counts[status.Revision]++
+		}
+	}
+	var common string
+	for _, revision := range append([]string{newest}, slices.Sorted(maps.Keys(counts))...) {
+		if counts[revision] > counts[common] {
+			common = revision
+		}
+	}
+	return common
+}
