@@ -37,6 +37,7 @@ build: ## Build the manager and the command line into bin/.
 	@echo "Building bin/manager and bin/tenantry. The first time takes some minutes."
 	@go build -ldflags '-s -w' -o bin/manager .
 	@go build -ldflags '-s -w' -o bin/tenantry ./cmd/tenantry
+	@ln -sf tenantry bin/kubectl-tenantry && ln -sf tenantry bin/kubectl_complete-tenantry
 
 .PHONY: tools
 tools: ## Build the programs of the local management cluster, and link them into bin/.

@@ -80,3 +80,10 @@ spec:
       annotations:
         summary: "{{ $labels.namespace }}/{{ $labels.name }} runs {{ $labels.version }}, which expires within 14 days or has expired."
         description: Upgrade it at a time of your choice, or it is upgraded in its first turn and window afterwards.
+    - alert: TenantQuotaNearlyFull
+      expr: max by (namespace, name, resource) (tenantry_quota_used / (tenantry_quota_hard > 0)) >= 0.9
+      for: 1h
+      labels: {severity: info}
+      annotations:
+        summary: "TenantQuota {{ $labels.namespace }}/{{ $labels.name }} has little or no {{ $labels.resource }} left."
+        description: Its clusters cannot grow past it. Raise the quota, or have the team scale down.

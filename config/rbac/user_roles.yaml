@@ -23,6 +23,10 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# Its own Namespace's labels choose a cluster's stage.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -35,6 +39,23 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# Their labels choose the clusters' stages.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get, list]
+---
+# For tenantry plan in CI. It writes nothing, and reads no Secret.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: planner
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io, cluster.x-k8s.io, controlplane.cluster.x-k8s.io, addons.cluster.x-k8s.io, infrastructure.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io]
+  resources: ["*"]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [namespaces, configmaps]
+  verbs: [get, list]
 ---
 # For the platform team. Only Tenantry's manager writes revisions.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -75,6 +96,10 @@ rules:
 - apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [get, list, watch]
+# Their labels choose the clusters' stages.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get, list]
 ---
 # These are cluster-scoped, so no binding in a team's namespace can let it read them.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-logr/logr"
@@ -25,6 +26,8 @@ const (
 	exitSame    = 0
 	exitDiffers = 1
 	exitFailed  = 2
+	// exitFailOn is for what plan --fail-on names.
+	exitFailOn = 3
 )
 
 // errDiffers ends a command that ran well and found a difference, which it has printed.
@@ -32,7 +35,18 @@ var errDiffers = errors.New("found a difference")
 
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
+	return RunAs(ctx, "tenantry", args, streams)
+}
+
+// RunAs is Run for a program of that name. kubectl finds a plugin and its completion by these two.
+func RunAs(ctx context.Context, program string, args []string, streams Streams) int {
 	root := newRoot()
+	switch strings.TrimSuffix(filepath.Base(program), ".exe") {
+	case "kubectl-tenantry":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tenantry"}
+	case "kubectl_complete-tenantry":
+		args = append([]string{cobra.ShellCompRequestCmd}, args...)
+	}
 	root.SetArgs(append([]string{}, args...)) // For nil, cobra would read the process's own.
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
@@ -47,6 +61,9 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	}
 	for _, problem := range flatten(err) {
 		fmt.Fprintln(streams.Err, paletteFor(streams.Err).bad("error:"), printable(problem.Error()))
+	}
+	if errors.Is(err, errFailOn) {
+		return exitFailOn
 	}
 	return exitFailed
 }

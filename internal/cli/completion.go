@@ -32,6 +32,13 @@ func (c *connection) completeTenants(cmd *cobra.Command, args []string, _ string
 	return c.completeNames(cmd, &v1.TenantClusterList{})
 }
 
+func (c *connection) completeProfiles(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return c.completeNames(cmd, &v1.TenantProfileList{})
+}
+
 func (c *connection) completeNames(cmd *cobra.Command, list client.ObjectList) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	s, err := c.open()

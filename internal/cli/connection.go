@@ -33,6 +33,7 @@ func (c *connection) addFlags(root *cobra.Command) {
 	flags.StringVar(&c.overrides.CurrentContext, "context", "", "kubeconfig context to use")
 	flags.StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "namespace of objects that name none")
 	flags.StringVar(&c.overrides.AuthInfo.Impersonate, "as", "", "user to act as")
+	flags.StringArrayVar(&c.overrides.AuthInfo.ImpersonateGroups, "as-group", nil, "group to act as, with --as; repeat for more")
 	flags.StringVar(&c.overrides.Timeout, "request-timeout", "1m", "how long one request may take; 0 for no end")
 	utilruntime.Must(root.RegisterFlagCompletionFunc("context", c.completeContexts))
 	utilruntime.Must(root.RegisterFlagCompletionFunc("namespace", c.completeNamespaces))

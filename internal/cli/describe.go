@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,7 +47,9 @@ func describeCluster(cmd *cobra.Command, connection *connection, output *output,
 	deployment := &appsv1.Deployment{}
 	if err := s.Get(cmd.Context(), client.ObjectKey{Namespace: tenant.Namespace, Name: autoscaler.Name(tenant.Name)}, deployment); err == nil {
 		description.AddAutoscaler(deployment)
-	} else if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+	} else if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		description.AddMissingAutoscaler(tenant)
+	} else {
 		return fmt.Errorf("reading Deployment %s: %w", autoscaler.Name(tenant.Name), err)
 	}
 	return output.report(cmd.OutOrStdout(), description, func(p *page) { printDescription(p, description) })
@@ -75,10 +78,10 @@ func printDescription(p *page, d describe.Description) {
 	if d.Limit == nil {
 		p.line("Nodes:     %d desired, with no limit", d.Desired)
 	} else {
-		p.line("Nodes:     %d desired of the %d that %s allows; room for %d", d.Desired, d.Limit.Nodes, d.Limit.Source, d.Limit.Room)
+		p.paragraph("Nodes:    ", fmt.Sprintf("%d desired of the %d that %s allows; room for %d", d.Desired, d.Limit.Nodes, d.Limit.Source, d.Limit.Room))
 	}
 	for _, quota := range d.Quotas {
-		p.line("Quota:     %s (TenantQuota %s, for the whole namespace)", quota.Summary, quota.Name)
+		p.paragraph("Quota:    ", fmt.Sprintf("%s (TenantQuota %s, for the whole namespace)", quota.Summary, quota.Name))
 	}
 
 	var rows [][]any
@@ -90,15 +93,26 @@ func printDescription(p *page, d describe.Description) {
 		if !c.Counted {
 			owner += ", outside the limit"
 		}
-		rows = append(rows, []any{c.Pool, c.Kind + "/" + c.Name, c.Version, c.Desired, c.Ready, owner})
+		var upToDate string
+		if c.UpToDate != nil {
+			upToDate = fmt.Sprint(*c.UpToDate)
+		}
+		rows = append(rows, []any{c.Pool, c.Kind + "/" + c.Name, c.Version, c.Desired, c.Ready, upToDate, owner})
+		if row := &rows[len(rows)-1]; p.isNarrow() {
+			*row = append([]any{cmp.Or(c.Pool, c.Kind)}, (*row)[2:]...)
+		}
 	}
-	p.table("POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tCOUNT OWNED BY", rows)
+	header := "POOL\tOBJECT\tVERSION\tDESIRED\tREADY\tUP-TO-DATE\tCOUNT OWNED BY"
+	if p.isNarrow() {
+		header = strings.Replace(header, "OBJECT\t", "", 1)
+	}
+	p.table(header, rows)
 
 	p.gap()
 	if len(d.Problems) == 0 {
 		p.line("Nothing blocks it.")
 	}
 	for _, problem := range d.Problems {
-		p.line("%s %s", p.notice(fmt.Sprintf("%s=%s (%s):", problem.Condition, problem.Status, problem.Reason)), problem.Message)
+		p.paragraph(p.notice(fmt.Sprintf("%s=%s (%s):", problem.Condition, problem.Status, problem.Reason)), problem.Message)
 	}
 }

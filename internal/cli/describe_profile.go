@@ -19,22 +19,20 @@ import (
 
 func newDescribeProfile(connection *connection) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "profile NAME",
+		Use:   "profile [NAME]",
 		Short: "Show what a profile offers to a namespace: versions, machine types, params and overrides",
 		Long: `Show what a TenantProfile offers to a namespace: versions, machine types, params and overrides.
 
-Without NAME, this describes the TenantCluster that is called profile.`,
-		Example: `  tenantry describe profile dev -n team-a`,
-		Args:    cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-			return connection.completeNames(cmd, &v1.TenantProfileList{})
-		},
+Without NAME, this lists the profiles, unless the namespace has a TenantCluster that is called profile.`,
+		Example:           `  tenantry describe profile dev -n team-a`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: connection.completeProfiles,
 	}
 	output := addOutput(cmd, formatText, formatJSON, formatYAML)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return describeCluster(cmd, connection, output, cmd.Name())
+			return describeProfiles(cmd, connection, output)
 		}
 		if args[0] == "" {
 			return fmt.Errorf("name one TenantProfile: %s", cmd.UseLine())
@@ -48,7 +46,7 @@ Without NAME, this describes the TenantCluster that is called profile.`,
 			return s.explain(err)
 		}
 		if profile == nil {
-			return fmt.Errorf("there is no TenantProfile %s: kubectl get tenantprofiles lists them", args[0])
+			return fmt.Errorf("there is no TenantProfile %s: tenantry describe profile lists them", args[0])
 		}
 		namespaced, err := observe.Get[v1.NamespacedTenantProfile](cmd.Context(), s, s.namespace, profile.Name)
 		if apierrors.IsForbidden(err) {
@@ -60,6 +58,34 @@ Without NAME, this describes the TenantCluster that is called profile.`,
 		return output.report(cmd.OutOrStdout(), offer, func(p *page) { printOffer(p, offer) })
 	}
 	return cmd
+}
+
+func describeProfiles(cmd *cobra.Command, connection *connection, output *output) error {
+	s, err := connection.open()
+	if err != nil {
+		return err
+	}
+	// Whoever may not read the namespace may still read the profiles.
+	if tenant, _ := observe.Get[v1.TenantCluster](cmd.Context(), s, s.namespace, cmd.Name()); tenant != nil {
+		return describeCluster(cmd, connection, output, cmd.Name())
+	}
+	profiles := &v1.TenantProfileList{}
+	if err := s.List(cmd.Context(), profiles); err != nil {
+		return s.explain(err)
+	}
+	offers := []describe.Profile{}
+	var rows [][]any
+	for i := range profiles.Items {
+		offer := describe.Offer(&profiles.Items[i], s.namespace, nil)
+		offers = append(offers, offer)
+		rows = append(rows, []any{offer.Name, offer.Infrastructure, offer.ControlPlane.Kind, cmp.Or(offer.NamespaceSelector, "all")})
+	}
+	return output.report(cmd.OutOrStdout(), offers, func(p *page) {
+		if len(rows) == 0 {
+			p.line("No TenantProfiles found.")
+		}
+		p.table("PROFILE\tINFRASTRUCTURE\tCONTROL PLANE\tNAMESPACES", rows)
+	})
 }
 
 func printOffer(p *page, d describe.Profile) {

@@ -18,6 +18,8 @@ const maxManifestsMiB = 64
 type files struct {
 	paths     []string
 	recursive bool
+	// base are the files before the change. Only plan has that flag.
+	base []string
 }
 
 func addFiles(cmd *cobra.Command) *files {
@@ -33,7 +35,11 @@ func (f *files) read(cmd *cobra.Command, args []string) ([]input.Object, error) 
 	if len(f.paths) == 0 {
 		return nil, errors.New("there is nothing to read: pass -f with a file, a folder, or - for standard input")
 	}
-	return readObjects(cmd, input.Reader{Recursive: f.recursive, MaxMiB: maxManifestsMiB}, append(f.paths, args...))
+	return readObjects(cmd, f.reader(), append(f.paths, args...))
+}
+
+func (f *files) reader() input.Reader {
+	return input.Reader{Recursive: f.recursive, MaxMiB: maxManifestsMiB, AllowsEmptyFolders: len(f.base) > 0}
 }
 
 func readObjects(cmd *cobra.Command, reader input.Reader, paths []string) ([]input.Object, error) {

@@ -13,9 +13,11 @@ import (
 )
 
 const (
-	formatText = "text"
-	formatJSON = "json"
-	formatYAML = "yaml"
+	formatText     = "text"
+	formatWide     = "wide"
+	formatMarkdown = "markdown"
+	formatJSON     = "json"
+	formatYAML     = "yaml"
 )
 
 // output is the flag -o.
@@ -49,8 +51,8 @@ func (o *output) report(out io.Writer, value any, text func(*page)) error {
 	var data []byte
 	var err error
 	switch o.format {
-	case formatText:
-		p := &page{palette: paletteFor(out)}
+	case formatText, formatWide:
+		p := newPage(out)
 		text(p)
 		data = p.Bytes()
 	case formatYAML:

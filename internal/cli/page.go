@@ -7,24 +7,72 @@ import (
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // page is a buffer for the text format.
 type page struct {
 	bytes.Buffer
 	palette
+	// width is the terminal's, or 0 for a pipe, which gets whole lines and absolute times.
+	width int
+}
+
+func newPage(out io.Writer) *page {
+	width, _ := sizeOf(out)
+	return &page{palette: paletteFor(out), width: width}
+}
+
+// sizeOf is zero unless the writer is a terminal.
+func sizeOf(out io.Writer) (width, height int) {
+	if file, ok := out.(*os.File); ok {
+		width, height, _ = term.GetSize(int(file.Fd()))
+	}
+	return max(0, width), max(0, height)
+}
+
+// isNarrow is true of a terminal that has no room for every column.
+func (p *page) isNarrow() bool { return p.width > 0 && p.width < 140 }
+
+// paragraph adds a label and a text, which a terminal gets wrapped at words.
+func (p *page) paragraph(label painted, message string) {
+	line := string(label) + " " + printable(message)
+	if p.width > 0 {
+		line = strings.ReplaceAll(text.WrapSoft(line, p.width-2), "\n", "\n  ")
+	}
+	fmt.Fprintln(p, line)
+}
+
+// since is an age on a terminal.
+func (p *page) since(t time.Time) string {
+	if p.width == 0 || t.IsZero() {
+		return timeText(t)
+	}
+	return duration.HumanDuration(time.Since(t))
+}
+
+// at is a coming time, which a terminal gets in the local zone.
+func (p *page) at(t time.Time) string {
+	switch {
+	case p.width == 0 || t.IsZero():
+		return timeText(t)
+	case time.Until(t) < 6*24*time.Hour:
+		return t.Local().Format("Mon 15:04")
+	}
+	return t.Local().Format("Jan 2 15:04")
 }
 
 // line adds one line. Its arguments may come from a file or a tenant, so plain strings lose their control characters.
 func (p *page) line(format string, args ...any) {
 	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = printable(text)
+		if plain, ok := arg.(string); ok {
+			args[i] = printable(plain)
 		}
 	}
 	fmt.Fprintf(p, format+"\n", args...)
@@ -43,16 +91,40 @@ func (p *page) table(header string, rows [][]any) {
 		return
 	}
 	p.gap()
-	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	for _, row := range rows {
-		cells := make([]string, len(row))
+	titles := strings.Split(header, "\t")
+	widths := make([]int, len(titles))
+	writer := table.NewWriter()
+	add := func(row []any) {
+		cells := make(table.Row, len(row))
 		for i, cell := range row {
-			cells[i] = cmp.Or(strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " "), "-")
+			content, isPainted := cell.(painted)
+			if !isPainted {
+				content = painted(strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " "))
+			}
+			cells[i] = cmp.Or(string(content), "-")
+			widths[i] = max(widths[i], text.StringWidthWithoutEscSequences(string(content)))
 		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
+		writer.AppendRow(cells)
 	}
-	_ = table.Flush() // A page takes every write.
+	first := make([]any, len(titles))
+	for i, title := range titles {
+		first[i] = title
+	}
+	for _, row := range append([][]any{first}, rows...) {
+		add(row)
+	}
+
+	// On a terminal, the last column is wrapped within what the others leave.
+	const gap, leastWidth = "  ", 16
+	if room := p.width; room > 0 {
+		for _, width := range widths[:len(widths)-1] {
+			room -= width + len(gap)
+		}
+		writer.SetColumnConfigs([]table.ColumnConfig{{Number: len(titles), WidthMax: max(leastWidth, room), WidthMaxEnforcer: text.WrapSoft}})
+	}
+	writer.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: gap}})
+	writer.SuppressTrailingSpaces()
+	fmt.Fprintln(p, writer.Render())
 }
 
 func timeText(t time.Time) string {

@@ -1,16 +1,17 @@
 package cli
 
 import (
-	"encoding/json"
+	"cmp"
+	"errors"
 	"fmt"
-	"path"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
-	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
-	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 )
 
 func newPlan(connection *connection) *cobra.Command {
@@ -21,34 +22,35 @@ func newPlan(connection *connection) *cobra.Command {
 
 The files may hold TenantClusters, TenantProfiles, NamespacedTenantProfiles, TenantQuotas, and the ConfigMaps and Secrets of add-ons.
 Nothing is written, and no Secret's content is printed.
-Exit code 0: nothing would change. 1: something would. 2: the files would be refused, or the command failed.`,
+Exit code 0: nothing would change. 1: something would. 2: the files would be refused, or the command failed. 3: see --fail-on.`,
 		Example: `  tenantry plan -f shop.yaml -n team-a
+
+  # Check a pull request against the files as they were
+  tenantry plan -R -f fleet --base ../main/fleet --fail-on=blocked,delete -o markdown
 
   # List the machines that a new image would replace, in all clusters
   tenantry plan -f profile.yaml -o json | jq -r '.clusters[].changes[].machines[]?'`,
 	}
 	files := addFiles(cmd)
-	output := addOutput(cmd, formatText, formatJSON, formatYAML)
+	cmd.Flags().StringSliceVar(&files.base, "base", nil, "file or folder as it was before the change; what only it has is deleted")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 3 if the plan has any of: "+strings.Join(failures, ", "))
+	utilruntime.Must(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(failures, cobra.ShellCompDirectiveNoFileComp)))
+	output := addOutput(cmd, formatText, formatMarkdown, formatJSON, formatYAML)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		read, err := files.read(cmd, args)
+		if i := slices.IndexFunc(*failOn, func(name string) bool { return !slices.Contains(failures, name) }); i >= 0 {
+			return fmt.Errorf("--fail-on: %q is none of %s", (*failOn)[i], strings.Join(failures, ", "))
+		}
+		report, warnings, err := makePlan(cmd, connection, files, args)
 		if err != nil {
 			return err
 		}
-		s, err := connection.open()
-		if err != nil {
-			return err
+		if output.format == formatMarkdown {
+			_, err = io.WriteString(cmd.OutOrStdout(), markdown(report, warnings))
+		} else {
+			err = output.report(cmd.OutOrStdout(), report, func(p *page) { printPlan(p, report) })
 		}
-		p, err := preview.New(cmd.Context(), s, read, s.namespace)
-		if err != nil {
-			return s.explain(err)
-		}
-		report, err := p.Forecast(cmd.Context(), s.dryRun)
-		if err != nil {
-			return s.explain(err)
-		}
-		printWarnings(cmd, p)
-		if err := output.report(cmd.OutOrStdout(), report, func(p *page) { printPlan(p, report) }); err != nil || !report.Differs() {
+		if err := cmp.Or(err, checkFailOn(report.Totals(), *failOn)); err != nil || !report.Differs() {
 			return err
 		}
 		return errDiffers
@@ -56,95 +58,45 @@ Exit code 0: nothing would change. 1: something would. 2: the files would be ref
 	return cmd
 }
 
-var waits = map[preview.Wait]string{
-	"":                      "At once",
-	preview.WaitsForTurn:    "When its turn comes",
-	preview.WaitsForUpgrade: "After the control plane, one pool at a time",
-	preview.WaitsForPools:   "Once the other pools are up",
+func makePlan(cmd *cobra.Command, connection *connection, files *files, args []string) (report preview.Report, warnings []string, err error) {
+	read, err := files.read(cmd, args)
+	if err != nil {
+		return report, nil, err
+	}
+	base, err := readObjects(cmd, files.reader(), files.base)
+	if err != nil {
+		return report, nil, fmt.Errorf("--base: %w", err)
+	}
+	s, err := connection.open()
+	if err != nil {
+		return report, nil, err
+	}
+	var p *preview.Preview
+	if len(files.base) > 0 {
+		p, err = preview.NewWithBase(cmd.Context(), s, read, base, s.namespace)
+	} else {
+		p, err = preview.New(cmd.Context(), s, read, s.namespace)
+	}
+	if err != nil {
+		return report, nil, s.explain(err)
+	}
+	if report, err = p.Forecast(cmd.Context(), s.dryRun); err != nil {
+		return report, nil, s.explain(err)
+	}
+	printWarnings(cmd, p)
+	return report, p.Warnings, nil
 }
 
-func printPlan(p *page, report preview.Report) {
-	for _, edit := range report.Edits {
-		printChange(p, "", edit)
-	}
-	changing := 0
-	machines := map[string]bool{}
-	for _, cluster := range report.Clusters {
-		if len(cluster.Changes) == 0 && len(cluster.Notes) == 0 && cluster.Blocked == "" {
-			continue
-		}
-		p.gap()
-		p.line("Cluster %s/%s", cluster.Namespace, cluster.Name)
-		if cluster.Stage != "" {
-			p.line("  Stage: %s", cluster.Stage)
-		}
-		if !cluster.NotBefore.IsZero() {
-			p.line("  Its turn starts no earlier than %s", timeText(cluster.NotBefore))
-		}
-		if cluster.Blocked != "" {
-			p.line("  %s %s", p.bad("Blocked:"), cluster.Blocked)
-		}
-		for _, note := range cluster.Notes {
-			p.line("  %s %s", p.notice("Note:"), note)
-		}
-		for i, change := range cluster.Changes {
-			if i == 0 || change.WaitsFor != cluster.Changes[i-1].WaitsFor {
-				p.line("  %s:", waits[change.WaitsFor])
-			}
-			printChange(p, "    ", change)
-			for _, machine := range change.Machines {
-				machines[cluster.Namespace+"/"+machine] = true
-			}
-		}
-		changing += min(1, len(cluster.Changes))
-	}
-	p.gap()
-	for _, quota := range report.Quotas {
-		p.line("TenantQuota %s/%s would be at %s", quota.Namespace, quota.Name, quota.Summary)
-	}
-	p.line("%d of %s would change, and %s would be replaced or removed.", changing, count(len(report.Clusters), "cluster"), count(len(machines), "machine"))
-}
+// failures are the values of --fail-on.
+var failures = []string{"blocked", "delete", "replace"}
 
-func printChange(p *page, indent string, change preview.Change) {
-	sign := p.notice("~")
-	verb := "replaces"
-	switch change.Action {
-	case plan.Create:
-		sign = p.good("+")
-	case plan.Delete:
-		sign = p.bad("-")
-		verb = "removes"
-	}
-	p.line("%s%s %s %s", indent, sign, change.Kind, path.Join(change.Namespace, change.Name))
-	for _, field := range change.Fields {
-		if field.From == nil && field.To == nil {
-			p.line("%s    %s", indent, field.Path)
-		} else {
-			p.line("%s    %s: %s -> %s", indent, field.Path, jsonText(field.From), jsonText(field.To))
-		}
-	}
-	replaced := slices.DeleteFunc(slices.Clone(change.Machines), func(machine string) bool { return slices.Contains(change.RemovedMachines, machine) })
-	printMachines(p, indent, "replaces", replaced)
-	printMachines(p, indent, "removes", change.RemovedMachines)
-	if change.ReplacesMachines && len(change.Machines) == 0 {
-		p.line("%s    %s its machines, of which it has none now", indent, verb)
-	}
-	if change.MayReplaceMachines {
-		p.line("%s    %s any machine that is unhealthy by it, or due for renewal", indent, p.notice("may replace"))
-	}
-}
+var errFailOn = errors.New("--fail-on")
 
-func printMachines(p *page, indent, verb string, machines []string) {
-	if len(machines) > 0 {
-		p.line("%s    %s %s", indent, p.bad(fmt.Sprintf("%s %s:", verb, count(len(machines), "machine"))), stall.FirstFew(machines, ", "))
+func checkFailOn(totals preview.Totals, failOn []string) error {
+	counts := map[string]int64{"blocked": totals.Blocked, "delete": totals.Deletions, "replace": totals.Replacing}
+	found := slices.DeleteFunc(slices.Clone(failOn), func(name string) bool { return counts[name] == 0 })
+	if len(found) == 0 {
+		return nil
 	}
-}
-
-// jsonText is a value in full: the part that was cut off could be the one that matters, such as an image.
-func jsonText(value any) string {
-	if value == nil {
-		return "(none)"
-	}
-	text, _ := json.Marshal(value) // It was decoded from JSON.
-	return string(text)
+	return fmt.Errorf("%w: the plan has %s", errFailOn, strings.Join(found, ", "))
 }

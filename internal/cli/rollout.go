@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 // rolloutStatus is how far a profile's present revision has got.
@@ -23,6 +26,11 @@ type rolloutStatus struct {
 	Counts   v1.ClusterCounts `json:"counts"`
 	Stalled  []string         `json:"stalled,omitempty"`
 	Stages   []v1.StageStatus `json:"stages,omitempty"`
+	// Unapproved are the stages that wait for the revision to be approved.
+	Unapproved []string   `json:"unapproved,omitempty"`
+	Freeze     *v1.Freeze `json:"freeze,omitempty"`
+	// HasEnded is true once every cluster is up to date or passed over.
+	HasEnded bool             `json:"ended"`
 	Clusters []rolloutCluster `json:"clusters"`
 }
 
@@ -30,26 +38,52 @@ type rolloutCluster struct {
 	turns.Place
 	// Why says what a rolling cluster's turn waits for, or why a cluster is passed over.
 	Why string `json:"why,omitempty"`
+	// Stuck is true of a cluster whose turn is overdue, or that has stalled.
+	Stuck bool `json:"stuck,omitempty"`
+
+	listed listedCluster
 }
 
 func newRollout(connection *connection) *cobra.Command {
-	const example = "  tenantry rollout status dev"
+	const example = `  tenantry rollout status
+  tenantry rollout status dev --watch`
 	status := &cobra.Command{
-		Use:     "status PROFILE",
-		Short:   "Show a profile's stages, who is rolling, who waits for what, and when each may start",
-		Example: example,
-		Args:    cobra.ExactArgs(1),
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-			return connection.completeNames(cmd, &v1.TenantProfileList{})
-		},
+		Use:               "status [PROFILE]",
+		Short:             "Show a profile's stages, who is rolling, who waits for what, and when each may start",
+		Example:           example,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: connection.completeProfiles,
 	}
+	watch := status.Flags().BoolP("watch", "w", false, "follow the rollout until it has ended")
 	output := addOutput(status, formatText, formatJSON, formatYAML)
 	status.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *watch && output.format != formatText:
+			return errWatchFormat
+		case slices.Contains(args, ""), *watch && len(args) == 0:
+			return fmt.Errorf("name one TenantProfile: %s", cmd.UseLine())
+		}
 		s, err := connection.open()
 		if err != nil {
 			return err
 		}
-		report, err := readRollout(cmd.Context(), s, args[0])
+		s.namespace = metav1.NamespaceAll
+		ctx := cmd.Context()
+		if len(args) == 0 {
+			reports, err := readRollouts(ctx, s)
+			if err != nil {
+				return s.explain(err)
+			}
+			return output.report(cmd.OutOrStdout(), reports, func(p *page) { printRollouts(p, reports) })
+		}
+		if *watch {
+			return s.explain(s.watch(ctx, cmd.OutOrStdout(), func(p *page) (bool, error) {
+				report, err := readRolloutOf(ctx, s, args[0])
+				printRollout(p, report)
+				return report.HasEnded, err
+			}))
+		}
+		report, err := readRolloutOf(ctx, s, args[0])
 		if err != nil {
 			return s.explain(err)
 		}
@@ -58,12 +92,32 @@ func newRollout(connection *connection) *cobra.Command {
 	return withSubcommands(&cobra.Command{Use: "rollout", Short: "Follow a profile's change through its clusters", Example: example}, status)
 }
 
-// readRollout decides as the manager would now.
-func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, error) {
+func readRollouts(ctx context.Context, s *session) ([]rolloutStatus, error) {
+	profiles := &v1.TenantProfileList{}
+	if err := s.List(ctx, profiles); err != nil {
+		return nil, err
+	}
+	reports := make([]rolloutStatus, len(profiles.Items))
+	for i := range profiles.Items {
+		var err error
+		if reports[i], err = readRollout(ctx, s, &profiles.Items[i]); err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
+}
+
+func readRolloutOf(ctx context.Context, s *session, name string) (rolloutStatus, error) {
 	profile, err := observe.Get[v1.TenantProfile](ctx, s, "", name)
 	if profile == nil {
 		return rolloutStatus{}, cmp.Or(err, fmt.Errorf("there is no TenantProfile %s: check the name", name))
 	}
+	return readRollout(ctx, s, profile)
+}
+
+// readRollout decides as the manager would now.
+func readRollout(ctx context.Context, s *session, profile *v1.TenantProfile) (rolloutStatus, error) {
+	name := profile.Name
 	tenants, err := observe.Tenants(ctx, s, name, "")
 	if err != nil {
 		return rolloutStatus{}, err
@@ -81,6 +135,16 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 	fleet := turns.Grant(in)
 
 	report := rolloutStatus{Profile: name, Revision: in.Revision, Counts: fleet.Counts, Stages: fleet.Stages, Clusters: []rolloutCluster{}}
+	report.Freeze = schedule.Freezes(profile.Spec.Rollout.Freezes).At(in.Now)
+	// The manager passes over a cluster that does not report, which one look cannot tell.
+	isObserved := profile.Status.ObservedGeneration == profile.Generation && profile.Status.Revision == in.Revision
+	counted := ptr.Deref(profile.Status.Clusters, v1.ClusterCounts{})
+	report.HasEnded = isObserved && fleet.Counts.Rolling+fleet.Counts.Waiting == 0 && counted.UpToDate+counted.PassedOver == fleet.Counts.Total
+	for _, stage := range fleet.Stages {
+		if stage.Clusters.UpToDate < stage.Clusters.Total && turns.AwaitsApproval(profile, stage.Name, in.Revision) {
+			report.Unapproved = append(report.Unapproved, stage.Name)
+		}
+	}
 	for _, stalled := range fleet.Stalls {
 		report.Stalled = append(report.Stalled, stalled.Message)
 	}
@@ -89,8 +153,9 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 		byName[[2]string{tenant.Namespace, tenant.Name}] = tenant
 	}
 	for _, place := range fleet.Places {
-		cluster := rolloutCluster{Place: place}
 		tenant := byName[[2]string{place.Namespace, place.Name}]
+		cluster := rolloutCluster{Place: place, listed: listed(tenant, fleet.Stages)}
+		cluster.Stuck = cluster.listed.Stuck != ""
 		if slices.Contains(fleet.Overdue, place.Namespace+"/"+place.Name) {
 			cluster.Why = "it has kept its stage waiting for 14 days"
 		} else if place.State == v1.RolloutPassedOver {
@@ -101,21 +166,4 @@ func readRollout(ctx context.Context, s *session, name string) (rolloutStatus, e
 		report.Clusters = append(report.Clusters, cluster)
 	}
 	return report, nil
-}
-
-func printRollout(p *page, r rolloutStatus) {
-	p.line("Profile:   %s (revision %s)", r.Profile, r.Revision)
-	p.line("Clusters:  %d of %d up to date, %d rolling, %d waiting, %d passed over", r.Counts.UpToDate, r.Counts.Total, r.Counts.Rolling, r.Counts.Waiting, r.Counts.PassedOver)
-	for _, message := range r.Stalled {
-		p.line("%s   %s", p.bad("Stalled:"), message)
-	}
-	var stages, clusters [][]any
-	for _, s := range r.Stages {
-		stages = append(stages, []any{s.Name, s.State, fmt.Sprintf("%d/%d", s.Clusters.UpToDate, s.Clusters.Total), timeText(s.SoakEndTime.Time)})
-	}
-	for _, c := range r.Clusters {
-		clusters = append(clusters, []any{c.Namespace + "/" + c.Name, c.Stage, cmp.Or(c.State, "NotHeardFrom"), c.WaitsFor, timeText(c.NotBefore), c.Why})
-	}
-	p.table("STAGE\tSTATE\tUP-TO-DATE\tSOAK ENDS", stages)
-	p.table("CLUSTER\tSTAGE\tSTATE\tWAITS FOR\tNOT BEFORE\tWHY", clusters)
 }

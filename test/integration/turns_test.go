@@ -54,7 +54,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		s.revise(newImage)
 		s.expectFleet(counts{Total: 3, Rolling: 1, Waiting: 2})
 		Eventually(s.pool(tenants[0], "web")).ShouldNot(unrolled(pools[0]))
-		Eventually(s.live(tenants[2])).Should(And(fixtures.BeReady(), behind(tenancyv1.ReasonWaitingForTurn, "next turn")))
+		Eventually(s.live(tenants[2])).Should(And(fixtures.BeReady(), behind(tenancyv1.ReasonWaitingForTurn, "in the cluster's turn")))
 		Expect(s.liveProfile()).To(rolling(tenants[0]))
 		Expect(management.Kubectl(ctx, "get", "tenantprofile", s.profile.Name)).To(
 			MatchRegexp(`CLUSTERS +UP-TO-DATE +ROLLING +WAITING +PASSED-OVER.*\n\S+ +20 +3 +0 +1 +2 +0 `))
@@ -84,7 +84,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 
 		Expect(s.revise(atOnce(2))).To(Equal(revision))
 		Eventually(s.liveProfile).Should(rolling(tenants[1], tenants[2]))
-		Eventually(s.live(tenants[0])).Should(behind(tenancyv1.ReasonWaitingForTurn, "next turn"))
+		Eventually(s.live(tenants[0])).Should(behind(tenancyv1.ReasonWaitingForTurn, "in the cluster's turn"))
 		Expect(s.pool(tenants[0], "web")()).To(unrolled(pools[0]))
 		s.standIn.Release(fixtures.PoolOf("b", "web"))
 		s.expectFleet(counts{Total: 3, UpToDate: 2, Rolling: 1})
@@ -130,7 +130,7 @@ var _ = Describe("an edit of a profile that replaces machines", Label("operation
 		s.create(&tenancyv1.NamespacedTenantProfile{
 			ObjectMeta: s.named(s.profile.Name), Spec: tenancyv1.NamespacedTenantProfileSpec{Params: tenancyv1.Params{"boot": *fixtures.Value("2s")}},
 		})
-		Eventually(s.live(tenants[1])).Should(behind(tenancyv1.ReasonWaitingForTurn, "next turn"))
+		Eventually(s.live(tenants[1])).Should(behind(tenancyv1.ReasonWaitingForTurn, "in the cluster's turn"))
 		Eventually(s.pool(tenants[0], "web")).ShouldNot(unrolled(pools[0]))
 		Expect(s.pool(tenants[1], "web")()).To(unrolled(pools[1]))
 		s.standIn.Release(fixtures.PoolOf("a", "web"))

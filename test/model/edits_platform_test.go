@@ -75,7 +75,24 @@ func profileEdits() []*edit {
 			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "team-a"}},
 		}}
 	})
-	return append(all, versionEdits()...)
+	add(0, "changes two pools at a time", func(p *v1.TenantProfileSpec) { p.Rollout.MaxConcurrentPools = 2 })
+	return slices.Concat(all, versionEdits(), approvalEdits())
+}
+
+func approvalEdits() []*edit {
+	const stage = "prod"
+	approve := func(w *world, p *v1.TenantProfileSpec) {
+		p.Rollout.Stages = []v1.RolloutStage{{
+			Name: stage, RequireApproval: true, ApprovedRevision: w.profile(platformProfile).Status.Revision,
+			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: approvedNamespace}},
+		}}
+	}
+	return []*edit{
+		{text: "approves the present revision for team-a", subjects: offers | expiry | rollouts, ofProfile: approve},
+		{text: "freezes the rollout for three hours", subjects: rollouts, ofProfile: func(w *world, p *v1.TenantProfileSpec) {
+			p.Rollout.Freezes = []v1.Freeze{{From: metav1.NewTime(w.now), To: metav1.NewTime(w.now.Add(3 * time.Hour))}}
+		}},
+	}
 }
 
 func versionEdits() []*edit {
@@ -201,6 +218,7 @@ func worldEdits() []*edit {
 }
 
 const (
-	twoHours     = "waits two hours"
-	machinePools = "builds small and large as MachinePools"
+	approvedNamespace = "team-a"
+	twoHours          = "waits two hours"
+	machinePools      = "builds small and large as MachinePools"
 )

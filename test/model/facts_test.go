@@ -34,6 +34,10 @@ type clusterFacts struct {
 	editedWhileGrowing sets.Set[string]
 	// versions are all that its control plane has been given.
 	versions sets.Set[string]
+	// revisions are all that it has been built from.
+	revisions []string
+	// lastReady is the one on which it last had nothing to wait for.
+	lastReady string
 	// isAtWaypoint is true while the control plane has a minor on the way to the one that the tenant named.
 	isAtWaypoint bool
 

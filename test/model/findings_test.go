@@ -36,6 +36,9 @@ var (
 	failureSpreadsFromSleeper = breach{3, "an image that has failed reaches another cluster, after the first has slept"}
 	revertMissesTurn          = breach{3, "a revert does not reach a cluster that has a turn"}
 	revertPassesOver          = breach{3, "a revert passes over a cluster that the image made unhealthy, and that has no turn"}
+	unapprovedRevision        = breach{3, "a revision reaches a stage that has not approved it, and is no revert"}
+	turnInFreeze              = breach{3, "a turn starts in a freeze"}
+	tooManyPools              = breach{3, "a pool begins to replace its machines while another has not finished"}
 	upgradePassesFailure      = breach{3, "an upgrade goes on to the next minor, though a pool's machines of this one have failed"}
 )
 

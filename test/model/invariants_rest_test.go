@@ -34,6 +34,7 @@ func (w *world) checkAtRest() {
 		isDone := isTrue(tenant, v1.ReadyCondition) && isTrue(tenant, v1.ProfileUpToDateCondition)
 		if isDone && !w.isPaused(tenant.Name) && !w.isAsleep(tenant) {
 			w.checkAsAsked(tenant)
+			w.clusters[tenant.Name].lastReady = tenant.Status.Revision
 			w.noteSettled(tenant.Name)
 			w.clusters[tenant.Name].warned.Clear()
 			w.clusters[tenant.Name].shrunk.Clear()
@@ -91,6 +92,11 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	if !hasBrokenImage(&w.revisionOf(tenant.Name).Spec) {
 		return
 	}
+	// What the cluster has never run is no revert, and may need approval.
+	profile := w.profile(tenant.Spec.Profile)
+	if turns.AwaitsApproval(profile, tenant.Status.Rollout.Stage, profile.Status.Revision) && w.clusters[tenant.Name].lastReady != profile.Status.Revision {
+		return
+	}
 	// Invariant 6 comes first.
 	if usesText(&w.profile(tenant.Spec.Profile).Spec) && bytes.Contains(tenant.Spec.Params["motd"].Raw, []byte("'")) {
 		return
@@ -112,6 +118,9 @@ func (w *world) checkDelay(tenant *v1.TenantCluster) {
 	small := typeNamed(&w.revisionOf(tenant.Name).Spec, "small").Template.Spec.Raw
 	keepsImage := bytes.Contains(small, []byte(brokenImage)) || bytes.Contains(small, []byte(notReadyImage))
 	hasFailure := len(w.machines(tenant.Name, hasFailed)) > 0 || (facts.failedInTurn && keepsImage)
+	for _, freeze := range w.profile(tenant.Spec.Profile).Spec.Rollout.Freezes {
+		hasTurn = hasTurn && w.Since(freeze.To.Time) > longestIdleTurn // A freeze counts toward no deadline.
+	}
 	if !hasTurn || hasFailure || w.Since(facts.lastProgress) <= longestIdleTurn {
 		return
 	}

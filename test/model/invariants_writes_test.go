@@ -70,6 +70,8 @@ func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
 		if old != nil && old.annotation(v1.TurnAnnotation) != written.annotation(v1.TurnAnnotation) {
 			w.clusters[written.cluster].lastProgress = w.now
 		}
+		w.checkApproval(written)
+		w.checkFreeze(old, written)
 	case bootstrapTemplateKind, bootstrapConfigKind:
 		w.checkText(written)
 	case controlPlaneKind:
@@ -82,6 +84,7 @@ func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
 			w.templateField(written, "size"), w.templateField(written, "image"))
 		w.checkBounds(written, nodes, use)
 		w.checkSpread(old, written)
+		w.checkPoolOrder(old, written)
 		w.checkMachineType(old, written)
 		w.noteSleep(old, written)
 	case poolKind:

@@ -10,7 +10,8 @@ spec:
   rollout:
     progressDeadline: 1h
     stages: [{name: dev, namespaceSelector: *selector, clusterSelector: *selector, soak: 24h}]
-    windows: [{start: "0 22 * * *", duration: 4h, timeZone: Europe/Berlin}]
+    windows: [{start: "0 22 * * *", duration: 4h, timeZone: Europe/Berlin}, {start: "0 18 * * FRI", end: "0 8 * * MON"}]
+    freezes: [{from: "2098-12-20T00:00:00Z", to: "2099-01-03T00:00:00Z"}]
   versions: [{version: v1.35.0, expires: "2099-01-01T00:00:00Z"}]
   params:
   - {name: memory, type: string, pattern: ".*", default: 1Gi}

@@ -26,17 +26,20 @@ func (c *clusterValidator) newValues(before, after *blueprint.Blueprint) {
 // isRestored reports whether a move or a restore creates the TenantCluster beside its Cluster.
 func (c *clusterValidator) isRestored() bool { return c.Old == nil && c.Cluster != nil }
 
-// withdrawn refuses a cluster that is behind a machine type or an override that the live profile no longer offers.
+// withdrawn refuses a cluster on an older revision a machine type or an override that the live profile no longer offers.
 func (c *clusterValidator) withdrawn() {
-	if c.Old == nil || !c.Behind() {
+	if !c.NeedsApproval() && (c.Old == nil || !c.Behind()) {
 		return
 	}
+	live := c.AsIfApproved().Latest()
 	inUse := sets.New[string]()
-	for _, err := range blueprint.CheckOffered(withTenant(c.Latest(), c.Old)) {
-		inUse.Insert(impact.Identity(c.Old, err))
+	if c.Old != nil {
+		for _, err := range blueprint.CheckOffered(withTenant(live, c.Old)) {
+			inUse.Insert(impact.Identity(c.Old, err))
+		}
 	}
-	for _, err := range blueprint.CheckOffered(c.Latest()) {
-		if !inUse.Has(impact.Identity(c.Tenant, err)) {
+	for _, err := range blueprint.CheckOffered(live) {
+		if !inUse.Has(impact.Identity(c.Tenant, err)) && !c.isRestored() {
 			c.errs = append(c.errs, err)
 		}
 	}

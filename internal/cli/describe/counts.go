@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
@@ -34,6 +35,8 @@ type Count struct {
 	Version string `json:"version,omitempty"`
 	Desired int32  `json:"desired"`
 	Ready   int32  `json:"ready"`
+	// UpToDate are the machines that need no replacing. It is nil if that is not known.
+	UpToDate *int64 `json:"upToDate,omitempty"`
 	// Counted is false of what takes no room under the limit.
 	Counted bool  `json:"counted"`
 	Owner   Owner `json:"owner"`
@@ -47,6 +50,9 @@ func counts(tenant *v1.TenantCluster, observed *snapshot.Observed) []Count {
 		c := countOf(cp.Object.GetKind(), cp.Object, cp.Replicas, &cp.Ready, cp.Version)
 		c.Counted = c.Counted && cp.OnMachines
 		c.Owner = ownerOf(tenant.Spec.ControlPlane.Replicas)
+		if upToDate, isReported, _ := unstructured.NestedInt64(cp.Object.Object, "status", "upToDateReplicas"); isReported {
+			c.UpToDate = &upToDate
+		}
 		out = append(out, c)
 	}
 	groups := observed.Groups(tenant)
@@ -100,6 +106,7 @@ func (c *Count) describeGroup(key snapshot.Key, tenant *v1.TenantCluster, groups
 		g := groups.Get(ids[i])
 		c.Owner = ownerOf(pool.Replicas)
 		c.Version = g.OldestVersion()
+		c.UpToDate = &g.UpToDate
 		if all := pool.Autoscaling; all != nil {
 			c.Owner = OwnerAutoscaler
 			c.Bounds = &v1.Autoscaling{Min: limits.Share(all.Min, i, len(ids)), Max: limits.Share(all.Max, i, len(ids))}

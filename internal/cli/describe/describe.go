@@ -53,7 +53,7 @@ type Problem struct {
 // Cluster describes the TenantCluster of the inputs.
 func Cluster(in turns.Inputs, observed *snapshot.Observed) Description {
 	tenant := in.Tenant
-	if in.Cluster != nil && !snapshot.IsManaged(in.Cluster, tenant.Name) {
+	if in.Cluster != nil && !snapshot.IsManaged(in.Cluster, tenant.Name) && !tenant.Spec.Adopt {
 		observed = &snapshot.Observed{} // It is another's cluster.
 	}
 	d := Description{

@@ -21,6 +21,8 @@ type Reader struct {
 	Recursive bool
 	// MaxMiB limits the total size of all input.
 	MaxMiB int64
+	// AllowsEmptyFolders is for a change that may add the first file, or remove the last.
+	AllowsEmptyFolders bool
 	// Empty lists the files in which Read found no object, such as the result of a failed export.
 	Empty []string
 
@@ -69,7 +71,7 @@ func (r *Reader) expand(root string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", root, err)
 	}
-	if len(files) == 0 {
+	if len(files) == 0 && !r.AllowsEmptyFolders {
 		return nil, fmt.Errorf("%s contains no .yaml, .yml or .json file: name a file, or a folder that has one", root)
 	}
 	return files, nil

@@ -92,9 +92,9 @@ func (w *world) plan(ctx context.Context, state pipeline.Forecast, pacer pipelin
 	return f, err
 }
 
-// bookkeeping are the annotations that come and go by themselves.
+// bookkeeping are Tenantry's own records. A change of those alone is no change.
 var bookkeeping = []string{
-	v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
+	v1.RevisionAnnotation, v1.NamespaceParamsAnnotation, v1.PastApprovalAnnotation, v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
 	v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation,
 	v1.PoolSpecAnnotation, v1.PoolRolloutAnnotation, v1.PoolTemplateAnnotation,
 }
@@ -119,6 +119,12 @@ func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {
 			change.ReplacesMachines = true
 			change.Machines = append(change.Machines, impact.Replaced(*step.Group).Names...)
 		}
+		if t := step.Group; t != nil && t.ID.IsMachinePool && t.Live != nil && len(t.Live.Machines) == 0 {
+			change.Instances = impact.Removed(*t).Count
+			if step.Effect != impact.InPlace && t.Spec != t.Live.Spec {
+				change.Instances = t.Live.Current
+			}
+		}
 		slices.Sort(change.Machines)
 		c.addNew(change)
 	}
@@ -131,6 +137,7 @@ func (c *Cluster) addRemovals(step *pace.Decision, wait Wait) {
 		}
 		machines := slices.Sorted(slices.Values(impact.MachinesOf(r.Group).Names))
 		change := Change{Action: plan.Delete, Kind: r.Group.Key.Kind, Name: r.Group.Key.Name, WaitsFor: wait, ReplacesMachines: true, Machines: machines, RemovedMachines: machines}
+		change.Instances = impact.MachinesOf(r.Group).Count - int64(len(machines))
 		if !r.Delete {
 			change.WaitsFor = cmp.Or(wait, WaitsForPools)
 		}

@@ -92,10 +92,7 @@ func decodeOne(ctx context.Context, from input.Object, namespace string) (declar
 	case at < 0, own == nil && from.APIVersion != "v1":
 		return d, nil
 	}
-	d.from.Namespace = cmp.Or(from.Namespace, namespace)
-	if from.Kind == "Namespace" || (own != nil && !own.Namespaced) {
-		d.from.Namespace = ""
-	}
+	d.from.Namespace = namespaceOf(from, namespace)
 	if own != nil {
 		if err := d.applySchema(ctx, own); err != nil {
 			return d, err
@@ -107,6 +104,13 @@ func decodeOne(ctx context.Context, from input.Object, namespace string) (declar
 	}
 	d.asStored()
 	return d, nil
+}
+
+func namespaceOf(object input.Object, otherwise string) string {
+	if own := schema.Kinds()[object.Kind]; object.Kind == "Namespace" || (own != nil && !own.Namespaced) {
+		return ""
+	}
+	return cmp.Or(object.Namespace, otherwise)
 }
 
 func (d *declared) applySchema(ctx context.Context, kind *schema.Kind) (err error) {

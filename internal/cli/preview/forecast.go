@@ -10,7 +10,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,8 +26,8 @@ import (
 // Forecast says what the manager would do to each cluster that the files bear on. The Preview must be of a live cluster.
 // The client is for the dry runs that an adoption needs.
 func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, error) {
-	p.world.dryRun = dryRun
-	report := Report{Edits: append([]Change{}, p.edits...), Clusters: []Cluster{}}
+	p.world.dryRun = checkedDryRun{dryRun}
+	report := Report{Edits: append([]Change{}, p.edits...), Deletions: p.deleted, Clusters: []Cluster{}}
 	tenants, err := p.affected(ctx)
 	if err != nil {
 		return report, err
@@ -37,6 +39,7 @@ func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, e
 		}
 		report.Clusters = append(report.Clusters, cluster)
 	}
+	report.Revisions = p.world.newRevisions()
 	schedule(report.Clusters)
 	if report.Quotas, err = p.usages(ctx, tenants); err != nil {
 		return report, err
@@ -47,7 +50,23 @@ func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, e
 	return report, nil
 }
 
-// affected are the clusters of the files, and those that are built from anything in them.
+// changed are the files' objects. With a base they are only those that would be written or deleted, so that a pull
+// request does not answer for what is under way elsewhere.
+func (p *Preview) changed() (objects []client.Object) {
+	for _, d := range p.files {
+		if p.base == nil || p.isEdited.Has(keyOf(d.object)) {
+			objects = append(objects, d.object)
+		}
+	}
+	for _, d := range p.deleted {
+		if d.Refused == "" {
+			objects = append(objects, d.object)
+		}
+	}
+	return objects
+}
+
+// affected are the clusters that are changed, and those that are built from anything that is.
 func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 	found := map[key]*v1.TenantCluster{}
 	sources := sets.New[addons.SourceKey]()
@@ -58,20 +77,25 @@ func (p *Preview) affected(ctx context.Context) ([]*v1.TenantCluster, error) {
 		}
 		failed = errors.Join(failed, err)
 	}
-	for _, d := range p.files {
-		switch object := d.object.(type) {
+	for _, changed := range p.changed() {
+		switch object := changed.(type) {
 		case *v1.TenantCluster:
 			tenant, err := observe.Get[v1.TenantCluster](ctx, p.world, object.Namespace, object.Name)
-			if tenant == nil {
-				return nil, errors.Join(err, fmt.Errorf("%s: it could not be read again: run the command again", d.from))
+			if tenant != nil {
+				found[keyOf(tenant)] = tenant
+			} else if !p.world.deleted.Has(keyOf(object)) {
+				return nil, errors.Join(err, fmt.Errorf("TenantCluster %s/%s could not be read again: run the command again", object.Namespace, object.Name))
 			}
-			found[keyOf(tenant)] = tenant
+		case *corev1.Namespace:
+			if p.isEdited.Has(keyOf(object)) { // Its labels may choose their stage.
+				add(observe.ListTenants(ctx, p.world, client.InNamespace(object.Name)))
+			}
 		case *v1.TenantProfile, *v1.NamespacedTenantProfile:
 			add(observe.Tenants(ctx, p.world, object.GetName(), object.GetNamespace()))
 		case *v1.TenantQuota:
 			add(observe.ListTenants(ctx, p.world, client.InNamespace(object.Namespace)))
 		case *corev1.ConfigMap, *corev1.Secret:
-			sources.Insert(addons.SourceKey{Secret: d.from.Kind == "Secret", Namespace: object.GetNamespace(), Name: object.GetName()})
+			sources.Insert(addons.SourceKey{Secret: kindOf(object) == "Secret", Namespace: object.GetNamespace(), Name: object.GetName()})
 		}
 	}
 	if len(sources) > 0 {
@@ -102,6 +126,10 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	record := w.planned.since(state)
 	f, err := w.decide(ctx, state, &c, "")
 	record(f)
+	if errors.Is(err, errMayNotDryRun) {
+		c.note("its adoption was not checked, since that needs the right to patch its objects, in dry runs")
+		return c, nil
+	}
 	if err != nil || c.Blocked != "" {
 		return c, err
 	}
@@ -110,23 +138,47 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	}
 	c.report = f.Choice.Rollout
 	c.inputs = f.Inputs
-	switch c.Rollout = f.Choice.Rollout.State; {
+	c.Rollout = f.Choice.Rollout.State
+	switch {
 	case c.Rollout == v1.RolloutPassedOver:
 		c.note("the profile's rollout passes it over: %s", f.Choice.Why)
 	case c.Rollout == v1.RolloutWaiting && f.Inputs.IsOnHold():
-		c.note("it waits for its turn, and %s", f.Choice.Why)
+		c.note("it waits for its turn: %s", f.Choice.Why)
 	case c.Rollout == v1.RolloutWaiting:
 		c.note("it waits for its turn in the rollout of TenantProfile %s", f.Inputs.Profile.Name)
-	default:
+	}
+	if state.Inputs.Cluster == nil {
 		return c, nil
 	}
 
 	// Its turn does what a turn given by hand would.
 	state.Inputs.Cluster = state.Inputs.Cluster.DeepCopy()
 	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, v1.TurnNow)
-	f, err = w.decide(ctx, state, &c, WaitsForTurn)
-	record(f)
+	if c.Rollout == v1.RolloutPassedOver || c.Rollout == v1.RolloutWaiting {
+		if f, err = w.decide(ctx, state, &c, WaitsForTurn); err != nil {
+			return c, err
+		}
+		record(f)
+	}
+	if state.Inputs.NeedsApproval() && !state.Inputs.Groups.Adoption.IsPending() {
+		state.Inputs = state.Inputs.AsIfApproved()
+		_, err = w.decide(ctx, state, &c, WaitsForApproval)
+	}
 	return c, err
+}
+
+var errMayNotDryRun = errors.New("the user may not make a dry run")
+
+// checkedDryRun tells a user who may only read from a write that would be refused.
+type checkedDryRun struct{ client.Client }
+
+// Apply implements client.Client.
+func (c checkedDryRun) Apply(ctx context.Context, object runtime.ApplyConfiguration, options ...client.ApplyOption) error {
+	err := c.Client.Apply(ctx, object, options...)
+	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot patch resource") {
+		return errMayNotDryRun
+	}
+	return err
 }
 
 func (c *Cluster) note(format string, args ...any) {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,6 +29,11 @@ type Preview struct {
 	world *world
 	files []declared
 	edits []Change
+	// base is nil unless the files are compared with those before the change.
+	base    map[key]*baseObject
+	deleted []Deletion
+	// isEdited has the files' objects that would be written.
+	isEdited sets.Set[key]
 }
 
 // New checks the objects as the API server and the webhooks would. live is nil offline, and namespace is that of the
@@ -40,16 +46,19 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 	if len(files) == 0 {
 		return nil, errNothingOfOurs
 	}
-	p := &Preview{files: files, world: newWorld(live)}
+	p := &Preview{files: files, world: newWorld(live), isEdited: sets.New[key]()}
+	return p, p.applyAll(ctx)
+}
 
+func (p *Preview) applyAll(ctx context.Context) error {
 	// A profile may drop what a cluster gives up in the same change. Like a GitOps tool, try again while that helps.
-	for waiting := files; ; {
+	for waiting := p.files; ; {
 		var refused []declared
 		var refusals error
 		for _, d := range waiting {
 			errs, err := p.apply(ctx, d)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", d.from, err)
+				return fmt.Errorf("%s: %w", d.from, err)
 			}
 			if len(errs) > 0 {
 				refused = append(refused, d)
@@ -57,7 +66,7 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 			}
 		}
 		if len(refused) == 0 || len(refused) == len(waiting) {
-			return p, refusals
+			return refusals
 		}
 		waiting = refused
 	}
@@ -82,6 +91,7 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 		old = nil
 	} else {
 		keepLive(object, old)
+		p.base[keyOf(object)].prune(object, d.object)
 		before, errBefore := runtime.DefaultUnstructuredConverter.ToUnstructured(old)
 		after, errAfter := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 		edit.Action = plan.Update
@@ -102,6 +112,7 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 	}
 	p.warn(d.from, verdict.Warnings...)
 	p.world.applied[keyOf(object)] = object
+	p.isEdited.Insert(keyOf(object))
 	if profile, ok := object.(*v1.TenantProfile); ok {
 		if err := p.world.storeRevision(ctx, profile); err != nil {
 			return nil, err

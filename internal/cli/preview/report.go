@@ -14,6 +14,10 @@ import (
 type Report struct {
 	// Edits are the changes to the files' own objects.
 	Edits []Change `json:"edits"`
+	// Deletions are of the objects that only the base has.
+	Deletions []Deletion `json:"deletions,omitempty"`
+	// Revisions are the new ones that the files make.
+	Revisions []Revision `json:"revisions,omitempty"`
 	// Clusters are all that the files bear on, by namespace and name.
 	Clusters []Cluster `json:"clusters"`
 	// Quotas are those of their namespaces, with the use once the changes are made.
@@ -22,7 +26,15 @@ type Report struct {
 
 // Differs reports whether anything would change.
 func (r Report) Differs() bool {
-	return len(r.Edits) > 0 || slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Changes) > 0 })
+	return len(r.Edits)+len(r.Deletions) > 0 || slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Changes) > 0 })
+}
+
+// Revision is a profile's new revision.
+type Revision struct {
+	Profile string `json:"profile"`
+	Name    string `json:"name"`
+	// Unapproved are the stages that take it only once they approve it.
+	Unapproved []string `json:"unapproved,omitempty"`
 }
 
 // Cluster is what would happen to one cluster.
@@ -50,9 +62,10 @@ type Wait string
 
 // What a change may wait for. One that needs a turn may then still wait for an upgrade or for other pools.
 const (
-	WaitsForTurn    Wait = "Turn"
-	WaitsForUpgrade Wait = "Upgrade"
-	WaitsForPools   Wait = "Pools"
+	WaitsForApproval Wait = "Approval"
+	WaitsForTurn     Wait = "Turn"
+	WaitsForUpgrade  Wait = "Upgrade"
+	WaitsForPools    Wait = "Pools"
 )
 
 // Change is what would be done to one object.
@@ -67,8 +80,10 @@ type Change struct {
 	WaitsFor Wait `json:"waitsFor,omitempty"`
 	// ReplacesMachines is true if the object's machines are replaced, or are deleted with it.
 	ReplacesMachines bool `json:"replacesMachines,omitempty"`
-	// MayReplaceMachines is true of a health check or a certificate renewal, which replaces those that it finds wanting.
+	// MayReplaceMachines is true of a health check, a certificate renewal or a change of a MachinePool.
 	MayReplaceMachines bool `json:"mayReplaceMachines,omitempty"`
+	// Instances counts those of a MachinePool that has no Machines, if they go or may be replaced.
+	Instances int64 `json:"instances,omitempty"`
 	// Machines are all that are replaced or removed, and RemovedMachines those of them that get no successor in the object.
 	Machines        []string `json:"machines,omitempty"`
 	RemovedMachines []string `json:"removedMachines,omitempty"`

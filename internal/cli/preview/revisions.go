@@ -5,12 +5,15 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
 // storeRevision does for a profile what its controller would.
@@ -23,11 +26,29 @@ func (w *world) storeRevision(ctx context.Context, profile *v1.TenantProfile) er
 	if err != nil {
 		return err
 	}
+	if revision.Name != profile.Status.Revision {
+		w.revised.Insert(profile.Name)
+	}
 	profile.Status.Revision = revision.Name
 	profile.Status.ObservedGeneration = profile.Generation
 	w.applied[keyOf(profile)] = profile
 	w.applied[keyOf(revision)] = revision
 	return nil
+}
+
+// newRevisions are those that storeRevision has made.
+func (w *world) newRevisions() (made []Revision) {
+	for _, name := range sets.List(w.revised) {
+		profile := w.applied[keyOf(&v1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: name}})].(*v1.TenantProfile)
+		revision := Revision{Profile: name, Name: profile.Status.Revision}
+		for _, stage := range profile.Spec.Rollout.Stages {
+			if turns.AwaitsApproval(profile, stage.Name, revision.Name) {
+				revision.Unapproved = append(revision.Unapproved, stage.Name)
+			}
+		}
+		made = append(made, revision)
+	}
+	return made
 }
 
 // withHiddenSources takes each source that the user may not read to be unchanged, and not to be missing.

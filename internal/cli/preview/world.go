@@ -39,6 +39,9 @@ type world struct {
 	live    observe.Reader
 	dryRun  client.Client
 	applied map[key]client.Object
+	deleted sets.Set[key]
+	// revised are the profiles that have a new revision.
+	revised sets.Set[string]
 	// hidden are the kinds that the user may not read, and that a forecast can do without.
 	hidden  sets.Set[string]
 	sources observe.Manifests
@@ -46,7 +49,7 @@ type world struct {
 }
 
 func newWorld(live observe.Reader) *world {
-	return &world{live: live, applied: map[key]client.Object{}, hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}
+	return &world{live: live, applied: map[key]client.Object{}, deleted: sets.New[key](), revised: sets.New[string](), hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}
 }
 
 // RESTMapper is nil offline.
@@ -62,7 +65,7 @@ func (w *world) Get(ctx context.Context, name client.ObjectKey, into client.Obje
 		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
 		return nil
 	}
-	if w.live != nil {
+	if w.live != nil && !w.deleted.Has(key{reflect.TypeOf(into), name}) {
 		if err := w.live.Get(ctx, name, into, options...); !w.hides(err, into) {
 			return err
 		}
@@ -91,7 +94,10 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 	if err != nil {
 		return err
 	}
-	items = slices.DeleteFunc(items, func(item runtime.Object) bool { return w.applied[keyOf(item.(client.Object))] != nil })
+	items = slices.DeleteFunc(items, func(item runtime.Object) bool {
+		k := keyOf(item.(client.Object))
+		return w.applied[k] != nil || w.deleted.Has(k)
+	})
 	for _, object := range w.applied {
 		if kindOf(object)+"List" == reflect.TypeOf(into).Elem().Name() && selects(selected, object) {
 			items = append(items, object)

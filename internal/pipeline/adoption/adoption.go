@@ -3,6 +3,7 @@
 package adoption
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -117,7 +118,7 @@ func unsettled(tenant *v1.TenantCluster, observed *snapshot.Observed, groups sna
 	}
 	for _, g := range groups.Workers {
 		if !g.RolledOut {
-			return fmt.Sprintf("%s is not rolled out: all its machines must be ready and up to date", g.Key)
+			return fmt.Sprintf("%s is not rolled out: %s", g.Key, cmp.Or(g.Cause, "all its machines must be ready and up to date"))
 		}
 	}
 	return ""

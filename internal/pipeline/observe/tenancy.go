@@ -23,15 +23,20 @@ const profileField = "spec.profile"
 func Index(ctx context.Context, cache client.FieldIndexer) error {
 	name := func(object client.Object) []string { return []string{object.GetName()} }
 	return errors.Join(
-		cache.IndexField(ctx, &v1.TenantCluster{}, profileField, func(object client.Object) []string {
-			return []string{object.(*v1.TenantCluster).Spec.Profile}
-		}),
+		IndexByProfile(ctx, cache),
 		cache.IndexField(ctx, &v1.TenantCluster{}, idField, func(object client.Object) []string {
 			return []string{blueprint.ID(object.(*v1.TenantCluster))}
 		}),
 		cache.IndexField(ctx, &v1.TenantCluster{}, metav1.ObjectNameField, name),
 		cache.IndexField(ctx, &v1.NamespacedTenantProfile{}, metav1.ObjectNameField, name),
 	)
+}
+
+// IndexByProfile is the part of Index that OfProfile needs.
+func IndexByProfile(ctx context.Context, cache client.FieldIndexer) error {
+	return cache.IndexField(ctx, &v1.TenantCluster{}, profileField, func(object client.Object) []string {
+		return []string{object.(*v1.TenantCluster).Spec.Profile}
+	})
 }
 
 // Named selects the objects of one name, in every namespace.

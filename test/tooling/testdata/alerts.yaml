@@ -87,3 +87,19 @@ tests:
     exp_samples:
     - {value: 1, labels: 'ALERTS{alertname="TenantProfileStalled",alertstate="firing",profile="dev",reason="ProgressDeadlineExceeded",severity="warning"}'}
     - {value: 1, labels: 'ALERTS{alertname="TenantClusterVersionExpiring",alertstate="firing",namespace="a",name="soon",version="v1.34.0",severity="info"}'}
+
+- name: quotas
+  interval: 5m
+  input_series:
+  - *up
+  - {series: 'tenantry_quota_hard{namespace="a",name="team",resource="cpu"}', values: 100x20}
+  - {series: 'tenantry_quota_used{namespace="a",name="team",resource="cpu"}', values: 90x20}
+  - {series: 'tenantry_quota_hard{namespace="a",name="team",resource="nodes"}', values: 10x20}
+  - {series: 'tenantry_quota_used{namespace="a",name="team",resource="nodes"}', values: 8x20}
+  - {series: 'tenantry_quota_hard{namespace="a",name="team",resource="nvidia.com/gpu"}', values: 0x20}
+  - {series: 'tenantry_quota_used{namespace="a",name="team",resource="nvidia.com/gpu"}', values: 0x20}
+  promql_expr_test:
+  - expr: *firing
+    eval_time: 65m
+    exp_samples:
+    - {value: 1, labels: 'ALERTS{alertname="TenantQuotaNearlyFull",alertstate="firing",namespace="a",name="team",resource="cpu",severity="info"}'}
