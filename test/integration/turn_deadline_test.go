@@ -46,8 +46,9 @@ var _ = Describe("A turn past its deadline", Label("combined", "fleet"), func() 
 
 	It("stays with a cluster that went to sleep on a machine that never came up, and the revert reaches it", func(ctx context.Context) {
 		good := s.profile.Spec.DeepCopy()
-		revision := s.revise(fixtures.BootTime("small", "1h"))
-		Eventually(s.live(first)).Should(HaveField("Status.Revision", revision))
+		template := s.poolNow(first, "web").Spec.Template.Spec.InfrastructureRef
+		s.revise(fixtures.BootTime("small", "1h"))
+		Eventually(s.pool(first, "web")).Should(HaveField("Spec.Template.Spec.InfrastructureRef", Not(Equal(template))))
 		s.standIn.Fail(fixtures.PoolOf("a", "web"))
 		Eventually(s.live(first)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithMessage("is not ready")))
 		s.failWorkers("a", clusterv1.MachineHealthCheckSucceededCondition)

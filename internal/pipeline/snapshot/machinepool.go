@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
@@ -80,9 +81,17 @@ func poolWorkers(pool *clusterv1.MachinePool) Workers {
 	}
 	return Workers{
 		Object: pool, Key: GroupID{IsMachinePool: true}.Key(pool.Name), Template: &pool.Spec.Template, Replicas: pool.Spec.Replicas,
-		Current: max(count(status.Replicas), int64(len(pool.Spec.ProviderIDList))), Ready: ready, Observed: status.ObservedGeneration >= pool.Generation,
+		Current: max(count(status.Replicas), int64(len(pool.Spec.ProviderIDList))), Ready: ready, Observed: isObserved(pool),
 		machineLabel: clusterv1.MachinePoolNameLabel,
 	}
+}
+
+// isObserved also goes by the condition Paused. Cluster API writes observedGeneration only along with another change, so
+// that stays behind for good after an edit that was made during a pause.
+func isObserved(pool *clusterv1.MachinePool) bool {
+	paused := meta.FindStatusCondition(pool.Status.Conditions, clusterv1.PausedCondition)
+	isSeenUnpaused := paused != nil && paused.Status == metav1.ConditionFalse && paused.ObservedGeneration >= pool.Generation
+	return pool.Status.ObservedGeneration >= pool.Generation || (isSeenUnpaused && pool.Status.ObservedGeneration > 0)
 }
 
 // poolGroup reads Tenantry's records only if they are trusted: those of an orphaned cluster have not been kept current.
