@@ -147,6 +147,11 @@ test-tilt: tools ## Test tilt-provider.yaml with Cluster API's Tiltfile. Needs t
 	@command -v tilt >/dev/null || { echo "tilt is not on the PATH: install it, for example with conda-forge's package tilt." >&2; exit 1; }
 	$(GINKGO) --label-filter=tilt ./tooling
 
+.PHONY: test-actionlint
+test-actionlint: ## Lint the manual's workflow for GitHub Actions. Needs actionlint.
+	@command -v actionlint >/dev/null || { echo "actionlint is not on the PATH: install it, for example with conda-forge's package actionlint." >&2; exit 1; }
+	$(GINKGO) --label-filter=actionlint ./tooling
+
 .PHONY: test-flux
 test-flux: tools ## Test with Flux's kustomize-controller, which takes some minutes to build the first time.
 	go -C test/tools/flux build -ldflags '-s -w' -o '$(CURDIR)/bin/' github.com/fluxcd/kustomize-controller

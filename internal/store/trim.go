@@ -39,7 +39,6 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Kind == "Machine":
 		trimMachine(object, metadata, status)
 	case kind.Kind == "MachinePool":
-		keepConditions(status, func(conditionType, _ string) bool { return conditionType == clusterv1.PausedCondition })
 		unstructured.RemoveNestedField(status, "deprecated", "v1beta1", "conditions")
 	case kind.Kind == "MachineSet":
 		delete(metadata, "managedFields")

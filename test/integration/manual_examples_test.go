@@ -31,6 +31,7 @@ var runElsewhere = slices.Concat(
 	manual.Examples("type: AddonProvider", manual.Pages()...),
 	manual.Examples("kustomize.config.k8s.io", "docs/install.md"),
 	manual.Examples("", "docs/tilt.md"),
+	manual.Examples("", "docs/check-a-pull-request.md"),
 	manual.Examples("kustomize.toolkit.fluxcd.io", "docs/gitops.md"),
 )
 
