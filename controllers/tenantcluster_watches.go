@@ -118,7 +118,8 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 	now := after.(*v1.TenantProfile)
 	switch {
 	case was == nil || was.UID != now.UID || was.Generation != now.Generation,
-		revisions.PinsSources(now) && was.Status.Revision != now.Status.Revision:
+		revisions.PinsSources(now) && was.Status.Revision != now.Status.Revision,
+		!slices.EqualFunc(was.Status.Stages, now.Status.Stages, allowsTheSame):
 		r.wake(ctx, q, nil, observe.OfProfile(now.Name))
 	case !slices.Equal(was.Status.Turns, now.Status.Turns):
 		tenants, err := observe.Tenants(ctx, r.Cache, now.Name, "")
@@ -131,6 +132,10 @@ func (r *TenantCluster) profileChanged(ctx context.Context, q queue, before, aft
 			}
 		}
 	}
+}
+
+func allowsTheSame(was, now v1.StageStatus) bool {
+	return was.Revision == now.Revision && slices.Equal(was.Reached, now.Reached)
 }
 
 func (r *TenantCluster) revisionChanged(ctx context.Context, q queue, was, now client.Object) {

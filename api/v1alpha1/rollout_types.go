@@ -192,6 +192,14 @@ type StageStatus struct {
 	// +kubebuilder:validation:MaxLength=253
 	Revision string `json:"revision,omitempty"`
 
+	// reached are, in a stage that requires approval, the last revisions that the earlier stages have finished and that
+	// have not been reverted, oldest first. Of the revisions before the present one, only these can be rolled out in it.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=253
+	Reached []string `json:"reached,omitempty"`
+
 	// soakEndTime is when a Soaking stage is done, if its clusters stay healthy.
 	// +optional
 	SoakEndTime metav1.Time `json:"soakEndTime,omitempty,omitzero"`

@@ -62,8 +62,6 @@ const (
 	NamespaceParamsAnnotation = "tenancy.cluster.x-k8s.io/namespace-params"
 	// PreviousRevisionsAnnotation on a Cluster lists, as JSON, the last few revisions that it has run. A return to one is a revert.
 	PreviousRevisionsAnnotation = "tenancy.cluster.x-k8s.io/previous-revisions"
-	// PastApprovalAnnotation on a Cluster names, as JSON, an approved revision that the cluster has gone past, and is not taken back to.
-	PastApprovalAnnotation = "tenancy.cluster.x-k8s.io/past-approval"
 	// BeforeDeleteAnnotationPrefix begins the annotations, of a TenantCluster or its Cluster, that keep a deletion from starting.
 	BeforeDeleteAnnotationPrefix = "before-delete.tenancy.cluster.x-k8s.io"
 	// FormerProfilesAnnotation on a Cluster has, as JSON, the labels of the unique values that it keeps taken in profiles that it has left.

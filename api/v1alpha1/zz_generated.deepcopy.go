@@ -1378,6 +1378,11 @@ func (in *SecretKeyRef) DeepCopy() *SecretKeyRef {
 func (in *StageStatus) DeepCopyInto(out *StageStatus) {
 	*out = *in
 	out.Clusters = in.Clusters
+	if in.Reached != nil {
+		in, out := &in.Reached, &out.Reached
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	in.SoakEndTime.DeepCopyInto(&out.SoakEndTime)
 	in.IdleSince.DeepCopyInto(&out.IdleSince)
 }

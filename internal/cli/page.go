@@ -42,11 +42,23 @@ func (p *page) isNarrow() bool { return p.width > 0 && p.width < 140 }
 
 // paragraph adds a label and a text, which a terminal gets wrapped at words.
 func (p *page) paragraph(label painted, message string) {
-	line := string(label) + " " + printable(message)
-	if p.width > 0 {
-		line = strings.ReplaceAll(text.WrapSoft(line, p.width-2), "\n", "\n  ")
+	message = printable(message)
+	labelWidth := text.StringWidthWithoutEscSequences(string(label)) + 1
+	if p.width == 0 || labelWidth+text.StringWidth(message) <= p.width {
+		fmt.Fprintln(p, label, message)
+		return
 	}
-	fmt.Fprintln(p, line)
+	// A long label gets a line of its own.
+	const maxLabel = 12
+	start, indent := string(label)+" ", labelWidth
+	if labelWidth > maxLabel {
+		fmt.Fprintln(p, label)
+		start, indent = "  ", 2
+	}
+	for line := range strings.Lines(text.WrapSoft(message, max(1, p.width-indent))) {
+		fmt.Fprintln(p, start+strings.TrimSpace(line))
+		start = strings.Repeat(" ", indent)
+	}
 }
 
 // since is an age on a terminal.

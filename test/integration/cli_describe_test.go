@@ -39,11 +39,11 @@ var _ = Describe("A cluster with autoscaled pools", Ordered, func() {
 		create(ctx, byHand{tenant.Namespace, tenant.Name}.machine())
 		Eventually(func() string { return tenantry(ctx, "describe", "shop").Out }).Should(And(
 			MatchRegexp(`8 desired of the 9 that NamespacedTenantProfile \S+ allows; room for 1`),
-			MatchRegexp(`KubeadmControlPlane/shop +v1.35.0 +1 +1 +Anyone`),
-			MatchRegexp(`db +MachineDeployment/\S+ +v1.35.0 +2 +2 +TenantCluster\n`),
-			MatchRegexp(`web-a +MachineDeployment/\S+ +v1.35.0 +3 +3 +Autoscaler \(1 to 3\)\n`),
-			MatchRegexp(` Machine/\S+ +\S+ +1 +0 +Undeclared`),
-			ContainSubstring("Nothing blocks it."),
+			MatchRegexp(`KubeadmControlPlane/shop +v1.35.0 +1 +1 +1 +Anyone`),
+			MatchRegexp(`db +MachineDeployment/\S+ +v1.35.0 +2 +2 +2 +TenantCluster\n`),
+			MatchRegexp(`web-a +MachineDeployment/\S+ +v1.35.0 +3 +3 +3 +Autoscaler \(1 to 3\)\n`),
+			MatchRegexp(` Machine/\S+ +\S+ +1 +0 +- +Undeclared`),
+			ContainSubstring("Tenantry runs no autoscaler for this cluster"),
 		))
 	})
 

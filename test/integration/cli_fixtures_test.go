@@ -66,8 +66,9 @@ func readBuiltFields(ctx context.Context, tenant *tenancyv1.TenantCluster) built
 				addLeaves(values, "spec", item.Object["spec"])
 				addLeaves(values, "metadata.labels", metadata["labels"])
 				addLeaves(values, "metadata.annotations", metadata["annotations"])
-				delete(values, "metadata.annotations."+tenancyv1.AppliedHashAnnotation)
-				delete(values, "metadata.annotations."+tenancyv1.PreviousRevisionsAnnotation)
+				for _, record := range []string{tenancyv1.AppliedHashAnnotation, tenancyv1.RevisionAnnotation, tenancyv1.NamespaceParamsAnnotation, tenancyv1.PreviousRevisionsAnnotation} {
+					delete(values, "metadata.annotations."+record)
+				}
 				out[kind+" "+item.GetName()] = values
 			}
 		}

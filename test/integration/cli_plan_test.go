@@ -98,16 +98,18 @@ var _ = Describe("tenantry plan", func() {
 		Expect(replacing(report.Clusters[1])).To(Equal([]string{"shop-batch:Turn", "shop-web:Turn"}))
 		Expect(replacing(report.Clusters[2])).To(BeEmpty())
 		text := Tenantry(ctx, []client.Object{edited}, "plan", "-f", "-", "--kubeconfig", management.Kubeconfig).Out
-		Expect(text).To(And(ContainSubstring("it waits for its turn"), ContainSubstring("When its turn comes:"), ContainSubstring("3 of 3 clusters would change")))
+		Expect(text).To(And(ContainSubstring("it waits for its turn"), ContainSubstring("When its turn comes:"), ContainSubstring("2 of 3 clusters would change")))
 
 		var before []builtFields
 		for _, tenant := range tenants {
 			before = append(before, readBuiltFields(ctx, tenant))
 		}
 		Expect(Edit(ctx, admin, profile, edit)).To(Succeed())
-		for i, tenant := range tenants {
+		for i, tenant := range tenants[:2] {
 			expectAsForecast(ctx, tenant, before[i], report.Clusters[i])
 		}
+		Expect(report.Clusters[2].Changes).To(BeEmpty())
+		Expect(readBuiltFields(ctx, tenants[2])).To(Equal(before[2]))
 	})
 
 	It("forecasts a new profile and cluster together", func(ctx context.Context) {

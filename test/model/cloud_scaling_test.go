@@ -93,3 +93,10 @@ func TestCloudScalingDoesNotHoldATurn(t *testing.T) {
 	}
 	g.Expect(w.providerPool(w.workers("b")[0]).text("spec", "image")).To(Equal("os-2"))
 }
+
+func TestRenamedMachinePoolMakesRoomAtTheLimit(t *testing.T) {
+	w := withPools("a creates its cluster; a scales its first pool to 4; a renames its first pool")
+	g := NewWithT(t)
+	g.Expect(w.tenant("a")).To(fixtures.BeReady())
+	g.Expect(w.workers("a")).To(HaveLen(1))
+}

@@ -89,6 +89,11 @@ func approvalEdits() []*edit {
 	}
 	return []*edit{
 		{text: "approves the present revision for team-a", subjects: offers | expiry | rollouts, ofProfile: approve},
+		{text: "approves the present revision for team-a, after team-b", subjects: rollouts, ofProfile: func(w *world, p *v1.TenantProfileSpec) {
+			approve(w, p)
+			teamB := &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "team-b"}}
+			p.Rollout.Stages = append([]v1.RolloutStage{{Name: "dev", NamespaceSelector: teamB}}, p.Rollout.Stages...)
+		}},
 		{text: "freezes the rollout for three hours", subjects: rollouts, ofProfile: func(w *world, p *v1.TenantProfileSpec) {
 			p.Rollout.Freezes = []v1.Freeze{{From: metav1.NewTime(w.now), To: metav1.NewTime(w.now.Add(3 * time.Hour))}}
 		}},

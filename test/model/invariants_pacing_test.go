@@ -26,10 +26,10 @@ func (w *world) checkApproval(cluster *entry) {
 	hasRunIt := slices.Contains(facts.revisions, revision)
 	facts.revisions = append(facts.revisions, revision)
 	rollout := w.rolloutOf(cluster.cluster)
-	if rollout == nil || len(rollout.Stages) == 0 || !rollout.Stages[0].RequireApproval || cluster.GetNamespace() != approvedNamespace {
+	if rollout == nil || len(rollout.Stages) == 0 || cluster.GetNamespace() != approvedNamespace {
 		return
 	}
-	if revision != rollout.Stages[0].ApprovedRevision && !hasRunIt {
+	if stage := rollout.Stages[len(rollout.Stages)-1]; stage.RequireApproval && revision != stage.ApprovedRevision && !hasRunIt {
 		w.report(unapprovedRevision, "%s gets %s", cluster.cluster, revision)
 	}
 }
@@ -71,6 +71,8 @@ func (w *world) isOutdated(deployment *entry) bool {
 
 func TestApprovalsAndFreezes(t *testing.T) {
 	const approve = "platform approves the present revision for team-a; "
+	const afterB = "platform approves the present revision for team-a, after team-b; "
+	const failsInB = "platform gives small the image broken; " + afterB + "platform waits two hours; "
 	const next = "platform gives small the image os-2; "
 	for steps, image := range map[string]string{
 		approve + next:           firstImage,
@@ -81,6 +83,11 @@ func TestApprovalsAndFreezes(t *testing.T) {
 		// A revert needs no approval, and the next edit does not bring back what was reverted.
 		approve + next + approve + "platform gives small the image os-1":                               firstImage,
 		approve + next + approve + "platform gives small the image os-1; platform labels its clusters": firstImage,
+		// An approved revision still comes after a later edit, unless it has failed in an earlier stage or is reverted.
+		approve + "platform holds the rollout; " + next + approve + "platform labels its clusters; platform resumes the rollout":                                                                "os-2",
+		approve + "platform holds the rollout; " + next + approve + "platform gives small the image os-1; " + next + "platform labels its clusters; platform resumes the rollout":               "os-2",
+		"b creates its cluster; " + afterB + failsInB + next + "platform waits two hours":                                                                                                       firstImage,
+		"b creates its cluster; " + afterB + "a pauses its TenantCluster; " + next + afterB + "platform gives small the image os-1; platform labels its clusters; a unpauses its TenantCluster": firstImage,
 
 		"platform freezes the rollout for three hours; " + next + "platform restarts the manager; platform waits two hours": firstImage,
 		"platform freezes the rollout for three hours; " + next + "platform waits two hours; platform waits two hours":      "os-2",
@@ -99,4 +106,19 @@ func TestBadImageStopsAtTheFirstPool(t *testing.T) {
 		images = append(images, w.templateField(pool, "image"))
 	}
 	NewWithT(t).Expect(images).To(ConsistOf(firstImage, brokenImage))
+}
+
+func TestExpiryWaitsForTheApprovalOfItsPatch(t *testing.T) {
+	const approve = "platform approves the present revision for team-a"
+	w := parseHistory("a creates its cluster + names the version v1.34; " + approve + "; platform offers v1.34.1 + has v1.34.0 expire now; platform waits two hours").run(nil)
+	g := NewWithT(t)
+	g.Expect(w.tenant("a").Status.Version).To(Equal("v1.34.0"))
+	w.then(approve)
+	g.Expect(w.tenant("a").Status.Version).To(Equal("v1.34.1"))
+}
+
+func TestRenamedPoolTakesItsPlaceInTheOrder(t *testing.T) {
+	w := parseHistory(`a creates its cluster + asks for a second pool of 2 small; platform holds the rollout + gives small the image broken
+		a renames its first pool + is given a turn by hand; platform waits two hours`).run(nil)
+	NewWithT(t).Expect(slices.DeleteFunc(w.workers("a"), func(e *entry) bool { return !w.wantsBrokenMachines(e) })).To(HaveLen(1))
 }

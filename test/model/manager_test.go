@@ -2,6 +2,8 @@ package model
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -149,6 +151,9 @@ func (w *world) watchedByCluster(name string) (f fingerprint) {
 		if profile := typed[v1.TenantProfile](e); profile.Name == tenant.Spec.Profile {
 			f.add(int(profile.Generation))
 			f.add(int(profile.Status.ObservedGeneration))
+			for _, stage := range profile.Status.Stages {
+				f.add(int(crc32.ChecksumIEEE(fmt.Append(nil, stage.Revision, stage.Reached))))
+			}
 			if turns.Given(profile, tenant) != "" {
 				f.add(e.version)
 			}

@@ -5149,6 +5149,16 @@ spec:
                       description: name is the stage's name.
                       maxLength: 63
                       type: string
+                    reached:
+                      description: |-
+                        reached are, in a stage that requires approval, the last revisions that the earlier stages have finished and that
+                        have not been reverted, oldest first. Of the revisions before the present one, only these can be rolled out in it.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     revision:
                       description: revision is the one that most of the stage's clusters
                         run. Its new clusters are built from that, unless it requires

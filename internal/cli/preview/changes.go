@@ -94,7 +94,7 @@ func (w *world) plan(ctx context.Context, state pipeline.Forecast, pacer pipelin
 
 // bookkeeping are Tenantry's own records. A change of those alone is no change.
 var bookkeeping = []string{
-	v1.RevisionAnnotation, v1.NamespaceParamsAnnotation, v1.PastApprovalAnnotation, v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
+	v1.RevisionAnnotation, v1.NamespaceParamsAnnotation, v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
 	v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation,
 	v1.PoolSpecAnnotation, v1.PoolRolloutAnnotation, v1.PoolTemplateAnnotation,
 }
@@ -151,12 +151,14 @@ func (c *Cluster) addRemovals(step *pace.Decision, wait Wait) {
 func (c *Cluster) addNotes(f *pipeline.Forecast) {
 	for _, t := range f.Step.Targets {
 		if at := impact.ScheduledRollout(f.Step.Blueprint, t.ID.Pool); at.After(f.Inputs.Now) && impact.Kept(t).Count > 0 {
+			c.ReplacesLater = true
 			c.note("at %s, its rollout.after replaces the machines of %s: %d", at.UTC().Format(time.RFC3339), t.Key(), impact.Kept(t).Count)
 		}
 		if r := t.Replicas; r.CappedByLimit() {
 			c.note("%s gets %d of %d machines until there is room: %s", t.Key(), r.Granted, r.Want, cmp.Or(t.Quota.Shortage, f.Choice.Blueprint.Limit.String()))
 		}
 		if t.Quota.KeepsCapacity {
+			c.ReplacesLater = c.ReplacesLater || t.Deferred == pace.DeferredForQuota || t.Replicas.Withheld
 			c.note("%s keeps its machines and their capacity until there is room: %s", t.Key(), t.Quota.Shortage)
 		}
 		if t.Deferred != "" && t.Deferred != pace.DeferredForUpgrade && t.Deferred != pace.DeferredForQuota {

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -151,8 +152,14 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		return c, nil
 	}
 
-	// Its turn does what a turn given by hand would.
+	// Its turn does what a turn given by hand would, once it is neither paused nor skipped.
+	state.Inputs.Tenant = tenant.DeepCopy()
 	state.Inputs.Cluster = state.Inputs.Cluster.DeepCopy()
+	state.Inputs.Cluster.Spec.Paused = nil
+	for _, annotations := range []map[string]string{state.Inputs.Tenant.Annotations, state.Inputs.Cluster.Annotations} {
+		delete(annotations, clusterv1.PausedAnnotation)
+		delete(annotations, v1.TurnAnnotation)
+	}
 	metav1.SetMetaDataAnnotation(&state.Inputs.Cluster.ObjectMeta, v1.TurnAnnotation, v1.TurnNow)
 	if c.Rollout == v1.RolloutPassedOver || c.Rollout == v1.RolloutWaiting {
 		if f, err = w.decide(ctx, state, &c, WaitsForTurn); err != nil {

@@ -48,6 +48,8 @@ type Cluster struct {
 	NotBefore time.Time `json:"notBefore,omitzero"`
 	// Blocked says why nothing at all would be written.
 	Blocked string `json:"blocked,omitempty"`
+	// ReplacesLater is true if machines are replaced at a time or on a condition that a note names.
+	ReplacesLater bool `json:"replacesLater,omitempty"`
 	// Notes say what would be delayed, and why.
 	Notes   []string `json:"notes,omitempty"`
 	Changes []Change `json:"changes"`

@@ -71,7 +71,7 @@ func (c Cluster) RemovedPools() (removed []Change) {
 
 // Replaces reports whether a machine that the cluster keeps is replaced, or may be.
 func (c Cluster) Replaces() bool {
-	return slices.ContainsFunc(c.Changes, func(change Change) bool {
+	return c.ReplacesLater || slices.ContainsFunc(c.Changes, func(change Change) bool {
 		isReplaced := change.ReplacesMachines && (len(change.Machines) > len(change.RemovedMachines) || change.Instances > 0)
 		return change.Action != plan.Delete && (isReplaced || change.MayReplaceMachines)
 	})

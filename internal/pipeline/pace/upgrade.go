@@ -64,6 +64,9 @@ func (s *Decision) poolsThatMayChange(mustWait func(Target) bool) []string {
 	var begun, unobserved, pending []string
 	for _, t := range s.Workers() {
 		g := t.Live
+		if t.Predecessor != "" && (g == nil || !g.RolledOut) {
+			begun = append(begun, t.ID.Pool)
+		}
 		if g == nil {
 			continue
 		}

@@ -64,38 +64,60 @@ func poolAnnotations(t *pace.Target) map[string]string {
 }
 
 func (r *renderer) providerPool(t *pace.Target) error {
-	template, err := r.poolTemplate(t)
-	if template == "" {
+	if t.Templates.Machine == nil {
+		return r.addProviderPool(keptTemplate(t.Live), t.PoolSize(), t.ID.Pool, t.Spec, t.Key())
+	}
+	template, err := r.bp.PoolTemplate(*t.Pool, t.Name, t.Spec.Version)
+	if err != nil {
 		return err
 	}
-	size := t.PoolSize()
+	return r.addProviderPool(template, t.PoolSize(), t.ID.Pool, t.Spec, t.Key())
+}
+
+// removedProviderPools let the cloud shrink the removed pools that make room for others.
+func (r *renderer) removedProviderPools() error {
+	for _, removal := range r.step.Removals {
+		g := removal.Group
+		if !g.ID.IsMachinePool || removal.Delete || g.Deleting || g.Cloud.Max > 0 {
+			continue
+		}
+		size := blueprint.PoolSize{Min: removal.Replicas, Max: max(1, g.Replicas)}
+		if err := r.addProviderPool(keptTemplate(g), size, g.ID.Pool, g.Spec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addProviderPool adds nothing for an empty template.
+func (r *renderer) addProviderPool(template blueprint.PoolTemplate, size blueprint.PoolSize, pool string, spec snapshot.MachineSpec, needs ...snapshot.Key) error {
+	if template == "" {
+		return nil
+	}
 	object, err := template.At(size)
 	if err != nil {
-		return fmt.Errorf("the annotation %s of %s: %w", v1.PoolTemplateAnnotation, t.Spec.Machine, err)
+		return fmt.Errorf("the annotation %s of %s: %w", v1.PoolTemplateAnnotation, spec.Machine, err)
 	}
-	annotations := map[string]string{v1.PoolSpecAnnotation: t.Spec.PoolSpec, v1.PoolTemplateAnnotation: string(template)}
+	annotations := map[string]string{v1.PoolSpecAnnotation: spec.PoolSpec, v1.PoolTemplateAnnotation: string(template)}
 	if size.Autoscaled {
 		annotations[v1.CloudMaxAnnotation] = fmt.Sprint(size.Max)
 	}
 	object.SetAnnotations(merged(object.GetAnnotations(), annotations))
-	object.SetLabels(merged(object.GetLabels(), map[string]string{v1.PoolLabel: t.ID.Pool}))
-	r.add(Object{Unstructured: object, Policy: ProviderPoolPolicy, Needs: []snapshot.Key{t.Key()}, Exclusive: providerPoolFields})
+	object.SetLabels(merged(object.GetLabels(), map[string]string{v1.PoolLabel: pool}))
+	r.add(Object{Unstructured: object, Policy: ProviderPoolPolicy, Needs: needs, Exclusive: providerPoolFields})
 	return nil
 }
 
-// poolTemplate is the one that the provider's object has, if the pool keeps a spec that the blueprint no longer gives.
-// It is empty if that is not known.
-func (r *renderer) poolTemplate(t *pace.Target) (blueprint.PoolTemplate, error) {
-	if t.Templates.Machine != nil {
-		return r.bp.PoolTemplate(*t.Pool, t.Name, t.Spec.Version)
-	}
-	kept := blueprint.PoolTemplate(t.Live.Progress.Template)
+// keptTemplate is the one that a live group's provider object has, for a spec that the blueprint no longer gives. It is
+// empty if that is not known.
+func keptTemplate(g *snapshot.Group) blueprint.PoolTemplate {
+	kept := blueprint.PoolTemplate(g.Progress.Template)
 	// Whoever can edit the annotation must not get another object written by it.
 	object, err := kept.AtAnySize()
-	if err == nil && snapshot.KeyOf(object) == t.Spec.Machine && digest.Of(object.Object["spec"]) == t.Spec.PoolSpec {
-		return kept, nil
+	if err != nil || snapshot.KeyOf(object) != g.Spec.Machine || digest.Of(object.Object["spec"]) != g.Spec.PoolSpec {
+		return ""
 	}
-	return "", nil
+	return kept
 }
 
 var providerPoolFields = []Field{{Path: []string{"metadata", "annotations"}, Includes: func(key string) bool { return key == v1.CloudMaxAnnotation }}}

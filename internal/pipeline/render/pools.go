@@ -45,7 +45,7 @@ func (r *renderer) pools() error {
 			return fmt.Errorf("pool %s: %w", workers[i].ID.Pool, err)
 		}
 	}
-	return nil
+	return r.removedProviderPools()
 }
 
 // workers builds what both kinds of groups have: their metadata, and the template of their Machines.

@@ -20,8 +20,6 @@ type Record struct {
 	Params   v1.Params
 	// Previous are the last few targets that the cluster has run, the oldest first.
 	Previous []string
-	// PastApproval is an approved revision that the cluster has gone past.
-	PastApproval string
 	// FormerProfiles are those that the cluster has left, by the label of each unique value that it keeps taken there.
 	FormerProfiles map[string]string
 
@@ -77,7 +75,6 @@ func (r *Record) fields() []recordField {
 	return []recordField{
 		{v1.NamespaceParamsAnnotation, &r.Params, len(r.Params) > 0},
 		{v1.PreviousRevisionsAnnotation, &r.Previous, len(r.Previous) > 0},
-		{v1.PastApprovalAnnotation, &r.PastApproval, r.PastApproval != ""},
 		{v1.FormerProfilesAnnotation, &r.FormerProfiles, len(r.FormerProfiles) > 0},
 		{v1.TurnChecksAnnotation, &r.TurnChecks, !r.TurnChecks.IsZero()},
 		{v1.RolloutAnnotation, &r.Rollout, r.Rollout != v1.ClusterRolloutStatus{}},

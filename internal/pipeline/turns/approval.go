@@ -49,21 +49,50 @@ func (in Inputs) lastRevision() string {
 
 // allowedRevision is the one that a cluster which NeedsApproval may have. It is nil for a new cluster that has none.
 func (in Inputs) allowedRevision() *v1.TenantProfileRevision {
-	approved := in.StageRevisions[in.stage().approved]
-	if in.isBuiltFromProfile() && (approved == nil || approved.Name == in.record().PastApproval) {
+	s := in.stage()
+	approved := in.StageRevisions[s.approved]
+	if !in.isBuiltFromProfile() {
+		return approved
+	}
+	// The approved revision may have failed in an earlier stage, have been reverted, or be older than the cluster's.
+	reached := statusOf(in.Profile, s).Reached
+	if approved == nil || slices.Index(reached, approved.Name) <= slices.Index(reached, in.Recorded.Name) {
 		return in.Recorded
 	}
 	return approved
 }
 
-// pastApproval remembers an approval that is older than what the cluster runs, as after a revert. Without that, the
-// next edit of the profile would bring the reverted revision back.
-func (in Inputs) pastApproval(builtFrom string) string {
-	s := in.stage()
-	if s.withholds(builtFrom) && (builtFrom == in.Revision || s.approved == in.record().PastApproval) {
-		return s.approved
+// statusOf is zero until the profile's status has the stage.
+func statusOf(profile *v1.TenantProfile, s stage) v1.StageStatus {
+	if i := slices.IndexFunc(profile.Status.Stages, func(status v1.StageStatus) bool { return status.Name == s.name }); i >= 0 {
+		return profile.Status.Stages[i]
 	}
-	return ""
+	return v1.StageStatus{}
+}
+
+// maxReached is how many revisions back an approval can be.
+const maxReached = 16
+
+// reached adds the present revision once the earlier stages have finished it. A return to one forgets those after it.
+func (g *granter) reached(s stage, running string) []string {
+	if !s.requiresApproval {
+		return nil
+	}
+	reached := statusOf(g.Profile, s).Reached
+	if len(reached) == 0 && running != "" {
+		reached = []string{running}
+	}
+	if i := slices.Index(reached, g.Revision); i >= 0 {
+		return reached[:i+1]
+	}
+	if g.unfinished != "" {
+		return reached
+	}
+	if len(reached) >= maxReached {
+		oldest := slices.IndexFunc(reached, func(revision string) bool { return revision != s.approved })
+		reached = slices.Delete(slices.Clone(reached), oldest, oldest+1)
+	}
+	return append(slices.Clip(reached), g.Revision)
 }
 
 // CheckApproved returns a *stall.Error for a cluster that is new to its profile, and whose stage approves no revision.
@@ -96,12 +125,10 @@ func (in Inputs) AsIfApproved() Inputs {
 
 // stageRevision names the one that most clusters of a stage run. It is empty in a stage that goes by approvals.
 func (in Inputs) stageRevision() string {
-	s := in.stage()
-	i := slices.IndexFunc(in.Profile.Status.Stages, func(status v1.StageStatus) bool { return status.Name == s.name })
-	if i < 0 || s.requiresApproval {
-		return ""
+	if s := in.stage(); !s.requiresApproval {
+		return statusOf(in.Profile, s).Revision
 	}
-	return in.Profile.Status.Stages[i].Revision
+	return ""
 }
 
 // runsWhatItsStageRuns is true of a cluster that need not be hurried to a newer revision, even if it is new.

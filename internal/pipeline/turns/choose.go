@@ -69,7 +69,6 @@ func (in Inputs) completeRecord(choice *Choice) {
 	record.RolloutAfter = choice.Blueprint.RolloutAfter
 	record.KeptNetwork = choice.Blueprint.KeptNetwork
 	record.Previous = in.previousTargets(record.Target())
-	record.PastApproval = in.pastApproval(record.Revision)
 	record.FormerProfiles = in.formerProfiles(choice.Blueprint.Inputs)
 	if in.record().Turn == v1.TurnSkip {
 		record.Turn = v1.TurnSkip

@@ -75,19 +75,16 @@ func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 		} else if upgrades[name] != "" {
 			continue // The pool follows the control plane.
 		}
-		if blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, uses), in.Now) {
-			addUpgrade(upgrades, name, blueprint.Successor(in.offeredBy(from.Profile), uses, in.Now))
+		if !blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, uses), in.Now) {
+			continue
+		}
+		// A cluster whose successor is yet to be approved waits for that one, and takes no later version in its place.
+		if successor := blueprint.Successor(&in.Profile.Spec, uses, in.Now); blueprint.Offer(from.Profile, successor) != nil {
+			addUpgrade(upgrades, name, successor)
 		}
 	}
 	from.Upgrades = upgrades
 	return in.withUnexpiredPatch(from)
-}
-
-// offeredBy has the live profile's versions that a revision offers too. Only the live profile has their expiries.
-func (in Inputs) offeredBy(revision *v1.TenantProfileSpec) *v1.TenantProfileSpec {
-	return &v1.TenantProfileSpec{Versions: slices.DeleteFunc(slices.Clone(in.Profile.Spec.Versions), func(offer v1.ProfileVersion) bool {
-		return len(revision.Versions) > 0 && blueprint.Offer(revision, version.Normalize(offer.Version)) == nil
-	})}
 }
 
 // withUnexpiredPatch keeps a cluster that follows a minor off a patch that expired before the cluster was given it. A

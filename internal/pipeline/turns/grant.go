@@ -83,12 +83,13 @@ func Grant(in GrantInput) Fleet {
 		delaysOthers := slices.ContainsFunc(members, func(m member) bool { return m.stage > i && (m.standing == waiting || m.standing == unapproved) })
 		status := g.judge(s, byStage[i], delaysOthers)
 		g.place(s, &status, byStage[i])
-		if g.unfinished == "" && status.State != v1.StageDone {
-			g.unfinished = s.name
-		}
 		if g.hasStages() {
 			status.Revision = commonRevision(byStage[i], in.Profile.Name, in.Revision)
+			status.Reached = g.reached(s, status.Revision)
 			g.fleet.Stages = append(g.fleet.Stages, status)
+		}
+		if g.unfinished == "" && status.State != v1.StageDone {
+			g.unfinished = s.name
 		}
 	}
 	g.sortTurns()

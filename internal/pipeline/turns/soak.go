@@ -17,8 +17,8 @@ func (g *granter) judge(s stage, members []*member, delaysOthers bool) v1.StageS
 		return status
 	}
 	var last v1.StageStatus
-	if i := slices.IndexFunc(g.Profile.Status.Stages, func(was v1.StageStatus) bool { return was.Name == s.name }); i >= 0 && g.Profile.Status.Revision == g.Revision {
-		last = g.Profile.Status.Stages[i]
+	if g.Profile.Status.Revision == g.Revision {
+		last = statusOf(g.Profile, s)
 	}
 	isBusy := slices.ContainsFunc(members, func(m *member) bool { return m.standing == rolling && m.report.State == v1.RolloutRolling })
 	if s.concurrency > 0 && !isBusy {
