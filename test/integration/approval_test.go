@@ -161,3 +161,26 @@ var _ = Describe("A cluster that waits for its window", Label("fleet"), func() {
 		Expect(s.tenantry("list").Out).To(MatchRegexp(`Waiting +- +v1.35.1 from 20`))
 	})
 })
+
+var _ = Describe("A freeze", Label("fleet"), Serial, func() {
+	It("lets a turn end that is under way, starts no other across a restart, and ends by itself", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		first, second := s.running(s.tenant("a").Pool("web", 1)), s.running(s.tenant("b").Pool("web", 1))
+		freezeFor := func(span time.Duration) {
+			s.revise(func(spec *tenancyv1.TenantProfileSpec) {
+				spec.Rollout.Freezes = []tenancyv1.Freeze{{From: metav1.NewTime(time.Now().Add(-time.Minute)), To: metav1.NewTime(time.Now().Add(span))}}
+			})
+		}
+		s.standIn.Hold(fixtures.PoolOf("a", "web"))
+		before, after := s.presentRevision(), s.revise(fixtures.BootTime("small", "300ms"))
+		Eventually(s.live(first)).Should(HaveField("Status.Revision", after))
+		freezeFor(time.Hour)
+		s.standIn.Release(fixtures.PoolOf("a", "web"))
+		Eventually(s.live(first)).Should(beReadyOn(after))
+
+		Expect(management.Manager.Restart(ctx)).To(Succeed())
+		Consistently(s.live(second), "3s").Should(And(beReadyOn(before), HaveField("Status.NextChange.WaitsFor", tenancyv1.WaitsForFreeze)))
+		freezeFor(3 * time.Second)
+		Eventually(s.live(second)).Should(beReadyOn(after))
+	})
+})

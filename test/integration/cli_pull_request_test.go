@@ -180,3 +180,14 @@ var _ = Describe("A watch of the fleet", Label("cli", "pull-request"), func() {
 		Expect(s.tenantry("describe", "profile").Out).To(MatchRegexp(s.profile.Name + ` +DevCluster`))
 	})
 })
+
+var _ = It("A cluster that is yet to be adopted is planned with the role for CI, and described with what runs", Label("cli", "pull-request"), func(ctx context.Context) {
+	s := newScene(ctx, fixtures.Profile())
+	s.run(s.plain("shop"), "kubectl")
+	ran := s.tenantry(append(asGroupWith(ctx, "tenantry-planner"), "plan", "-f", folderOf(s.adopter().Build()), "--fail-on=blocked")...)
+	Expect(ran).To(And(HaveField("Code", 1), HaveField("Out", ContainSubstring("its adoption was not checked"))))
+
+	Expect(fixtures.SetPaused(ctx, admin, s.adopter().Build(), true)).To(Succeed())
+	s.create(s.adopter().Build())
+	Expect(s.tenantry("describe", "shop").Out).To(ContainSubstring("3 desired"))
+})

@@ -19,7 +19,7 @@ func TestNoNewFieldEntersTheHash(t *testing.T) {
 	findAlwaysWritten(reflect.TypeFor[v1.TenantProfileSpec](), sets.New[reflect.Type](), found)
 	NewWithT(t).Expect(sets.List(found)).To(ConsistOf(strings.Fields(`
 		Addon.manifests Addon.name Arg.name AutoscalerImage.image AutoscalerImage.version ComponentOverrides.name CopySource.secret
-		EnvVar.name LabelSelectorRequirement.key LabelSelectorRequirement.operator MachineType.name MachineType.template
+		EnvVar.name Freeze.from Freeze.to LabelSelectorRequirement.key LabelSelectorRequirement.operator MachineType.name MachineType.template
 		MovablePort.port NodeSelector.nodeSelectorTerms NodeSelectorRequirement.key NodeSelectorRequirement.operator ObjectRef.name
 		ObjectRef.namespace Param.name Patch.definitions Patch.name PatchDefinition.jsonPatches PatchDefinition.target
 		PodAffinityTerm.topologyKey PreferredSchedulingTerm.preference PreferredSchedulingTerm.weight ProfileControlPlane.template
@@ -27,7 +27,7 @@ func TestNoNewFieldEntersTheHash(t *testing.T) {
 		TemplateHolder.template TenantProfileSpec.controlPlane TenantProfileSpec.infrastructure
 		TopologySpreadConstraint.maxSkew TopologySpreadConstraint.topologyKey
 		TopologySpreadConstraint.whenUnsatisfiable WeightedPodAffinityTerm.podAffinityTerm WeightedPodAffinityTerm.weight
-		Window.duration Window.start`)))
+		Window.start`)))
 }
 
 func findAlwaysWritten(t reflect.Type, seen sets.Set[reflect.Type], found sets.Set[string]) {
