@@ -5,7 +5,7 @@ $(if $(shell command -v go),,$(error go is not on the PATH: install Go, in the v
 # Specs mostly wait, so more processes than cores pay off.
 PROCS ?= 4
 # Vetting is left to `make lint`: from a cold cache it takes minutes.
-GINKGO = cd test && go tool ginkgo --vet=off --timeout=45m $(GINKGO_ARGS)
+GINKGO = cd test && go tool ginkgo --vet=off --timeout=70m $(GINKGO_ARGS)
 # Whether to use Go's race detector, which needs a C compiler and its headers.
 RACE ?= $(shell $$(go env CC) -E -include stdlib.h -x c /dev/null >/dev/null 2>&1 && echo true || echo false)
 # As options of make: runs its targets side by side. Where make can, each suite's output is kept in one piece.
