@@ -70,7 +70,7 @@ var _ = Describe("MachinePools keep their instances", Label("machinepools"), fun
 		tenant := create(ctx, fixtures.Tenant(namespace, "shop", create(ctx, cloudProfile().Limit(6).Build()).Name).
 			Workers(freeGroup("free"), autoscaledGroup("auto", 1, 3)).Build())
 		Expect(fixtures.Scale(ctx, admin, machinePoolNow(ctx, tenant, "free"), 2)).To(Succeed())
-		autoscaleInCloud(ctx, cloud, tenant, "auto", 2, 2)
+		autoscaleInCloud(ctx, cloud, tenant, 2, 2)
 		awaitReadyNodes(ctx, tenant, 5)
 		before := cloud.Instances()
 
@@ -84,7 +84,7 @@ var _ = Describe("MachinePools keep their instances", Label("machinepools"), fun
 		finishRestore(ctx, tenant)
 		awaitReadyNodes(ctx, tenant, 5)
 		Expect(cloud.Instances()).To(ConsistOf(before))
-		autoscaleInCloud(ctx, cloud, tenant, "auto", 100, 3)
+		autoscaleInCloud(ctx, cloud, tenant, 100, 3)
 		Expect(cloud.Refusals()).To(BeEmpty())
 	})
 })

@@ -74,9 +74,10 @@ func awaitReadyNodes(ctx context.Context, tenant *tenancyv1.TenantCluster, nodes
 	Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", int64(nodes))))
 }
 
-// autoscaleInCloud waits until the cloud may scale a pool, and has it try a size.
-func autoscaleInCloud(ctx context.Context, cloud *fixtures.Cloud, tenant *tenancyv1.TenantCluster, name string, size int64, reaches int32) {
+// autoscaleInCloud waits until the cloud may scale the pool auto, and has it try a size.
+func autoscaleInCloud(ctx context.Context, cloud *fixtures.Cloud, tenant *tenancyv1.TenantCluster, size int64, reaches int32) {
 	GinkgoHelper()
+	const name = "auto"
 	pool := fixtures.MachinePool(ctx, admin, tenant, name)
 	Eventually(pool).Should(HaveField("Annotations", HaveKey(clusterv1.ReplicasManagedByAnnotation)))
 	Eventually(func() (*clusterv1.MachinePool, error) {
@@ -120,7 +121,7 @@ var _ = Describe("MachinePools", Label("machinepools"), func() {
 		Expect(fixtures.Scale(ctx, suite.ClientWithRole(ctx, management, namespace, "tenantry-tenant"), auto, 2)).To(MatchError(ContainSubstring("cloud")))
 
 		By("writing to no pool through a token's rotation and the cloud's scaling")
-		autoscaleInCloud(ctx, cloud, tenant, "auto", 2, 2)
+		autoscaleInCloud(ctx, cloud, tenant, 2, 2)
 		awaitReadyNodes(ctx, tenant, 8)
 		Eventually(fixtures.Live(ctx, admin, auto)).Should(HaveField("Annotations", Not(HaveKey(tenancyv1.PoolRolloutAnnotation))))
 		requests, err := management.Requests()
@@ -128,7 +129,7 @@ var _ = Describe("MachinePools", Label("machinepools"), func() {
 		before := cloud.Instances()
 		rotateToken(ctx, tenant, machinePoolNow(ctx, tenant, "fixed"))
 		Consistently(requests.ManagerWrites, "3s").WithArguments(namespace).Should(BeEmpty())
-		autoscaleInCloud(ctx, cloud, tenant, "auto", 100, 3)
+		autoscaleInCloud(ctx, cloud, tenant, 100, 3)
 		awaitReadyNodes(ctx, tenant, 9)
 		Expect(requests.ManagerWrites(namespace)).To(HaveEach(HaveField("Object.Resource", "tenantclusters")))
 		Expect(cloud.Instances()).To(And(HaveLen(7), ContainElements(before)))
