@@ -21,6 +21,7 @@ var announcedBreaks = []string{
 	"./api/v1alpha1.ProfileRollout.Windows: changed from *[]Window to []Window",
 	"./api/v1alpha1.ProfileRollout.GetStages: removed",
 	"./api/v1alpha1.ProfileRollout.GetWindows: removed",
+	"./api/v1alpha1.StageStatus: old is comparable, new is not",
 }
 
 var _ = It("The Go names that the release exported from api/ are all compatible with today's", Label("static"), func(ctx context.Context) {
