@@ -124,7 +124,7 @@ func (bp *Blueprint) machinePoolTemplates(pool Pool, machinePool, version string
 	}
 	templates.BootstrapSpec = built.spec
 	templates.Bootstrap = built.instance().hashed(machinePool)
-	if len(built.instance().spec) == 0 {
+	if bootstrap.IsKubeadm(built.kind.GroupKind()) && len(built.instance().spec) == 0 {
 		delete(templates.Bootstrap.Object, "spec") // KubeadmConfig's schema refuses an empty one.
 	}
 	return templates, nil
