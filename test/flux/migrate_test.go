@@ -78,7 +78,7 @@ var _ = DescribeTable("The manual's migration from ClusterClass moves a fleet wi
 	Eventually(uids).Should(HaveLen(12))
 	for _, tenant := range append(moving, staying) {
 		Eventually(fixtures.Live(ctx, admin, fixtures.ClusterFor(tenant))).Should(And(
-			fixtures.HaveCondition(clusterv1.AvailableCondition, metav1.ConditionTrue), fixtures.HaveCondition(clusterv1.MachinesReadyCondition, metav1.ConditionTrue)))
+			fixtures.HaveCondition(clusterv1.AvailableCondition, metav1.ConditionTrue), fixtures.HaveCondition(clusterv1.ClusterWorkerMachinesReadyCondition, metav1.ConditionTrue)))
 	}
 	before := uids()
 

@@ -145,6 +145,9 @@ func (w *world) deleteAll(ctx context.Context) {
 		script.Check(w.Client.Delete(ctx, tenant))
 		script.Check(w.Client.Delete(ctx, kubeconfigOf(tenant)))
 	}
+	// The manager's copies of the add-ons' sources go with the revisions, which would otherwise be kept for a day.
+	Eventually(ctx, func() error { return w.Client.Delete(ctx, w.profile) }).WithPolling(time.Second).WithTimeout(2 * time.Minute).Should(MatchError(ContainSubstring("not found")))
+	script.Check(w.Client.DeleteAllOf(ctx, &tenancyv1.TenantProfileRevision{}, client.MatchingLabels{tenancyv1.ProfileLabel: w.profile.Name}))
 	kinds := script.Must(fixtures.ClusterKinds(ctx, w.Client))
 	Eventually(ctx, func() ([]string, error) { return fixtures.Names(ctx, w.Client, kinds) }).WithPolling(time.Second).WithTimeout(2 * time.Minute).Should(BeEmpty())
 	Expect(w.autoscalers(ctx)).To(BeZero(), "the autoscalers")
