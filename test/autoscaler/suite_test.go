@@ -15,6 +15,7 @@ import (
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/programs"
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
@@ -49,6 +50,7 @@ var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster
 func options() localcluster.Options {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
+	options.Providers[programs.CAPI] = append(options.Providers[programs.CAPI], "--feature-gates=MachineTaintPropagation=true")
 	options.Manifests = []string{fixtures.CloudCRDs()}
 	return options
 }
