@@ -70,7 +70,8 @@ func (s *Decision) poolsThatMayChange(mustWait func(Target) bool) []string {
 		if g == nil {
 			continue
 		}
-		isPartlyUpgraded := g.Spec.Version == t.Spec.Version && slices.ContainsFunc(s.Workers(), func(other Target) bool { return other.ID.Pool == t.ID.Pool && other.isUpgrade() })
+		isPartlyUpgraded := upgradesPools && g.Spec.Version == t.Spec.Version &&
+			slices.ContainsFunc(s.Workers(), func(other Target) bool { return other.ID.Pool == t.ID.Pool && other.isUpgrade() })
 		if g.IsReplacing || isPartlyUpgraded || (upgradesPools && isUpgrading(g, s.Blueprint.Version)) {
 			begun = append(begun, t.ID.Pool)
 		}

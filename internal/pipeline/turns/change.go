@@ -43,8 +43,9 @@ func (in Inputs) compare(current, latest *blueprint.Blueprint) revisionChange {
 		return revisionChange{needsTurn: true}
 	}
 
+	total := assessment.Total()
 	// An upgrade takes a turn even where it replaces no machine, as under a hosted control plane.
-	change := revisionChange{needsTurn: current.Version != latest.Version, machines: assessment.Total().Replaced + assessment.Total().AtRisk}
+	change := revisionChange{needsTurn: current.Version != latest.Version, machines: total.Replaced + total.AtRisk}
 	for _, group := range assessment.Groups {
 		change.add(group)
 	}

@@ -125,7 +125,8 @@ func (in Inputs) catchUp() (Choice, error) {
 	change := in.compare(current, latest)
 	healthyUntil, unhealthy := in.checkHealthy()
 	mayRoll := unhealthy == nil || in.mayBeFixedBy(change)
-	mayStart := mayRoll && change.blocker == nil && calendarOf(in.Profile, in.Tenant).IsOpen(in.Now)
+	calendar := calendarOf(in.Profile, in.Tenant)
+	mayStart := mayRoll && change.blocker == nil && calendar.IsOpen(in.Now)
 	switch turn := in.turn(); {
 	case turn == turnRequested, turn == turnTaken:
 		return in.takeTurn(in.checksAfter(change))
@@ -146,7 +147,6 @@ func (in Inputs) catchUp() (Choice, error) {
 		}
 		return choice, err
 	}
-	calendar := calendarOf(in.Profile, in.Tenant)
 	next := in.nextChange(calendar)
 	next.ReplacedMachines = change.machines
 	if latest.Version != current.Version {

@@ -63,8 +63,8 @@ func (in Inputs) turnDeadline() time.Time {
 	}
 	// A machine that has gone leaves no trace but the deadline that it set. A freeze in that may have been lifted.
 	reported := in.Tenant.Status.Rollout.Deadline.Time
-	if reported.After(freezes.After(in.Now, IdleTimeout)) {
-		reported = freezes.After(in.Now, IdleTimeout)
+	if limit := freezes.After(in.Now, IdleTimeout); reported.After(limit) {
+		reported = limit
 	}
 	return latest(freezes.After(lastProgress, IdleTimeout), reported)
 }

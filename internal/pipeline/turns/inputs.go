@@ -23,8 +23,10 @@ func (in Inputs) Latest() blueprint.Inputs { return in.latest().KeepingNetwork(i
 
 // latest is Latest for a caller that builds nothing, and so is spared working out the network.
 func (in Inputs) latest() blueprint.Inputs {
-	if in.NeedsApproval() && in.allowedRevision() != nil {
-		return in.latestOf(in.allowedRevision())
+	if in.NeedsApproval() {
+		if allowed := in.allowedRevision(); allowed != nil {
+			return in.latestOf(allowed)
+		}
 	}
 	return in.latestUnder(&in.Profile.Spec, in.Revision, in.SourceDigests)
 }
