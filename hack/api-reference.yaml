@@ -1,4 +1,4 @@
-# Settings of crd-ref-docs, which writes docs/api.md.
+# Settings of crd-ref-docs, which writes docs/reference/api.md.
 processor:
   ignoreTypes:
   # Only our own Lists: a field whose type is ignored, such as a ResourceList, would be left out too.

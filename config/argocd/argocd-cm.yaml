@@ -1,4 +1,4 @@
-# A merge patch for Argo CD's ConfigMap argocd-cm. See docs/gitops.md.
+# A merge patch for Argo CD's ConfigMap argocd-cm. See docs/tasks/gitops.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

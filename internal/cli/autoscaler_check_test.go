@@ -30,7 +30,7 @@ var _ = Describe("tenantry autoscaler check", func() {
 		got := run("", "autoscaler", "check", "--nodes", "testdata/nodes.yaml")
 		Expect(got.Code).To(Equal(1))
 		Expect(got.Out).To(ContainSubstring("--balancing-ignore-label=topology.ebs.csi.aws.com/zone"))
-		Expect(os.ReadFile("../../docs/autoscaler.md")).To(ContainSubstring(got.Out))
+		Expect(os.ReadFile("../../docs/tasks/autoscale.md")).To(ContainSubstring(got.Out))
 	})
 
 	It("exits with 0 once the label is ignored", func() {

@@ -16,7 +16,7 @@ import (
 )
 
 var _ = It("The onboarding page works from top to bottom, as each role", Label("manual", "self-service"), func(ctx context.Context) {
-	const page = "docs/onboarding.md"
+	const page = "docs/tasks/onboard.md"
 	team, profile := newNamespace(ctx), fixtures.Profile().Build()
 	tenant := fixtures.Tenant(team, "shop", profile.Name).Pool("web", 1).Build()
 	tenant.APIVersion, tenant.Kind = tenancyv1.GroupVersion.String(), "TenantCluster"

@@ -77,7 +77,7 @@ var _ = Describe("The manual's Kustomization", Ordered, func() {
 		Expect(admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "flux-system"}})).To(Succeed())
 		repository = createFrom(ctx, `{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository,
 			metadata: {name: fleet, namespace: flux-system}, spec: {url: "https://git.example.invalid/fleet", interval: 1h}}`)
-		kustomization = createFrom(ctx, manual.Examples("kustomize.toolkit.fluxcd.io", "docs/gitops.md")[0].Text)
+		kustomization = createFrom(ctx, manual.Examples("kustomize.toolkit.fluxcd.io", "docs/tasks/gitops.md")[0].Text)
 	})
 
 	It("applies a folder in one pass, and is Ready only once the cluster is", func(ctx context.Context) {

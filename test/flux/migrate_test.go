@@ -44,7 +44,7 @@ var _ = DescribeTable("The manual's migration from ClusterClass moves a fleet wi
 	// follow runs the one command of the page that has the text.
 	follow := func(text string) (string, error) {
 		GinkgoHelper()
-		commands := slices.DeleteFunc(slices.Concat(manual.Blocks("docs/migrate.md")...), func(c manual.Command) bool { return !strings.Contains(c.Text, text) })
+		commands := slices.DeleteFunc(slices.Concat(manual.Blocks("docs/tasks/migrate.md")...), func(c manual.Command) bool { return !strings.Contains(c.Text, text) })
 		Expect(commands).To(HaveLen(1))
 		return terminal.Run(ctx, commands[0].Role, commands[0].Text)
 	}

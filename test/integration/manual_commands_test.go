@@ -35,7 +35,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 			suite.Write([]byte(localize(string(suite.Read(programs.Root(), "templates", "profile-dev.yaml")))), terminal.Dir, "profile.yaml"),
 		)).To(Succeed())
 		Expect(terminal.Run(ctx, manual.RoleTenant, "kubectl apply -f "+
-			suite.Write([]byte(localize(manual.Examples("kind: TenantCluster", "docs/getting-started.md")[0].Text)), terminal.Dir, "shop.yaml"),
+			suite.Write([]byte(localize(manual.Examples("kind: TenantCluster", "docs/start/getting-started.md")[0].Text)), terminal.Dir, "shop.yaml"),
 		)).Error().NotTo(HaveOccurred())
 		tenant := fixtures.Tenant(namespace, "shop", profile).Build()
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.BeReady())
@@ -57,7 +57,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 	})
 
 	// The getting-started page is run with real machines, in test/e2e.
-	pages := slices.DeleteFunc(manual.Pages(), func(page string) bool { return page == "docs/getting-started.md" })
+	pages := slices.DeleteFunc(manual.Pages(), func(page string) bool { return page == "docs/start/getting-started.md" })
 	for _, command := range slices.Concat(manual.Blocks(pages...)...) {
 		if !command.UsesClusterTool() || !slices.Contains([]string{manual.RoleViewer, manual.RoleTenant, manual.RoleAdmin}, command.Role) {
 			continue
@@ -66,7 +66,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 			output, err := terminal.Run(ctx, command.Role, localize(command.Text))
 			Expect(output).NotTo(ContainSubstring(deniedByRBAC))
 			// Other pages also show refusals, and commands for clusters and files that only their readers have.
-			if command.Page == "docs/onboarding.md" || command.Page == "docs/troubleshooting.md" {
+			if command.Page == "docs/tasks/onboard.md" || command.Page == "docs/reference/troubleshooting.md" {
 				Expect(err).NotTo(HaveOccurred(), output)
 			}
 		})

@@ -29,10 +29,10 @@ import (
 // Examples for other tools are run with those tools, by the suites release, tooling and flux.
 var runElsewhere = slices.Concat(
 	manual.Examples("type: AddonProvider", manual.Pages()...),
-	manual.Examples("kustomize.config.k8s.io", "docs/install.md"),
-	manual.Examples("", "docs/tilt.md"),
-	manual.Examples("", "docs/check-a-pull-request.md"),
-	manual.Examples("kustomize.toolkit.fluxcd.io", "docs/gitops.md"),
+	manual.Examples("kustomize.config.k8s.io", "docs/start/install.md"),
+	manual.Examples("", "docs/contributing/tilt.md"),
+	manual.Examples("", "docs/tasks/check-a-pull-request.md"),
+	manual.Examples("kustomize.toolkit.fluxcd.io", "docs/tasks/gitops.md"),
 )
 
 var _ = Describe("The manual's YAML example", func() {

@@ -104,7 +104,7 @@ var _ = Describe("The manager's metrics", Serial, Ordered, ContinueOnFailure, fu
 
 	It("are all in the manual", func() {
 		own := sets.New(submatches(`(?m)^# TYPE (tenantry_\w+)`, metricsText(management.Manager))...)
-		Expect(submatches("(?m)^\\| `(tenantry_\\w+)`", manual.Text("docs/monitoring.md"))).To(ConsistOf(sets.List(own)))
+		Expect(submatches("(?m)^\\| `(tenantry_\\w+)`", manual.Text("docs/tasks/monitor.md"))).To(ConsistOf(sets.List(own)))
 	})
 })
 

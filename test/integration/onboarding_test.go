@@ -30,7 +30,7 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 
 	BeforeAll(func(ctx context.Context) {
 		team, profile = fixtures.UniqueName("team"), create(ctx, fixtures.Profile().Build())
-		for _, example := range manual.Examples("", "docs/onboarding.md") {
+		for _, example := range manual.Examples("", "docs/tasks/onboard.md") {
 			file := filepath.Join(GinkgoT().TempDir(), "team.yaml")
 			text := strings.NewReplacer("team-a", team, "name: dev", "name: "+profile.Name).Replace(example.Text)
 			Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())

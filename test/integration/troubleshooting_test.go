@@ -61,7 +61,7 @@ var _ = Describe("The manual's way out of RevisionNotFound", func() {
 	})
 
 	It("puts the cluster on the present revision", func(ctx context.Context) {
-		_, section, _ := strings.Cut(manual.Text("docs/troubleshooting.md"), "### RevisionNotFound")
+		_, section, _ := strings.Cut(manual.Text("docs/reference/troubleshooting.md"), "### RevisionNotFound")
 		_, commands, _ := strings.Cut(section, "```sh\n")
 		commands, _, _ = strings.Cut(commands, "```")
 		kubectl, err := programs.Kubectl.Path()

@@ -4,6 +4,7 @@ package manual
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,14 +28,15 @@ func (e Example) String() string { return fmt.Sprintf("%s:%d", e.Page, e.Line) }
 
 // Pages are the paths of all pages, from the top of the clone.
 func Pages() []string {
-	var pages []string
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
-		paths, err := filepath.Glob(filepath.Join(programs.Root(), pattern))
-		utilruntime.Must(err)
-		for _, path := range paths {
-			pages = append(pages, strings.TrimPrefix(path, programs.Root()+"/"))
+	root := os.DirFS(programs.Root())
+	pages, err := fs.Glob(root, "*.md")
+	utilruntime.Must(err)
+	utilruntime.Must(fs.WalkDir(root, "docs", func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".md") {
+			pages = append(pages, path)
 		}
-	}
+		return err
+	}))
 	return pages
 }
 

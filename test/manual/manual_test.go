@@ -74,7 +74,7 @@ var _ = Describe("The manual", func() {
 		Expect(err).NotTo(HaveOccurred())
 		reasons := captures(`Reason\w+ += "(\w+)"`, string(source))
 		Expect(reasons).NotTo(BeEmpty())
-		Expect(captures("`(\\w+)`", Text("docs/troubleshooting.md"))).To(ContainElements(reasons))
+		Expect(captures("`(\\w+)`", Text("docs/reference/troubleshooting.md"))).To(ContainElements(reasons))
 	})
 
 	It("names only make targets that exist", func() {

@@ -11,7 +11,7 @@ import (
 )
 
 var _ = It("The API reference has one row for each field of the four kinds", func() {
-	reference, apiPackage := Text("docs/api.md"), reflect.TypeFor[tenancyv1.TenantCluster]().PkgPath()
+	reference, apiPackage := Text("docs/reference/api.md"), reflect.TypeFor[tenancyv1.TenantCluster]().PkgPath()
 	seen := map[reflect.Type]bool{}
 	var check func(t reflect.Type)
 	check = func(t reflect.Type) {

@@ -57,7 +57,7 @@ var _ = Describe("The manager's pods", Ordered, ContinueOnFailure, func() {
 		GinkgoHelper()
 		dir := GinkgoT().TempDir()
 		Expect(os.CopyFS(filepath.Join(dir, "tenantry", "config"), os.DirFS(filepath.Join(programs.Root(), "config")))).To(Succeed())
-		example := manual.Examples("kustomize.config.k8s.io", "docs/install.md")[0].Text
+		example := manual.Examples("kustomize.config.k8s.io", "docs/start/install.md")[0].Text
 		write([]byte(strings.Replace(example, "infra-nodes", component, 1)), dir, "kustomization.yaml")
 		Expect(cluster.Kubectl(ctx, "apply", "--server-side", "-k", dir)).NotTo(ContainSubstring("Warning"))
 	}

@@ -23,7 +23,7 @@ var _ = Describe("The command line, outside the checkout", func() {
 		GinkgoHelper()
 		dir := GinkgoT().TempDir()
 		write(read(dist, "profile-dev.yaml"), dir, "profile.yaml")
-		write([]byte(manual.Examples("kind: TenantCluster", "docs/tenantcluster.md")[0].Text), dir, "shop.yaml")
+		write([]byte(manual.Examples("kind: TenantCluster", "docs/kinds/tenantcluster.md")[0].Text), dir, "shop.yaml")
 		render := exec.CommandContext(ctx, program, "render", "-f", "profile.yaml", "-f", "shop.yaml")
 		render.Dir, render.Env = dir, []string{"HOME=" + dir}
 		Expect(utilyaml.ToUnstructured([]byte(output(render)))).To(ContainElements(

@@ -29,7 +29,7 @@ type Terminal struct {
 	kubeconfigs map[string]string
 }
 
-// NewTerminal builds the command line, and binds the shipped roles as docs/onboarding.md says: the viewer's and the
+// NewTerminal builds the command line, and binds the shipped roles as docs/tasks/onboard.md says: the viewer's and the
 // tenant's in the namespace, and the admin's everywhere. The tenant may also read the kubeconfigs.
 func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace string) *Terminal {
 	GinkgoHelper()

@@ -41,7 +41,7 @@ func (u UninstallCommands) RemoveFinalizers(ctx context.Context) error {
 
 func (u UninstallCommands) run(ctx context.Context, part string) error {
 	GinkgoHelper()
-	commands := slices.Concat(manual.Blocks("docs/install.md")...)
+	commands := slices.Concat(manual.Blocks("docs/start/install.md")...)
 	commands = slices.DeleteFunc(commands, func(command manual.Command) bool { return !strings.Contains(command.Text, part) })
 	Expect(commands).To(HaveLen(1))
 	shell := exec.CommandContext(ctx, "sh", "-c", commands[0].Text)

@@ -47,7 +47,7 @@ var _ = Describe("Cluster API's Tiltfile", Label("tilt"), func() {
 		write(read(module, "Tiltfile"), capi, "Tiltfile")
 		// On a kind cluster with a local registry, as make tilt-up makes one, the first two are not needed.
 		settings := "allowed_contexts: [local]\ndefault_registry: registry.example.com\ntemplate_dirs: {}\n"
-		for _, example := range manual.Examples("", "docs/tilt.md") {
+		for _, example := range manual.Examples("", "docs/contributing/tilt.md") {
 			settings += example.Text
 		}
 		write([]byte(settings), capi, "tilt-settings.yaml")
