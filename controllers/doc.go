@@ -1,5 +1,52 @@
 // Package controllers holds Tenantry's reconcilers. They read, call the pure packages, write and report.
 // It may import every package under internal.
+//
+// # Reconciling a TenantCluster
+//
+// A reconcile has 5 minutes. The few writes that no stall may prevent are one step, writeOutsidePlan. After its writes, the
+// controller waits for its cache to show them, and computes the status from a second pass. A new cluster's first status is left
+// to a later reconcile, so that in a burst the other clusters' objects come first. Until the cluster is Ready, a status that only
+// reports its machines' progress is written at most every 15 seconds. The time comes from an injected clock, and waiting for a
+// time is one requeue.
+//
+// A failure that may pass is retried with a backoff of up to 30 seconds. A cluster is retried on a timer, every two minutes, only
+// where the cause cannot always be watched: after a refused write, while it is stalled with ProviderNotInstalled, NameConflict or
+// ValueTaken, or while someone else's autoscaler is in the way.
+//
+// # Fairness
+//
+// A namespace's first request goes ahead of another namespace's backlog. Clusters of 30 groups or more are reconciled one at a
+// time in their namespace, and together use at most half the workers. A change that reaches a whole fleet has the lowest
+// priority. So has a new manager's first pass, which starts with the clusters whose pools were written last.
+//
+// # Deletion
+//
+// The TenantCluster gets its finalizer at admission, or else before anything is built. The finalizer deletes the Cluster, and
+// Cluster API does the rest in its own order. Deleting a CRD deletes its objects past admission. So the controller reads the
+// TenantCluster and its CRD live before it deletes a Cluster, and orphans the cluster if the CRD is being deleted or the policy
+// is Protect.
+//
+// The deletion guards are the ValidatingAdmissionPolicies in config/policy, whose params are the TenantClusters of the request's
+// namespace. So the guards need no manager, and no mark that could be late or left behind. The price is that the API server
+// caches the TenantClusters, and evaluates a guarded delete once for each in the namespace. While it cannot read them yet, such
+// deletes fail in Tenantry's namespaces, and pass in others. Controllers are known by name, since an administrator has every
+// verb.
+//
+// A provider needs its credentials and its infrastructure cluster to delete Machines. While a namespace is deleted, a policy
+// keeps both until the TenantCluster has gone. An orphaned cluster has no TenantCluster, so a webhook, which fails open, keeps
+// its infrastructure cluster.
+//
+// # Self-service
+//
+// A tenant gets no rights on Secrets or Machines in general, since RBAC cannot narrow those by label. A controller keeps a Role
+// that names the kubeconfigs, and deletes it with the namespace's last TenantCluster. To replace a Machine, the tenant annotates
+// its TenantCluster, and the manager checks the request again and deletes the Machine.
+//
+// # Unique params
+//
+// The value of a unique param is a label on the Cluster and the infrastructure cluster. Before a manager first writes such a
+// label, it looks for the label live, under a lock for the profile. Managers that split one profile's clusters do not share that
+// lock.
 package controllers
 
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles,verbs=get;list;watch;patch

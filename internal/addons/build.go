@@ -2,6 +2,33 @@
 // replaced, then the profile's overrides, the tenant's, and bootstrap mode. No message that it returns for a status or
 // a warning quotes from a Secret. It is pure, and of Tenantry it imports the API, digest, documents, overrides and
 // placeholders.
+//
+// # Delivery
+//
+// Sources are read in order, and each source's keys in name order. Each version of a source is parsed once for all clusters, and
+// large delivery Secrets are cached in at most 64 MiB. A placeholder that is a whole value keeps its type, except in metadata,
+// selectors, args, env, ConfigMaps and Secrets. Objects are delivered in five batches, each in its own Secrets, so that a batch
+// is applied again only when its own objects change:
+//
+//  1. Namespaces, CRDs, RBAC, configuration and other built-in kinds
+//  2. Volumes, claims and bare Pods, through a second ClusterResourceSet that only creates
+//  3. Workloads and Services
+//  4. Jobs
+//  5. Webhook configurations, APIServices and custom resources
+//
+// # Bootstrap mode
+//
+// A workload gets hostNetwork, and dnsPolicy Default unless it has None. It gets the real endpoint in KUBERNETES_SERVICE_HOST and
+// KUBERNETES_SERVICE_PORT, unless the container sets the host. It has at most one replica, a Deployment uses Recreate, and a
+// DaemonSet does not surge. It tolerates a Node that is not ready, has no network, is not initialised or is a control plane.
+//
+// A port is moved only if it clashes. Its number is a hash of add-on, workload and port, so a reconcile restarts no pod. The arg
+// or env is changed in the container that already sets it to that port, or else in the container that declares the port. Ports
+// are assigned across all add-ons in the mode, so they all wait while one's source is missing.
+//
+// Services target the movable ports by name, so that they reach old and new pods alike when the mode ends. A port with no name
+// gets one, such as tcp-9402, which stays after the mode. A Service keeps a number only if it also selects a workload that lacks
+// the port or has another name for it.
 package addons
 
 import (

@@ -1,5 +1,10 @@
 // Package clusterclass converts a ClusterClass into a TenantProfile, and a Cluster, with or without a topology, into a
 // TenantCluster. It reports what it cannot carry over. It is pure, and imports schema, admit and what admit imports.
+//
+// A class's bootstrap, health check and pool defaults go to the profile where all its machine types share them. A patch's
+// selector becomes a target and machine types. A variable is optional unless it is required or has a default. In a cluster with
+// no class, MachineDeployments that differ only in their failure domains become one pool. Where a bootstrap config names the
+// Secret that the Azure provider creates for a machine template, the profile gets the placeholder for the template's name.
 package clusterclass
 
 import (

@@ -1,5 +1,9 @@
 // Package pipeline takes one TenantCluster through the stages in the packages below it, up to a plan, and writes
 // nothing. The controller applies the result, and tenantry plan prints it. It imports every stage but apply and status.
+//
+// Some reads cannot come first, because a stage decides what to read: an adopted cluster's templates, the revision's sources and
+// what was delivered of them, what the autoscaler needs, and the live objects of the rendered names. All are in Forecast.build,
+// and reach render as its Dependencies. A pending adoption has a branch of its own, decideAdoption.
 package pipeline
 
 import (

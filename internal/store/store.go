@@ -1,6 +1,19 @@
 // Package store caches the objects that Tenantry builds or counts. Unlike controller-runtime's cache it holds them as
 // trimmed JSON, which takes a fraction of the memory of decoded provider objects, and it tells a kind that is not
 // installed from one that is slow to list. Of Tenantry it imports only the API.
+//
+// Tenantry's own kinds, Namespaces, the Role of kubeconfigs and the names of the clusters' Secrets are in controller-runtime's
+// cache. The store is a client.Reader for that cache only, and serves its trimmed objects through methods that say so. Equal
+// managedFields are kept once, and a change that is trimmed away wakes nothing. Under a quota, the store keeps a decoded summary
+// of each object, so a view of a namespace decodes only what has changed.
+//
+// A kind's watch starts when the kind is first read, and ends if its CRD is deleted or the watch keeps failing. Of Secrets, the
+// autoscaler's kinds and the kinds of resources, the store has only what Tenantry built, and no Secret's data. Each source of an
+// add-on or a copy, and each kubeconfig that an autoscaler uses, has a watch by name, which wakes only its readers and ends when
+// it has none.
+//
+// --namespace and --watch-filter do not narrow the cache: limits, unique names and turns are judged across the fleet, and any
+// replica may get any webhook call.
 package store
 
 import (

@@ -1,5 +1,11 @@
 // Package autoscaler tests Tenantry with the real cluster-autoscaler, Cluster API's real core controllers, and a real
 // workload API server and scheduler. The specs stand in for the providers, the cloud and the kubelets.
+//
+// The autoscaler runs from the Deployment that Tenantry built, with its scan interval shortened to 2 s and its waits before a
+// scale-down to 10 s. Each Node is made from its Machine's own objects, and never from what the autoscaler is told. The specs
+// show that zones grow evenly, by shape and by labels, that a pool grows from zero, also after a change of machine type, that one
+// pod on a slow GPU gets one machine, and that the autoscaler writes nothing in a rollout. Some take a flag away, to show that it
+// is needed.
 package autoscaler
 
 import (

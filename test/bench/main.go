@@ -1,6 +1,35 @@
 // Command bench is `make bench`: it builds the same clusters with Tenantry and with ClusterClass, Cluster API's own
 // topology controller, and compares what it measures with Tenantry's targets. Requests are counted in the API
 // server's audit log. It exits with 0 whether or not the targets are met.
+//
+// # Method
+//
+//   - Tenantry is charged with all that its manager sends, webhook reads included, but for watches and leader election.
+//     ClusterClass is charged only with the requests that name its field manager. An imported profile wants names that are unique
+//     across namespaces, which costs two more reads.
+//   - Both sides reconcile 50 clusters at a time, ClusterClass's default. Other load on the machine favours Tenantry, which uses
+//     less CPU.
+//   - Only the count of requests has in-memory machines. Elsewhere --watch-filter keeps Cluster API from making any. The counts
+//     of idle writes use 20 clusters whose status a stand-in writes.
+//   - Drift is a pool scaled by hand, up and down by turns, timed from one watch event to the next. A repair is one write to
+//     /scale, and one to a Lease if it is upward.
+//   - In the burst, Cluster API's Cluster controller has one worker, for both sides' Clusters. Both sides make the same seven
+//     creates for each cluster. Until the last object exists, ClusterClass adds about four dry runs or updates, and Tenantry four
+//     live reads, two reservations and a status. For the creates alone, a plain client sends rendered objects into an exempt
+//     namespace.
+//   - The fleet is grown once, with the manager's default flags.
+//   - A restart is timed from the start of the process until a pool that was scaled meanwhile is repaired. It is compared with a
+//     plain client that lists and decodes the same kinds, all at once.
+//   - The Machines are copies of one that Cluster API brought up, put straight into etcd.
+//   - "neighbour" times drift repairs in one namespace, alone and while another builds ten clusters of 50 pools by 10 failure
+//     domains. "turns" counts the writes for a change of turn in a small fleet and a large one. "quota" times an admitted /scale
+//     by turns in two namespaces with a quota, of 100 clusters and of 2.
+//   - "release" times the burst by turns with this clone and the last release, since a machine's speed drifts by more than they
+//     differ.
+//   - Planning is timed by `go test -run=NONE -bench=Unchanged ./internal/pipeline/plan`, with a profile modelled on vSphere's
+//     class.
+//
+// Every sample is written to .local/bench.json.
 package main
 
 import (

@@ -1,5 +1,8 @@
 // Package bootstrapdata follows a tenant's strings through admission and the manager into the Secret that the real kubeadm
 // bootstrap controller writes. The specs stand in for the controllers that copy a KubeadmConfig out of its template.
+//
+// Params, args, env, a label, a taint and a failure domain get seeded random strings until admission takes them all. The Secret
+// is parsed, for cloud-init and for Ignition, and must equal that of harmless words with only the words replaced.
 package bootstrapdata
 
 import (

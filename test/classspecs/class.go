@@ -1,5 +1,16 @@
 // Package classspecs builds Clusters of a ClusterClass twice on one API server, with Cluster API's topology controller
 // and with Tenantry from what `tenantry import` prints, and compares the objects.
+//
+// The infrastructure cluster, the control plane, every template, MachineDeployment and health check, and the Cluster's network
+// must be equal as stored, labels and annotations included, but for:
+//
+//   - the names of the cluster, the class, the templates and the MachineDeployments, wherever they appear;
+//   - each builder's own labels and annotations. A health check's selector is compared by the Machines that it selects;
+//   - the labels that a Cluster gives its control plane or a MachineDeployment, on that object itself.
+//
+// Seeded random values from each variable's schema are then set. What Cluster API refuses, Tenantry must refuse. A string that
+// only Tenantry refuses is counted apart. No machine is created, and a CRD with no schema stands in for a kind whose real CRD is
+// not at hand.
 package classspecs
 
 import (

@@ -1,4 +1,14 @@
 // Package e2e tests Tenantry with Cluster API's real controllers, the kubeadm providers and CAPD's in-memory machines.
+//
+// The labels operations, fleet, hibernation, self-service, random and manual pick specs, most of them in test/integration too.
+// The label "random" makes seeded edits of pools and limits in clusters below, at and above their limit. A ready Machine may then
+// be deleted only if the edit asked for fewer or warned of it, if its successor is ready within maxUnavailable, or to make room
+// for a renamed pool. `make test-migration` takes adopted, upgrading and sleeping clusters through the real clusterctl move and a
+// restore.
+//
+// The stand-in for a cloud writes what the AWS provider writes for an auto scaling group, and creates a Node for each instance.
+// It replaces instances for a new image, version or bootstrap Secret name, whether or not they join, and makes no Machines. The
+// garbage collector and the namespace controller both run as system:kube-controller-manager.
 package e2e
 
 import (

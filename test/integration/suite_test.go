@@ -1,5 +1,9 @@
 // Package integration tests Tenantry's manager, as a real process under its shipped roles, against a real API server
 // and Cluster API's core webhooks. No machine is made: a spec that needs status starts a fixtures.StandIn.
+//
+// --focus=races sends 500 rounds of 8 writers through two managers, with dry runs, failed requests, kills and a quota that comes
+// and goes. If the managers share no Lease, the same writers must exceed the limit and the quota. The specs with the label
+// "combined" show the model's findings on the real API server.
 package integration
 
 import (

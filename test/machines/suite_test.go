@@ -1,4 +1,20 @@
 // Package machines tests Tenantry on real kubeadm nodes in Docker, with the manager as a pod of a kind cluster.
+//
+// Its labels:
+//
+//   - life: bootstrap mode, Services, replicas, the node limit, the autoscaler's flags against real Nodes, labels and taints, a
+//     drain that waits for a budget, a killed worker, hibernation, and a deletion that leaves no container
+//   - fleet: a bad profile edit that stops at the first of two clusters and is reverted, and an upgrade by one minor, while a
+//     client in each cluster gets an answer to every request
+//   - adoption: an import and an adoption, with the same containers and no pod restarted
+//   - class: a ClusterClass's cluster is imported, detached, adopted and attached again, with the same containers
+//   - machinepool: a DevMachinePool comes up, scales, is upgraded and goes, and another is adopted from a class
+//   - quorum: control planes of one and of three keep their quorum when a new machine fails, and the manual's API server flags
+//     boot
+//   - manager: every admission request is answered during a rolling update, and while the leader's pod is deleted
+//
+// In place of cert-manager, the suite gives each Certificate a self-signed Secret, and injects its CA. Cluster API's pods run the
+// pinned programs of the other suites, with no leader election and more patient probes.
 package machines
 
 import (

@@ -2,6 +2,11 @@
 // Cluster API's controllers. Throughout, no cluster may grow past its limit or its quota, and no count may move unasked.
 // At the end everything must have converged, nothing may be left over, and the manager's goroutines and heap must be flat.
 // The seed fixes what is tried, not how the attempts interleave.
+//
+// The soak fails if, over its last 8 minutes, the goroutines grow by more than 10, or the live heap by more than a tenth and 2
+// MiB. It also fails if a value one past any of the API's bounds is admitted, or if the largest cluster, of 500
+// MachineDeployments, is not Ready within 400 MiB resident. Fine heap sampling costs memory, so the manager is restarted without
+// it for that cluster.
 package main
 
 import (

@@ -1,6 +1,14 @@
 // Package upgrade tests this clone against the releases, which it builds from Git history: a management cluster is
 // upgraded with its clusters running, and the CRDs, the flags and the Go names of api/ are compared with the last release's.
 // Only one container starts a management cluster, so the suite may run in parallel although CAPD's ports are fixed.
+//
+// Both earlier releases build four clusters each on one management cluster, with in-memory machines. Today's CRDs, roles,
+// webhooks and manager then take over. No UID, name or spec may change, no add-on may be delivered again, and a soak must keep
+// its end time. The rollouts must end in order, a sleeping cluster must wake with its counts, and the old manifests and commands
+// must work. A second management cluster is upgraded as by a rolling update, while writers race for a cluster's last room.
+//
+// The label "static" picks the comparisons, which need no API server. A changed pattern or CEL rule of a released field fails
+// until it is listed in reviewedChanges.
 package upgrade
 
 import (

@@ -1,6 +1,29 @@
 // Package reservations keeps the ledgers of admitted growth in Leases: one a cluster, and one for each namespace that
 // has a quota. A Lease's resourceVersion puts the decisions of all webhook replicas in one order.
 // It imports digest, limits and observe.
+//
+// # A cluster's Lease
+//
+// The Lease is written even while there is no limit, since one may be set before the request ends. A dry run reserves nothing. A
+// replica writes on the version that it last wrote, and reads the Lease only if that write fails or it would refuse.
+//
+// The ledger keeps each object's last admitted count, and the version that the request was based on. The webhook adds these
+// reservations to the replicas in its cache. A stale cache can then only overcount, so the webhook admits from its cache, and
+// lists the objects live only before it would refuse. A paused MachineDeployment counts its MachineSets, which no Lease records,
+// so one live list first checks that the cache has their latest versions.
+//
+// # A namespace's Lease
+//
+// A quota uses the same ledger once for each resource, with each object's replicas multiplied by its capacity. The capacity is an
+// annotation on the group, so a change of machine type is a write that the webhook sees and the group's resourceVersion guards.
+//
+// The namespace's Lease is written after the cluster's. If the quota refuses, the cluster's reservation is taken back. The quotas
+// are read between the two writes, so a request that found no quota is in its cluster's Lease, where a new quota looks before it
+// is Ready. No lock spans both Leases, and a limit never depends on whether there is a quota.
+//
+// To stay small, this ledger drops what a view has shown, and records that view's resourceVersion of each kind. A replica whose
+// cache is behind those reads live. Before a refusal, the namespace is listed live, once for all requests that are waiting. A
+// capped cluster is woken by the quota's status, which changes with the use.
 package reservations
 
 import (

@@ -1,6 +1,17 @@
 // Package detach takes a Cluster out of its ClusterClass, and puts it back, with the same machines. Each step finds from
 // the live objects whether it is done, so a second run finishes what a killed one began. It imports importer, preview
 // and what they import.
+//
+// To detach a Cluster, the package:
+//
+//  1. pauses the Cluster;
+//  2. removes spec.topology, keeps it in an annotation, and tells Flux to neither revert nor prune the Cluster;
+//  3. unpauses the Cluster;
+//  4. takes the class's labels and finalizers off its objects and out of their selectors, and removes the condition
+//     TopologyReconciled.
+//
+// Cluster API's webhook refuses step 2. So a match condition on that webhook exempts this one write to this one Cluster, and is
+// removed afterwards, or by the next run.
 package detach
 
 import (

@@ -1,5 +1,17 @@
 // Package adoption decides whether a running cluster can be taken over with no machine replaced or removed.
 // It is pure, and imports plan and what that imports.
+//
+// An adopted cluster keeps its names. snapshot.Adoption records them on the Cluster, with copies on the control plane and the
+// infrastructure cluster, and pairs each live template with the hashed name that the blueprint gave at the time. Such a template
+// is created if it is missing, and never updated.
+//
+// Until the record is written, the pipeline plans with a pending record, and has the API server dry-run the result. This package
+// compares that result with what runs. Outside templates it compares as for drift: a version may lack its "v", and an empty map
+// that the provider drops is no difference. A health check is judged by the Machines' conditions, which show of a Node's
+// conditions only Ready and the three on pressure.
+//
+// The Cluster's write is then the only one, so an adoption has happened or has not. The next plan takes over the other objects,
+// and leaves their earlier field managers only the fields that Tenantry does not declare.
 package adoption
 
 import (

@@ -1,4 +1,15 @@
 // Package apply makes a plan's writes. It imports the pure packages.
+//
+// Objects are written by server-side apply, under the field manager "tenantry". Each write is guarded against a stale cache:
+//
+//   - A create has a resourceVersion that no object has, so it fails if the name has been taken.
+//   - An update has the UID. For the Cluster and whatever has replicas, it has the resourceVersion too.
+//   - A write to /scale has the UID and the replicas that were read. A resourceVersion would conflict with the status that
+//     follows every scale.
+//   - A delete has the UID. For the Cluster and a pool, it has the resourceVersion too.
+//
+// Pruning waits until every other step has succeeded. Once the Cluster exists, the rest of a plan is given up as soon as the
+// cache shows the TenantCluster edited, paused or deleted.
 package apply
 
 import (

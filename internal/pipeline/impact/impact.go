@@ -1,6 +1,11 @@
 // Package impact says what a change does to one cluster: which machines it costs, what keeps it from being rolled out,
 // and what is refused in it. Admission, turns, expiry, adoption and tenantry plan ask it, and count no machines themselves.
 // It is pure, and imports injection, render and what that imports.
+//
+// Assess takes a cluster's blueprints before and after a change, and its live groups. It gives the blockers, and the machines
+// that are replaced, removed or at risk, now or at a set time. Refuse gives the values that a change must not bring. The
+// controller applies Refuse before a first build, and before a cluster takes a revision or another profile. A plan asks about
+// single fields, since drift has no earlier target.
 package impact
 
 import (

@@ -1,6 +1,15 @@
 // Package pace says what may change now. From a blueprint and the live groups of machines it gives each group's target:
 // the order of an upgrade, replicas within the node limit and the quota, hibernation, and the removal of pools.
 // The version rules live here. It is pure, and imports blueprint, snapshot and what they import.
+//
+// End gives where each group ends up, and Next what may change now. A group counts toward a bound as the template that is
+// written, and not the template that the spec asks for. During a rollout, its capacity stays at the larger of the two machine
+// types. Waypoint derives each step of an upgrade over several minors from what runs, and stores nothing.
+//
+// Whether a cluster sleeps follows from its spec and the time. Each pool is sized as if it had never slept, from the size in its
+// annotation, so an edit means the same asleep and awake. The result is then either stored while the replicas go to 0, or granted
+// as far as the limit allows. After hibernation, Tenantry manages spec.replicas until the pool is back at its saved size. If
+// another field manager takes the field first, the saved size is discarded.
 package pace
 
 import (

@@ -1,5 +1,37 @@
 // Package plan works out the writes that take a cluster from what is observed to what is desired: drift, the
 // hand-over of replicas, and pruning. It is pure, and imports impact and what that imports.
+//
+// # Drift
+//
+// Whoever changes or removes a field takes it out of Tenantry's entry in managedFields. The annotation applied-hash says whether
+// the declaration has changed since it was last applied. While it has not, a field that Tenantry still owns is right, whatever
+// defaults and webhooks have made of it, and only the other fields are compared by value. managedFields also shows which lists
+// are keyed. So drift is judged from the cache alone, with no dry run and no OpenAPI schema. A provider that takes a field over
+// with an equal value, such as a quantity in other units, causes no drift.
+//
+// An undeclared field is named in InSync, unless a controller set it: a field manager that also writes the object's status, a
+// finalizer or an owner, or that has the usual name "manager".
+//
+// # Replicas
+//
+// Dropping replicas from an apply would reset them to the provider's default. So when a tenant removes the number, the field
+// first goes, at its live value, to the field manager tenantry-handover. A pool that gets its first autoscaling bounds is moved
+// into them in that write. The missing autoscaler annotations tell that edit from a pool that was outside its bounds already,
+// which stays there. A pool that was scaled by hand is put back through /scale, which is several times quicker than an apply. An
+// apply then takes the field back.
+//
+// # Restored objects
+//
+// A restored object belongs to the tool that restored it, so leaving a field out of an apply would not remove the field. Tenantry
+// resets the object's managedFields before its first apply, and takes no newer revision until then. If the declaration has
+// changed since the backup, Tenantry first removes what is undeclared from the parts that a tenant's edit can write.
+//
+// # Pruning
+//
+// The Cluster's annotation built-kinds lists the kinds that were built, so a kind that leaves the profile is still pruned, and no
+// other kind is read. An old template is deleted once no MachineDeployment, MachineSet or MachinePool refers to it, or once the
+// control plane that used it has rolled out. An object that has neither the label built-for nor Tenantry's field manager is
+// someone else's, and is never touched.
 package plan
 
 import (

@@ -5,6 +5,23 @@
 // a control plane of one has one of two members left, and can never remove the other.
 //
 // The package is pure, and imports snapshot and stall.
+//
+// # Protocol
+//
+// The guard is on the Machine and not on the edit, since a health check or a person can delete a Machine too. It runs before a
+// reconcile's other writes, also for a stalled or paused TenantCluster, and stops only while the Cluster is paused. It never
+// connects to etcd: it reads the members from the condition EtcdClusterHealthy, whose wording an end-to-end spec pins.
+//
+//  1. While a Machine has no Node, and etcd could not do without its member, the Machine has a pre-terminate hook. Beside two or
+//     more healthy members it needs none. The hook stays while the manager is down.
+//  2. When that Machine is deleted, Tenantry writes the member's name into status.nodeRef, and removes the hook.
+//     KubeadmControlPlane then removes the member before the machine, with its own safety checks.
+//  3. A running machine with no member may be about to join. Its deletion waits until it has joined, its provider reports a
+//     failure, or it is 10 minutes old.
+//
+// KubeadmControlPlane takes no further step while a Machine lacks a Node, so a corrected spec would never roll out. Tenantry
+// therefore deletes such a Machine if it is of an earlier spec, or is left from a scale-up that was taken back, after the same
+// wait. A cluster's first machine is deleted only if its provider reports a failure.
 package quorum
 
 import (

@@ -1,5 +1,14 @@
 // Package snapshot holds what was read of one cluster's live objects, and finds its groups of machines among them.
 // It is pure, and imports blueprint and what that imports.
+//
+// A group is the control plane, or one pool in one failure domain. It knows its version, templates, replicas and machines, and
+// whether it is rolled out, so the other stages need not know its kind. A group is found by its labels, and must also have the
+// derived name: someone's copy of a MachineDeployment has the same labels, and would be deleted if it were taken for a removed
+// pool.
+//
+// Record is the one type that parses and writes the annotations in which a Cluster records its turn and what it is built from.
+// The network of a cluster that has run is the one that its recorded revision gave, and is recorded only once the profile gives
+// another. The live value is not used: templates' names depend on the network, so an edit by hand would replace machines.
 package snapshot
 
 import (

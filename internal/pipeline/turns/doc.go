@@ -10,4 +10,37 @@
 //   - A cluster has proved a change once its machines have run it. A stage waits for one such cluster, if any could.
 //
 // It is pure, and imports schedule, impact and what that imports.
+//
+// # States
+//
+//	              the profile gives a turn            the revision is written
+//	UpToDate --> Waiting ---------------> (offered) ------------------------> Rolling --> UpToDate
+//	    ^  newer  |  ^                       |        or someone asks: turn=now   |   Ready, and its
+//	    | revision v  | can roll again       | cannot roll                        |   checks have passed
+//	    +----- PassedOver <------------------+          a newer revision: stays Rolling
+//
+// A turn is stored in three places, each with one writer. Only Inputs.turn reads them together.
+//
+//   - The TenantCluster's status.rollout has the state, since the profile's controller reads no Cluster. It names no other
+//     cluster, so a turn does not rewrite every status.
+//   - The profile's status.turns says who may roll. It is written under its resourceVersion, so the number of turns holds across
+//     restarts and managers. An entry is a hash with the TenantCluster's UID, since every user may read it.
+//   - The Cluster's annotations turn and turn-checks say that it is rolling, and what must be seen to work. They are written with
+//     the revision, and a move or a restore carries them. The annotation rollout is a copy of the soak's times.
+//
+// For how long a cluster has been silent is kept only in memory: time without a manager must not count against the cluster.
+//
+// # Finer rules
+//
+// Every turn in the fleet counts toward a stage's maxConcurrentClusters, also a turn by turn=now. A cluster checks its window
+// again before it takes a turn. An unhealthy cluster is not passed over if the change replaces a spec of which no machine has
+// come up. A cluster that was created on the revision does not soak. An expiry makes no revision, but changes the target, so that
+// every stage has reported before a turn is given.
+//
+// # Add-on sources
+//
+// Under AllChanges, a revision pins each source by its digest. The copies are in each cluster's namespace, because a revision may
+// hold no secret and a move takes one namespace. A copy is used only if it has the digest. The manager keeps an approved
+// revision's sources in its own namespace. A profile that an earlier release left unpinned records, in an annotation, the name of
+// the revision that would pin its sources. It stays on its old revision while that name stays the same.
 package turns

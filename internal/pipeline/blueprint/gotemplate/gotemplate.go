@@ -1,6 +1,10 @@
 // Package gotemplate renders the Go templates of patches and conditions as Cluster API does, with three additions:
 // the output depends on the data alone, the work is bounded, and a tenant's string cannot add a key or an item.
 // It is pure, and of Tenantry it imports only cache.
+//
+// To check a tenant's string, the template is rendered a second time, with letters in place of the string's punctuation, and the
+// two results must have the same structure. A value from an enum, the default, a version or the namespace is not checked, and may
+// be a piece of YAML. The work is counted in steps and not timed, so the same input always gets the same answer.
 package gotemplate
 
 import (
