@@ -19,7 +19,7 @@ CLUSTER_PROGRAMS = etcd kube-apiserver kube-controller-manager kubectl capi cabp
 BESIDE_ENGINE = test/machines/engine/engine.sh run
 # How many of the specs with real machines run side by side. Each process keeps a core busy.
 MACHINES_PROCS ?= 2
-GENERATED = api config/crd config/rbac config/webhook docs/tasks/autoscale.md docs/reference/api.md
+GENERATED = api config/crd config/rbac config/webhook docs/reference/autoscaler.md docs/reference/api.md
 
 VERSION ?= v0.2.0
 IMAGE ?= localhost/tenantry
@@ -48,7 +48,7 @@ generate: ## Generate deep copies, CRDs, RBAC, the webhook configuration and the
 	@$(PINNED) controller-gen
 	bin/controller-gen object crd rbac:roleName=manager-role webhook \
 		paths=./api/... paths=./controllers/... paths=./internal/admission/webhooks/... output:crd:dir=config/crd/bases
-	go run ./internal/autoscaler/labeltable docs/tasks/autoscale.md
+	go run ./internal/autoscaler/labeltable docs/reference/autoscaler.md
 	go -C hack tool crd-ref-docs --source-path=../api --config=api-reference.yaml --renderer=markdown \
 		--log-level=ERROR --output-path=../docs/reference/api.md
 
@@ -210,7 +210,7 @@ node-image: engine-up tools ## Build the images that real machines need into the
 .PHONY: docker
 docker:
 	@$(BESIDE_ENGINE) docker info >/dev/null 2>&1 || \
-		{ echo "No Docker engine answers: start yours, or a private one with make node-image. See docs/contributing/testing.md." >&2; exit 1; }
+		{ echo "No Docker engine answers: start yours, or a private one with make node-image. See docs/contributing/real-machines.md." >&2; exit 1; }
 
 .PHONY: bench
 bench: tools ## Measure Tenantry against ClusterClass. BENCH_ARGS=-h lists the options.

@@ -1,4 +1,4 @@
-# Node labels that differ between equal pools. `make generate` writes the table in docs/tasks/autoscale.md from this file.
+# Node labels that differ between equal pools. `make generate` writes the table in docs/reference/autoscaler.md from this file.
 # A label with a warning hides a real difference: it is advice, and never a default.
 # A label with isZone is also among those that the autoscaler is told of a pool at zero.
 - name: Alibaba Cloud

@@ -38,7 +38,7 @@ var needed = []string{
 func TestConformance(t *testing.T) {
 	for _, file := range needed {
 		if _, err := os.Stat(data(file)); err != nil {
-			t.Fatalf("%v\nSet CONFORMANCE_DATA to the absolute path of a folder that holds %v: see docs/reference/providers.md.", err, needed)
+			t.Fatalf("%v\nSet CONFORMANCE_DATA to the absolute path of a folder that holds %v: see docs/contributing/testing.md.", err, needed)
 		}
 	}
 	RegisterFailHandler(Fail)

@@ -19,7 +19,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/fixtures"
 )
 
-// Every edit of the table in docs/tenants.md, as a dry run and as a plan, against one cluster with three machines in each pool.
+// Every edit of the table in docs/kinds/tenantcluster.md, as a dry run and as a plan, against one cluster with three machines in each pool.
 var _ = Describe("What an edit costs", Label("operations"), Ordered, ContinueOnFailure, func() {
 	type (
 		spec = tenancyv1.TenantClusterSpec

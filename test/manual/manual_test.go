@@ -64,9 +64,13 @@ var _ = Describe("The manual", func() {
 		Expect(withoutRole).To(BeEmpty(), "start the block with a comment such as # Role: "+RoleTenant)
 	})
 
-	It("lists every page in the README", func() {
-		_, table, _ := strings.Cut(Text("README.md"), "## The manual")
-		Expect(append(captures(`\]\((\S+\.md)\)`, table), "README.md")).To(ContainElements(Pages()))
+	It("lists every page in its index", func() {
+		const index = "docs/README.md"
+		listed := []string{"README.md", index}
+		for _, link := range captures(`\]\((\S+\.md)\)`, Text(index)) {
+			listed = append(listed, filepath.Join("docs", link))
+		}
+		Expect(listed).To(ContainElements(Pages()))
 	})
 
 	It("explains every condition reason", func() {
