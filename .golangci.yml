@@ -20,7 +20,7 @@ linters:
         pure:
           files:
           - "**/api/**"
-          - "**/internal/{addons,autoscaler,clusterclass,encoding,provider}/**"
+          - "**/internal/{access,addons,autoscaler,clusterclass,encoding,provider}/**"
           - "**/internal/admission/admit/**"
           - "**/internal/limits/**"
           - "**/internal/pipeline/{adoption,blueprint,impact,pace,placement,plan,quorum,render,revisions,snapshot,stall,status,turns}/**"

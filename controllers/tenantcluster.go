@@ -17,6 +17,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
+	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -27,6 +28,7 @@ type TenantCluster struct {
 	// Kubeconfigs watches those of the clusters for which Tenantry runs an autoscaler.
 	Kubeconfigs  *observe.Sources
 	Reservations *reservations.Store
+	Inspector    *Inspector
 	Scope        Scope
 
 	events events.EventRecorder
@@ -45,6 +47,7 @@ func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	tenant := &v1.TenantCluster{}
 	if err := r.Cache.Get(ctx, req.NamespacedName, tenant); err != nil || !r.Scope.Includes(tenant) {
 		r.repairs.Forget(req.NamespacedName)
+		r.Inspector.forget(req.NamespacedName)
 		r.Kubeconfigs.Forget(observe.KubeconfigKey(req.NamespacedName))
 		r.Sources.Release(req.NamespacedName)
 		return r.retries.finish(ctx, req, ctrl.Result{}, client.IgnoreNotFound(err))
@@ -88,11 +91,21 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	}
 
 	// Choose the revision, pace the change, render the objects and plan the writes.
-	if err := o.forecast.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next); err != nil || !mayWrite(o.forecast) {
+	if err := o.forecast.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next); err != nil {
 		return result, err
 	}
 
-	if o.applied, err = r.apply(ctx, o.forecast); err != nil {
+	// Have the workload cluster inspected before any of its machines goes.
+	o.inspection = r.Inspector.follow(o.forecast)
+	if !mayWrite(o.forecast) {
+		return result, nil
+	}
+	steps := o.forecast.Writes()
+	if o.inspection.isAwaited {
+		steps = o.forecast.RepairsInPlace()
+	}
+
+	if o.applied, err = r.apply(ctx, o.forecast, steps); err != nil {
 		return result, err
 	}
 	if o.leavesStatusForLater() {
@@ -110,6 +123,7 @@ func (r *TenantCluster) observe(ctx context.Context, tenant *v1.TenantCluster) (
 	f, err := pipeline.Observe(ctx, r.Cache, tenant, r.now())
 	f.Server = r.Client
 	f.Kubeconfigs = r.Kubeconfigs
+	f.Inputs.Groups.Inspection = r.Inspector.last(client.ObjectKeyFromObject(tenant))
 	return f, err
 }
 
@@ -124,8 +138,8 @@ func (r *TenantCluster) decideAgain(ctx context.Context, tenant *v1.TenantCluste
 	return f, f.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next)
 }
 
-// apply takes the plan's steps, except for the repairs that another writer keeps undoing and that are not due yet.
-func (r *TenantCluster) apply(ctx context.Context, f *pipeline.Forecast) (apply.Result, error) {
+// apply takes steps of the plan, except for the repairs that another writer keeps undoing and that are not due yet.
+func (r *TenantCluster) apply(ctx context.Context, f *pipeline.Forecast, steps []plan.Step) (apply.Result, error) {
 	tenant := f.Inputs.Tenant
 	release, err := r.claimUniqueValues(ctx, f)
 	defer release()
@@ -142,7 +156,7 @@ func (r *TenantCluster) apply(ctx context.Context, f *pipeline.Forecast) (apply.
 	}
 
 	key := client.ObjectKeyFromObject(tenant)
-	result, err := apply.Run(ctx, r.Client, r.Cache, tenant, f.Observed.Cluster, r.repairs.Due(key, f.Writes(), r.now()))
+	result, err := apply.Run(ctx, r.Client, r.Cache, tenant, f.Observed.Cluster, r.repairs.Due(key, steps, r.now()))
 	r.repairs.Record(key, result.Done, r.now())
 	result.Conflict, result.RecheckAfter = r.repairs.Conflict(key, r.now())
 	r.recordEvents(tenant, result.Done)

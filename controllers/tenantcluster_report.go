@@ -34,10 +34,11 @@ var unwatchedStalls = []string{v1.ReasonProviderNotInstalled, v1.ReasonNameConfl
 
 // outcome is how far a reconcile got.
 type outcome struct {
-	namespace *corev1.Namespace
-	forecast  *pipeline.Forecast
-	quorum    quorum.Decision
-	applied   apply.Result
+	namespace  *corev1.Namespace
+	forecast   *pipeline.Forecast
+	quorum     quorum.Decision
+	inspection inspectionState
+	applied    apply.Result
 }
 
 // namespaceIsTerminating is true while Kubernetes deletes the cluster's objects, which must not be created again.
@@ -70,6 +71,8 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 		return ctrl.Result{}, failure
 	case failure != nil:
 		return ctrl.Result{}, errors.Join(failure, r.reportFailure(ctx, tenant, failure))
+	case o.inspection.isAwaited:
+		return r.requeueAt(o.inspection.recheck), nil // The inspection's end wakes the cluster.
 	}
 
 	f := o.forecast
@@ -77,7 +80,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 	isNew := status.Provisioning(tenant)
 	after := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
-		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum,
+		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum, AtRest: o.inspection.atRest,
 	}, r.now())
 	if wait := r.progress.delay(tenant, &after); wait > 0 {
 		return r.requeue(o, wait)
@@ -130,7 +133,8 @@ func (r *TenantCluster) requeue(o outcome, statusDue time.Duration) (ctrl.Result
 	case len(o.applied.Failures) > 0, f.Stall != nil && slices.Contains(unwatchedStalls, f.Stall.Reason):
 		return soonest(retryRefused, statusDue), transient
 	}
-	waits := []time.Duration{r.requeueAt(turns.Earliest(f.Choice.Recheck, o.quorum.Recheck)).RequeueAfter, o.applied.RecheckAfter, statusDue}
+	recheck := turns.Earliest(f.Choice.Recheck, turns.Earliest(o.quorum.Recheck, o.inspection.recheck))
+	waits := []time.Duration{r.requeueAt(recheck).RequeueAfter, o.applied.RecheckAfter, statusDue}
 	// Another's objects are not watched, so nothing tells when they are deleted. Nor are a neighbour's Machines.
 	waitsForNeighbour := f.Step != nil && f.Step.IsCapped() && len(f.Inputs.Groups.Quota.Lingering) > 0
 	if waitsForNeighbour || (f.Plan != nil && len(f.Plan.ForeignAutoscaler) > 0) {

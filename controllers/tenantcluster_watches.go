@@ -173,6 +173,7 @@ func (r *TenantCluster) wakeSameName(ctx context.Context, q queue, name string) 
 // subscribe connects the built objects, the kubeconfigs and the add-ons' sources.
 func (r *TenantCluster) subscribe(ctx context.Context, q queue) error {
 	r.wide.requeue = func(key client.ObjectKey) { add(q, key.Namespace, key.Name, 0) }
+	r.Inspector.subscribe(r.wide.requeue)
 	r.Cache.Subscribe(func(change store.Change) {
 		priority := 0
 		if change.Initial {

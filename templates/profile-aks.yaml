@@ -8,6 +8,8 @@ metadata:
 spec:
   # Resource groups are named after the clusters.
   clusterNames: Unique
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 30
   versions:

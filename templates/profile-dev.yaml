@@ -6,6 +6,8 @@ metadata:
 spec:
   # The in-memory backend keeps clusters apart by namespace.
   clusterNames: PerNamespace
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 20
     maxSurge: 2

@@ -20,6 +20,28 @@ spec:
   - version: v1.35.0
   params:
   - {name: region, type: string, enum: [eu-west-1, eu-central-1, us-east-2], default: eu-west-1, immutable: true}
+  # EKS signs no client certificates, so this profile has no access. People log in with aws eks update-kubeconfig.
+  - name: teamRole
+    description: The IAM role whose users administer the team's clusters. Set it in the team's NamespacedTenantProfile.
+    type: string
+    pattern: arn:aws[a-z-]*:iam::[0-9]{12}:role/[A-Za-z0-9+=,.@_-]+
+    optional: true
+    setBy: Platform
+  patches:
+  - name: team-role
+    description: The audit log has each person's session name. To end someone's access, take the IAM role from them.
+    enabledIf: '{{ if .teamRole }}true{{ end }}'
+    definitions:
+    - target: ControlPlane
+      jsonPatches:
+      - op: add
+        path: /spec/template/spec/iamAuthenticatorConfig
+        valueFrom:
+          template: |
+            mapRoles:
+            - rolearn: {{ .teamRole | quote }}
+              username: 'tenantry:{{ "{{SessionName}}" }}'
+              groups: [system:masters]
   clusterNetwork:
     # nodeadm derives the cluster's DNS address from this range. Pods get their addresses from the VPC.
     services: {cidrBlocks: [172.20.0.0/16]}

@@ -7,6 +7,8 @@ kind: TenantProfile
 metadata:
   name: gke
 spec:
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 30
   versions:

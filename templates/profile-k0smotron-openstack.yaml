@@ -14,6 +14,8 @@ spec:
   rollout:
     # A change of the infrastructure or of an add-on takes a turn too, though it replaces no machine.
     scope: AllChanges
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 20
     maxSurge: 2

@@ -12,6 +12,8 @@ spec:
   rollout:
     # A change of the infrastructure or of an add-on takes a turn too, though it replaces no machine.
     scope: AllChanges
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 30
     maxSurge: 2

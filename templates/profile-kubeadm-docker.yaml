@@ -97,6 +97,8 @@ metadata:
 spec:
   # Containers are named after the cluster alone.
   clusterNames: Unique
+  # People log in with tenantry login.
+  access: {maxDuration: 1h}
   limits:
     maxNodesTotal: 10
     maxSurge: 1

@@ -15,6 +15,9 @@ const (
 	AutoscalerReadyCondition = "AutoscalerReady"
 	// VersionSupportedCondition is false on a TenantCluster with a version that is deprecated, or expires within 30 days.
 	VersionSupportedCondition = "VersionSupported"
+	// DrainableCondition is on a TenantCluster whose machines are going, or are to go. It is false if something in the
+	// workload cluster would block a drain, or keep the cluster from waking.
+	DrainableCondition = "Drainable"
 	// UpToDateCondition is true on a TenantProfile when all its clusters are on its present spec.
 	UpToDateCondition = "UpToDate"
 )
@@ -90,6 +93,23 @@ const (
 	ReasonVersionDeprecated = "VersionDeprecated"
 	ReasonVersionExpiring   = "VersionExpiring"
 	ReasonVersionExpired    = "VersionExpired"
+)
+
+// Reasons of the condition Drainable.
+const (
+	ReasonNothingFound        = "NothingFound"
+	ReasonBudgetBlocksDrain   = "BudgetBlocksDrain"
+	ReasonWebhookBlocksWaking = "WebhookBlocksWaking"
+	// ReasonClusterUnreachable is also why a TenantAccessRequest is not Ready.
+	ReasonClusterUnreachable = "ClusterUnreachable"
+)
+
+// Reasons of a TenantAccessRequest's condition Ready. It is true only with the first.
+const (
+	ReasonIssued          = "Issued"
+	ReasonNotAdmitted     = "NotAdmitted"
+	ReasonLoginNotOffered = "LoginNotOffered"
+	ReasonNotSigned       = "NotSigned"
 )
 
 // Reasons for which a TenantProfile stalls.

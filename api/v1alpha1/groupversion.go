@@ -27,6 +27,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&NamespacedTenantProfile{}, &NamespacedTenantProfileList{},
 		&TenantProfileRevision{}, &TenantProfileRevisionList{},
 		&TenantQuota{}, &TenantQuotaList{},
+		&TenantAccessRequest{}, &TenantAccessRequestList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

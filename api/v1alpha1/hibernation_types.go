@@ -13,6 +13,10 @@ type Hibernation struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=8
 	Windows []Window `json:"windows,omitempty"`
+
+	// force lets the cluster sleep though it has a webhook that would keep it from waking. The condition Drainable names those.
+	// +optional
+	Force bool `json:"force,omitempty"`
 }
 
 // IsSet reports whether the cluster sleeps, now or at some time.

@@ -12,7 +12,7 @@ type TenantClusterStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied,
-	// ProfileUpToDate and VersionSupported, and AutoscalerReady where Tenantry runs one.
+	// ProfileUpToDate and VersionSupported, AutoscalerReady where Tenantry runs one, and Drainable unless the cluster is at rest.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -62,6 +62,11 @@ type TenantProfileSpec struct {
 	// +optional
 	Rollout ProfileRollout `json:"rollout,omitempty,omitzero"`
 
+	// access lets people log in to the clusters with tenantry login. Omitted, nobody can.
+	// It is read from the live profile, and makes no revision.
+	// +optional
+	Access *ProfileAccess `json:"access,omitempty"`
+
 	// versions are the Kubernetes versions on offer. Omitted, any will do.
 	// +optional
 	// +listType=map

@@ -50,6 +50,8 @@ const (
 	// DeferredRevisionAnnotation is on a TenantProfile whose revision is from an earlier release, and pins no add-on source.
 	// It names the revision that would pin them as they were at the upgrade, and goes once the spec or a source changes.
 	DeferredRevisionAnnotation = "tenancy.cluster.x-k8s.io/deferred-revision"
+	// AdmittedAnnotation on a TenantAccessRequest is the webhook's proof of when it admitted that request.
+	AdmittedAnnotation = "tenancy.cluster.x-k8s.io/admitted"
 	// UnusedSinceAnnotation on a TenantProfileRevision is the time since which nothing has needed it.
 	UnusedSinceAnnotation = "tenancy.cluster.x-k8s.io/unused-since"
 )
@@ -174,6 +176,10 @@ const KubeconfigsRole = "tenantry-kubeconfigs"
 const (
 	// VerbManageMachines on tenantclusters allows what could get round a node limit.
 	VerbManageMachines = "manage-machines"
+	// VerbAdmin on a TenantCluster allows a login to its workload cluster as administrator.
+	VerbAdmin = "admin"
+	// VerbView on a TenantCluster allows a login that can only read.
+	VerbView = "view"
 	// VerbRaiseLimits on namespacedtenantprofiles allows a limit above the parent's.
 	VerbRaiseLimits = "raise-limits"
 )

@@ -52,6 +52,14 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - tenantry-mutating-webhook-configuration
+  resources:
+  - mutatingwebhookconfigurations
+  verbs:
+  - get
+- apiGroups:
   - apiextensions.k8s.io
   resources:
   - customresourcedefinitions
@@ -176,11 +184,20 @@ rules:
   - tenancy.cluster.x-k8s.io
   resources:
   - namespacedtenantprofiles/status
+  - tenantaccessrequests/status
   - tenantclusters/status
   - tenantprofiles/status
   - tenantquotas/status
   verbs:
   - update
+- apiGroups:
+  - tenancy.cluster.x-k8s.io
+  resources:
+  - tenantaccessrequests
+  verbs:
+  - delete
+  - list
+  - watch
 - apiGroups:
   - tenancy.cluster.x-k8s.io
   resources:

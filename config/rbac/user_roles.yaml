@@ -7,6 +7,13 @@ rules:
 - apiGroups: [tenancy.cluster.x-k8s.io]
   resources: [tenantclusters]
   verbs: [get, list, watch, create, update, patch, delete]
+# For tenantry login.
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantclusters]
+  verbs: [admin, view]
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantaccessrequests]
+  verbs: [create, get]
 - apiGroups: [tenancy.cluster.x-k8s.io]
   resources: [namespacedtenantprofiles, tenantquotas]
   verbs: [get, list, watch]
@@ -43,6 +50,19 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list]
+---
+# Bind in a team's namespace, for a login to its workload clusters that can only read.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: login-viewer
+rules:
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantclusters]
+  verbs: [get, list, view]
+- apiGroups: [tenancy.cluster.x-k8s.io]
+  resources: [tenantaccessrequests]
+  verbs: [create, get]
 ---
 # For tenantry plan in CI. It writes nothing, and reads no Secret.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -29,6 +29,27 @@ webhooks:
     - tenantquotas
   sideEffects: None
   timeoutSeconds: 10
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /admit-tenantaccessrequest
+  failurePolicy: Fail
+  matchPolicy: Equivalent
+  name: tenantaccessrequest.tenancy.cluster.x-k8s.io
+  rules:
+  - apiGroups:
+    - tenancy.cluster.x-k8s.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    resources:
+    - tenantaccessrequests
+  sideEffects: None
+  timeoutSeconds: 10
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

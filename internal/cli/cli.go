@@ -40,7 +40,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 
 // RunAs is Run for a program of that name. kubectl finds a plugin and its completion by these two.
 func RunAs(ctx context.Context, program string, args []string, streams Streams) int {
-	root := newRoot()
+	root := newRoot(program)
 	switch strings.TrimSuffix(filepath.Base(program), ".exe") {
 	case "kubectl-tenantry":
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tenantry"}
@@ -81,7 +81,7 @@ func flatten(err error) []error {
 	return out
 }
 
-func newRoot() *cobra.Command {
+func newRoot(program string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tenantry",
 		Short: "Render, plan, describe and import tenant clusters, and tune their autoscaler",
@@ -100,6 +100,7 @@ func newRoot() *cobra.Command {
 
 	root.AddCommand(
 		newRender(connection), newPlan(connection), newDescribe(connection), newList(connection), newKubeconfig(connection),
+		newLogin(connection, program), newCredential(connection),
 		newRollout(connection), newImport(connection), newDetach(connection), newAttach(connection), newExport(connection),
 		newAutoscaler(connection), newVersion(),
 	)

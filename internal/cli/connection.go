@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -73,7 +75,7 @@ func (c *connection) open() (*session, error) {
 
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, clusterv1.AddToScheme, addonsv1.AddToScheme, v1.AddToScheme,
-		registrationv1.AddToScheme, runtimev1.AddToScheme)
+		registrationv1.AddToScheme, runtimev1.AddToScheme, authenticationv1.AddToScheme, authorizationv1.AddToScheme)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -101,7 +103,7 @@ func (c *connection) openTenant(cmd *cobra.Command, name string) (*session, *v1.
 	}
 }
 
-// writer is for the two commands that write.
+// writer is for the commands that write.
 func (s *session) writer() (client.Client, error) {
 	return client.New(s.config, client.Options{Scheme: s.dryRun.Scheme(), Mapper: s.mapper})
 }

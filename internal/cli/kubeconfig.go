@@ -15,7 +15,8 @@ func newKubeconfig(connection *connection) *cobra.Command {
 	return &cobra.Command{
 		Use:   "kubeconfig NAME",
 		Short: "Print one cluster's kubeconfig",
-		Long: `Print the kubeconfig of a TenantCluster's workload cluster. It is that cluster's administrator.
+		Long: `Print the kubeconfig of a TenantCluster's workload cluster. It is that cluster's administrator, and nothing revokes it.
+It is for Flux and for emergencies: people use tenantry login.
 
 It needs the Role ` + v1.KubeconfigsRole + ` of the cluster's namespace, and the right to read the TenantCluster.`,
 		Example:           `  tenantry kubeconfig shop -n team-a > shop.kubeconfig`,

@@ -34,6 +34,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/controllers"
+	"github.com/tenantry-io/tenantry/internal/admission/proofkey"
 	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/admission/webhooks"
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
@@ -137,18 +138,22 @@ func wire(lifetime context.Context, mgr ctrl.Manager, o *Options, namespace stri
 	kubeconfigs := observe.NewSources(lifetime, core.RESTClient())
 	wallClock := clock.RealClock{}
 	reserved := reservations.NewStore(live, objects, namespace, wallClock)
+	proofKey := proofkey.Store{Client: live, Namespace: namespace}
 
-	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Reservations: reserved, Clock: wallClock, Reconciles: o.scope.Includes})
+	webhooks.Register(mgr, webhooks.Deps{Cache: objects, Live: live, Sources: sources, Reservations: reserved, ProofKey: proofKey, Clock: wallClock, Reconciles: o.scope.Includes})
 	clients := controllers.Clients{Client: writer, Cache: objects, Clock: wallClock}
 	// The manager is not ready until the namespaces are labelled, so those writes do not queue either.
 	namespaces := &controllers.Namespace{Clients: controllers.Clients{Client: live, Cache: objects, Clock: wallClock}}
 	warm := &warmUp{cache: mgr.GetCache(), objects: objects, sources: sources, namespaces: namespaces}
+	inspector := &controllers.Inspector{Clients: clients}
 	return errors.Join(
-		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Reservations: reserved, Scope: o.scope}).Setup(mgr, o.concurrency),
+		inspector.Setup(mgr),
+		(&controllers.TenantCluster{Clients: clients, Sources: sources, Kubeconfigs: kubeconfigs, Reservations: reserved, Inspector: inspector, Scope: o.scope}).Setup(mgr, o.concurrency),
 		(&controllers.TenantProfile{Clients: clients, Sources: sources}).Setup(mgr),
 		(&controllers.NamespacedTenantProfile{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.Kubeconfigs{Clients: clients, Scope: o.scope}).Setup(mgr),
 		(&controllers.TenantQuota{Clients: clients, Reservations: reserved, Scope: o.scope}).Setup(mgr),
+		(&controllers.TenantAccessRequest{Clients: clients, ProofKey: proofKey, Scope: o.scope}).Setup(mgr),
 		namespaces.Setup(mgr),
 		mgr.Add(&metrics.Fleet{Cache: objects, Namespace: o.scope.Namespace, Includes: o.scope.Includes}),
 		mgr.GetRESTMapper().(*resettableMapper).resetOnChangedCRDs(lifetime, mgr.GetCache()),

@@ -25,16 +25,22 @@ import (
 // reconcilerWith is the TenantCluster controller in this process, with a clock of the spec's own. It reconciles only when it is called.
 func reconcilerWith(ctx context.Context, clock *clocktesting.FakePassiveClock) *controllers.TenantCluster {
 	GinkgoHelper()
-	mgr, err := ctrl.NewManager(management.Config, ctrl.Options{
-		Scheme: localcluster.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
-	})
-	Expect(err).NotTo(HaveOccurred())
+	newManager := func() ctrl.Manager {
+		return current(func() (ctrl.Manager, error) {
+			return ctrl.NewManager(management.Config, ctrl.Options{
+				Scheme: localcluster.Scheme, Metrics: metricsserver.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
+			})
+		})
+	}
+	mgr, neverStarted := newManager(), newManager()
 	Expect(observe.Index(ctx, mgr.GetCache())).To(Succeed())
 	objects := store.New(ctx, dynamic.NewForConfigOrDie(management.Config), admin, mgr.GetCache())
-	r := &controllers.TenantCluster{Clients: controllers.Clients{Client: admin, Cache: objects, Clock: clock}, Sources: observe.NewSources(ctx, nil), Kubeconfigs: observe.NewSources(ctx, nil)}
-	Expect(r.Setup(mgr, 1)).To(Succeed())
+	clients := controllers.Clients{Client: admin, Cache: objects, Clock: clock}
+	r := &controllers.TenantCluster{Clients: clients, Sources: observe.NewSources(ctx, nil), Kubeconfigs: observe.NewSources(ctx, nil), Inspector: &controllers.Inspector{Clients: clients}}
+	Expect(r.Inspector.Setup(mgr)).To(Succeed())
+	Expect(r.Setup(neverStarted, 1)).To(Succeed())
 	// A cache that cannot start never syncs, and that is checked.
-	go func() { _ = mgr.GetCache().Start(ctx) }()
+	go func() { _ = mgr.Start(ctx) }()
 	Expect(mgr.GetCache().WaitForCacheSync(ctx)).To(BeTrue())
 	return r
 }

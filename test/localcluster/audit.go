@@ -12,15 +12,15 @@ import (
 	"time"
 )
 
-// auditPolicy logs each request of a ServiceAccount once, when it is over. For a watch that is when it closes.
+// auditPolicy logs each request of a ServiceAccount or a login once, when it is over. For a watch that is when it closes.
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived, ResponseStarted]
 rules:
-- {level: Metadata, userGroups: [system:serviceaccounts]}
+- {level: Metadata, userGroups: [system:serviceaccounts, tenantry:admins, tenantry:viewers]}
 `
 
-// Request is a ServiceAccount's request, as the API server's audit log has it.
+// Request is a ServiceAccount's or a login's request, as the API server's audit log has it.
 type Request struct {
 	Verb      string `json:"verb"`
 	URI       string `json:"requestURI"`

@@ -34,10 +34,12 @@ type Options struct {
 	Untuned bool
 	// APIServerArgs are added to kube-apiserver's.
 	APIServerArgs []string
-	// Audit logs the requests of ServiceAccounts, for Requests to read.
+	// Audit logs the requests of ServiceAccounts and of logins, for Requests to read.
 	Audit bool
 	// Controllers are those of kube-controller-manager to run. Providers and Tenantry bring BaseControllers themselves.
 	Controllers []string
+	// SignsClients has the API server trust the client certificates that the controller csrsigning issues.
+	SignsClients bool
 	// Scheduler runs kube-scheduler.
 	Scheduler bool
 

@@ -65,6 +65,12 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		p.wiring = append(p.wiring, "--enable-priority-and-fairness=false", "--max-requests-inflight=0", "--max-mutating-requests-inflight=0",
 			"--feature-gates=APIResponseCompression=false")
 	}
+	if c.options.SignsClients {
+		if err := c.writeClientCA(); err != nil {
+			return err
+		}
+		p.wiring = append(p.wiring, "--client-ca-file="+c.state("clients.crt"))
+	}
 	if c.options.Audit {
 		if err := os.WriteFile(c.state("audit.yaml"), []byte(auditPolicy), 0o600); err != nil {
 			return err
@@ -96,7 +102,11 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 	if len(controllers) == 0 {
 		return nil
 	}
-	return c.startComponent(ctx, programs.ControllerManager, "--controllers="+strings.Join(controllers, ","))
+	args := []string{"--controllers=" + strings.Join(controllers, ",")}
+	if c.options.SignsClients {
+		args = append(args, "--cluster-signing-cert-file="+c.state("clients.crt"), "--cluster-signing-key-file="+c.state("clients.key"))
+	}
+	return c.startComponent(ctx, programs.ControllerManager, args...)
 }
 
 func (c *Cluster) startScheduler(ctx context.Context) error {

@@ -13,9 +13,11 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 
 	certutil "k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
+	"sigs.k8s.io/cluster-api/util/certs"
 )
 
 const loopback = "127.0.0.1"
@@ -66,6 +68,18 @@ func (c *Cluster) writeKeys() error {
 		os.WriteFile(c.state("signing.key"), signingKey, 0o600),
 		os.WriteFile(c.state("tokens.csv"), []byte(rand.Text()+",admin,admin,system:masters\n"), 0o600),
 	)
+}
+
+func (c *Cluster) writeClientCA() error {
+	key, err := certs.NewPrivateKey()
+	if err != nil {
+		return err
+	}
+	ca, err := certutil.NewSelfSignedCACert(certutil.Config{CommonName: "clients", NotBefore: time.Now().Add(-time.Hour)}, key)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(c.state("clients.crt"), certs.EncodeCertPEM(ca), 0o600), os.WriteFile(c.state("clients.key"), certs.EncodePrivateKeyPEM(key), 0o600))
 }
 
 // claims keep the UDP twin of each port until this process ends. So two clusters, of whichever processes, never pick

@@ -2882,6 +2882,11 @@ spec:
                   enabled:
                     description: enabled has the cluster sleep now, whatever its windows.
                     type: boolean
+                  force:
+                    description: force lets the cluster sleep though it has a webhook
+                      that would keep it from waking. The condition Drainable names
+                      those.
+                    type: boolean
                   windows:
                     description: windows are when the cluster sleeps by itself.
                     items:
@@ -3234,7 +3239,7 @@ spec:
               conditions:
                 description: |-
                   conditions are Ready, Reconciling, Stalled, Paused, InSync, WithinLimits, PoolsBalanceable, AddonsApplied,
-                  ProfileUpToDate and VersionSupported, and AutoscalerReady where Tenantry runs one.
+                  ProfileUpToDate and VersionSupported, AutoscalerReady where Tenantry runs one, and Drainable unless the cluster is at rest.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

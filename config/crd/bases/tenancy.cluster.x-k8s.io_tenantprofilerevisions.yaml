@@ -63,6 +63,21 @@ spec:
               spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout and the versions' expires,
               which always come from the live profile.
             properties:
+              access:
+                description: |-
+                  access lets people log in to the clusters with tenantry login. Omitted, nobody can.
+                  It is read from the live profile, and makes no revision.
+                properties:
+                  maxDuration:
+                    description: maxDuration is how long a certificate lasts, from
+                      10 minutes to 24 hours. Omitted, it is an hour.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be from 10m to 24h
+                      rule: duration(self) >= duration('10m') && duration(self) <=
+                        duration('24h')
+                type: object
               addons:
                 description: addons are delivered to every cluster.
                 items:

@@ -7,6 +7,7 @@ spec:
   namespaceSelector: &selector
     matchExpressions: [{key: example.com/stage, operator: NotIn, values: [closed]}]
   limits: {maxControlPlaneResources: {cpu: "4"}}
+  access: {maxDuration: 8h}
   rollout:
     progressDeadline: 1h
     stages: [{name: dev, namespaceSelector: *selector, clusterSelector: *selector, soak: 24h}]

@@ -25,3 +25,6 @@ package webhooks
 
 // This fails open too: without it, the API server refuses a null as invalid, and the controller adds the finalizer.
 // +kubebuilder:webhook:name=defaults.tenancy.cluster.x-k8s.io,path=/default,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles;tenantquotas,verbs=create;update,mutating=true,failurePolicy=ignore,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1
+
+// It both checks a request and marks it as checked, so it fails closed.
+// +kubebuilder:webhook:name=tenantaccessrequest.tenancy.cluster.x-k8s.io,path=/admit-tenantaccessrequest,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantaccessrequests,verbs=create,mutating=true,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1

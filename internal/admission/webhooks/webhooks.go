@@ -19,6 +19,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	"github.com/tenantry-io/tenantry/internal/admission/proofkey"
 	"github.com/tenantry-io/tenantry/internal/admission/reservations"
 	"github.com/tenantry-io/tenantry/internal/admission/review"
 	"github.com/tenantry-io/tenantry/internal/metrics"
@@ -33,6 +34,7 @@ type Deps struct {
 	Live         client.Client
 	Sources      *observe.Sources
 	Reservations *reservations.Store
+	ProofKey     proofkey.Store
 	Clock        clock.PassiveClock
 	// Reconciles reports whether a TenantCluster is one of this manager's.
 	Reconciles func(client.Object) bool
@@ -51,6 +53,7 @@ func Register(mgr ctrl.Manager, deps Deps) {
 		"/validate-tenantprofilerevision":   handle(deps, revision),
 		"/validate-tenantquota":             handle(deps, deps.quota),
 		"/default":                          admission.HandlerFunc(deps.setDefaults),
+		"/admit-tenantaccessrequest":        admission.HandlerFunc(deps.accessRequest),
 		"/validate-growth":                  admission.HandlerFunc(deps.growth),
 		"/validate-hosted":                  handle(deps, deps.hosted),
 		"/validate-namespace":               handle(deps, deps.namespace),

@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -136,6 +137,9 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 	}
 	if pause := snapshot.PauseReason(tenant, f.Observed.Cluster); pause != "" {
 		c.note("nothing is written for now: %s", pause)
+	}
+	if drainable := meta.FindStatusCondition(tenant.Status.Conditions, v1.DrainableCondition); drainable != nil && drainable.Status == metav1.ConditionFalse {
+		c.note("it is not drainable: %s", drainable.Message)
 	}
 	c.report = f.Choice.Rollout
 	c.inputs = f.Inputs

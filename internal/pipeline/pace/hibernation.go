@@ -2,10 +2,12 @@ package pace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -50,19 +52,25 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 	}
 }
 
+var errWebhookBlocksWaking = errors.New("a webhook in the cluster would refuse new Nodes or kube-system's pods: " +
+	"change the one that the condition " + v1.DrainableCondition + " names, or set spec.hibernation.force")
+
 // hibernatePools has each pool store its size, and ask for none. A window opens unattended, so it puts no pool to sleep
 // unless all could wake now.
 func (s *Decision) hibernatePools(groups snapshot.Groups) {
-	var noRoom error
-	if !s.Blueprint.Tenant.Spec.Hibernation.Enabled {
-		noRoom = s.checkRoomToWake(groups)
+	spec := s.Blueprint.Tenant.Spec.Hibernation
+	var obstacle error
+	if groups.Inspection.BlocksWaking() && !spec.Force {
+		obstacle = errWebhookBlocksWaking
+	} else if !spec.Enabled {
+		obstacle = s.checkRoomToWake(groups)
 	}
 	workers := s.Workers()
 	for i := range workers {
 		t := &workers[i]
 		isAwake := t.Live != nil && t.Live.Hibernated == nil && t.Live.Replicas > 0
-		if noRoom != nil && isAwake && t.Replicas.Want > 0 {
-			t.CannotWake = cmp.Or(t.CannotWake, noRoom.Error())
+		if obstacle != nil && isAwake && t.Replicas.Want > 0 {
+			t.CannotWake = cmp.Or(t.CannotWake, obstacle.Error())
 		}
 		t.hibernate(groups.AutoscalerRuns)
 	}

@@ -23,6 +23,7 @@ func Of(profile *v1.TenantProfile) *v1.TenantProfileRevision {
 	spec.ClusterNames = ""
 	spec.Limits = v1.ProfileLimits{}
 	spec.Rollout = v1.ProfileRollout{}
+	spec.Access = nil
 	spec.Versions = slices.Clone(spec.Versions)
 	for i := range spec.Versions {
 		spec.Versions[i].Expires = metav1.Time{}

@@ -35,6 +35,9 @@ type Groups struct {
 	// UpgradeHooks are the Cluster's annotations that keep its control plane from being upgraded, in order.
 	UpgradeHooks []string
 
+	// Inspection is the last look inside the workload cluster, or nil. Only the controller has one.
+	Inspection *Inspection
+
 	// Now is zero unless someone who knows the time has set it.
 	Now time.Time
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
@@ -15,6 +17,7 @@ import (
 type member struct {
 	tenant *v1.TenantCluster
 	stage  int
+	rank   int
 	// turn is the one that it would be given now, and given is the one that it has, if any.
 	turn   v1.Turn
 	given  *v1.Turn
@@ -81,7 +84,7 @@ func (in GrantInput) members(all stages) []member {
 			report.State = v1.RolloutPassedOver // The turn is one of the profile that it is leaving.
 		}
 		m := member{
-			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]),
+			tenant: tenant, stage: all.of(tenant, in.NamespaceLabels[tenant.Namespace]), rank: rankInStage(tenant),
 			turn:  v1.Turn{Namespace: tenant.Namespace, Name: tenant.Name, Target: targetOf(in.Revision, tenant.Namespace)},
 			given: given, report: report, hasRun: snapshot.WasInitialized(tenant),
 		}
@@ -96,8 +99,18 @@ func (in GrantInput) members(all stages) []member {
 		}
 		members = append(members, m)
 	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.stage, b.stage), compareTurns(a.turn, b.turn)) })
+	slices.SortFunc(members, func(a, b member) int {
+		return cmp.Or(cmp.Compare(a.stage, b.stage), cmp.Compare(a.rank, b.rank), compareTurns(a.turn, b.turn))
+	})
 	return members
+}
+
+// rankInStage puts a cluster last whose drain would hold its turn until the deadline.
+func rankInStage(tenant *v1.TenantCluster) int {
+	if meta.IsStatusConditionFalse(tenant.Status.Conditions, v1.DrainableCondition) {
+		return 1
+	}
+	return 0
 }
 
 // classify sets a cluster's standing, and counts the turn that it has.
