@@ -98,7 +98,10 @@ func (i *Inspector) follow(f *pipeline.Forecast) inspectionState {
 		disruption = f.Disruption()
 	}
 	if disruption == pipeline.AtRest {
-		i.forget(key)
+		// A cluster that waits is passed over for a moment with each edit, which must not bring a new inspection.
+		if f.Choice.Rollout.State != v1.RolloutPassedOver {
+			i.forget(key)
+		}
 		return inspectionState{atRest: true}
 	}
 
@@ -117,7 +120,7 @@ func (i *Inspector) follow(f *pipeline.Forecast) inspectionState {
 	switch {
 	case disruption == pipeline.AboutToSleep:
 		return inspectionState{isAwaited: true} // A cluster that cannot wake is worse than a late sleep.
-	case (disruption == pipeline.AboutToReplace || last == nil) && now.Before(giveUp):
+	case (disruption != pipeline.UnderWay || last == nil) && now.Before(giveUp):
 		return inspectionState{isAwaited: true, recheck: giveUp}
 	}
 	return inspectionState{}

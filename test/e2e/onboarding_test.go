@@ -21,8 +21,8 @@ var _ = It("The onboarding page works from top to bottom, as each role", Label("
 	tenant := fixtures.Tenant(team, "shop", profile.Name).Pool("web", 1).Build()
 	tenant.APIVersion, tenant.Kind = tenancyv1.GroupVersion.String(), "TenantCluster"
 	terminal := suite.NewTerminal(ctx, management, team)
-	// The tenant has no rights but those that the page gives its group.
-	terminal.ActAsGroup(management, manual.RoleTenant, team)
+	// The tenant has no rights but those that the page gives its groups.
+	terminal.ActAsGroup(management, manual.RoleTenant, team, team+"-oncall")
 	localize := strings.NewReplacer("team-a", team, "name: dev", "name: "+profile.Name).Replace
 	run := func(role, command string) string {
 		GinkgoHelper()

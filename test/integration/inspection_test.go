@@ -233,7 +233,7 @@ var _ = It("A workload cluster that hangs, refuses or answers with 100 MB delays
 	neighbour := neighbours.running(neighbours.tenant("shop").Pool("web", 1))
 	tenants := map[string]*tenancyv1.TenantCluster{}
 	for name, kubeconfig := range map[string][]byte{"hangs": hang, "refuses": refuse, "floods": flood} {
-		tenants[name] = s.running(s.tenant(name).Pool("web", 1).Pool("other", 1))
+		tenants[name] = s.running(s.tenant(name).Pool("web", 1).Pool("workers", 1))
 		giveKubeconfig(ctx, tenants[name], kubeconfig)
 	}
 	replace := func(name string) {
@@ -247,16 +247,16 @@ var _ = It("A workload cluster that hangs, refuses or answers with 100 MB delays
 	Expect(sent.Load()).To(BeNumerically("<", 100), "megabytes were sent for both of its requests")
 
 	before := s.poolNow(tenants["hangs"], "web")
-	ownPool, neighboursPool := s.poolNow(tenants["hangs"], "other"), neighbours.poolNow(neighbour, "web")
+	ownPool, neighboursPool := s.poolNow(tenants["hangs"], "workers"), neighbours.poolNow(neighbour, "web")
 	replace("hangs")
 	Eventually(hanging.Load).WithPolling(10 * time.Millisecond).Should(BeEquivalentTo(1))
 	Expect(fixtures.Scale(ctx, admin, ownPool, 0)).To(Succeed())
 	Expect(fixtures.Scale(ctx, admin, neighboursPool, 0)).To(Succeed())
 	Eventually(neighbours.pool(neighbour, "web")).Should(fixtures.HaveReplicas(1))
-	Eventually(s.pool(tenants["hangs"], "other")).Should(fixtures.HaveReplicas(1))
-	Expect(s.poolNow(tenants["hangs"], "web").Spec.Template).To(Equal(before.Spec.Template))
+	Eventually(s.pool(tenants["hangs"], "workers")).Should(fixtures.HaveReplicas(1))
+	Expect(s.poolNow(tenants["hangs"], "web").Spec.Template.Spec).To(Equal(before.Spec.Template.Spec))
 	Expect(hanging.Load()).To(BeEquivalentTo(1), "both were repaired while the request was open")
 
 	Eventually(s.live(tenants["hangs"])).Should(beDrainable(metav1.ConditionUnknown, fixtures.WithMessage("did not answer")))
-	Expect(s.poolNow(tenants["hangs"], "web").Spec.Template).NotTo(Equal(before.Spec.Template))
+	Expect(s.poolNow(tenants["hangs"], "web").Spec.Template.Spec).NotTo(Equal(before.Spec.Template.Spec))
 })

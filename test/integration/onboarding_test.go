@@ -23,9 +23,9 @@ import (
 
 var _ = Describe("A team that is onboarded as the manual says", Ordered, ContinueOnFailure, func() {
 	var (
-		team    string
-		profile *tenancyv1.TenantProfile
-		member  client.Client
+		team           string
+		profile        *tenancyv1.TenantProfile
+		member, onCall client.Client
 	)
 
 	BeforeAll(func(ctx context.Context) {
@@ -43,6 +43,9 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 		config.Impersonate = rest.ImpersonationConfig{UserName: "member", Groups: []string{team}}
 		var err error
 		member, err = localcluster.NewClient(config)
+		Expect(err).NotTo(HaveOccurred())
+		config.Impersonate.Groups = []string{team, team + "-oncall"}
+		onCall, err = localcluster.NewClient(config)
 		Expect(err).NotTo(HaveOccurred())
 	})
 
@@ -62,15 +65,16 @@ var _ = Describe("A team that is onboarded as the manual says", Ordered, Continu
 		}
 	})
 
-	It("reads its own kubeconfig, and no other Secret", func(ctx context.Context) {
+	It("reads its own kubeconfig only when on call, and no other Secret", func(ctx context.Context) {
 		read := func(namespace, name string) error {
 			secret := create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}})
-			return member.Get(ctx, client.ObjectKeyFromObject(secret), secret)
+			return onCall.Get(ctx, client.ObjectKeyFromObject(secret), secret)
 		}
 		own := create(ctx, kubeconfigOf(ctx, fixtures.Tenant(team, "cluster-0", profile.Name).Build()))
-		Eventually(member.Get).WithArguments(ctx, client.ObjectKeyFromObject(own), own).Should(Succeed())
+		Eventually(onCall.Get).WithArguments(ctx, client.ObjectKeyFromObject(own), own).Should(Succeed())
+		Expect(member.Get(ctx, client.ObjectKeyFromObject(own), own)).To(Satisfy(apierrors.IsForbidden))
 		Expect(read(team, "cluster-0-ca")).To(Satisfy(apierrors.IsForbidden))
 		Expect(read(newNamespace(ctx), "cluster-0-kubeconfig")).To(Satisfy(apierrors.IsForbidden))
-		Expect(member.List(ctx, &corev1.SecretList{}, client.InNamespace(team))).To(Satisfy(apierrors.IsForbidden))
+		Expect(onCall.List(ctx, &corev1.SecretList{}, client.InNamespace(team))).To(Satisfy(apierrors.IsForbidden))
 	})
 })

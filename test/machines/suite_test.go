@@ -11,6 +11,7 @@
 //   - machinepool: a DevMachinePool comes up, scales, is upgraded and goes, and another is adopted from a class
 //   - quorum: control planes of one and of three keep their quorum when a new machine fails, and the manual's API server flags
 //     boot
+//   - workload: a login with kubectl; a budget and a webhook are named, and a forced sleep shows that the webhook blocks waking
 //   - manager: every admission request is answered during a rolling update, and while the leader's pod is deleted
 //
 // In place of cert-manager, the suite gives each Certificate a self-signed Secret, and injects its CA. Cluster API's pods run the

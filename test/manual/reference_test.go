@@ -10,7 +10,7 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
-var _ = It("The API reference has one row for each field of the four kinds", func() {
+var _ = It("The API reference has one row for each field of the kinds", func() {
 	reference, apiPackage := Text("docs/reference/api.md"), reflect.TypeFor[tenancyv1.TenantCluster]().PkgPath()
 	seen := map[reflect.Type]bool{}
 	var check func(t reflect.Type)
@@ -31,7 +31,7 @@ var _ = It("The API reference has one row for each field of the four kinds", fun
 		section, _, _ = strings.Cut(section, "\n#### ")
 		Expect(captures("(?m)^\\| `(\\w+)` _", section)).To(ConsistOf(names), t.Name())
 	}
-	for _, kind := range []any{tenancyv1.TenantCluster{}, tenancyv1.TenantProfile{}, tenancyv1.NamespacedTenantProfile{}, tenancyv1.TenantProfileRevision{}, tenancyv1.TenantQuota{}} {
+	for _, kind := range []any{tenancyv1.TenantCluster{}, tenancyv1.TenantProfile{}, tenancyv1.NamespacedTenantProfile{}, tenancyv1.TenantProfileRevision{}, tenancyv1.TenantQuota{}, tenancyv1.TenantAccessRequest{}} {
 		check(reflect.TypeOf(kind))
 	}
 })

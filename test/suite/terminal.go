@@ -80,13 +80,13 @@ func NewTerminal(ctx context.Context, cluster *localcluster.Cluster, namespace s
 	return t
 }
 
-// ActAsGroup has a role's commands run as a member of a group, with whatever that group is bound to.
-func (t *Terminal) ActAsGroup(cluster *localcluster.Cluster, role, group string) {
+// ActAsGroup has a role's commands run as a member of some groups, with whatever those are bound to.
+func (t *Terminal) ActAsGroup(cluster *localcluster.Cluster, role string, groups ...string) {
 	GinkgoHelper()
 	config, err := clientcmd.LoadFromFile(cluster.Kubeconfig)
 	Expect(err).NotTo(HaveOccurred())
 	for _, user := range config.AuthInfos {
-		user.Impersonate, user.ImpersonateGroups = "member", []string{group}
+		user.Impersonate, user.ImpersonateGroups = "member", groups
 	}
 	t.kubeconfigs[role] = filepath.Join(GinkgoT().TempDir(), "kubeconfig")
 	Expect(clientcmd.WriteToFile(*config, t.kubeconfigs[role])).To(Succeed())
