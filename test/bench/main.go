@@ -51,7 +51,7 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move", "login"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
 	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift and the burst are measured; vsphere needs -data")
@@ -150,6 +150,7 @@ func run(ctx context.Context) {
 			take(bothCtx, "turns", measureTurns)
 			take(bothCtx, "quota", measureQuota)
 			take(bothCtx, "move", measureMove)
+			take(bothCtx, "login", measureLogin)
 		})
 	})
 	script.Check(both.Wait())
