@@ -3,11 +3,10 @@ package controllers
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,11 +24,11 @@ import (
 const inspectionPatience = workload.Timeout + 5*time.Second
 
 // Inspector looks inside workload clusters, with workers of its own, so that no reconcile waits for a tenant's API server.
-// What it saw is kept in memory, and only while the cluster is not at rest.
+// It remembers what it saw until the cluster is at rest.
 type Inspector struct {
 	Clients
-	queue queue
-	slots slots
+	queue                     queue
+	urgentSlots, waitingSlots slots
 
 	mutex    sync.Mutex
 	wake     func(client.ObjectKey)
@@ -45,10 +44,13 @@ type inspected struct {
 
 // inspectionState is what a reconcile needs to know of its cluster's inspections.
 type inspectionState struct {
-	atRest bool
+	// report is nil unless the status is to have the condition Drainable.
+	report *snapshot.Inspection
 	// isAwaited is true while only repairs may be written, and no status. So a finding is there before a machine goes,
 	// and in the first report by which the profile orders its turns.
 	isAwaited bool
+	// reportsFirst is true if the plan takes machines, and there are findings that the status must have before that.
+	reportsFirst bool
 	// recheck is zero if no time changes this.
 	recheck time.Time
 }
@@ -74,13 +76,14 @@ func (i *Inspector) subscribe(wake func(client.ObjectKey)) {
 }
 
 // last is the cluster's last inspection, or nil.
-func (i *Inspector) last(key client.ObjectKey) *snapshot.Inspection {
+func (i *Inspector) last(tenant *v1.TenantCluster) *snapshot.Inspection {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	if cluster := i.clusters[key]; cluster != nil {
-		return cluster.last
+	key := client.ObjectKeyFromObject(tenant)
+	if reported := snapshot.ReportedInspection(tenant); reported != nil && i.clusters[key] == nil {
+		i.clusters[key] = &inspected{last: reported}
 	}
-	return nil
+	return cmp.Or(i.clusters[key], &inspected{}).last
 }
 
 func (i *Inspector) forget(key client.ObjectKey) {
@@ -91,39 +94,29 @@ func (i *Inspector) forget(key client.ObjectKey) {
 
 // follow asks for the inspection that a forecast needs, if that is due.
 func (i *Inspector) follow(f *pipeline.Forecast) inspectionState {
-	tenant := f.Inputs.Tenant
-	key := client.ObjectKeyFromObject(tenant)
-	disruption := pipeline.AtRest
-	if mayWrite(f) {
-		disruption = f.Disruption()
-	}
+	key := client.ObjectKeyFromObject(f.Inputs.Tenant)
+	disruption := f.Disruption()
 	if disruption == pipeline.AtRest {
-		// A cluster that waits is passed over for a moment with each edit, which must not bring a new inspection.
-		if f.Choice.Rollout.State != v1.RolloutPassedOver {
-			i.forget(key)
-		}
-		return inspectionState{atRest: true}
+		i.forget(key)
+		return inspectionState{}
 	}
 
 	now := i.now()
 	last := f.Inputs.Groups.Inspection
-	next := disruption.NextInspection(last, now)
-	// A finding of the manager before this one is checked again, and not dropped.
-	if last == nil && meta.IsStatusConditionFalse(tenant.Status.Conditions, v1.DrainableCondition) {
-		next = now
-	}
-	if next.IsZero() || now.Before(next) {
-		return inspectionState{recheck: next}
+	state := inspectionState{report: last, reportsFirst: disruption >= pipeline.AboutToReplace && last.HasFindings()}
+	if next := disruption.NextInspection(last, now); next.IsZero() || now.Before(next) {
+		state.recheck = next
+		return state
 	}
 
-	giveUp := i.ask(key, last, disruption != pipeline.WaitsToReplace).Add(inspectionPatience)
+	giveUp := i.ask(key, last, disruption > pipeline.WaitsToReplace).Add(inspectionPatience)
 	switch {
 	case disruption == pipeline.AboutToSleep:
 		return inspectionState{isAwaited: true} // A cluster that cannot wake is worse than a late sleep.
-	case (disruption != pipeline.UnderWay || last == nil) && now.Before(giveUp):
+	case disruption != pipeline.UnderWay && now.Before(giveUp):
 		return inspectionState{isAwaited: true, recheck: giveUp}
 	}
-	return inspectionState{}
+	return state
 }
 
 // ask queues an inspection, unless one has ended since the caller read the last. It returns since when one has been asked for.
@@ -155,12 +148,16 @@ func (i *Inspector) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 	if before.asked.IsZero() {
 		return ctrl.Result{}, nil
 	}
-	// A team's urgent inspections do not queue behind those of its clusters that wait.
-	return i.slots.run(fmt.Sprint(req.Namespace, "/", before.isUrgent), func() (ctrl.Result, error) {
+	// A team's urgent inspections do not queue behind those of its clusters that wait, which may be thousands.
+	slots, retry := &i.waitingSlots, 2*time.Second
+	if before.isUrgent {
+		slots, retry = &i.urgentSlots, retrySlot
+	}
+	return slots.run(req.NamespacedName, retry, func() (ctrl.Result, error) {
 		seen := i.inspect(ctx, req.NamespacedName, before.last)
 		i.mutex.Lock()
 		defer i.mutex.Unlock()
-		if cluster := i.clusters[req.NamespacedName]; cluster != nil && ctx.Err() == nil {
+		if cluster := i.clusters[req.NamespacedName]; cluster != nil && !errors.Is(ctx.Err(), context.Canceled) {
 			*cluster = inspected{last: seen}
 			i.wake(req.NamespacedName)
 		}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -26,8 +28,11 @@ import (
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantaccessrequests/status,verbs=update
 // +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=mutatingwebhookconfigurations,resourceNames=tenantry-mutating-webhook-configuration,verbs=get
 
-// webhookConfiguration has the webhook that admits TenantAccessRequests.
-const webhookConfiguration = "tenantry-mutating-webhook-configuration"
+// These name the webhook that admits TenantAccessRequests.
+const (
+	webhookConfiguration = "tenantry-mutating-webhook-configuration"
+	webhookName          = "tenantaccessrequest.tenancy.cluster.x-k8s.io"
+)
 
 // TenantAccessRequest has workload clusters sign the logins that admission has checked, and deletes the requests.
 type TenantAccessRequest struct {
@@ -69,7 +74,7 @@ func (r *TenantAccessRequest) reconcile(ctx context.Context, req ctrl.Request) (
 	if isAnswered || (tenant != nil && !r.Scope.Includes(tenant)) {
 		return r.requeueAt(expires), nil
 	}
-	return r.slots.run(request.Namespace, func() (ctrl.Result, error) {
+	return r.slots.run(clusterOf(request), retrySlot, func() (ctrl.Result, error) {
 		answer, err := r.answer(ctx, request, tenant)
 		if err != nil {
 			return ctrl.Result{}, err
@@ -115,19 +120,32 @@ func (r *TenantAccessRequest) answer(ctx context.Context, request *v1.TenantAcce
 	return status, nil
 }
 
-// webhookInstalled is zero while the webhook is not.
-func (r *TenantAccessRequest) webhookInstalled(ctx context.Context) (time.Time, error) {
-	configuration := &metav1.PartialObjectMetadata{}
-	configuration.SetGroupVersionKind(registrationv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"))
-	if err := r.Client.Get(ctx, client.ObjectKey{Name: webhookConfiguration}, configuration); client.IgnoreNotFound(err) != nil {
-		return time.Time{}, fmt.Errorf("reading MutatingWebhookConfiguration %s: %w", webhookConfiguration, err)
+// webhookInstalled is since when the webhook has been configured as it is. It is zero while a request could pass it by.
+func (r *TenantAccessRequest) webhookInstalled(ctx context.Context) (since time.Time, err error) {
+	configuration, err := observe.Get[registrationv1.MutatingWebhookConfiguration](ctx, r.Client, "", webhookConfiguration)
+	if configuration == nil || !slices.ContainsFunc(configuration.Webhooks, admitsRequests) {
+		return time.Time{}, err
 	}
-	return configuration.CreationTimestamp.Time, nil
+	since = configuration.CreationTimestamp.Time
+	for _, write := range configuration.ManagedFields {
+		if write.Time != nil && write.Time.After(since) {
+			since = write.Time.Time
+		}
+	}
+	return since, nil
+}
+
+func admitsRequests(webhook registrationv1.MutatingWebhook) bool {
+	return webhook.Name == webhookName && ptr.Deref(webhook.FailurePolicy, "") == registrationv1.Fail
+}
+
+func clusterOf(request *v1.TenantAccessRequest) client.ObjectKey {
+	return client.ObjectKey{Namespace: request.Namespace, Name: request.Spec.Cluster}
 }
 
 func (r *TenantAccessRequest) sign(ctx context.Context, request *v1.TenantAccessRequest, duration time.Duration) (v1.TenantAccessRequestStatus, error) {
 	var none v1.TenantAccessRequestStatus
-	cluster, err := r.connect(ctx, client.ObjectKey{Namespace: request.Namespace, Name: request.Spec.Cluster})
+	cluster, err := r.connect(ctx, clusterOf(request))
 	if err != nil {
 		return none, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/keymutex"
@@ -19,6 +20,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
+	"github.com/tenantry-io/tenantry/internal/pipeline/status"
 )
 
 // TenantCluster builds clusters and keeps them as declared.
@@ -96,9 +98,8 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	}
 
 	// Have the workload cluster inspected before any of its machines goes.
-	o.inspection = r.Inspector.follow(o.forecast)
-	if !mayWrite(o.forecast) {
-		return result, nil
+	if o.inspection, err = r.inspect(ctx, o.forecast); err != nil || !mayWrite(o.forecast) {
+		return result, err
 	}
 	steps := o.forecast.Writes()
 	if o.inspection.isAwaited {
@@ -123,7 +124,7 @@ func (r *TenantCluster) observe(ctx context.Context, tenant *v1.TenantCluster) (
 	f, err := pipeline.Observe(ctx, r.Cache, tenant, r.now())
 	f.Server = r.Client
 	f.Kubeconfigs = r.Kubeconfigs
-	f.Inputs.Groups.Inspection = r.Inspector.last(client.ObjectKeyFromObject(tenant))
+	f.Inputs.Groups.Inspection = r.Inspector.last(tenant)
 	return f, err
 }
 
@@ -136,6 +137,19 @@ func (r *TenantCluster) decideAgain(ctx context.Context, tenant *v1.TenantCluste
 		return nil, err
 	}
 	return f, f.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next)
+}
+
+// inspect asks for the inspection that is due, and has the status name new findings before the plan is applied.
+func (r *TenantCluster) inspect(ctx context.Context, f *pipeline.Forecast) (inspectionState, error) {
+	tenant := f.Inputs.Tenant
+	state := r.Inspector.follow(f)
+	if !state.reportsFirst || equality.Semantic.DeepEqual(tenant.Status.Findings, state.report.Findings) {
+		return state, nil
+	}
+	if err := setStatus(ctx, r.Clients, tenant, &tenant.Status, status.WithInspection(tenant, state.report, r.now())); err != nil {
+		return state, writeError{err}
+	}
+	return state, errStale
 }
 
 // apply takes steps of the plan, except for the repairs that another writer keeps undoing and that are not due yet.

@@ -80,7 +80,7 @@ func (r *TenantCluster) report(ctx context.Context, tenant *v1.TenantCluster, o 
 	isNew := status.Provisioning(tenant)
 	after := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
-		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum, AtRest: o.inspection.atRest,
+		Failures: o.failures(), Exempt: admit.IsExempt(o.namespace), Quorum: o.quorum, Inspection: o.inspection.report,
 	}, r.now())
 	if wait := r.progress.delay(tenant, &after); wait > 0 {
 		return r.requeue(o, wait)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/cluster-api/util/secret"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -20,6 +21,8 @@ import (
 
 // connect reaches the workload cluster of a TenantCluster, with the kubeconfig that the Role of kubeconfigs would name.
 func (c Clients) connect(ctx context.Context, key client.ObjectKey) (*workload.Client, error) {
+	ctx, cancel := context.WithTimeout(ctx, workload.Timeout)
+	defer cancel()
 	cluster, err := observe.Cluster(ctx, c.Cache, key.Namespace, key.Name)
 	if err != nil {
 		return nil, err
@@ -42,36 +45,47 @@ const (
 	// workloadWorkers is how many workload clusters a controller talks to at a time.
 	workloadWorkers = 32
 	// slotsPerTeam is how many of those workers one team's clusters can hold, however many of them hang.
-	slotsPerTeam = 2
+	slotsPerTeam = 4
+	// retrySlot is how soon urgent work looks for a free slot again.
+	retrySlot = 50 * time.Millisecond
 )
 
-// slots ration a controller's workers by team. The zero value is ready for use.
+// slots ration a controller's workers: a few for each namespace, and one for each cluster. The zero value is ready for use.
 type slots struct {
 	mutex sync.Mutex
-	taken map[string]int
+	busy  sets.Set[client.ObjectKey]
 }
 
-// run calls a function if the team has a free slot, and otherwise asks for another try soon.
-func (s *slots) run(team string, work func() (ctrl.Result, error)) (ctrl.Result, error) {
-	if !s.add(team, 1) {
-		return ctrl.Result{RequeueAfter: wait.Jitter(100*time.Millisecond, 4)}, nil
+// run calls a function if the cluster gets a slot, and otherwise asks for another try.
+func (s *slots) run(cluster client.ObjectKey, retry time.Duration, work func() (ctrl.Result, error)) (ctrl.Result, error) {
+	if !s.take(cluster) {
+		return ctrl.Result{RequeueAfter: wait.Jitter(retry, 2)}, nil
 	}
-	defer s.add(team, -1)
+	defer s.release(cluster)
 	return work()
 }
 
-func (s *slots) add(team string, count int) (fits bool) {
+func (s *slots) take(cluster client.ObjectKey) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.taken[team]+count > slotsPerTeam {
+	ofTeam := 0
+	for other := range s.busy {
+		if other.Namespace == cluster.Namespace {
+			ofTeam++
+		}
+	}
+	if s.busy.Has(cluster) || ofTeam >= slotsPerTeam {
 		return false
 	}
-	if s.taken == nil {
-		s.taken = map[string]int{}
+	if s.busy == nil {
+		s.busy = sets.New[client.ObjectKey]()
 	}
-	s.taken[team] += count
-	if s.taken[team] == 0 {
-		delete(s.taken, team)
-	}
+	s.busy.Insert(cluster)
 	return true
+}
+
+func (s *slots) release(cluster client.ObjectKey) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.busy.Delete(cluster)
 }

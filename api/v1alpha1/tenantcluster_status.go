@@ -68,9 +68,30 @@ type TenantClusterStatus struct {
 	// +optional
 	Hibernation *HibernationStatus `json:"hibernation,omitempty"`
 
+	// findings are the first few of what the condition Drainable names. They stand until a check shows that they have ended.
+	// +optional
+	Findings Findings `json:"findings,omitempty,omitzero"`
+
 	// autoscaler says how to run cluster-autoscaler for this cluster.
 	// +optional
 	Autoscaler AutoscalerStatus `json:"autoscaler,omitempty,omitzero"`
+}
+
+// Findings are what a check inside the workload cluster has found, each as a sentence.
+type Findings struct {
+	// budgets are the PodDisruptionBudgets under which a pod can never be evicted.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:items:MaxLength=1024
+	Budgets []string `json:"budgets,omitempty"`
+
+	// webhooks are those that would keep the cluster from waking.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:items:MaxLength=1024
+	Webhooks []string `json:"webhooks,omitempty"`
 }
 
 // RolloutState is a cluster's place in its profile's rollout.

@@ -31,7 +31,7 @@ func Proof(key []byte, request *v1.TenantAccessRequest, at time.Time) string {
 }
 
 // CheckProof returns why a stored request cannot be taken as admitted, or nil. installed is when the webhook's
-// configuration was created, or zero if there is none.
+// configuration was last written, or zero if there is none.
 //
 // Whoever can reach the webhook's port can claim to be any user, and be given a proof. The API server replaces that
 // one for as long as it calls the webhook, so a proof counts only on a request that was stored meanwhile.

@@ -114,8 +114,9 @@ func (c *connection) leaveLogin() error {
 	flags := pflag.NewFlagSet(credentialCommand, pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	management := flags.String("context", "", "")
-	if err := flags.Parse(user.Exec.Args); err == nil && config.Contexts[*management] != nil {
-		c.overrides.CurrentContext = *management
+	if err := flags.Parse(user.Exec.Args); err != nil || config.Contexts[*management] == nil {
+		return fmt.Errorf("the current context is a login through the context %q, which has gone: pass the management cluster's with --context", *management)
 	}
+	c.overrides.CurrentContext = *management
 	return nil
 }

@@ -41,6 +41,9 @@ func markdown(report preview.Report, warnings []string) string {
 		if c.Blocked != "" {
 			blocked = append(blocked, row(code(name), code(c.Blocked)))
 		}
+		if c.NotDrainable != "" {
+			noted.add(code("it is not drainable: see tenantry describe"), c)
+		}
 		for _, note := range c.Notes {
 			noted.add(code(note), c)
 		}

@@ -40,7 +40,7 @@ func printPlan(p *page, report preview.Report) {
 		p.line("%s", revisionText(revision))
 	}
 	for _, cluster := range report.Clusters {
-		if len(cluster.Changes) == 0 && len(cluster.Notes) == 0 && cluster.Blocked == "" {
+		if len(cluster.Changes) == 0 && len(cluster.Notes) == 0 && cluster.Blocked == "" && cluster.NotDrainable == "" {
 			continue
 		}
 		p.gap()
@@ -53,6 +53,9 @@ func printPlan(p *page, report preview.Report) {
 		}
 		if cluster.Blocked != "" {
 			p.line("  %s %s", p.bad("Blocked:"), cluster.Blocked)
+		}
+		if cluster.NotDrainable != "" {
+			p.line("  %s %s", p.notice("Not drainable:"), cluster.NotDrainable)
 		}
 		for _, note := range cluster.Notes {
 			p.line("  %s %s", p.notice("Note:"), note)

@@ -16,11 +16,11 @@ import (
 	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 )
 
-// findings are sentences, of which only so many are kept.
+// findings are sentences, of which as many are kept as a status can hold.
 type findings sets.Set[string]
 
 func (f findings) add(format string, args ...any) {
-	const maxFindings, maxLength = 100, 400
+	const maxFindings, maxLength = 10, 400
 	if len(f) < maxFindings {
 		f[excerpt.Of(fmt.Sprintf(format, args...), maxLength)] = sets.Empty{}
 	}

@@ -3,7 +3,9 @@ package integration
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -165,7 +167,9 @@ var _ = Describe("A look inside the workload cluster", Ordered, Label("workload"
 		Expect(s.poolNow(blocked, "web").Spec.Template).To(Equal(before.Spec.Template))
 		Expect(s.tenantry("describe", "a").Out).To(ContainSubstring("default/secret-project"))
 		planned := fixtures.Tenantry(ctx, []client.Object{s.profile}, "plan", "-f", "-", "--kubeconfig", management.Kubeconfig)
-		Expect(planned.Out).To(ContainSubstring("it is not drainable: PodDisruptionBudget default/secret-project"), planned.Err)
+		Expect(planned.Out).To(ContainSubstring("Not drainable: PodDisruptionBudget default/secret-project"), planned.Err)
+		planned = fixtures.Tenantry(ctx, []client.Object{s.profile}, "plan", "-f", "-", "-o", "markdown", "--kubeconfig", management.Kubeconfig)
+		Expect(planned.Out).To(And(ContainSubstring("it is not drainable"), Not(ContainSubstring("secret-project"))))
 
 		By("asking no more while it waits")
 		asked := len(current(requests))
@@ -177,10 +181,12 @@ var _ = Describe("A look inside the workload cluster", Ordered, Label("workload"
 		s.standIn.Release(fixtures.PoolOf("b", "web"), fixtures.PoolOf("a", "web"))
 		Eventually(s.live(blocked)).Should(And(fixtures.BeReady(), HaveField("Status.Rollout.State", tenancyv1.RolloutUpToDate)))
 
-		By("naming it for a tenant's own edit, only in the TenantCluster")
+		By("naming it before a tenant's own edit is written, only in the TenantCluster")
 		s.standIn.Hold(fixtures.PoolOf("a", "web"))
+		before = s.poolNow(blocked, "web")
 		Expect(s.edit(blocked, func(spec *tenancyv1.TenantClusterSpec) { spec.Workers[0].MachineType = "small" })).To(Succeed())
-		Eventually(s.live(blocked)).Should(named)
+		Eventually(s.pool(blocked, "web")).WithPolling(time.Millisecond).ShouldNot(HaveField("Generation", before.Generation))
+		Expect(s.live(blocked)()).To(named)
 		Expect(management.Kubectl(ctx, "get", "tenantprofile", s.profile.Name, "-o", "yaml")).NotTo(ContainSubstring("secret-project"))
 		Expect(management.Kubectl(ctx, "get", "events", "-n", metav1.NamespaceDefault, "-o", "yaml")).NotTo(ContainSubstring("secret-project"))
 		Expect(management.LogTail(localcluster.ManagerName, 100, "secret-project")).NotTo(ContainSubstring("secret-project"))
@@ -189,6 +195,18 @@ var _ = Describe("A look inside the workload cluster", Ordered, Label("workload"
 		Eventually(s.live(blocked)).WithTimeout(2 * time.Minute).Should(beDrainable(metav1.ConditionTrue))
 		s.standIn.Release(fixtures.PoolOf("a", "web"))
 		Eventually(s.live(blocked)).Should(And(fixtures.BeReady(), HaveField("Status.Conditions", Not(ContainElement(HaveField("Type", tenancyv1.DrainableCondition))))))
+	})
+
+	It("names a budget before a pool is removed", func(ctx context.Context) {
+		runPod(ctx, metav1.NamespaceDefault, "db", "worker", corev1.ConditionTrue)
+		addBudget(ctx, "db", "db", 1, 1)
+		s := newScene(ctx, fixtures.Profile())
+		tenant := s.running(s.tenant("shop").Workers(web))
+		giveKubeconfig(ctx, tenant, kubeconfig)
+		// As Cluster API's finalizer does while a drain waits.
+		Expect(s.patch(s.poolNow(tenant, "web"), "metadata: {finalizers: [example.com/drain]}")).To(Succeed())
+		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) { spec.Workers = nil })).To(Succeed())
+		Eventually(s.live(tenant)).Should(beDrainable(metav1.ConditionFalse, fixtures.WithMessage("default/db")))
 	})
 
 	It("keeps a cluster awake while a webhook would keep it from waking, unless that is forced", func(ctx context.Context) {
@@ -259,4 +277,34 @@ var _ = It("A workload cluster that hangs, refuses or answers with 100 MB delays
 
 	Eventually(s.live(tenants["hangs"])).Should(beDrainable(metav1.ConditionUnknown, fixtures.WithMessage("did not answer")))
 	Expect(s.poolNow(tenants["hangs"], "web").Spec.Template.Spec).NotTo(Equal(before.Spec.Template.Spec))
+})
+
+var _ = It("A finding outlasts a pause and a restart, though the cluster can no longer be checked", Serial, Label("workload"), func(ctx context.Context) {
+	var isDown atomic.Bool
+	kubeconfig := serveAsWorkload(func(w http.ResponseWriter, r *http.Request) {
+		answer := `{}`
+		if strings.HasSuffix(r.URL.Path, "/validatingwebhookconfigurations") {
+			answer = `{"items": [{"webhooks": [{"name": "policy", "clientConfig": {"service": {"namespace": "a", "name": "b"}}, "objectSelector": {},
+				"rules": [{"operations": ["*"], "apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"]}]}]}]}`
+		}
+		if isDown.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		fmt.Fprint(w, answer)
+	})
+	s := newScene(ctx, fixtures.Profile())
+	tenant := s.running(s.tenant("shop").Pool("web", 1))
+	giveKubeconfig(ctx, tenant, kubeconfig)
+	Expect(fixtures.SetAsleep(ctx, admin, tenant, true)).To(Succeed())
+	Eventually(s.live(tenant)).Should(fixtures.BeStalled(tenancyv1.ReasonHibernationRefused))
+
+	isDown.Store(true)
+	Expect(fixtures.SetPaused(ctx, admin, tenant, true)).To(Succeed())
+	Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.PausedCondition, metav1.ConditionTrue))
+	Expect(management.Manager.Stop()).To(Succeed())
+	Expect(management.Manager.Start(ctx)).To(Succeed())
+	Expect(fixtures.SetPaused(ctx, admin, tenant, false)).To(Succeed())
+	Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.PausedCondition, metav1.ConditionFalse))
+	Consistently(s.pool(tenant, "web")).Should(fixtures.HaveReplicas(1))
+	Expect(s.live(tenant)()).To(beDrainable(metav1.ConditionFalse, fixtures.WithMessage("policy")))
 })

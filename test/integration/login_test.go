@@ -16,6 +16,7 @@ import (
 	certificatesv1 "k8s.io/api/certificates/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -165,6 +166,10 @@ var _ = Describe("A personal login", Ordered, Label("workload", "self-service"),
 		}))
 		Expect(member.Create(ctx, weak)).To(MatchError(ContainSubstring("spec.certificateRequest: Invalid value: its key must be")))
 
+		lasting := accessRequest(tenant, "member", tenancyv1.AccessRoleAdmin)
+		lasting.Finalizers = []string{"example.com/keep"}
+		Expect(member.Create(ctx, lasting)).To(MatchError(ContainSubstring("metadata.finalizers")))
+
 		By("asking from a namespace of one's own, or in the other's")
 		elsewhere := accessRequest(tenant, "member", tenancyv1.AccessRoleAdmin)
 		elsewhere.Namespace = newNamespace(ctx)
@@ -176,6 +181,12 @@ var _ = Describe("A personal login", Ordered, Label("workload", "self-service"),
 		stored := accessRequest(tenant, "member", tenancyv1.AccessRoleViewer)
 		Expect(member.Create(ctx, stored)).To(Succeed())
 		Expect(s.patch(stored, "spec: {role: Admin}")).To(MatchError(ContainSubstring("cannot change")))
+
+		By("having it answered again with another's proof")
+		Eventually(fixtures.Live(ctx, admin, stored)).Should(HaveField("Status.Certificate", Not(BeEmpty())))
+		Expect(s.patch(stored, "metadata: {annotations: {"+tenancyv1.AdmittedAnnotation+": '"+elsewhere.Annotations[tenancyv1.AdmittedAnnotation]+"'}}")).To(Succeed())
+		Expect(admin.Status().Patch(ctx, stored, client.RawPatch(types.MergePatchType, []byte(`{"status": null}`)))).To(Succeed())
+		Eventually(fixtures.Live(ctx, admin, stored)).Should(beUnsigned(tenancyv1.ReasonNotAdmitted, "not admitted"))
 	})
 
 	It("is not signed under a profile without access, nor for a Cluster that Tenantry does not manage", func(ctx context.Context) {
@@ -209,12 +220,12 @@ var _ = It("Requests for a login are bounded, count only if the webhook admitted
 	proved := accessRequest(tenant, "admin", tenancyv1.AccessRoleAdmin)
 	Expect(admin.Create(ctx, proved, client.DryRunAll)).To(Succeed())
 	Expect(proved.Annotations).To(HaveKey(tenancyv1.AdmittedAnnotation))
-	storeUnchecked := func(spec tenancyv1.TenantAccessRequestSpec) *tenancyv1.TenantAccessRequest {
+	storeUnchecked := func() *tenancyv1.TenantAccessRequest {
 		GinkgoHelper()
 		Eventually(func() error {
 			return admin.Create(ctx, accessRequest(tenant, "another", tenancyv1.AccessRoleAdmin), client.DryRunAll)
 		}).Should(Succeed())
-		return create(ctx, &tenancyv1.TenantAccessRequest{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, GenerateName: "login-", Annotations: proved.Annotations}, Spec: spec})
+		return create(ctx, &tenancyv1.TenantAccessRequest{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, GenerateName: "login-", Annotations: proved.Annotations}, Spec: proved.Spec})
 	}
 	configuration := current(fixtures.Live(ctx, admin, &registrationv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "tenantry-mutating-webhook-configuration"}}))
 	installed := configuration.DeepCopy()
@@ -223,16 +234,16 @@ var _ = It("Requests for a login are bounded, count only if the webhook admitted
 		Expect(client.IgnoreAlreadyExists(admin.Create(ctx, installed))).To(Succeed())
 	})
 
-	By("storing another's name under that proof while the webhook is left out")
+	By("storing the proved request while the webhook is left out")
 	configuration.Webhooks = nil
 	Expect(admin.Update(ctx, configuration)).To(Succeed())
-	forged := storeUnchecked(accessRequest(tenant, "another", tenancyv1.AccessRoleAdmin).Spec)
-	Eventually(fixtures.Live(ctx, admin, forged)).Should(beUnsigned(tenancyv1.ReasonNotAdmitted, "not admitted"))
+	forged := storeUnchecked()
+	Eventually(fixtures.Live(ctx, admin, forged)).Should(beUnsigned(tenancyv1.ReasonNotAdmitted, "not installed"))
 
-	By("storing the proved request while Tenantry is not installed, as in clusterctl upgrade")
+	By("storing it while Tenantry is not installed, as in clusterctl upgrade")
 	Expect(management.Manager.Kill()).To(Succeed())
 	Expect(admin.Delete(ctx, configuration)).To(Succeed())
-	replayed := storeUnchecked(proved.Spec)
+	replayed := storeUnchecked()
 	create(ctx, installed.DeepCopy())
 	Expect(management.Manager.Start(ctx)).To(Succeed())
 	Eventually(fixtures.Live(ctx, admin, replayed)).Should(beUnsigned(tenancyv1.ReasonNotAdmitted, "not installed"))

@@ -3316,6 +3316,29 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              findings:
+                description: findings are the first few of what the condition Drainable
+                  names. They stand until a check shows that they have ended.
+                properties:
+                  budgets:
+                    description: budgets are the PodDisruptionBudgets under which
+                      a pod can never be evicted.
+                    items:
+                      maxLength: 1024
+                      type: string
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  webhooks:
+                    description: webhooks are those that would keep the cluster from
+                      waking.
+                    items:
+                      maxLength: 1024
+                      type: string
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               hibernation:
                 description: hibernation is set if the spec has any.
                 properties:

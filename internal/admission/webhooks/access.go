@@ -26,6 +26,9 @@ func (d Deps) accessRequest(ctx context.Context, req admission.Request) admissio
 	if err := json.Unmarshal(req.Object.Raw, request); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
+	if len(request.Finalizers) > 0 {
+		return refusal(ctx, req, field.ErrorList{field.Forbidden(field.NewPath("metadata", "finalizers"), "a request is deleted after a minute: remove them")})
+	}
 	request.Namespace = req.Namespace
 	refused, err := d.checkAccessRequest(ctx, req, request.Spec)
 	if err != nil {

@@ -139,7 +139,7 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		c.note("nothing is written for now: %s", pause)
 	}
 	if drainable := meta.FindStatusCondition(tenant.Status.Conditions, v1.DrainableCondition); drainable != nil && drainable.Status == metav1.ConditionFalse {
-		c.note("it is not drainable: %s", drainable.Message)
+		c.NotDrainable = drainable.Message
 	}
 	c.report = f.Choice.Rollout
 	c.inputs = f.Inputs

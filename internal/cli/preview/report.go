@@ -50,6 +50,8 @@ type Cluster struct {
 	Blocked string `json:"blocked,omitempty"`
 	// ReplacesLater is true if machines are replaced at a time or on a condition that a note names.
 	ReplacesLater bool `json:"replacesLater,omitempty"`
+	// NotDrainable has names from inside the workload cluster, which are only for those who may read the TenantCluster.
+	NotDrainable string `json:"notDrainable,omitempty"`
 	// Notes say what would be delayed, and why.
 	Notes   []string `json:"notes,omitempty"`
 	Changes []Change `json:"changes"`

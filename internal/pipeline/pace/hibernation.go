@@ -2,8 +2,8 @@ package pace
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -52,27 +52,51 @@ func sizePool(bp *blueprint.Blueprint, targets []Target, predecessor []*snapshot
 	}
 }
 
-var errWebhookBlocksWaking = errors.New("a webhook in the cluster would refuse new Nodes or kube-system's pods: " +
-	"change the one that the condition " + v1.DrainableCondition + " names, or set spec.hibernation.force")
+const webhookBlocksWaking = "a webhook in the cluster would refuse new Nodes or kube-system's pods: " +
+	"change the one that the condition " + v1.DrainableCondition + " names, or set spec.hibernation.force"
 
 // hibernatePools has each pool store its size, and ask for none. A window opens unattended, so it puts no pool to sleep
 // unless all could wake now.
 func (s *Decision) hibernatePools(groups snapshot.Groups) {
 	spec := s.Blueprint.Tenant.Spec.Hibernation
-	var obstacle error
-	if groups.Inspection.BlocksWaking() && !spec.Force {
-		obstacle = errWebhookBlocksWaking
-	} else if !spec.Enabled {
-		obstacle = s.checkRoomToWake(groups)
+	var noRoom error
+	if !spec.Enabled {
+		noRoom = s.checkRoomToWake(groups)
 	}
 	workers := s.Workers()
+	// A pool that keeps its provider's minimum gives the webhook's pods a place to run.
+	keepsWorkers := slices.ContainsFunc(workers, func(t Target) bool { return t.Pool.MinReplicas() > 0 })
+	webhookBlocks := groups.Inspection.BlocksWaking() && !spec.Force && !keepsWorkers
 	for i := range workers {
 		t := &workers[i]
+		if webhookBlocks && t.LosesMachinesInSleep() {
+			t.stayAwake(webhookBlocksWaking)
+			continue
+		}
 		isAwake := t.Live != nil && t.Live.Hibernated == nil && t.Live.Replicas > 0
-		if obstacle != nil && isAwake && t.Replicas.Want > 0 {
-			t.CannotWake = cmp.Or(t.CannotWake, obstacle.Error())
+		if noRoom != nil && isAwake && t.Replicas.Want > 0 {
+			t.CannotWake = cmp.Or(t.CannotWake, noRoom.Error())
 		}
 		t.hibernate(groups.AutoscalerRuns)
+	}
+}
+
+// LosesMachinesInSleep is true of a pool that is awake, if only in part.
+func (t Target) LosesMachinesInSleep() bool {
+	return t.Live != nil && t.Live.Replicas > t.Pool.MinReplicas()
+}
+
+// stayAwake keeps a group's machines. It asks for no more, since growth would be refused.
+func (t *Target) stayAwake(why string) {
+	t.CannotWake = why
+	has := t.Replicas.counted
+	if t.Live.Hibernated != nil {
+		// It has woken only in part, and is still owed the rest.
+		t.Hibernated = t.size()
+		t.Replicas = Replicas{Want: has, Declared: true, counted: has}
+		t.Bounds = t.Live.Bounds
+	} else if t.Replicas.asked() > has {
+		t.Replicas = Replicas{Want: has, counted: has, Withheld: true}
 	}
 }
 
@@ -115,14 +139,11 @@ func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
 // still be changing its count.
 func (t *Target) hibernate(autoscalerRuns bool) {
 	has := t.Replicas.counted
-	unwritten := Replicas{Want: has, counted: has, Withheld: true}
 	switch {
 	case t.CannotWake != "" && t.Live != nil && t.Live.Hibernated == nil:
-		if t.Replicas.asked() > has {
-			t.Replicas = unwritten // Its growth would be refused.
-		}
+		t.stayAwake(t.CannotWake)
 	case autoscalerRuns && t.Live != nil && has > 0:
-		t.Replicas = unwritten
+		t.Replicas = Replicas{Want: has, counted: has, Withheld: true}
 		t.WaitsForAutoscaler = true
 	default:
 		t.Hibernated = t.size()
@@ -137,7 +158,7 @@ func (t *Target) hibernate(autoscalerRuns bool) {
 func (s *Decision) finishWaking() {
 	for i := range s.Targets {
 		switch t := &s.Targets[i]; {
-		case t.Asleep || t.Hibernated == nil:
+		case s.Blueprint.Asleep || t.Hibernated == nil:
 		case t.Replicas.lacksMachines():
 			t.Replicas.Declared = true
 		default:

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/render"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // settle runs plans until there is nothing to write.
@@ -88,6 +89,16 @@ var _ = Describe("hibernation", func() {
 		Expect(w.limit(2).sleeps(false).settle().sizes()).To(ConsistOf(`1:1-6{"replicas":5,"bounds":{"min":2,"max":6}}`))
 		Expect(w.sleeps(true).settle().limit(4).sleeps(false).settle().sizes()).To(ConsistOf(HavePrefix(`3:2-6{"replicas":5`)))
 		Expect(w.limit(9).settle().sizes()).To(ConsistOf("5:2-6"))
+	})
+
+	It("keeps a pool that has woken in part as it is while a webhook would block its waking, and still owes it the rest", func() {
+		for _, fields := range []string{bounds, ``} {
+			w := scaledTo(fields, 5).sleeps(true).settle().limit(4).sleeps(false).settle()
+			before := w.sizes()
+			w.inspection = &snapshot.Inspection{Findings: v1.Findings{Webhooks: []string{"policy"}}}
+			Expect(w.sleeps(true).settle().sizes()).To(Equal(before))
+			Expect(w.limit(9).sleeps(false).settle().sizes()).To(ConsistOf(HavePrefix("5:")))
+		}
 	})
 
 	It("owes nothing more to a pool that someone scales before it is all back", func() {

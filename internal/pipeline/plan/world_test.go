@@ -34,6 +34,8 @@ type world struct {
 	objects map[snapshot.Key]*unstructured.Unstructured
 	sets    []clusterv1.MachineSet
 	asleep  bool
+	// inspection is nil unless the workload cluster has been looked into.
+	inspection *snapshot.Inspection
 	// step is that of the last plan.
 	step *pace.Decision
 }
@@ -78,7 +80,9 @@ func (w *world) try() (*plan.Plan, error) {
 	bp := bt.Resolve(w.profile, w.tenant)
 	bp.Asleep = w.asleep
 	var err error
-	w.step, err = pace.Next(bp, observed.Groups(w.tenant))
+	groups := observed.Groups(w.tenant)
+	groups.Inspection = w.inspection
+	w.step, err = pace.Next(bp, groups)
 	Expect(err).NotTo(HaveOccurred())
 	desired, err := render.Objects(w.step, render.Dependencies{})
 	Expect(err).NotTo(HaveOccurred())

@@ -37,8 +37,8 @@ type Input struct {
 	Failures []*stall.Error
 	// Exempt is true in a namespace that the limit webhook keeps out of.
 	Exempt bool
-	// AtRest is true if no machine is going, or is to go.
-	AtRest bool
+	// Inspection is nil unless there is one to report.
+	Inspection *snapshot.Inspection
 }
 
 // Compute returns the TenantCluster's status. Equal input gives an equal status at any time.
@@ -84,7 +84,7 @@ func Compute(in Input, now time.Time) v1.TenantClusterStatus {
 	w.set(v1.WithinLimitsCondition, in.withinLimits(limit, w.status.Nodes.Desired))
 	w.set(v1.PoolsBalanceableCondition, in.balanceable())
 	w.setAutoscalerReady(in)
-	w.setDrainable(in)
+	w.setDrainable(in.Inspection)
 	w.set(v1.AddonsAppliedCondition, addons)
 	w.set(v1.ProfileUpToDateCondition, in.profileUpToDate())
 	w.set(v1.VersionSupportedCondition, in.versionSupported(now))
