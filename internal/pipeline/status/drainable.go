@@ -15,8 +15,8 @@ import (
 // WithInspection is a TenantCluster's status with nothing changed but what an inspection has found.
 func WithInspection(tenant *v1.TenantCluster, seen *snapshot.Inspection, now time.Time) v1.TenantClusterStatus {
 	w := newWriter(tenant, now)
-	w.status.ObservedGeneration = tenant.Status.ObservedGeneration
 	w.setDrainable(seen)
+	w.status.ObservedGeneration = tenant.Status.ObservedGeneration
 	return w.status
 }
 
