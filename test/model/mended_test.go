@@ -26,6 +26,12 @@ var mended = map[breach]string{
 		platform waits two hours
 		a pauses its TenantCluster + names the profile roomy
 		platform waits two hours`,
+	revertMissesTurn: `
+		b creates its cluster
+		platform gives small the image broken + withdraws v1.35.0
+		platform has v1.34.0 expire now
+		platform gives small the image os-1
+		platform waits two hours`,
 	revertPassesOver: `
 		platform gives small the image broken
 		a creates its cluster

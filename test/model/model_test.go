@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
 
 var (
@@ -75,6 +77,27 @@ func TestUpgradeWaitsForTheSuccessorsOfAPool(t *testing.T) {
 		w := parseHistory("a creates its cluster; platform finds that no worker of v1.35.0 boots; a names the version v1.36.0 + " + edit).run(&log)
 		if running := w.controlPlane("a").text("spec", "version"); running != "v1.35.0" {
 			t.Errorf("the control plane has %s:\n%s", running, log.String())
+		}
+	}
+}
+
+func TestRevertDoesNotWaitForAnUpgrade(t *testing.T) {
+	for _, c := range []struct{ named, edit, upgraded string }{
+		{"v1.34.0", "has v1.34.0 expire now", "v1.35.0"},
+		{"v1.34", "has v1.34.0 expire now", "v1.35.0"},
+		{"v1.34", "offers v1.34.1", "v1.34.1"},
+	} {
+		var log strings.Builder
+		w := parseHistory("a creates its cluster + names the version " + c.named + `; a holds its upgrades
+			platform gives small the image broken; platform ` + c.edit + "; platform gives small the image os-1").run(&log)
+		status := w.tenant("a").Status
+		image := w.templateField(w.workers("a")[0], "image")
+		if image != firstImage || status.Version != "v1.34.0" || status.Rollout.State != v1.RolloutPassedOver {
+			t.Errorf("a is %s, with %s and the image %s:\n%s", status.Rollout.State, status.Version, image, log.String())
+		}
+		w.then("a lets its upgrades go on")
+		if running := w.tenant("a").Status.Version; running != c.upgraded || len(w.findings) > 0 {
+			t.Errorf("a runs %s, and should run %s:\n%s", running, c.upgraded, log.String())
 		}
 	}
 }

@@ -104,7 +104,8 @@ func (in Inputs) pick() (Choice, error) {
 // catchUp decides for a cluster that is behind.
 func (in Inputs) catchUp() (Choice, error) {
 	current, _ := blueprint.Resolve(in.Current())
-	latest, misfits := blueprint.Resolve(in.Latest())
+	destination := in.Latest()
+	latest, misfits := blueprint.Resolve(destination)
 	if current == nil && latest == nil {
 		return Choice{}, invalid(misfits)
 	}
@@ -119,7 +120,12 @@ func (in Inputs) catchUp() (Choice, error) {
 		if current == nil {
 			return Choice{}, stall.New(v1.ReasonInvalidSpec, "the spec needs the newer revision, but %s", err)
 		}
-		return in.passOver(err.Error())
+		// An upgrade that cannot start must not hold back the rest of the revision, which may be a revert.
+		destination = in.withoutUpgrade(destination, current)
+		latest, _ = blueprint.Resolve(destination)
+		if latest == nil || in.checkCanTake(current, latest) != nil || !in.compare(current, latest).needsTurn {
+			return in.passOver(err.Error())
+		}
 	}
 
 	change := in.compare(current, latest)
@@ -129,13 +135,13 @@ func (in Inputs) catchUp() (Choice, error) {
 	mayStart := mayRoll && change.blocker == nil && calendar.IsOpen(in.Now)
 	switch turn := in.turn(); {
 	case turn == turnRequested, turn == turnTaken:
-		return in.takeTurn(in.checksAfter(change))
+		return takeTurn(destination, in.checksAfter(change))
 	case turn == turnOffered && mayStart:
 		checks := in.checksAfter(change)
 		checks.WasUnhealthy = unhealthy != nil && !in.isAsleepOrWaking()
-		return in.takeTurn(checks)
+		return takeTurn(destination, checks)
 	case current == nil, in.hasNeverRun() && !in.runsWhatItsStageRuns(), !change.needsTurn:
-		return in.takeWithoutTurn()
+		return in.takeWithoutTurn(destination)
 	case in.isSkipped():
 		return in.passOver(skipped)
 	case change.blocker != nil:
@@ -217,8 +223,8 @@ func choose(from blueprint.Inputs) (Choice, error) {
 }
 
 // takeWithoutTurn moves the cluster to the newest revision. An earlier change that it has not finished stays unfinished.
-func (in Inputs) takeWithoutTurn() (Choice, error) {
-	choice, err := choose(in.Latest())
+func (in Inputs) takeWithoutTurn(destination blueprint.Inputs) (Choice, error) {
+	choice, err := choose(destination)
 	if err == nil && !in.isReady() {
 		choice.Record.TurnChecks = in.record().TurnChecks
 	}
@@ -226,8 +232,8 @@ func (in Inputs) takeWithoutTurn() (Choice, error) {
 }
 
 // takeTurn moves the cluster to the newest revision.
-func (in Inputs) takeTurn(checks snapshot.TurnChecks) (Choice, error) {
-	choice, err := choose(in.Latest())
+func takeTurn(destination blueprint.Inputs, checks snapshot.TurnChecks) (Choice, error) {
+	choice, err := choose(destination)
 	choice.Record.Turn = choice.Record.Target()
 	choice.Record.TurnChecks = checks
 	choice.Rollout.State = v1.RolloutRolling

@@ -117,6 +117,17 @@ func (in Inputs) withUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
 	return from
 }
 
+// withoutUpgrade keeps a cluster on the versions that it is built with. The patch of one that follows a minor is
+// recorded, so that the cluster stays behind, and takes the newer patch in a later turn.
+func (in Inputs) withoutUpgrade(from blueprint.Inputs, current *blueprint.Blueprint) blueprint.Inputs {
+	from.Upgrades = in.recordedUpgrades()
+	named := version.Normalize(in.Tenant.Spec.Version)
+	if version.IsMinor(named) {
+		from.Upgrades[named] = current.Version
+	}
+	return from
+}
+
 // givenVersion is the newest that the control plane runs or has in its spec.
 func (in Inputs) givenVersion() string {
 	if g := in.Groups.ControlPlane; g != nil && version.Compare(g.Spec.Version, in.runningVersion()) > 0 {
