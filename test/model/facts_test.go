@@ -44,6 +44,9 @@ type clusterFacts struct {
 	// failedInTurn is true once the broken image has failed in its turn, and sleptSince if it has slept after that.
 	failedInTurn, sleptSince bool
 	failedAt                 time.Time
+	// failedBeforeTurn is true if a machine had failed by the start of its last turn. Its next machines would then fail on
+	// a sound image too, so they are no evidence against the change.
+	failedBeforeTurn bool
 	// wasOverruled is true once the platform has given it a turn by hand, or has had it skip one.
 	wasOverruled bool
 	// lastProgress is when a turn began, an edit reached it, or a machine came up or went.
@@ -235,9 +238,27 @@ func (w *world) noteWhatIsAsked() {
 	}
 }
 
+// noteTurn follows a write of a Cluster. old is nil for a create.
+func (w *world) noteTurn(old, cluster *entry) {
+	if old == nil || old.annotation(v1.TurnAnnotation) == cluster.annotation(v1.TurnAnnotation) {
+		return
+	}
+	facts := w.clusters[cluster.cluster]
+	facts.lastProgress = w.now
+	if old.annotation(v1.TurnAnnotation) == "" {
+		facts.failedBeforeTurn = len(w.machines(cluster.cluster, w.isKnownToHaveFailed)) > 0
+	}
+}
+
+func (w *world) isKnownToHaveFailed(m *clusterv1.Machine) bool {
+	return hasFailed(m) && w.Since(m.CreationTimestamp.Time) >= bootTime
+}
+
 func (w *world) noteBoot(m *clusterv1.Machine) {
 	cluster := m.Spec.ClusterName
-	if facts := w.clusters[cluster]; isBad(m.Annotations[madeFromAnnotation]) && w.hasTurn(cluster) && !facts.failedInTurn {
+	facts := w.clusters[cluster]
+	isEvidence := isBad(m.Annotations[madeFromAnnotation]) && w.hasTurn(cluster) && !facts.failedBeforeTurn
+	if isEvidence && !facts.failedInTurn {
 		facts.failedInTurn = true
 		facts.failedAt = w.now
 		facts.sleptSince = false

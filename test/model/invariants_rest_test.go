@@ -83,7 +83,7 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	isReverted := !hasBrokenImage(&w.profile(tenant.Spec.Profile).Spec)
 	hasImage := slices.ContainsFunc(w.workers(tenant.Name), w.wantsBrokenMachines)
 	failed := w.machines(tenant.Name, func(m *clusterv1.Machine) bool {
-		return hasFailed(m) && m.Annotations[madeFromAnnotation] == brokenImage && w.Since(m.CreationTimestamp.Time) >= bootTime
+		return w.isKnownToHaveFailed(m) && m.Annotations[madeFromAnnotation] == brokenImage
 	})
 	if !isReverted || !hasImage || len(failed) == 0 || w.isPaused(tenant.Name) || w.clusters[tenant.Name].wasOverruled {
 		return

@@ -67,9 +67,7 @@ func (w *world) putChecked(old *entry, object *unstructured.Unstructured) {
 	}
 	switch kind {
 	case clusterKind:
-		if old != nil && old.annotation(v1.TurnAnnotation) != written.annotation(v1.TurnAnnotation) {
-			w.clusters[written.cluster].lastProgress = w.now
-		}
+		w.noteTurn(old, written)
 		w.checkApproval(written)
 		w.checkFreeze(old, written)
 	case bootstrapTemplateKind, bootstrapConfigKind:

@@ -104,6 +104,11 @@ var outcomes = []struct{ steps, image string }{
 	// A failure stands through an edit of something else, and ends with an edit of what failed.
 	{`platform gives small the image broken; platform waits two hours; a hibernates; platform echoes motd on each machine; platform waits two hours`, firstImage},
 	{`platform gives small the image broken; platform waits two hours; a makes its first pool large; platform gives small the image os-2; platform waits two hours`, "os-2"},
+	// A cluster whose machines failed before its turn says nothing of the image, so the next one tries it.
+	{`platform finds that no worker of v1.35.0 boots; a names the version v1.35.0; platform waits two hours
+		platform gives small the image os-2; platform waits two hours`, "os-2"},
+	{`platform finds that no worker of v1.35.0 boots; a names the version v1.35.0; platform waits two hours
+		platform gives small the image broken; platform waits two hours`, brokenImage},
 	// A Node that never becomes ready is a failure.
 	{`platform gives small the image without a network; platform waits two hours; a hibernates; platform waits two hours`, firstImage},
 	// A machine that sleep takes away while it boots is none.
