@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	jsonpatch "gomodules.xyz/jsonpatch/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -37,12 +38,12 @@ type comparison struct {
 	patch []jsonpatch.Operation
 }
 
-func compare(want, live *unstructured.Unstructured, all owners) *comparison {
+// compare takes the live object's managed fields from its caller, since each read decodes them anew.
+func compare(want, live *unstructured.Unstructured, entries []metav1.ManagedFieldsEntry, all owners) *comparison {
 	hashPath := []string{"metadata", "annotations", v1.AppliedHashAnnotation}
 	c := &comparison{redeclared: all.field(hashPath...).includeUs() &&
 		want.GetAnnotations()[v1.AppliedHashAnnotation] != live.GetAnnotations()[v1.AppliedHashAnnotation]}
 	c.kind = want.GroupVersionKind()
-	entries := live.GetManagedFields()
 	for _, o := range all {
 		if !strings.HasPrefix(o.manager, v1.FieldManager) && isController(o, entries) {
 			c.controllers = append(c.controllers, o.manager)

@@ -41,7 +41,7 @@ func (p *planner) object(object render.Object) error {
 	}
 	changesOwner := p.handOverReplicas(step, all)
 
-	found := compare(step.Object, step.Live, all)
+	found := compare(step.Object, step.Live, entries, all)
 	step.Action = Update
 	step.ResetManagedFields = !all.includeUs()
 	step.Patch = append(found.patch, turnRemoval(step, all)...)
