@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,10 @@ var (
 )
 
 func TestHistories(t *testing.T) {
+	// Little outlives a history, so by default the collector would take a third of the time.
+	gcPercent := debug.SetGCPercent(2000)
+	defer debug.SetGCPercent(gcPercent)
+
 	began := time.Now()
 	seeds := map[breach][]uint64{}
 	var steps, forecasts int
