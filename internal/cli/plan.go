@@ -80,7 +80,11 @@ func makePlan(cmd *cobra.Command, connection *connection, files *files, args []s
 	if err != nil {
 		return report, nil, s.explain(err)
 	}
-	if report, err = p.Forecast(cmd.Context(), s.dryRun); err != nil {
+	progress := newPlanProgress(cmd.ErrOrStderr())
+	p.Progress = progress.draw
+	report, err = p.Forecast(cmd.Context(), s.dryRun)
+	progress.erase()
+	if err != nil {
 		return report, nil, s.explain(err)
 	}
 	printWarnings(cmd, p)

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,7 +43,36 @@ Exit code 0: all is accepted. 2: something is refused.`,
 			return err
 		}
 		printWarnings(cmd, p)
-		return output.objects(cmd.OutOrStdout(), objects)
+		return printRendered(cmd, output, objects)
 	}
 	return cmd
+}
+
+// printRendered encodes YAML documents side by side, since that takes longer than rendering them.
+func printRendered(cmd *cobra.Command, output *output, objects []map[string]any) error {
+	if output.format != formatYAML {
+		return output.objects(cmd.OutOrStdout(), objects)
+	}
+	type encoded struct {
+		text []byte
+		err  error
+	}
+	const documentsPerWrite = 100
+	parts, err := preview.InParallel(cmd.Context(), slices.Collect(slices.Chunk(objects, documentsPerWrite)), func(part []map[string]any) encoded {
+		var text bytes.Buffer
+		err := output.objects(&text, part)
+		return encoded{text.Bytes(), err}
+	})
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if part.err != nil {
+			return part.err
+		}
+		if _, err := cmd.OutOrStdout().Write(part.text); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -69,7 +68,7 @@ func NewWithBase(ctx context.Context, live observe.Reader, objects, base []input
 	if err != nil {
 		return nil, err
 	}
-	p := &Preview{files: files, world: newWorld(live), isEdited: sets.New[key]()}
+	p := newPreview(live, files)
 	if p.base, err = decodeBase(base, namespace); err != nil {
 		return nil, err
 	}

@@ -54,13 +54,25 @@ func (d declared) refuse(errs field.ErrorList) error {
 
 // decode passes over other kinds, and sorts the rest, so that the order of the files changes nothing.
 func decode(ctx context.Context, objects []input.Object, namespace string) ([]declared, error) {
+	type outcome struct {
+		declared declared
+		err      error
+	}
+	outcomes, err := InParallel(ctx, objects, func(object input.Object) outcome {
+		d, err := decodeOne(ctx, object, namespace)
+		return outcome{d, err}
+	})
+	if err != nil {
+		return nil, err
+	}
+
 	var all []declared
 	var failed error
 	seen := map[key]declared{}
-	for _, object := range objects {
-		d, err := decodeOne(ctx, object, namespace)
-		failed = errors.Join(failed, err)
-		if err != nil || d.object == nil {
+	for _, o := range outcomes {
+		d := o.declared
+		failed = errors.Join(failed, o.err)
+		if o.err != nil || d.object == nil {
 			continue
 		}
 		if earlier, twice := seen[keyOf(d.object)]; !twice {

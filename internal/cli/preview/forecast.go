@@ -29,17 +29,13 @@ import (
 // The client is for the dry runs that an adoption needs.
 func (p *Preview) Forecast(ctx context.Context, dryRun client.Client) (Report, error) {
 	p.world.dryRun = checkedDryRun{dryRun}
-	report := Report{Edits: append([]Change{}, p.edits...), Deletions: p.deleted, Clusters: []Cluster{}}
+	report := Report{Edits: append([]Change{}, p.edits...), Deletions: p.deleted}
 	tenants, err := p.affected(ctx)
 	if err != nil {
 		return report, err
 	}
-	for _, tenant := range tenants {
-		cluster, err := p.world.forecast(ctx, tenant)
-		if err != nil {
-			return report, fmt.Errorf("TenantCluster %s/%s: %w", tenant.Namespace, tenant.Name, err)
-		}
-		report.Clusters = append(report.Clusters, cluster)
+	if report.Clusters, err = p.forecastAll(ctx, tenants); err != nil {
+		return report, err
 	}
 	report.Revisions = p.world.newRevisions()
 	schedule(report.Clusters)

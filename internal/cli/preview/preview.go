@@ -25,6 +25,8 @@ import (
 type Preview struct {
 	// Warnings name the file and the object. Render and Forecast add to them.
 	Warnings []string
+	// Progress, if set, is called by Forecast after each cluster, one call at a time.
+	Progress func(done, total int)
 
 	world *world
 	files []declared
@@ -46,8 +48,22 @@ func New(ctx context.Context, live observe.Reader, objects []input.Object, names
 	if len(files) == 0 {
 		return nil, errNothingOfOurs
 	}
-	p := &Preview{files: files, world: newWorld(live), isEdited: sets.New[key]()}
+	p := newPreview(live, files)
 	return p, p.applyAll(ctx)
+}
+
+func newPreview(live observe.Reader, files []declared) *Preview {
+	w := newWorld(live)
+	if live != nil {
+		clusters := map[string]int{}
+		for _, d := range files {
+			if tenant, ok := d.object.(*v1.TenantCluster); ok {
+				clusters[tenant.Namespace]++
+			}
+		}
+		w.live = newListingReader(live, clusters)
+	}
+	return &Preview{files: files, world: w, isEdited: sets.New[key]()}
 }
 
 func (p *Preview) applyAll(ctx context.Context) error {
@@ -111,7 +127,7 @@ func (p *Preview) apply(ctx context.Context, d declared) (field.ErrorList, error
 		return verdict.Errors, err
 	}
 	p.warn(d.from, verdict.Warnings...)
-	p.world.applied[keyOf(object)] = object
+	p.world.applied.put(object)
 	p.isEdited.Insert(keyOf(object))
 	if profile, ok := object.(*v1.TenantProfile); ok {
 		if err := p.world.storeRevision(ctx, profile); err != nil {

@@ -31,15 +31,15 @@ func (w *world) storeRevision(ctx context.Context, profile *v1.TenantProfile) er
 	}
 	profile.Status.Revision = revision.Name
 	profile.Status.ObservedGeneration = profile.Generation
-	w.applied[keyOf(profile)] = profile
-	w.applied[keyOf(revision)] = revision
+	w.applied.put(profile)
+	w.applied.put(revision)
 	return nil
 }
 
 // newRevisions are those that storeRevision has made.
 func (w *world) newRevisions() (made []Revision) {
 	for _, name := range sets.List(w.revised) {
-		profile := w.applied[keyOf(&v1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: name}})].(*v1.TenantProfile)
+		profile := w.applied.get(keyOf(&v1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: name}})).(*v1.TenantProfile)
 		revision := Revision{Profile: name, Name: profile.Status.Revision}
 		for _, stage := range profile.Spec.Rollout.Stages {
 			if turns.AwaitsApproval(profile, stage.Name, revision.Name) {

@@ -2,9 +2,11 @@ package preview
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -33,23 +35,46 @@ func keyOf(object client.Object) key {
 	return key{reflect.TypeOf(object), client.ObjectKeyFromObject(object)}
 }
 
+// appliedObjects are by kind, so that a list of one kind does not look at the others.
+type appliedObjects map[string]map[key]client.Object
+
+func (a appliedObjects) get(k key) client.Object { return a[k.kind.Elem().Name()][k] }
+
+func (a appliedObjects) put(object client.Object) {
+	kind := kindOf(object)
+	if a[kind] == nil {
+		a[kind] = map[key]client.Object{}
+	}
+	a[kind][keyOf(object)] = object
+}
+
 // world reads as the management cluster would with the files applied, so that the manager's own readers work on it.
 type world struct {
-	// live is nil offline.
+	// server is the API server, and live is that or a listingReader of it. Both are nil offline.
+	server  observe.Reader
 	live    observe.Reader
 	dryRun  client.Client
-	applied map[key]client.Object
+	applied appliedObjects
 	deleted sets.Set[key]
 	// revised are the profiles that have a new revision.
 	revised sets.Set[string]
 	// hidden are the kinds that the user may not read, and that a forecast can do without.
 	hidden  sets.Set[string]
-	sources observe.Manifests
+	sources *parsedSources
 	planned plannedUse
 }
 
+// parsedSources are shared by the clusters that are worked on side by side.
+type parsedSources struct {
+	mutex sync.Mutex
+	byKey observe.Manifests
+}
+
 func newWorld(live observe.Reader) *world {
-	return &world{live: live, applied: map[key]client.Object{}, deleted: sets.New[key](), revised: sets.New[string](), hidden: sets.New[string](), sources: observe.Manifests{}, planned: plannedUse{}}
+	return &world{
+		server: live, live: live, applied: appliedObjects{}, deleted: sets.New[key](), revised: sets.New[string](), hidden: sets.New[string](),
+		sources: &parsedSources{byKey: observe.Manifests{}}, planned: plannedUse{},
+	}
 }
 
 // RESTMapper is nil offline.
@@ -61,8 +86,8 @@ func (w *world) RESTMapper() meta.RESTMapper {
 }
 
 func (w *world) Get(ctx context.Context, name client.ObjectKey, into client.Object, options ...client.GetOption) error {
-	if object := w.applied[key{reflect.TypeOf(into), name}]; object != nil {
-		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object.DeepCopyObject()).Elem())
+	if object := w.applied.get(key{reflect.TypeOf(into), name}); object != nil {
+		fill(into, object, options)
 		return nil
 	}
 	if w.live != nil && !w.deleted.Has(key{reflect.TypeOf(into), name}) {
@@ -96,10 +121,10 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 	}
 	items = slices.DeleteFunc(items, func(item runtime.Object) bool {
 		k := keyOf(item.(client.Object))
-		return w.applied[k] != nil || w.deleted.Has(k)
+		return w.applied.get(k) != nil || w.deleted.Has(k)
 	})
-	for _, object := range w.applied {
-		if kindOf(object)+"List" == reflect.TypeOf(into).Elem().Name() && selects(selected, object) {
+	for _, object := range w.applied[strings.TrimSuffix(reflect.TypeOf(into).Elem().Name(), "List")] {
+		if selects(selected, object) {
 			items = append(items, object)
 		}
 	}
@@ -109,11 +134,21 @@ func (w *world) List(ctx context.Context, into client.ObjectList, options ...cli
 
 // selects heeds the selectors with which the kinds of a file are listed.
 func selects(options *client.ListOptions, object client.Object) bool {
+	if options.Namespace != "" && options.Namespace != object.GetNamespace() {
+		return false
+	}
+	if options.FieldSelector == nil {
+		return true
+	}
+	// Each new cluster looks for its name among all the others, so this must be quick.
+	if name, isByName := options.FieldSelector.RequiresExactMatch(metav1.ObjectNameField); isByName && name != object.GetName() {
+		return false
+	}
 	has := fields.Set{metav1.ObjectNameField: object.GetName()}
 	if tenant, ok := object.(*v1.TenantCluster); ok {
 		has["spec.profile"] = tenant.Spec.Profile
 	}
-	return (options.Namespace == "" || options.Namespace == object.GetNamespace()) && (options.FieldSelector == nil || options.FieldSelector.Matches(has))
+	return options.FieldSelector.Matches(has)
 }
 
 func isSearchForConflicts(list client.ObjectList, options *client.ListOptions) bool {
@@ -141,8 +176,10 @@ func (w *world) hides(err error, of runtime.Object) bool {
 
 // For implements pipeline.Sources. It reads and parses each source once. All are applied before the first object that names one.
 func (w *world) For(ctx context.Context, of []v1.Addon) (observe.Manifests, error) {
+	w.sources.mutex.Lock()
+	defer w.sources.mutex.Unlock()
 	for _, source := range observe.SourceKeys(of) {
-		if w.sources[source] != nil {
+		if w.sources.byKey[source] != nil {
 			continue
 		}
 		var object client.Object = &corev1.ConfigMap{}
@@ -150,12 +187,12 @@ func (w *world) For(ctx context.Context, of []v1.Addon) (observe.Manifests, erro
 			object = &corev1.Secret{}
 		}
 		if err := w.Get(ctx, client.ObjectKey{Namespace: source.Namespace, Name: source.Name}, object); err == nil {
-			w.sources[source] = observe.ParseSource(source, object)
+			w.sources.byKey[source] = observe.ParseSource(source, object)
 		} else if !apierrors.IsNotFound(err) {
 			return nil, err
 		}
 	}
-	return w.sources, nil
+	return maps.Clone(w.sources.byKey), nil
 }
 
 // Secret implements pipeline.Sources.
