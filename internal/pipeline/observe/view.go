@@ -134,7 +134,7 @@ func (r *viewReader) list(ctx context.Context, kind schema.GroupVersionKind) (ob
 	} else {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		err = r.reader.List(ctx, list, client.InNamespace(r.namespace))
+		err = r.reader.List(ctx, list, client.InNamespace(r.namespace), client.UnsafeDisableDeepCopy)
 		for i := range list.Items {
 			objects = append(objects, snapshot.Summarize(&list.Items[i]))
 		}
