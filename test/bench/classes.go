@@ -33,6 +33,8 @@ type class struct {
 
 	profile func() *tenancyv1.TenantProfile
 	tenant  func(namespace, name, profile string) client.Object
+	// changeMachines edits the profile so that the machines are replaced.
+	changeMachines func(*tenancyv1.TenantProfileSpec)
 	// install creates the ClusterClass and its templates, and returns the way to make a Cluster of it.
 	install func(ctx context.Context, c client.Client, namespace string) func(name string) *clusterv1.Cluster
 }
@@ -45,7 +47,8 @@ var dev = class{
 	tenant: func(namespace, name, profile string) client.Object {
 		return fixtures.Tenant(namespace, name, profile).ControlPlane(1).Pool("web", poolSize).Build()
 	},
-	install: installDevClass,
+	changeMachines: fixtures.BootTime("small", "1s"),
+	install:        installDevClass,
 }
 
 // chosenClasses has dev first, since its ratios are the other's targets.

@@ -41,7 +41,7 @@ func measureMachines(ctx context.Context) {
 		census.build(ctx, 1, tenants...)
 		var sets []*unstructured.Unstructured
 		for _, tenant := range tenants {
-			set := original.setOf(script.Must(fixtures.Pool(ctx, cluster.Client, tenant.(*tenancyv1.TenantCluster), "web")()))
+			set := original.setOf(script.Must(fixtures.Pool(ctx, cluster.Client, tenant.(*tenancyv1.TenantCluster), "web")()), machinesPerPool)
 			script.Check(cluster.Store(ctx, set))
 			sets = append(sets, set)
 		}
@@ -81,33 +81,34 @@ func countMachines(ctx context.Context, census *census) *atomic.Int64 {
 	return count
 }
 
-// worker is a Machine of a pool, with its MachineSet.
-type worker struct{ machine, set *unstructured.Unstructured }
+// worker is a Machine of a pool, with its MachineSet, and the Machine of its cluster's control plane.
+type worker struct{ machine, set, controlPlaneMachine *unstructured.Unstructured }
 
 func bringUpWorker(ctx context.Context) (w worker) {
 	withCluster(ctx, localcluster.FullStack(), func(cluster *localcluster.Cluster) {
 		tenant := tenantrySide(ctx, cluster.Client, dev, watched(false)).cluster(fixtures.UniqueName("original"))
 		script.Check(cluster.Client.Create(ctx, tenant))
 		Eventually(ctx, fixtures.Live(ctx, cluster.Client, tenant)).Should(fixtures.BeReady())
-		firstOf := func(kind string) *unstructured.Unstructured {
+		firstOf := func(kind, label string) *unstructured.Unstructured {
 			list := &unstructured.UnstructuredList{}
 			list.SetGroupVersionKind(clusterv1.GroupVersion.WithKind(kind))
-			script.Check(cluster.Client.List(ctx, list, client.HasLabels{clusterv1.MachineDeploymentNameLabel}))
+			script.Check(cluster.Client.List(ctx, list, client.HasLabels{label}))
 			Expect(list.Items).NotTo(BeEmpty())
 			return &list.Items[0]
 		}
-		Eventually(ctx, fixtures.Live(ctx, cluster.Client, firstOf("Machine"))).Should(fixtures.HaveCondition(clusterv1.MachineAvailableCondition, metav1.ConditionTrue))
-		w = worker{firstOf("Machine"), firstOf("MachineSet")}
+		const ofPool = clusterv1.MachineDeploymentNameLabel
+		Eventually(ctx, fixtures.Live(ctx, cluster.Client, firstOf("Machine", ofPool))).Should(fixtures.HaveCondition(clusterv1.MachineAvailableCondition, metav1.ConditionTrue))
+		w = worker{firstOf("Machine", ofPool), firstOf("MachineSet", ofPool), firstOf("Machine", clusterv1.MachineControlPlaneLabel)}
 	})
 	say("machines: the original is %d bytes of JSON", len(script.Must(w.machine.MarshalJSON())))
 	return w
 }
 
-func (w worker) setOf(pool *clusterv1.MachineDeployment) *unstructured.Unstructured {
+func (w worker) setOf(pool *clusterv1.MachineDeployment, replicas int64) *unstructured.Unstructured {
 	owner := metav1.GetControllerOf(w.set)
 	set := copyOf(w.set, pool, owner.Name, pool.Name, string(owner.UID), string(pool.UID))
 	for _, count := range [][]string{{"spec", "replicas"}, {"status", "replicas"}} {
-		script.Check(unstructured.SetNestedField(set.Object, int64(machinesPerPool), count...))
+		script.Check(unstructured.SetNestedField(set.Object, replicas, count...))
 	}
 	return set
 }

@@ -26,6 +26,9 @@
 //     by turns in two namespaces with a quota, of 100 clusters and of 2.
 //   - "release" times the burst by turns with this clone and the last release, since a machine's speed drifts by more than they
 //     differ.
+//   - "interfaces" runs the built command line by turns with `kubectl get tenantclusters -A -o json`, and times admission by dry
+//     runs. Its clusters are Ready by a stand-in, and have three pools, three MachineSets and seven Machines. The profile edit
+//     replaces machines in every cluster.
 //   - Planning is timed by `go test -run=NONE -bench=Unchanged ./internal/pipeline/plan`, with a profile modelled on vSphere's
 //     class.
 //
@@ -51,12 +54,12 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move", "login"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move", "login", "interfaces"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
-	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift and the burst are measured; vsphere needs -data")
+	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift, the burst and the interfaces are measured; vsphere needs -data")
 	data          = flag.String("data", "", "the folder of other projects' classes and CRDs, as for make conformance; a relative path starts at the top of the clone")
-	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change and a turn are measured, and a restart up to three times")
+	repeats       = flag.Int("repeats", 5, "how often requests, the burst, the limit change, a turn and each interface are measured, and a restart up to three times")
 	idle          = flag.Duration("idle", 5*time.Minute, "how long the manager is watched while nothing changes")
 	drifts        = flag.Int("drifts", 200, "the number of drifts that each side repairs")
 	neighbourTime = flag.Duration("neighbour-time", 2*time.Minute, "how long at most drift is timed while another namespace's wide clusters are built")
@@ -65,6 +68,7 @@ var (
 	mediumFleet   = flag.Int("medium", 200, "the number of clusters that the large fleet's cost is compared with")
 	largeFleet    = flag.Int("large", 2000, "the number of clusters in the large fleet")
 	fleetStep     = flag.Int("step", 2000, "the most clusters that the fleet gains at a time; /scale, the limit change and the restart are measured at the first multiple, and the restart once more at the end")
+	sizes         = flag.String("sizes", "200,2000", "the numbers of clusters at which the commands and admission are measured")
 	machines      = flag.Int("machines", 20000, "the number of Machines whose memory is measured")
 	perNamespace  = flag.Int("per-namespace", 100, "the number of the fleet's clusters in one namespace, and of those under one quota")
 	moved         = flag.Int("moved", 150, "the number of clusters that are moved from a ClusterClass")
@@ -109,7 +113,8 @@ func checkFlags() error {
 	if *fleetStep <= *mediumFleet {
 		return fmt.Errorf("-step must be above -medium, %d, but is %d", *mediumFleet, *fleetStep)
 	}
-	return nil
+	_, err := parseSizes()
+	return err
 }
 
 func run(ctx context.Context) {
@@ -151,6 +156,7 @@ func run(ctx context.Context) {
 			take(bothCtx, "quota", measureQuota)
 			take(bothCtx, "move", measureMove)
 			take(bothCtx, "login", measureLogin)
+			take(bothCtx, "interfaces", func(ctx context.Context) { measureInterfaces(ctx, chosen()) })
 		})
 	})
 	script.Check(both.Wait())

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -41,6 +42,7 @@ func importVSphere(ctx context.Context) class {
 			}
 			return tenant
 		},
+		changeMachines: addMemory,
 		install: func(ctx context.Context, c client.Client, namespace string) func(string) *clusterv1.Cluster {
 			var class client.Object
 			for _, document := range documents {
@@ -64,6 +66,16 @@ func importVSphere(ctx context.Context) class {
 				return cluster
 			}
 		},
+	}
+}
+
+func addMemory(spec *tenancyv1.TenantProfileSpec) {
+	for i := range spec.MachineTypes {
+		template := &spec.MachineTypes[i].Template
+		var content map[string]any
+		script.Check(json.Unmarshal(template.Spec.Raw, &content))
+		script.Check(unstructured.SetNestedField(content, int64(32768), "template", "spec", "memoryMiB"))
+		template.Spec.Raw = script.Must(json.Marshal(content))
 	}
 }
 
