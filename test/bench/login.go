@@ -47,7 +47,9 @@ func measureLogin(ctx context.Context) {
 			login := filepath.Join(home, "login.kubeconfig")
 			timed(tenantry, "login", tenant.Name, "-n", tenant.Namespace, "--kubeconfig", management.Kubeconfig, "--out-file", login)
 			cache := script.Must(filepath.Glob(filepath.Join(home, "*", "tenantry", "logins")))
-			call := func(kubeconfig string) float64 { return timed(kubectl, "get", "--raw", "/api", "--kubeconfig", kubeconfig) }
+			call := func(kubeconfig string) float64 {
+				return timed(kubectl, "get", "--raw", "/api", "--kubeconfig", kubeconfig)
+			}
 
 			var warm, renewal []float64
 			for range calls {

@@ -61,4 +61,24 @@ var _ = Describe("tenantry plan of many clusters", Label("cli"), func() {
 			}
 		}
 	})
+
+	It("gives the room under each namespace's quota to its first clusters", func(ctx context.Context) {
+		var files []client.Object
+		for range 2 {
+			s := newScene(ctx, fixtures.Profile())
+			files = append(files, runningClusters(s, func(b *fixtures.TenantBuilder) *fixtures.TenantBuilder { return b.Pool("web", 2) })...)
+			// The declared counts fit the quota, but 15 nodes run, so only two clusters can grow.
+			blog := s.running(s.tenant("blog").ControlPlane(1).AutoscaledPool("web", 1, 4))
+			pool, err := fixtures.Pool(ctx, s.client, blog, "web")()
+			Expect(err).NotTo(HaveOccurred())
+			Expect(fixtures.Scale(ctx, s.client, pool, 4)).To(Succeed())
+			s.create(fixtures.Quota(s.namespace, "nodes=17"))
+		}
+
+		report, _ := runPlan(ctx, files...)
+		Expect(report.Clusters).To(HaveLen(2 * clusters))
+		grows := HaveField("Changes", Not(BeEmpty()))
+		waits := HaveField("Notes", ContainElement(ContainSubstring("gets 1 of 2 machines until there is room")))
+		Expect(report.Clusters).To(HaveExactElements(grows, grows, waits, waits, waits, grows, grows, waits, waits, waits))
+	})
 })

@@ -196,6 +196,15 @@ func clusterEdits() []*edit {
 	hook := func(text string, holds bool) *edit {
 		return &edit{text: text, inCluster: func(w *world, cluster string) bool { return w.holdUpgrades(cluster, holds) }}
 	}
+	webhook := func(subjects subject, text string, blocks bool) *edit {
+		return &edit{text: text, subjects: subjects, inCluster: func(w *world, cluster string) bool {
+			changes := w.clusters[cluster].blocksWaking != blocks
+			w.clusters[cluster].blocksWaking = blocks
+			delete(w.manager.queue, cluster) // As the next inspection does.
+			return changes
+		}}
+	}
+	all = append(all, webhook(sleep, "adds a webhook that blocks waking", true), webhook(0, "removes its webhook", false))
 	all = append(all, hook("holds its upgrades", true), hook("lets its upgrades go on", false))
 	return append(all, drains(rollouts, "blocks its drains", true), drains(0, "unblocks its drains", false),
 		pause(0, "pauses its Cluster", true), pause(0, "unpauses its Cluster", false), scale(0, 1), scale(sleep|quotas, 4), scale(limits, 7))

@@ -23,7 +23,8 @@ const (
 
 // clusterFacts are what has happened to a cluster, as its tenant and the platform team saw it. The product never reads them.
 type clusterFacts struct {
-	blocksDrains bool
+	// An inspection finds a budget in a cluster that blocksDrains, and a webhook in one that blocksWaking.
+	blocksDrains, blocksWaking bool
 
 	// settled are the Machines that were ready when the cluster last had nothing to wait for. No warning can count one
 	// that is created in the middle of a change.

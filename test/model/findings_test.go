@@ -68,8 +68,9 @@ var (
 
 // 7. A pool wakes with what it had, unless an edit warned otherwise.
 var (
-	wakesSmaller     = breach{7, "a pool wakes smaller"}
-	wakesWithoutRoom = breach{7, "a pool wakes smaller, since its room under the limit or the quota has gone"}
+	sleepsUnderWebhook = breach{7, "a pool goes to sleep though a webhook would keep it from waking"}
+	wakesSmaller       = breach{7, "a pool wakes smaller"}
+	wakesWithoutRoom   = breach{7, "a pool wakes smaller, since its room under the limit or the quota has gone"}
 )
 
 // 8. The status names the revision, version and counts that are built, and with no more edits everything comes to rest.

@@ -282,6 +282,9 @@ func (w *world) noteSleep(old, deployment *entry) {
 	if old == nil || pool == nil || !w.isAsleep(tenant) || old.replicas() == 0 || deployment.replicas() > 0 {
 		return
 	}
+	if facts.blocksWaking && deployment.annotation(v1.HibernatedAnnotation) != "" {
+		w.report(sleepsUnderWebhook, "%s", deployment.key.Name)
+	}
 	// The edit that puts it to sleep may ask for fewer too.
 	had := old.replicas()
 	if pool.Replicas != nil {

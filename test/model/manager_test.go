@@ -210,9 +210,13 @@ func (w *world) reconcileCluster(name string) {
 	if hasWritten {
 		f = w.forecast(name)
 	}
+	inspection := f.Inputs.Groups.Inspection
+	if f.Disruption() == pipeline.AtRest {
+		inspection = nil
+	}
 	next := status.Compute(status.Input{
 		Inputs: f.Inputs, Observed: f.Observed, Choice: f.Choice, Step: f.Step, Desired: f.Desired, Live: f.Live, Plan: f.Plan, Stall: f.Stall,
-		Failures: applied.Failures,
+		Failures: applied.Failures, Inspection: inspection,
 	}, w.now)
 	// The watches report the controller's own writes too. To save a third of the time, the model runs it again only where
 	// it has more to write, or where a turn or a soak may go by the new status.
@@ -233,6 +237,21 @@ func (w *world) reconcileCluster(name string) {
 	w.manager.stalls[name] = f.Stall
 }
 
+// inspect takes no time, and is always right. It is nil if nothing is found.
+func (w *world) inspect(name string) *snapshot.Inspection {
+	seen := &snapshot.Inspection{At: w.now}
+	if w.clusters[name].blocksDrains {
+		seen.Budgets = []string{"a budget"}
+	}
+	if w.clusters[name].blocksWaking {
+		seen.Webhooks = []string{"a webhook"}
+	}
+	if !seen.HasFindings() {
+		return nil
+	}
+	return seen
+}
+
 func (w *world) forecast(name string) *pipeline.Forecast {
 	w.forecasts++
 	tenant := w.tenant(name).DeepCopy()
@@ -242,6 +261,7 @@ func (w *world) forecast(name string) *pipeline.Forecast {
 		w.put(tenant.DeepCopy())
 	}
 	f.Server = w.server()
+	f.Inputs.Groups.Inspection = w.inspect(name)
 	utilruntime.Must(f.Decide(quiet, w.manager.cache, noSources, pace.Next))
 	return f
 }
