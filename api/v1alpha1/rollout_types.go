@@ -115,7 +115,8 @@ type RolloutStage struct {
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,5}[hms])+$`
 	Soak *metav1.Duration `json:"soak,omitempty"`
 
-	// requireApproval keeps every revision but approvedRevision from the stage's clusters, new ones too. A revert needs no approval.
+	// requireApproval keeps every revision but approvedRevision from the stage's clusters, new ones too.
+	// A cluster needs no approval to return to the revision that it last ran, while that is the newest.
 	// +optional
 	RequireApproval bool `json:"requireApproval,omitempty"`
 

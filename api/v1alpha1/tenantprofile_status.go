@@ -8,8 +8,8 @@ type TenantProfileStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions has UpToDate, which counts the clusters that are rolling or were passed over. Under stages or a progress
-	// deadline it also has Stalled. Every user may read a profile, so neither names a cluster.
+	// conditions has UpToDate, which counts the clusters that are rolling or were passed over, and Stalled.
+	// Every user may read a profile, so neither names a cluster.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

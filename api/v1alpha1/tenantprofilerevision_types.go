@@ -15,7 +15,7 @@ type TenantProfileRevision struct {
 	// +optional
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout and the versions' expires,
+	// spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout, access and the versions' expires,
 	// which always come from the live profile.
 	// +required
 	Spec TenantProfileSpec `json:"spec"`

@@ -60,7 +60,7 @@ spec:
             type: object
           spec:
             description: |-
-              spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout and the versions' expires,
+              spec is the profile's spec without namespaceSelector, clusterNames, limits, rollout, access and the versions' expires,
               which always come from the live profile.
             properties:
               access:
@@ -4899,9 +4899,9 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         requireApproval:
-                          description: requireApproval keeps every revision but approvedRevision
-                            from the stage's clusters, new ones too. A revert needs
-                            no approval.
+                          description: |-
+                            requireApproval keeps every revision but approvedRevision from the stage's clusters, new ones too.
+                            A cluster needs no approval to return to the revision that it last ran, while that is the newest.
                           type: boolean
                         soak:
                           description: soak is how long the stage's clusters must

@@ -4909,9 +4909,9 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         requireApproval:
-                          description: requireApproval keeps every revision but approvedRevision
-                            from the stage's clusters, new ones too. A revert needs
-                            no approval.
+                          description: |-
+                            requireApproval keeps every revision but approvedRevision from the stage's clusters, new ones too.
+                            A cluster needs no approval to return to the revision that it last ran, while that is the newest.
                           type: boolean
                         soak:
                           description: soak is how long the stage's clusters must
@@ -5044,8 +5044,8 @@ spec:
                 type: object
               conditions:
                 description: |-
-                  conditions has UpToDate, which counts the clusters that are rolling or were passed over. Under stages or a progress
-                  deadline it also has Stalled. Every user may read a profile, so neither names a cluster.
+                  conditions has UpToDate, which counts the clusters that are rolling or were passed over, and Stalled.
+                  Every user may read a profile, so neither names a cluster.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
