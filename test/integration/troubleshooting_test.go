@@ -52,6 +52,7 @@ var _ = Describe("The manual's way out of RevisionNotFound", func() {
 	It("brings the revision back from the old profile, and replaces no machine", func(ctx context.Context) {
 		from := func(spec tenancyv1.TenantProfileSpec) *tenancyv1.TenantProfileRevision {
 			spec.NamespaceSelector, spec.ClusterNames, spec.Limits, spec.Rollout = nil, "", tenancyv1.ProfileLimits{}, tenancyv1.ProfileRollout{}
+			spec.Access = nil
 			return &tenancyv1.TenantProfileRevision{ObjectMeta: metav1.ObjectMeta{Name: lost, Labels: map[string]string{tenancyv1.ProfileLabel: profile.Name}}, Spec: spec}
 		}
 		Expect(admin.Create(ctx, from(profile.Spec))).To(MatchError(ContainSubstring("hash of its spec")))
