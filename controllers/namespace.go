@@ -3,6 +3,8 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,7 +32,14 @@ import (
 // Tenantry, and off all others. Like those webhooks, it runs on every replica and for the whole fleet.
 type Namespace struct {
 	Clients
+
+	// lastLabelled is nil until this replica has found a namespace that lacked the label.
+	lastLabelled atomic.Pointer[time.Time]
 }
+
+// failOpenLasts is for how long after a namespace is labelled a request may still be under way that fails open: the
+// webhooks' timeout, and a moment in which the API server learns of the label.
+const failOpenLasts = 11 * time.Second
 
 // Setup adds the controller to a manager.
 func (r *Namespace) Setup(mgr ctrl.Manager) error {
@@ -66,10 +75,14 @@ func (r *Namespace) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if inUse {
-		return ctrl.Result{}, r.labelNamespace(ctx, namespace)
+	if !inUse {
+		return ctrl.Result{}, r.unlabel(ctx, namespace)
 	}
-	return ctrl.Result{}, r.unlabel(ctx, namespace)
+	if !metav1.HasLabel(namespace.ObjectMeta, v1.ManagedLabel) {
+		r.lastLabelled.Store(new(time.Now())) // LabelAll may see the label before the write has returned.
+		defer func() { r.lastLabelled.Store(new(time.Now())) }()
+	}
+	return ctrl.Result{}, r.labelNamespace(ctx, namespace)
 }
 
 // LabelAll labels each namespace that has a TenantCluster. A manager calls it before it is ready, so that a rolling
@@ -90,6 +103,13 @@ func (r *Namespace) LabelAll(ctx context.Context) error {
 			log.FromContext(ctx).Error(err, "Cannot label a namespace", "namespace", names[i])
 		}
 	})
+	// A request that began before its namespace had the label would be admitted unchecked if the old manager went now.
+	if last := r.lastLabelled.Load(); last != nil {
+		select {
+		case <-time.After(time.Until(last.Add(failOpenLasts))):
+		case <-ctx.Done():
+		}
+	}
 	return ctx.Err()
 }
 

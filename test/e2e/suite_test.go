@@ -35,6 +35,10 @@ var (
 	admin client.WithWatch
 )
 
+// beforeTheLoad has a spec start first. It is for those that run each command once, as a reader would: later, make test
+// has the integration suite beside this one, and a request can outlast a webhook's timeout.
+const beforeTheLoad = SpecPriority(1)
+
 func TestE2E(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "End to end")

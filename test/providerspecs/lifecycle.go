@@ -44,8 +44,13 @@ func DeclareLifecycle(management **localcluster.Cluster, crds func(provider stri
 				bootstrap := profile.Spec.Bootstrap.Template.GroupVersionKind()
 				bootstrap.Kind = strings.TrimSuffix(bootstrap.Kind, clusterv1.TemplateSuffix)
 				isKubeadm := bootstrap.Kind == "KubeadmConfig"
+				contract, hasData := "v1beta2", `{dataSecretName: data, initialization: {dataSecretCreated: true}}`
+				// The AWS provider follows the older contract, with which the specs of its classes install this kind too.
+				if p.profile == eks.profile {
+					contract, hasData = "v1beta1", `{dataSecretName: data, ready: true}`
+				}
 				if !isKubeadm {
-					Install(ctx, e.admin(), CRD("bootstrap", bootstrap.Kind, bootstrap.Version, "v1beta2", Open))
+					Install(ctx, e.admin(), CRD("bootstrap", bootstrap.Kind, bootstrap.Version, contract, Open))
 				}
 				c := e.build(ctx, profile, e.tenant(ctx, profile).Label(clusterv1.WatchLabel, localcluster.WatchFilter).Pool("web", 1))
 				c.provision(ctx, p, second)
@@ -63,7 +68,7 @@ func DeclareLifecycle(management **localcluster.Cluster, crds func(provider stri
 					config.SetGroupVersionKind(bootstrap)
 					config.SetNamespace(machine.Namespace)
 					config.SetName(machine.Spec.Bootstrap.ConfigRef.Name)
-					c.patchStatus(ctx, config, `{dataSecretName: data, initialization: {dataSecretCreated: true}}`)
+					c.patchStatus(ctx, config, hasData)
 				}
 				c.join(ctx, machine, second, kubelet)
 				Eventually(c.live(ctx)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(1))))
