@@ -117,6 +117,19 @@ func TestLostTurnIsNotRegained(t *testing.T) {
 	}
 }
 
+func TestNewClusterWaitsForRoomInTheQuota(t *testing.T) {
+	var log strings.Builder
+	w := parseHistory(`platform builds small and large as MachinePools; a creates its cluster + scales its first pool to 3
+		c creates its cluster, and at once; platform gives team-a a quota of 4 nodes`).run(&log)
+	if w.controlPlane("c") != nil {
+		t.Errorf("c has a control plane:\n%s", log.String())
+	}
+	w.then("platform takes the quota away")
+	if !isTrue(w.tenant("c"), v1.ReadyCondition) || len(w.findings) > 0 {
+		t.Errorf("c has not come up:\n%s", log.String())
+	}
+}
+
 func TestReplay(t *testing.T) {
 	if *replay == "" {
 		t.Skip("-replay gives no history")

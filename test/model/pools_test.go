@@ -52,12 +52,15 @@ func (w *world) size(group *entry) int {
 }
 
 func (w *world) reconcilePools(cluster string) {
+	// A new cluster has no control plane for as long as its quota has no room for one.
+	controlPlane := w.controlPlane(cluster)
+	isInitialized := controlPlane != nil && controlPlane.text("status", "version") != ""
 	for _, pool := range w.of(cluster, poolKind) {
 		provider := w.providerPool(pool)
 		switch {
 		case pool.GetDeletionTimestamp() != nil:
 			w.finalizePool(pool)
-		case provider != nil && w.controlPlane(cluster).text("status", "version") != "":
+		case provider != nil && isInitialized:
 			w.reconcilePool(pool, provider)
 		}
 	}
