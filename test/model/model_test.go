@@ -66,6 +66,19 @@ func TestMendedFindingsStayMended(t *testing.T) {
 	}
 }
 
+func TestAdmissionKnowsOfAChangeThatIsUnderWay(t *testing.T) {
+	for _, text := range []string{
+		`a creates its cluster + names the profile typo; platform approves the present revision for team-a; platform withdraws large
+			a names the profile std + asks for a second pool of 1 large`,
+		`a creates its cluster; a leaves out the size of its first pool + hibernates; a ends its hibernation, and at once; platform sets the limit to 2`,
+	} {
+		var log strings.Builder
+		if len(parseHistory(text).run(&log).findings) > 0 {
+			t.Error("\n" + log.String())
+		}
+	}
+}
+
 func TestOutcomes(t *testing.T) {
 	for _, outcome := range outcomes {
 		var log strings.Builder

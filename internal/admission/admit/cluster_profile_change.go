@@ -41,6 +41,7 @@ func (c *clusterValidator) profileChange() {
 	fresh.surgeLimit()
 	fresh.hostedLimits()
 	fresh.Cluster = nil
+	fresh.withdrawn()
 	fresh.uniqueParams()
 	c.errs = append(c.errs, fresh.errs...)
 	c.warnings = append(c.warnings, fresh.warnings...)

@@ -11,7 +11,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
-	"github.com/tenantry-io/tenantry/internal/schedule"
 )
 
 var nodeLimitPath = specPath.Child("limits", "maxNodesTotal")
@@ -34,7 +33,7 @@ func (l *lowering) add(tenant *v1.TenantCluster, before, after limits.Limit) {
 	} else if nodes := tenant.Status.Nodes; nodes != nil && !after.Allows(nodes.Desired) {
 		l.over = append(l.over, fmt.Sprintf("%s has %d", nameOf(tenant), nodes.Desired))
 	}
-	if schedule.Asleep(tenant.Spec.Hibernation, l.now) && !after.Allows(awakeNodes(tenant, l.profile)) {
+	if hasYetToWake(tenant, l.now) && !after.Allows(awakeNodes(tenant, l.profile)) {
 		l.asleep = append(l.asleep, nameOf(tenant))
 	}
 }

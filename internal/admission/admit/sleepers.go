@@ -3,6 +3,7 @@ package admit
 import (
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -67,9 +68,15 @@ func awakeNodes(tenant *v1.TenantCluster, profile *v1.TenantProfileSpec) int64 {
 	return nodes
 }
 
-// sleepers are the team's clusters that are hibernated now.
+// hasYetToWake is true of a cluster that is hibernated now, or whose pools are not back yet.
+func hasYetToWake(tenant *v1.TenantCluster, now time.Time) bool {
+	isOwed := slices.ContainsFunc(tenant.Status.Workers, func(pool v1.PoolStatus) bool { return pool.Hibernated > 0 })
+	return isOwed || schedule.Asleep(tenant.Spec.Hibernation, now)
+}
+
+// sleepers are the team's clusters that have yet to wake.
 func (t Team) sleepers() []*v1.TenantCluster {
-	return slices.DeleteFunc(Living(t.Tenants), func(tenant *v1.TenantCluster) bool { return !schedule.Asleep(tenant.Spec.Hibernation, t.Now) })
+	return slices.DeleteFunc(Living(t.Tenants), func(tenant *v1.TenantCluster) bool { return !hasYetToWake(tenant, t.Now) })
 }
 
 // shortfall is how much of a resource the quota lacks for all sleepers to wake. Under a bound on capacity, no machine
