@@ -63,7 +63,9 @@ check-generated: ## Fail if `make generate` changes a file.
 		test "$$before" = "$$(find $(GENERATED) -type f -exec cksum {} + | sort)" || \
 		{ echo "Generated files were out of date: commit what make generate has written." >&2; exit 1; }
 
+# A cache that clones share keeps findings under the path of another clone, and so loses their nolint comments.
 .PHONY: lint
+lint: export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 lint: ## Run go vet and golangci-lint on every module.
 	@$(PINNED) golangci-lint
 	go vet ./...
