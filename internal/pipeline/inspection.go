@@ -92,7 +92,7 @@ func (d Disruption) NextInspection(last *snapshot.Inspection, now time.Time) tim
 func (f *Forecast) RepairsInPlace() (repairs []plan.Step) {
 	held := sets.New[snapshot.Key]()
 	for _, step := range f.Writes() {
-		costsMachines := f.drains(step) || step.Effect != impact.InPlace || (step.Group != nil && step.Group.Asleep)
+		costsMachines := step.Effect != impact.InPlace || (step.Group != nil && step.Group.Asleep)
 		needsHeld := step.NeedsAll || held.Has(step.Key()) || held.HasAny(step.Needs...)
 		if step.Repair == nil || costsMachines || needsHeld {
 			held.Insert(step.Key())

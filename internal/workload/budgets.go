@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/internal/encoding/excerpt"
 )
@@ -89,6 +90,6 @@ func isEvictedByDrain(pod *metav1.PartialObjectMetadata) bool {
 	owner := metav1.GetControllerOf(pod)
 	isOfDaemonSet := owner != nil && owner.Kind == "DaemonSet"
 	_, isMirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	_, isExempt := pod.Labels["cluster.x-k8s.io/drain"]
+	_, isExempt := pod.Labels[clusterv1.PodDrainLabel]
 	return pod.DeletionTimestamp == nil && !isOfDaemonSet && !isMirror && !isExempt
 }

@@ -116,19 +116,23 @@ func (in Inputs) catchUp() (Choice, error) {
 	if latest == nil {
 		return in.passOver("it does not fit the newer revision: " + blueprint.Describe(misfits))
 	}
-	if err := in.checkCanTake(current, latest); err != nil {
+	obstacle := in.checkCanTake(current, latest)
+	if obstacle != nil {
 		if current == nil {
-			return Choice{}, stall.New(v1.ReasonInvalidSpec, "the spec needs the newer revision, but %s", err)
+			return Choice{}, stall.New(v1.ReasonInvalidSpec, "the spec needs the newer revision, but %s", obstacle)
 		}
 		// An upgrade that cannot start must not hold back the rest of the revision, which may be a revert.
 		destination = in.withoutUpgrade(destination, current)
 		latest, _ = blueprint.Resolve(destination)
-		if latest == nil || in.checkCanTake(current, latest) != nil || !in.compare(current, latest).needsTurn {
-			return in.passOver(err.Error())
+		if latest == nil || in.checkCanTake(current, latest) != nil {
+			return in.passOver(obstacle.Error())
 		}
 	}
 
 	change := in.compare(current, latest)
+	if obstacle != nil && !change.needsTurn {
+		return in.passOver(obstacle.Error())
+	}
 	healthyUntil, unhealthy := in.checkHealthy()
 	mayRoll := unhealthy == nil || in.mayBeFixedBy(change)
 	calendar := calendarOf(in.Profile, in.Tenant)
