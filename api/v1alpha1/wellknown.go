@@ -81,6 +81,10 @@ const (
 	RolloutAfterAnnotation = "tenancy.cluster.x-k8s.io/rollout-after"
 	// UpgradesAnnotation on a Cluster maps, as JSON, each expired version that its TenantCluster names to the one that took its place.
 	UpgradesAnnotation = "tenancy.cluster.x-k8s.io/upgrades"
+	// WaypointAnnotation on a Cluster holds, as JSON, the version that its control plane was given on the way to a later minor.
+	WaypointAnnotation = "tenancy.cluster.x-k8s.io/waypoint"
+	// RemovedSetsAnnotation on a ClusterResourceSet lists those of its cluster that are being removed.
+	RemovedSetsAnnotation = "tenancy.cluster.x-k8s.io/removed-sets"
 	// ClusterNetworkAnnotation on a Cluster holds, as JSON, the network that it keeps while its profile gives another.
 	ClusterNetworkAnnotation = "tenancy.cluster.x-k8s.io/cluster-network"
 	// BuiltKindsAnnotation on a Cluster lists the providers' kinds that were built for it, so that they are pruned

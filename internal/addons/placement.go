@@ -63,6 +63,9 @@ func (r *Result) Place(d Delivery) {
 	}
 }
 
+// IsUndelivered is true of an add-on that cannot be built now. What has been delivered of it stays.
+func (r *Result) IsUndelivered() bool { return r.Waiting != "" || r.Blocked != "" }
+
 // PendingSet names a ClusterResourceSet that has yet to apply one of the placed chunks. It is empty if there is none.
 func (r *Result) PendingSet(binding *addonsv1.ClusterResourceSetBinding) string {
 	for _, c := range r.Chunks {

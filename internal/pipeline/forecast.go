@@ -113,6 +113,7 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 	if err != nil {
 		return err
 	}
+	f.Choice.Record.Waypoint = f.Step.Waypoint
 	dependencies.Record = f.Choice.Record
 	if dependencies.Delivered, err = observe.ReadDelivered(ctx, s.reader, f.Step.Blueprint); err != nil {
 		return err

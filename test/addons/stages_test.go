@@ -3,6 +3,7 @@ package addons
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -11,6 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -83,6 +87,30 @@ var _ = Describe("The stages of an add-on", Ordered, func() {
 		Eventually(fixtures.Live(ctx, workload.Client, &corev1.PersistentVolumeClaim{ObjectMeta: inDefault("logs")})).Should(HaveField("Labels", HaveKey("version")))
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(haveAddonsApplied(metav1.ConditionTrue))
 		Expect(fixtures.Live(ctx, workload.Client, data)()).To(HaveField("ResourceVersion", data.ResourceVersion))
+	})
+
+	It("are recorded as applied, though the removal of the claims' ClusterResourceSet has undone the record", func(ctx context.Context) {
+		const hold = "example.com/hold"
+		sets := &addonsv1.ClusterResourceSetList{}
+		Expect(admin.List(ctx, sets, client.InNamespace(tenant.Namespace))).To(Succeed())
+		i := slices.IndexFunc(sets.Items, func(set addonsv1.ClusterResourceSet) bool {
+			return set.Spec.Strategy == string(addonsv1.ClusterResourceSetStrategyApplyOnce)
+		})
+		once := &sets.Items[i]
+		Expect(fixtures.Edit(ctx, admin, once, func(set *addonsv1.ClusterResourceSet) { controllerutil.AddFinalizer(set, hold) })).To(Succeed())
+		binding := &addonsv1.ClusterResourceSetBinding{}
+		Expect(admin.Get(ctx, client.ObjectKeyFromObject(tenant), binding)).To(Succeed())
+		stale := binding.DeepCopy()
+		stale.RemoveBinding(once)
+
+		deliver(ctx, "no-claims")
+		Eventually(fixtures.Live(ctx, admin, once)).Should(HaveField("Finalizers", ConsistOf(hold)))
+		// This is what Cluster API writes when its cache has yet to show the delivery.
+		Expect(fixtures.Edit(ctx, admin, binding, func(b *addonsv1.ClusterResourceSetBinding) { b.Spec = stale.Spec })).To(Succeed())
+		Expect(fixtures.Edit(ctx, admin, once, func(set *addonsv1.ClusterResourceSet) { controllerutil.RemoveFinalizer(set, hold) })).To(Succeed())
+
+		Eventually(fixtures.Live(ctx, admin, binding)).ShouldNot(HaveField("Spec", stale.Spec))
+		Eventually(fixtures.Live(ctx, admin, tenant)).Should(haveAddonsApplied(metav1.ConditionTrue))
 	})
 
 	It("take a key that is left empty and then set", func(ctx context.Context) {

@@ -68,7 +68,12 @@ func (w *world) checkStall(tenant *v1.TenantCluster) {
 	if stall == nil {
 		return
 	}
-	profile, running := w.profile(tenant.Spec.Profile), w.controlPlane(tenant.Name).text("spec", "version")
+	controlPlane := w.controlPlane(tenant.Name)
+	if controlPlane == nil {
+		w.report(stalls, "%s, which has no control plane: %s", tenant.Name, stall.Message)
+		return
+	}
+	profile, running := w.profile(tenant.Spec.Profile), controlPlane.text("spec", "version")
 	offersNextMinor := slices.ContainsFunc(profile.Spec.Versions, func(offer v1.ProfileVersion) bool {
 		return version.Minor(string(offer.Version)) == version.Minor(running)+1
 	})

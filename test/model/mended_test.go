@@ -1,95 +1,122 @@
 package model
 
-// mended are histories that once showed a breach.
-var mended = map[breach]string{
-	adoptionRemediates: `
-		platform checks the health of workers
+// mended are histories that once showed the breach that is named above each.
+var mended = []string{
+	// adoptionRemediates
+	`platform checks the health of workers
 		c adopts a running cluster`,
-	aboveLimitOfLeftProfile: `
-		a creates its cluster
+	// aboveLimitOfLeftProfile
+	`a creates its cluster
 		a pauses its TenantCluster + names the profile roomy
 		a scales its first group by hand to 7`,
-	pausedStatusIsAhead: `
-		a creates its cluster
+	// pausedStatusIsAhead
+	`a creates its cluster
 		a pauses its TenantCluster + names the profile roomy`,
-	failureSpreadsFromSleeper: `
-		a creates its cluster
+	// failureSpreadsFromSleeper
+	`a creates its cluster
 		b creates its cluster
 		platform gives small the image broken
 		platform waits two hours
 		a hibernates
 		platform waits two hours`,
-	failureSpreads: `
-		a creates its cluster
+	// failureSpreads
+	`a creates its cluster
 		b creates its cluster
 		platform gives small the image broken
 		platform waits two hours
 		a pauses its TenantCluster + names the profile roomy
 		platform waits two hours`,
-	revertMissesTurn: `
-		b creates its cluster
+	// revertMissesTurn
+	`b creates its cluster
 		platform gives small the image broken + withdraws v1.35.0
 		platform has v1.34.0 expire now
 		platform gives small the image os-1
 		platform waits two hours`,
-	revertPassesOver: `
-		platform gives small the image broken
+	// revertPassesOver
+	`platform gives small the image broken
 		a creates its cluster
 		platform waits two hours
 		platform gives small the image os-1`,
-	turnIsKeptByPause: `
-		a creates its cluster
+	// turnIsKeptByPause
+	`a creates its cluster
 		b creates its cluster
 		a blocks its drains
 		platform gives small the image os-2
 		a pauses its Cluster
 		platform waits two hours`,
-	turnIsKeptByDrain: `
-		a creates its cluster
+	// turnIsKeptByDrain
+	`a creates its cluster
 		b creates its cluster
 		a blocks its drains
 		platform gives small the image os-2
 		platform waits two hours`,
-	turnIsKeptByBound: `
-		a creates its cluster
+	// turnIsKeptByBound
+	`a creates its cluster
 		b creates its cluster
 		platform gives team-a a quota of 24Gi
 		platform gives small the image os-2 + corrects the memory of small to 9Gi
 		platform waits two hours`,
-	uncheckedTextRunsAsCode: `
-		a creates its cluster + sets motd to text with a quote
+	// uncheckedTextRunsAsCode
+	`a creates its cluster + sets motd to text with a quote
 		platform echoes motd on each machine`,
-	forbiddenIsBuiltFirst: `
-		a creates its cluster + makes its first pool large, and at once
+	// forbiddenIsBuiltFirst
+	`a creates its cluster + makes its first pool large, and at once
 		platform allows team-a only small`,
-	withdrawnIsBuilt: `
-		a creates its cluster
+	// withdrawnIsBuilt
+	`a creates its cluster
 		platform holds the rollout + gives small the image os-2 + withdraws large
 		a makes its first pool large`,
-	wakesWithoutRoom: `
-		a creates its cluster + sleeps daily from 9 to 12
+	// wakesWithoutRoom
+	`a creates its cluster + sleeps daily from 9 to 12
 		platform gives team-a a quota of 24Gi
 		platform corrects the memory of small to 9Gi
 		platform waits two hours
 		platform waits two hours`,
-	aboveQuotaOnOldTemplate: `
-		platform gives team-a a quota of 10 CPUs and no GPU
+	// aboveQuotaOnOldTemplate
+	`platform gives team-a a quota of 10 CPUs and no GPU
 		a creates its cluster + asks for a second pool of 0 gpu
 		a names the version v1.35.0 + asks for a second pool of 2 small`,
-	upgradePassesFailure: `
-		platform finds that no worker of v1.35.0 boots
+	// upgradePassesFailure
+	`platform finds that no worker of v1.35.0 boots
 		a creates its cluster + has its first pool roll with no surge, 2 at a time
 		a names the version v1.36.0`,
-	unwarnedWhileGrowing: `
-		a creates its cluster
+	// unwarnedWhileGrowing
+	`a creates its cluster
 		a scales its first group by hand to 4, and at once
 		a makes its first pool large`,
-	stallsOnExpiry: `
-		a creates its cluster
+	// stallsOnExpiry
+	`a creates its cluster
 		platform withdraws v1.35.0 + has v1.34.0 expire now`,
-	unaskedUpgrade: `
-		a creates its cluster + names the version v1.34
+	// unaskedUpgrade
+	`a creates its cluster + names the version v1.34
 		platform has v1.34.1 expire now`,
+	// withdrawnIsBuilt
+	`a creates its cluster + names the profile typo
+		platform approves the present revision for team-a
+		platform withdraws large
+		a names the profile std + asks for a second pool of 1 large`,
+	// wakesWithoutRoom
+	`a creates its cluster
+		a leaves out the size of its first pool + hibernates
+		a ends its hibernation, and at once
+		platform sets the limit to 2`,
+	// upgradePassesFailure
+	`platform changes two pools at a time
+		a creates its cluster
+		platform finds that no worker of v1.35.0 boots
+		a names the version v1.36.0 + asks for a second pool of 2 small
+		a scales its first pool to 0`,
+	// neverRests
+	`platform builds small and large as MachinePools
+		a creates its cluster
+		a makes its first pool large, and a moment later
+		a pauses its Cluster`,
+	// unwarnedLoss
+	`a creates its cluster
+		a sleeps daily from 9 to 12
+		a adds a webhook that blocks waking
+		platform waits two hours
+		a makes its first pool large`,
 }
 
 // outcomes are histories in which a and b run, with the image that b must have after them.

@@ -4,10 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 )
@@ -25,12 +29,16 @@ func TestHistories(t *testing.T) {
 	gcPercent := debug.SetGCPercent(2000)
 	defer debug.SetGCPercent(gcPercent)
 
-	began := time.Now()
-	seeds := map[breach][]uint64{}
-	var steps, forecasts int
-	seed := *firstSeed
-	for ; time.Since(began) < *duration || (*duration == 0 && seed < *firstSeed+*histories); seed++ {
+	var (
+		mutex                  sync.Mutex
+		seeds                  = map[breach][]uint64{}
+		runs, steps, forecasts int
+	)
+	run := func(seed uint64) {
 		h, w := explore(seed)
+		mutex.Lock()
+		defer mutex.Unlock()
+		runs++
 		steps += len(h)
 		forecasts += w.forecasts
 		for _, f := range w.findings {
@@ -40,10 +48,21 @@ func TestHistories(t *testing.T) {
 			}
 		}
 	}
+
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	began := time.Now()
+	for seed := *firstSeed; time.Since(began) < *duration || (*duration == 0 && seed < *firstSeed+*histories); seed++ {
+		group.Go(func() error {
+			run(seed)
+			return nil
+		})
+	}
+	_ = group.Wait() // No history returns an error.
 	for b, found := range seeds {
 		t.Errorf("seeds %v break %s", found, b)
 	}
-	t.Logf("seeds %d to %d: %d steps, and %d passes through the pipeline", *firstSeed, seed-1, steps, forecasts)
+	t.Logf("%d histories from seed %d: %d steps, and %d passes through the pipeline", runs, *firstSeed, steps, forecasts)
 }
 
 // describe shrinks a history that has the breach.
@@ -59,19 +78,6 @@ func describe(h history, b breach) string {
 
 func TestMendedFindingsStayMended(t *testing.T) {
 	for _, text := range mended {
-		var log strings.Builder
-		if len(parseHistory(text).run(&log).findings) > 0 {
-			t.Error("\n" + log.String())
-		}
-	}
-}
-
-func TestAdmissionKnowsOfAChangeThatIsUnderWay(t *testing.T) {
-	for _, text := range []string{
-		`a creates its cluster + names the profile typo; platform approves the present revision for team-a; platform withdraws large
-			a names the profile std + asks for a second pool of 1 large`,
-		`a creates its cluster; a leaves out the size of its first pool + hibernates; a ends its hibernation, and at once; platform sets the limit to 2`,
-	} {
 		var log strings.Builder
 		if len(parseHistory(text).run(&log).findings) > 0 {
 			t.Error("\n" + log.String())
@@ -96,6 +102,14 @@ func TestUpgradeWaitsForTheSuccessorsOfAPool(t *testing.T) {
 		if running := w.controlPlane("a").text("spec", "version"); running != "v1.35.0" {
 			t.Errorf("the control plane has %s:\n%s", running, log.String())
 		}
+	}
+}
+
+func TestNextMinorGetsPastAVersionThatDoesNotBoot(t *testing.T) {
+	var log strings.Builder
+	w := parseHistory("platform finds that no worker of v1.35.0 boots; a creates its cluster + names the version v1.35.0; a names the version v1.36.0").run(&log)
+	if tenant := w.tenant("a"); tenant.Status.Version != "v1.36.0" || !isTrue(tenant, v1.ReadyCondition) {
+		t.Errorf("a runs %s:\n%s", tenant.Status.Version, log.String())
 	}
 }
 

@@ -96,7 +96,7 @@ func (w *world) plan(ctx context.Context, state pipeline.Forecast, pacer pipelin
 var bookkeeping = []string{
 	v1.RevisionAnnotation, v1.NamespaceParamsAnnotation, v1.PreviousRevisionsAnnotation, v1.FormerProfilesAnnotation, v1.TurnAnnotation, v1.TurnChecksAnnotation,
 	v1.RolloutAnnotation, v1.RolloutAfterAnnotation, v1.BuiltKindsAnnotation, v1.AdoptionAnnotation, v1.CapacityAnnotation,
-	v1.PoolSpecAnnotation, v1.PoolRolloutAnnotation, v1.PoolTemplateAnnotation,
+	v1.PoolSpecAnnotation, v1.PoolRolloutAnnotation, v1.PoolTemplateAnnotation, v1.WaypointAnnotation, v1.RemovedSetsAnnotation,
 }
 
 func (c *Cluster) addSteps(f *pipeline.Forecast, wait Wait) {

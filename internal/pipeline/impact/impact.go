@@ -131,6 +131,10 @@ func (a *Assessment) count(c GroupChange) {
 	if c.Effect == MayReplace {
 		cost.AtRisk += Kept(t).Count
 	}
+	// A pool that is due to sleep and has its machines may be kept awake, by what an inspection has found.
+	if c.Effect != InPlace && c.From != nil && c.From.Asleep && t.Asleep && t.LosesMachinesInSleep() {
+		cost.AtRisk += Removed(t).Count
+	}
 	at := ScheduledRollout(a.After.Blueprint, t.ID.Pool)
 	wasScheduled := a.Before != nil && at.Equal(ScheduledRollout(a.Before.Blueprint, t.ID.Pool))
 	if !at.IsZero() && !wasScheduled {

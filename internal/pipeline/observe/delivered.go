@@ -8,6 +8,7 @@ import (
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/addons"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
@@ -28,6 +29,9 @@ func ReadDelivered(ctx context.Context, reader Reader, bp *blueprint.Blueprint) 
 	}
 	delivered := addons.Delivered{Binding: binding, Secrets: map[string][]string{}}
 	for _, set := range sets {
+		if set.GetLabels()[v1.BuiltForLabel] != cluster.Name {
+			continue
+		}
 		resources, _, _ := unstructured.NestedSlice(set.Object, "spec", "resources")
 		for _, resource := range resources {
 			fields, _ := resource.(map[string]any)

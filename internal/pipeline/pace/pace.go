@@ -4,7 +4,7 @@
 //
 // End gives where each group ends up, and Next what may change now. A group counts toward a bound as the template that is
 // written, and not the template that the spec asks for. During a rollout, its capacity stays at the larger of the two machine
-// types. Waypoint derives each step of an upgrade over several minors from what runs, and stores nothing.
+// types. Waypoint derives each step of an upgrade over several minors from what runs, and from the step that the Cluster records.
 //
 // Whether a cluster sleeps follows from its spec and the time. Each pool is sized as if it had never slept, from the size in its
 // annotation, so an edit means the same asleep and awake. The result is then either stored while the replicas go to 0, or granted
@@ -26,6 +26,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
+	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // Decision is what a cluster's groups are to be.
@@ -33,6 +34,8 @@ type Decision struct {
 	// Blueprint is what the targets are of. If that is a version on the way to a later one, Destination is the later one.
 	Blueprint   *blueprint.Blueprint
 	Destination string
+	// Waypoint is the Blueprint's version if the control plane gets it, or has got it, only on its way to the Destination.
+	Waypoint string
 	// UpgradeHooks are the annotations that keep it from going on to the Destination.
 	UpgradeHooks []string
 	// Targets are the control plane's, and then the workers' by pool and failure domain.
@@ -128,6 +131,9 @@ func Next(final *blueprint.Blueprint, groups snapshot.Groups) (*Decision, error)
 	if bp != final {
 		step.Destination = final.Version
 		step.UpgradeHooks = groups.UpgradeHooks
+		if isAtWaypoint(groups) || version.Minor(bp.Version) > version.Minor(groups.ControlPlane.Spec.Version) {
+			step.Waypoint = bp.Version
+		}
 	}
 	step.keepWaitingGroups()
 	step.followPoolRollouts(groups.Now)

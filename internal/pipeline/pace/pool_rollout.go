@@ -78,8 +78,12 @@ func (t Target) continuedRollout(now time.Time) (*snapshot.PoolRollout, time.Tim
 		return &rollout, time.Time{}
 	}
 	settleTime := time.Duration(cmp.Or(t.Pool.Type.MachinePool.SettleSeconds, defaultSettleSeconds)) * time.Second
-	if ends := rollout.Since.Add(settleTime); rollout.Settles && now.Before(ends) {
-		return &rollout, ends
+	ends := rollout.Since.Add(settleTime)
+	if !rollout.Settles || !now.Before(ends) {
+		return nil, time.Time{}
 	}
-	return nil, time.Time{}
+	if rollout.State != g.Rollout.State {
+		return &rollout, time.Time{} // The time starts once the record is written, which a pause may put off.
+	}
+	return &rollout, ends
 }

@@ -67,12 +67,19 @@ func isMidUpgrade(spec *v1.TenantClusterSpec, groups snapshot.Groups) bool {
 			// With no MachineSet to tell what its machines run, it may just have been given the version.
 			isUnknown := len(g.Running) == 0 && g.Current > 0 && !g.Observed
 			isBehind := isEarlier(g.OldestVersion()) || slices.ContainsFunc(g.RollsFrom, isEarlier)
-			if follows && (isBehind || isUnknown || isTakingOver) {
+			// A pool that was created on the way has no earlier minor to show that it has yet to come up.
+			isComingUp := isAtWaypoint(groups) && !g.RolledOut
+			if follows && (isBehind || isUnknown || isTakingOver || isComingUp) {
 				return true
 			}
 		}
 	}
 	return version.Minor(groups.ControlPlane.OldestVersion()) < minor
+}
+
+// isAtWaypoint is false of a minor that the tenant asked for. Naming the next one is how it gets past a version that does not boot.
+func isAtWaypoint(groups snapshot.Groups) bool {
+	return groups.Waypoint != "" && version.Minor(groups.Waypoint) == version.Minor(groups.ControlPlane.Spec.Version)
 }
 
 // CheckReachable returns why the cluster cannot start on its way to the blueprint's version, or nil.

@@ -135,5 +135,5 @@ func (p *planner) isBeingRemoved(pool string) bool {
 }
 
 func (p *planner) isUndelivered(addon string) bool {
-	return slices.ContainsFunc(p.Desired.Addons, func(r addons.Result) bool { return r.Name == addon && (r.Waiting != "" || r.Blocked != "") })
+	return slices.ContainsFunc(p.Desired.Addons, func(r addons.Result) bool { return r.Name == addon && r.IsUndelivered() })
 }

@@ -2,10 +2,12 @@ package render
 
 import (
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -35,19 +37,25 @@ func (r *renderer) addons() error {
 	input := r.bp.AddonInput()
 	input.Sources = r.Sources
 	r.desired.Addons = addons.Build(input)
+	deliveries := make([]addons.Delivery, len(r.desired.Addons))
+	cluster := r.bp.Tenant.Name
 	for i := range r.desired.Addons {
 		addon := &r.desired.Addons[i]
-		cluster := r.bp.Tenant.Name
 		set := AddonSetName(cluster, addon.Name)
-		delivery := addons.Delivery{
+		deliveries[i] = addons.Delivery{
 			Set: set, OnceSet: blueprint.DerivedName(cluster, "addon", addon.Name, "once"),
 			SecretName:  func(suffix string) string { return AddonSecretName(cluster, addon.Name, suffix) },
 			LiveSecrets: r.Delivered.Secrets[set], Binding: r.Delivered.Binding,
 		}
-		addon.Place(delivery)
+		addon.Place(deliveries[i])
+	}
+
+	annotations := r.removedSetsAnnotation(deliveries)
+	for i, delivery := range deliveries {
+		addon := &r.desired.Addons[i]
 		if err := errors.Join(
-			r.addonSet(addon, delivery.Set, addonsv1.ClusterResourceSetStrategyReconcile),
-			r.addonSet(addon, delivery.OnceSet, addonsv1.ClusterResourceSetStrategyApplyOnce),
+			r.addonSet(addon, delivery.Set, addonsv1.ClusterResourceSetStrategyReconcile, annotations),
+			r.addonSet(addon, delivery.OnceSet, addonsv1.ClusterResourceSetStrategyApplyOnce, annotations),
 		); err != nil {
 			return err
 		}
@@ -55,12 +63,31 @@ func (r *renderer) addons() error {
 	return nil
 }
 
+// removedSetsAnnotation has Cluster API reconcile a cluster's ClusterResourceSets once another one has gone. When Cluster API
+// deletes a set, it writes the whole binding from its cache, and so can undo what it has just recorded of the others.
+// It does not watch the binding, but it does see this annotation end.
+func (r *renderer) removedSetsAnnotation(deliveries []addons.Delivery) map[string]string {
+	removed := sets.KeySet(r.Delivered.Secrets)
+	for i, addon := range r.desired.Addons {
+		if addon.IsUndelivered() {
+			removed.Delete(deliveries[i].Set, deliveries[i].OnceSet)
+		}
+		for _, chunk := range addon.Chunks {
+			removed.Delete(chunk.Set)
+		}
+	}
+	if removed.Len() == 0 {
+		return nil
+	}
+	return map[string]string{v1.RemovedSetsAnnotation: strings.Join(sets.List(removed), ",")}
+}
+
 // addonSet renders a ClusterResourceSet and the Secrets of the chunks that are placed in it, if there are any.
-func (r *renderer) addonSet(addon *addons.Result, name string, strategy addonsv1.ClusterResourceSetStrategy) error {
+func (r *renderer) addonSet(addon *addons.Result, name string, strategy addonsv1.ClusterResourceSetStrategy, annotations map[string]string) error {
 	clusterName := r.bp.Tenant.Name
 	labels := map[string]string{v1.AddonLabel: addon.Name}
 	set := &addonsv1.ClusterResourceSet{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels, Annotations: annotations},
 		Spec: addonsv1.ClusterResourceSetSpec{
 			ClusterSelector: metav1.LabelSelector{MatchLabels: map[string]string{clusterv1.ClusterNameLabel: clusterName, v1.BuiltForLabel: clusterName}},
 			Strategy:        string(strategy),

@@ -34,6 +34,8 @@ type Groups struct {
 	AutoscalerRuns bool
 	// UpgradeHooks are the Cluster's annotations that keep its control plane from being upgraded, in order.
 	UpgradeHooks []string
+	// Waypoint is the one that the Cluster records.
+	Waypoint string
 
 	// Inspection is the last look inside the workload cluster, or nil. Only the controller has one.
 	Inspection *Inspection
@@ -83,6 +85,7 @@ func (o *Observed) Groups(tenant *v1.TenantCluster) Groups {
 	all.Adoption = o.Adoption(tenant)
 	all.AutoscalerRuns = AutoscalerRuns(o.Autoscaler)
 	all.UpgradeHooks = UpgradeHooks(o.Cluster)
+	all.Waypoint = RecordOf(tenant, o.Cluster).Waypoint
 	machines := byLabel(o.Machines, clusterv1.MachineDeploymentNameLabel)
 	sets := byLabel(o.MachineSets, clusterv1.MachineDeploymentNameLabel)
 	for i := range o.MachineDeployments {

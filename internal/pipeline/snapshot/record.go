@@ -34,6 +34,9 @@ type Record struct {
 	Upgrades     map[string]string
 	KeptNetwork  *clusterv1.ClusterNetwork
 
+	// Waypoint is the version that the control plane was given on its way to a later minor, or empty.
+	Waypoint string
+
 	// Unreadable says which annotations do not parse. Each is taken as missing, and so is repaired like any drift.
 	Unreadable error
 }
@@ -81,6 +84,7 @@ func (r *Record) fields() []recordField {
 		{v1.RolloutAfterAnnotation, &r.RolloutAfter, len(r.RolloutAfter) > 0},
 		{v1.UpgradesAnnotation, &r.Upgrades, len(r.Upgrades) > 0},
 		{v1.ClusterNetworkAnnotation, &r.KeptNetwork, r.KeptNetwork != nil},
+		{v1.WaypointAnnotation, &r.Waypoint, r.Waypoint != ""},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/lru"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
 )
@@ -108,16 +109,30 @@ func ReachedByManaged(reported, want string) bool {
 	return isNewerPatch || Reached(reported, want)
 }
 
+// parsed is a version in its parts. release is nil if the text is no version.
+type parsed struct {
+	release *utilversion.Version
+	suffix  string
+}
+
+// recent spares a reconcile from parsing the same few versions hundreds of times.
+var recent = lru.New(256)
+
+// maxRemembered is longer than any real version.
+const maxRemembered = 64
+
 func parse(v string) (release *utilversion.Version, suffix string) {
-	match := syntax.FindStringSubmatch(Complete(v))
-	if match == nil {
-		return nil, ""
+	if known, found := recent.Get(v); found {
+		return known.(parsed).release, known.(parsed).suffix
 	}
-	release, err := utilversion.ParseSemantic(match[1])
-	if err != nil {
-		return nil, ""
+	if match := syntax.FindStringSubmatch(Complete(v)); match != nil {
+		release, _ = utilversion.ParseSemantic(match[1]) // It is nil on an error.
+		suffix = match[2]
 	}
-	return release, match[2]
+	if len(v) <= maxRemembered {
+		recent.Add(v, parsed{release, suffix})
+	}
+	return release, suffix
 }
 
 // compareSuffixes ignores punctuation, and puts k0s.9 before k0s.10.
