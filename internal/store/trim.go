@@ -53,7 +53,9 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Kind == clusterv1.ClusterKind:
 		keep(status, "initialization", "conditions", "observedGeneration")
 		keepConditions(status, func(conditionType, _ string) bool {
-			return slices.Contains([]string{clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition}, conditionType)
+			return slices.Contains([]string{
+				clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition, clusterv1.PausedCondition,
+			}, conditionType)
 		})
 	}
 }
@@ -101,7 +103,11 @@ func keepConditions(status map[string]any, wanted func(conditionType, state stri
 			condition, _ := item.(map[string]any)
 			conditionType, _ := condition["type"].(string)
 			state, _ := condition["status"].(string)
-			keep(condition, "type", "status", "reason", "message")
+			if conditionType != clusterv1.PausedCondition {
+				keep(condition, "type", "status", "reason", "message")
+			} else {
+				keep(condition, "type", "status", "lastTransitionTime")
+			}
 			return !wanted(conditionType, state)
 		})
 	}

@@ -55,6 +55,7 @@ func (f *fingerprint) add(n int) { *f = (*f ^ fingerprint(n)) * 1099511628211 }
 func (w *world) startManager() {
 	cache := &cache{world: w}
 	cache.view = cache.entries
+	cache.catchUp(w.laggingKind) // A manager waits for its caches before it reconciles.
 	w.manager = &manager{
 		cache: cache, webhooks: w.registerWebhooks(cache),
 		queue: map[string]lastReconcile{}, stalls: map[string]*stall.Error{}, unresponsive: map[string]*turns.UnresponsiveClusters{},

@@ -106,6 +106,18 @@ var mended = []string{
 		platform finds that no worker of v1.35.0 boots
 		a names the version v1.36.0 + asks for a second pool of 2 small
 		a scales its first pool to 0`,
+	// upgradePassesFailure
+	`platform finds that no worker of v1.35.0 boots
+		a creates its cluster
+		a has its first pool roll with no surge, 2 at a time + names the version v1.36.0
+		platform withdraws v1.35.0`,
+	// failureSpreads
+	`a creates its cluster
+		b creates its cluster
+		platform gives small the image broken
+		a pauses its TenantCluster
+		platform waits two hours
+		a pauses its Cluster`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster

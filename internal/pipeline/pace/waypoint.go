@@ -38,6 +38,10 @@ func Waypoint(profile *v1.TenantProfileSpec, spec *v1.TenantClusterSpec, groups 
 	case len(profile.Versions) == 0, blueprint.Offer(profile, g.Spec.Version) != nil:
 		return g.Spec.Version
 	}
+	if isAtWaypoint(groups) {
+		// A revision that lacks the minor cannot be built, so the cluster keeps the one that it set out with.
+		next = g.Spec.Version
+	}
 	return cmp.Or(blueprint.NewestPatch(profile.Versions, minor), next)
 }
 

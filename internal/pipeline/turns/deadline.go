@@ -135,9 +135,12 @@ func (in Inputs) isDelayedByTenant() bool {
 // A machine that its tenant takes away before its time is up has shown nothing.
 func (in Inputs) hasFailed() bool {
 	checks := in.record().TurnChecks
-	// Nothing comes up in a paused Cluster.
+	// Nothing comes up in a paused Cluster, so its machines are judged as of when the pause began.
 	if snapshot.ClusterPaused(in.Cluster) {
-		return checks.Failed
+		in.Now = snapshot.PausedSince(in.Cluster, in.Now)
+		if checks.Failed || in.Now.IsZero() {
+			return checks.Failed
+		}
 	}
 	isComingUp := checks.HostedControlPlane && in.hostedControlPlaneIsDown()
 	if isComingUp && (in.isOverdue() || !in.Now.Before(checks.Since.Add(bootTimeout))) {
