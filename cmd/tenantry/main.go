@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 
 	// Kubeconfigs that kubectl reads must work here too.
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
@@ -13,5 +14,9 @@ import (
 )
 
 func main() {
+	// A command's garbage is many times what it keeps, so by default the collector would take a quarter of its time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	os.Exit(cli.RunAs(context.Background(), os.Args[0], os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

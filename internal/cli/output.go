@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	goyaml "go.yaml.in/yaml/v2"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 )
@@ -73,10 +74,12 @@ func (o *output) objects(out io.Writer, objects []map[string]any) error {
 		return o.report(out, map[string]any{"apiVersion": "v1", "kind": "List", "items": append([]map[string]any{}, objects...)}, nil)
 	}
 	for _, object := range objects {
-		if _, err := io.WriteString(out, "---\n"); err != nil {
-			return err
+		// The object is a tree already, so it is spared the way through JSON that a struct needs.
+		text, err := goyaml.Marshal(object)
+		if err == nil {
+			_, err = fmt.Fprintf(out, "---\n%s", text)
 		}
-		if err := o.report(out, object, nil); err != nil {
+		if err != nil {
 			return err
 		}
 	}

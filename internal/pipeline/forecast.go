@@ -44,6 +44,8 @@ type Forecast struct {
 	Plan    *plan.Plan
 	Stall   *stall.Error
 
+	// chosen is the Choice's blueprint before it was paced.
+	chosen *blueprint.Blueprint
 	// placement is nil once the Cluster is built from the profile.
 	placement *snapshot.Placement
 }
@@ -80,6 +82,15 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
+// Repace plans a decided cluster again with another pacer, from the revision that was chosen. The Forecast is left as it is.
+func (f Forecast) Repace(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (*Forecast, error) {
+	f.Choice.Blueprint = f.chosen
+	if err := f.build(ctx, stages{reader, sources, pacer}); !errors.As(err, &f.Stall) {
+		return &f, err
+	}
+	return &f, nil
+}
+
 // decideNormal is for a cluster that Tenantry builds, or has adopted.
 func (f *Forecast) decideNormal(ctx context.Context, s stages) (err error) {
 	// Choose the revision that the cluster may have now.
@@ -101,8 +112,8 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 	}
 
 	// Decide what may change now: the order of an upgrade, and replicas within the limit and the quota.
-	chosen := f.Choice.Blueprint
-	if f.Step, err = s.pacer(chosen, f.Inputs.Groups); err != nil {
+	f.chosen = f.Choice.Blueprint
+	if f.Step, err = s.pacer(f.chosen, f.Inputs.Groups); err != nil {
 		return stall.New(v1.ReasonInvalidSpec, "%s", err)
 	}
 	f.Choice.Blueprint = f.Step.Blueprint
@@ -135,7 +146,7 @@ func (f *Forecast) build(ctx context.Context, s stages) error {
 	// If the plan replaces the machines of the control plane and of a pool, plan again with the pools waiting.
 	if !f.Inputs.Groups.ControlPlaneChanges && f.replacesControlPlaneAndPool() {
 		f.Inputs.Groups.ControlPlaneChanges = true
-		f.Choice.Blueprint = chosen
+		f.Choice.Blueprint = f.chosen
 		return f.build(ctx, s)
 	}
 	return f.pruneAdopted(ctx, adopted)

@@ -2,6 +2,7 @@ package admit_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -127,6 +128,28 @@ var _ = Describe("A profile's edit", func() {
 			Groups: admit.FleetGroups{{Namespace: "team", Name: "shop"}: pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)},
 		})
 		Expect(warnings).To(ConsistOf("spec: this replaces no machine of 1 cluster, not counting 1 more cluster: tenantry plan counts all"))
+	})
+
+	It("counts a fleet by a sample that has each machine type", func() {
+		old := profile()
+		var fleet []*v1.TenantCluster
+		for i, machineType := range []string{"small", "small", "large", "small", "large"} {
+			cluster := tenant(fmt.Sprintf(`workers: [{name: a, replicas: %d, machineType: %s}]`, i+1, machineType))
+			cluster.Name = fmt.Sprint("c", i)
+			cluster.Status.Nodes = &v1.NodesStatus{Desired: int64(i + 2)}
+			cluster.Status.Workers = []v1.PoolStatus{{Name: "a", Desired: int64(i + 1)}}
+			fleet = append(fleet, cluster)
+		}
+		sample := admit.FleetGroups{}
+		for _, cluster := range admit.SampleOrder(fleet)[:2] {
+			sample[types.NamespacedName{Namespace: "team", Name: cluster.Name}] = pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)
+		}
+		edited := profile()
+		large := slices.IndexFunc(edited.Spec.MachineTypes, func(t v1.MachineType) bool { return t.Name == "large" })
+		edited.Spec.MachineTypes[large].Template.Spec.Raw = []byte(`{"template":{"spec":{"image":"next"}}}`)
+
+		_, warnings := admit.Profile(admit.ProfileRequest{Profile: edited, Old: old, Tenants: fleet, Groups: sample})
+		Expect(warnings).To(ConsistOf("spec: this replaces 8 machines of 2 clusters, in turns, by an estimate from 2 clusters: tenantry plan counts all"))
 	})
 
 	It("says how many machines an expiry replaces", func() {

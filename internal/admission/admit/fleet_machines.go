@@ -1,8 +1,6 @@
 package admit
 
 import (
-	"fmt"
-
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -12,7 +10,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-// FleetGroups are the live groups of some of a profile's clusters. Those that are left out are not counted.
+// FleetGroups are the live groups of a sample of a profile's clusters.
 type FleetGroups map[types.NamespacedName]snapshot.Groups
 
 // Revisions are, by name, those that a profile's clusters are built from. One that is left out is taken for the newest.
@@ -23,21 +21,26 @@ type fleetImpact struct {
 	groups    FleetGroups
 	revisions Revisions
 
-	replaced, atRisk             int64
-	replacedIn, atRiskIn, unread int64
+	// sampled has what came of the clusters that were read. The others are unread.
+	sampled sampledEffects
+	unread  []*v1.TenantCluster
+
+	// replaced and atRisk count machines, and replacedIn and atRiskIn their clusters.
+	replaced, replacedIn int64
+	atRisk, atRiskIn     int64
 	// refused are the clusters that would not take the edit, by the field that keeps them from it.
 	refused objections
 }
 
 func newFleetImpact(groups FleetGroups, revisions Revisions) *fleetImpact {
-	return &fleetImpact{groups: groups, revisions: revisions, refused: objections{}}
+	return &fleetImpact{groups: groups, revisions: revisions, sampled: sampledEffects{}, refused: objections{}}
 }
 
 func (f *fleetImpact) add(before, after blueprint.Inputs) {
 	tenant := after.Tenant
 	groups, isRead := f.groups[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}]
 	if !isRead {
-		f.unread++
+		f.unread = append(f.unread, tenant)
 		return
 	}
 	from, _ := blueprint.Resolve(before)
@@ -54,14 +57,21 @@ func (f *fleetImpact) add(before, after blueprint.Inputs) {
 		return
 	}
 
-	cost := assessment.Total()
 	// A cluster that is behind may never have got what this edit takes back.
 	if built := f.builtFrom(before); built != nil {
 		if sinceBuilt, err := impact.Assess(built, to, groups); err == nil {
-			cost.Replaced = min(cost.Replaced, sinceBuilt.Total().Replaced)
-			cost.AtRisk = min(cost.AtRisk, sinceBuilt.Total().AtRisk)
+			for pool, cost := range assessment.Costs {
+				cost.Replaced = min(cost.Replaced, sinceBuilt.Costs[pool].Replaced)
+				cost.AtRisk = min(cost.AtRisk, sinceBuilt.Costs[pool].AtRisk)
+				assessment.Costs[pool] = cost
+			}
 		}
 	}
+	f.sampled.add(tenant, assessment.Costs)
+	f.count(assessment.Total())
+}
+
+func (f *fleetImpact) count(cost impact.Cost) {
 	f.replaced += cost.Replaced
 	f.replacedIn += min(1, cost.Replaced)
 	f.atRisk += cost.AtRisk
@@ -85,16 +95,32 @@ func (f *fleetImpact) builtFrom(latest blueprint.Inputs) *blueprint.Blueprint {
 
 func (f *fleetImpact) report(v *verdict, path *field.Path, subject string) {
 	v.tolerate(f.refused.errors()...)
-	var rest string
-	if f.unread > 0 {
-		rest = fmt.Sprintf(", not counting %s: tenantry plan counts all", plural(f.unread, "more cluster"))
+	var estimated, uncounted int64
+	for _, tenant := range f.unread {
+		if cost, isKnown := f.sampled.estimate(tenant); isKnown {
+			f.count(cost)
+			estimated++
+		} else {
+			uncounted++
+		}
+	}
+
+	var caveat string
+	if estimated > 0 {
+		caveat = ", by an estimate from " + plural(int64(len(f.groups)), "cluster")
+	}
+	if uncounted > 0 {
+		caveat += ", not counting " + plural(uncounted, "more cluster")
+	}
+	if caveat != "" {
+		caveat += ": tenantry plan counts all"
 	}
 	if f.replaced > 0 {
-		v.warn(path, "%s replaces %s of %s, in turns%s", subject, machineCount(f.replaced), plural(f.replacedIn, "cluster"), rest)
-	} else if f.unread > 0 && len(f.groups) > 0 {
-		v.warn(path, "%s replaces no machine of %s%s", subject, plural(int64(len(f.groups)), "cluster"), rest)
+		v.warn(path, "%s replaces %s of %s, in turns%s", subject, machineCount(f.replaced), plural(f.replacedIn, "cluster"), caveat)
+	} else if caveat != "" && len(f.groups) > 0 {
+		v.warn(path, "%s replaces no machine of %s%s", subject, plural(int64(len(f.groups))+estimated, "cluster"), caveat)
 	}
 	if f.atRisk > 0 {
-		v.warn(path, "a health check, a certificate renewal or a change of a MachinePool may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), rest)
+		v.warn(path, "a health check, a certificate renewal or a change of a MachinePool may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), caveat)
 	}
 }

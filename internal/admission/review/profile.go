@@ -12,12 +12,8 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 )
 
-const (
-	// smallFleet is the most TenantClusters that are read live. More would take too long to send and decode.
-	smallFleet = 100
-	// maxCountedGroups bounds the groups of machines that are read to say what an edit costs.
-	maxCountedGroups = 1000
-)
+// smallFleet is the most TenantClusters that are read live. More would take too long to send and decode.
+const smallFleet = 100
 
 // Profile reviews a create, where old is nil, or an update of a TenantProfile.
 func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (Verdict, error) {
@@ -134,13 +130,13 @@ func (r Reviewer) fleet(ctx context.Context, profile, namespace string) ([]*v1.T
 	return tenants, r.Live, err
 }
 
-// groups reads the first clusters' machines. They are only for a warning, which says how many clusters it leaves out,
-// so one that cannot be read must not block the edit that may fix it.
+// groups reads the machines of a sample of the clusters. They are only for a warning, which says how many clusters it
+// leaves out, so one that cannot be read must not block the edit that may fix it.
 func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit.FleetGroups {
 	all := admit.FleetGroups{}
 	read := 0
-	for _, tenant := range tenants {
-		if read >= maxCountedGroups {
+	for _, tenant := range admit.SampleOrder(tenants) {
+		if read >= r.SampledGroups {
 			break
 		}
 		observed, err := observe.ReadMachines(ctx, r.Cache, tenant.Namespace, tenant.Name)
@@ -148,7 +144,7 @@ func (r Reviewer) groups(ctx context.Context, tenants []*v1.TenantCluster) admit
 			break
 		}
 		all[client.ObjectKeyFromObject(tenant)] = observed.Groups(tenant)
-		read = read + 1 + len(observed.Workers())
+		read += 1 + len(observed.Workers())
 	}
 	return all
 }

@@ -28,6 +28,8 @@ type Reviewer struct {
 	User      admit.User
 	Authorize func(context.Context, authorizationv1.ResourceAttributes) (bool, error)
 	Now       time.Time
+	// SampledGroups is how many groups of machines are read to say what an edit costs a fleet. The rest is estimated.
+	SampledGroups int
 }
 
 // Verdict is the outcome of the rules.

@@ -16,7 +16,7 @@ import (
 )
 
 func (d Deps) reviewer(user admit.User) review.Reviewer {
-	return review.Reviewer{Live: d.Live, Cache: d.Cache, Sources: d.Sources.For, User: user, Now: d.Clock.Now()}
+	return review.Reviewer{Live: d.Live, Cache: d.Cache, Sources: d.Sources.For, User: user, Now: d.Clock.Now(), SampledGroups: 500}
 }
 
 func (d Deps) tenantCluster(ctx context.Context, req request[v1.TenantCluster]) (review.Verdict, error) {

@@ -11,9 +11,14 @@ import (
 	"github.com/tenantry-io/tenantry/internal/admission/review"
 )
 
+// reviewer takes a small sample of a fleet, since each cluster of it costs several requests, and a plan counts all anyway.
+func (w *world) reviewer() review.Reviewer {
+	return review.Reviewer{Live: w, Cache: w, Sources: w.For, Now: time.Now(), SampledGroups: 40}
+}
+
 // admit runs the webhooks' rules, except those on the user's verbs: someone else may apply the files. old is nil for a create.
 func (w *world) admit(ctx context.Context, object, old client.Object) (review.Verdict, error) {
-	r := review.Reviewer{Live: w, Cache: w, Sources: w.For, Now: time.Now()}
+	r := w.reviewer()
 	switch object := object.(type) {
 	case *corev1.Namespace:
 		if old != nil {

@@ -15,7 +15,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 )
 
 // CheckAdoption returns why the TenantCluster would not adopt its cluster once that has left its class, or nil. The
@@ -41,7 +40,7 @@ func (w *world) nextPlan(ctx context.Context, tenant *v1.TenantCluster) (*pipeli
 	if err != nil {
 		return nil, err
 	}
-	f, err := w.plan(ctx, *state, pace.Next)
+	f, err := w.plan(ctx, *state)
 	if err == nil && f.Stall != nil {
 		return nil, f.Stall
 	}

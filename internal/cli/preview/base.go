@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -134,7 +133,7 @@ func (p *Preview) delete(ctx context.Context, named client.Object) error {
 		return nil
 	}
 
-	r := review.Reviewer{Live: w, Cache: w, Sources: w.For, Now: time.Now()}
+	r := w.reviewer()
 	var verdict review.Verdict
 	var within []*v1.TenantCluster
 	var err error

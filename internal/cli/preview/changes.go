@@ -21,7 +21,7 @@ import (
 
 // decide adds to the cluster the next reconcile's changes, and those that the manager paces over later ones.
 func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster, wait Wait) (*pipeline.Forecast, error) {
-	f, err := w.plan(ctx, state, pace.Next)
+	f, err := w.plan(ctx, state)
 	switch {
 	case err != nil:
 		return nil, err
@@ -40,13 +40,13 @@ func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster,
 		c.note("it goes through %s to %s, and each minor replaces its machines", f.Step.Blueprint.Version, f.Step.Destination)
 	}
 	if f.Step.Destination != "" || slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Deferred == pace.DeferredForUpgrade }) {
-		if err := w.addEnd(ctx, state, c, cmp.Or(wait, WaitsForUpgrade)); err != nil {
+		if err := w.addEnd(ctx, f, c, cmp.Or(wait, WaitsForUpgrade)); err != nil {
 			return nil, err
 		}
 	}
 	if slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.WaitsForAutoscaler }) {
 		c.note("its pools go to zero once its autoscaler has stopped")
-		if err := w.addEnd(ctx, state, c, wait); err != nil {
+		if err := w.addEnd(ctx, f, c, wait); err != nil {
 			return nil, err
 		}
 	}
@@ -67,29 +67,39 @@ func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster,
 }
 
 // addEnd adds what is left to do once nothing waits any more.
-func (w *world) addEnd(ctx context.Context, state pipeline.Forecast, c *Cluster, wait Wait) error {
-	end, err := w.plan(ctx, state, pace.End)
+func (w *world) addEnd(ctx context.Context, next *pipeline.Forecast, c *Cluster, wait Wait) error {
+	end, err := next.Repace(ctx, w, w, pace.End)
+	if err == nil {
+		err = w.leaveOutHidden(end)
+	}
 	if err == nil && end.Stall == nil {
 		c.addSteps(end, wait)
 	}
 	return err
 }
 
-// plan leaves out the objects that the user may not read, which would seem to be missing.
-func (w *world) plan(ctx context.Context, state pipeline.Forecast, pacer pipeline.Pacer) (*pipeline.Forecast, error) {
+func (w *world) plan(ctx context.Context, state pipeline.Forecast) (*pipeline.Forecast, error) {
 	f := &state
 	f.Server = w.dryRun
 	f.AssumeDetached = true
-	if err := f.Decide(ctx, w, w, pacer); err != nil || f.Live == nil || len(w.hidden) == 0 || f.Inputs.Groups.Adoption.IsPending() {
+	if err := f.Decide(ctx, w, w, pace.Next); err != nil {
 		return f, err
+	}
+	return f, w.leaveOutHidden(f)
+}
+
+// leaveOutHidden plans without the objects that the user may not read, which would seem to be missing.
+func (w *world) leaveOutHidden(f *pipeline.Forecast) error {
+	if f.Live == nil || len(w.hidden) == 0 || f.Inputs.Groups.Adoption.IsPending() {
+		return nil
 	}
 	f.Desired.Objects = slices.DeleteFunc(f.Desired.Objects, func(o render.Object) bool { return w.hidden.Has(o.GetKind()) })
 	var err error
 	f.Stall = nil
 	if f.Plan, err = plan.Make(f.PlanInput()); errors.As(err, &f.Stall) {
-		return f, nil
+		return nil
 	}
-	return f, err
+	return err
 }
 
 // bookkeeping are Tenantry's own records. A change of those alone is no change.

@@ -13,18 +13,38 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/encoding/placeholders"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/cache"
 )
 
 // ControlPlanePool is $(pool.name) in the machine template of a control plane.
 const ControlPlanePool = "control-plane"
 
+type parsedSpec struct {
+	tree map[string]any
+	err  error
+}
+
+// parsedSpecs spare each group of each cluster from parsing its profile's templates again.
+var parsedSpecs = cache.New[parsedSpec](8 << 20)
+
+// parseSpec returns a tree that is shared, and must not be changed.
+func parseSpec(raw []byte) (map[string]any, error) {
+	parsed := parsedSpecs.Get(cache.KeyOf(raw), func() (parsedSpec, int) {
+		const bytesPerByteOfJSON = 16
+		spec := parsedSpec{tree: map[string]any{}}
+		if len(raw) > 0 {
+			spec.err = json.Unmarshal(raw, &spec.tree)
+		}
+		return spec, bytesPerByteOfJSON * len(raw)
+	})
+	return parsed.tree, parsed.err
+}
+
 // expandSpec returns a template's spec with its placeholders replaced.
 func expandSpec(template v1.Template, values placeholders.Values) (map[string]any, error) {
-	spec := map[string]any{}
-	if len(template.Spec.Raw) > 0 {
-		if err := json.Unmarshal(template.Spec.Raw, &spec); err != nil {
-			return nil, err
-		}
+	spec, err := parseSpec(template.Spec.Raw)
+	if err != nil {
+		return nil, err
 	}
 	expanded, err := expand(spec, values)
 	if err != nil || !strings.HasSuffix(template.Kind, clusterv1.TemplateSuffix) {

@@ -49,12 +49,13 @@ func Get[T any, Object interface {
 }
 
 // Trimmed reads an object of any other kind, and reports whether it exists. From a Cache it has only some of its fields.
+// From a reader that keeps whole objects, it shares their memory.
 func Trimmed(ctx context.Context, reader client.Reader, key client.ObjectKey, into client.Object) (found bool, err error) {
 	kind := cmp.Or(into.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(into).Elem().Name())
 	if cache, isCache := reader.(Cache); isCache {
 		err = cache.GetTrimmed(ctx, key, into)
 	} else {
-		err = reader.Get(ctx, key, into)
+		err = reader.Get(ctx, key, into, client.UnsafeDisableDeepCopy)
 	}
 	return err == nil, readError(err, kind, key.Name)
 }
@@ -99,7 +100,7 @@ func list(ctx context.Context, reader client.Reader, cluster client.ObjectKey, i
 	if cache, isCache := reader.(Cache); isCache {
 		err = cache.ListTrimmed(ctx, cluster, into)
 	} else {
-		err = reader.List(ctx, into, client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name})
+		err = reader.List(ctx, into, client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}, client.UnsafeDisableDeepCopy)
 	}
 	if err != nil {
 		return fmt.Errorf("listing the kind %s: %w", strings.TrimSuffix(kind, "List"), err)
