@@ -25,6 +25,9 @@ const inspectionPatience = workload.Timeout + 5*time.Second
 
 // Inspector looks inside workload clusters, with workers of its own, so that no reconcile waits for a tenant's API server.
 // It remembers what it saw until the cluster is at rest.
+//
+// A plan that starts to replace machines waits for its inspection, for at most inspectionPatience, and the cluster's other edits
+// wait with it. A plan that starts a sleep waits until the inspection ends.
 type Inspector struct {
 	Clients
 	queue                     queue

@@ -27,6 +27,11 @@
 //
 // # Similarity
 //
+// Two Nodes are alike if their capacity is equal, with memory within 1.5% of the larger, and their allocatable resources are
+// within 5% of the larger. A resource on one side only makes them differ, even at 0. Their labels must be equal, except the
+// ignored labels and the few that the autoscaler always leaves out, such as host name, zone and region. A check groups Nodes
+// by MachineSet or MachinePool.
+//
 // The autoscaler samples any one Ready, schedulable Node of a group, so two groups are alike only if every pair of such Nodes is.
 // Similarity is not transitive: a group that is like two sets is listed with the first. A check advises only flags that merge
 // some sets, and never advises ignoring the instance type, the architecture or the OS. The flags that compare by labels ignore

@@ -5,6 +5,10 @@
 // selector becomes a target and machine types. A variable is optional unless it is required or has a default. In a cluster with
 // no class, MachineDeployments that differ only in their failure domains become one pool. Where a bootstrap config names the
 // Secret that the Azure provider creates for a machine template, the profile gets the placeholder for the template's name.
+//
+// The control plane's machine type is called control-plane, and a MachinePool class gets the suffix -pool if its name is taken.
+// An invalid name becomes a lower-case name with a hash. Every param is perPool. Text that looks like a placeholder is kept by
+// the patch literalText. The labels and annotations of controllers and GitOps tools are left out.
 package clusterclass
 
 import (

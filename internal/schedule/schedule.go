@@ -1,4 +1,6 @@
 // Package schedule says when recurring windows are open. It is pure, and of Tenantry it imports only the API.
+//
+// If daylight saving time skips a start, the window opens that much later. A repeated start opens the window once.
 package schedule
 
 import (

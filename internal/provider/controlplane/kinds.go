@@ -8,6 +8,15 @@
 // Kamaji writes its whole spec back on every reconcile. So Tenantry sends quantities, containers, volumes and scheduling in the
 // form that Kamaji writes, and accepts that Kamaji drops or defaults an empty value. On k0smotron, a tenant's patches follow the
 // profile's, and k0sConfig always gets its apiVersion and kind.
+//
+// A tenant's args go to extraArgs, which k0smotron has in spec.k0sConfig. Steward and Kamaji take scheduling in spec.deployment.
+// k0smotron has a field for topologySpreadConstraints, and takes other scheduling, labels and env through spec.patches.
+//
+// RKE2, k3s and Talos are known from their sources. The machine template goes in:
+//
+//   - machineTemplate.spec.infrastructureRef of an RKE2ControlPlane, read at c8a3286
+//   - machineTemplate.infrastructureRef of a KThreesControlPlane, read at 7ed944f
+//   - infrastructureTemplate of a TalosControlPlane at v1alpha3, read at 97b33e7
 package controlplane
 
 import (

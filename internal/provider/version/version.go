@@ -1,5 +1,8 @@
 // Package version compares Kubernetes versions as providers report them. It is pure, and of Tenantry it imports
 // only the API.
+//
+// A provider's suffix is compared after the release, so v1.35.1+k0s.10 follows v1.35.1+k0s.9. EKS may report only the minor.
+// GKE, AKS and unknown hosted kinds may report a newer patch. Both reports count as the wanted version.
 package version
 
 import (
