@@ -42,6 +42,7 @@ type TenantCluster struct {
 	retries  retries
 	repairs  apply.Backoff
 	progress progressReports
+	bursts   *bursts
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -63,6 +64,11 @@ func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	}
 	defer release()
 	if tenant.Status.Revision == "" {
+		leave, mayRun := r.bursts.enter(tenant)
+		if !mayRun {
+			return ctrl.Result{RequeueAfter: burstRecheck}, nil
+		}
+		defer leave()
 		r.firstBuilds.LockKey(tenant.Name)
 		defer r.firstBuilds.UnlockKey(tenant.Name) //nolint:errcheck // A hashed mutex returns no error.
 	}
@@ -109,7 +115,10 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.applied, err = r.apply(ctx, o.forecast, steps); err != nil {
 		return result, err
 	}
-	if o.leavesStatusForLater() {
+	if o.isFirstBuild() && !o.applied.Yielded {
+		r.bursts.record(tenant)
+	}
+	if o.applied.Stale || o.isFirstBuild() {
 		return result, errStale
 	}
 

@@ -67,6 +67,7 @@ func Run(ctx context.Context, o *Options) error {
 	// The watches must outlast the signal, to serve the requests that are still being answered.
 	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	go paceGarbageCollection(lifetime)
 	if err := wire(lifetime, mgr, o, namespace); err != nil {
 		return err
 	}

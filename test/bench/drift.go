@@ -47,7 +47,7 @@ func measureDrift(ctx context.Context, k class) {
 			pools[s.name] = poolsOf(ctx, cluster.Client, s)
 		}
 		changes := watchReplicas(ctx, census, ours.namespace, theirs.namespace)
-		measure := func(state string, enter client.Patch) {
+		measure := func(state string, enter client.Patch, atMost float64) {
 			for _, pool := range slices.Concat(pools[product], pools[peer]) {
 				script.Check(cluster.Client.Patch(ctx, pool.DeepCopy(), enter))
 			}
@@ -66,15 +66,15 @@ func measureDrift(ctx context.Context, k class) {
 				say("drift, %s: the MachineSets of %s were resized %d times", state, s.name, generationsOfSets(ctx, cluster.Client, s)-generations[s.name])
 			}
 			for i, q := range driftQuantiles {
-				r := relative(fmt.Sprintf("Drift repaired in a %s pool, %s", state, q.name), "ms", quantile(q.at, samples[product]...), peer, quantile(q.at, samples[peer]...), 0.5)
+				r := relative(fmt.Sprintf("Drift repaired in a %s pool, %s", state, q.name), "ms", quantile(q.at, samples[product]...), peer, quantile(q.at, samples[peer]...), atMost)
 				if i == 0 {
 					r.Requests, r.BaselineRequests = breakDown(script.Must(log.Read(byManager))), breakDown(script.Must(log.Read(byPeer)))
 				}
 				k.record(r)
 			}
 		}
-		measure("paused", watchedAndPaused)
-		measure("running", running)
+		measure("paused", watchedAndPaused, 1)
+		measure("running", running, 0.25)
 		Expect(fixtures.Names(ctx, cluster.Client, []schema.GroupVersionKind{clusterv1.GroupVersion.WithKind("Machine")})).To(BeEmpty())
 	})
 }

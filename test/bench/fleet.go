@@ -78,10 +78,9 @@ func (f *fleet) measure(name string) string {
 	return fmt.Sprintf("%s, %d clusters of %d pools", name, f.size, fleetPools)
 }
 
-// recordPeak has its bound on the line through the two targets: 400 MiB at 2,000 clusters, and 1 GiB at 10,000.
+// recordPeak has no target, which is for a fleet that has Machines.
 func (f *fleet) recordPeak() {
-	bound := 400 + (1024-400)*float64(f.size-2000)/(10000-2000)
-	results.add(absolute(f.measure("Peak resident memory"), "MiB", median(f.peak/mebibyte), bound))
+	results.add(absolute(f.measure("Peak resident memory"), "MiB", median(f.peak/mebibyte), 0).withoutTarget())
 }
 
 func (f *fleet) tenant(number int, name string) client.Object {

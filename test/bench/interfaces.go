@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/yaml"
@@ -30,6 +31,8 @@ const (
 	flat = 1.25
 	// admissionSeconds is the target for a profile edit. No other kind has more to do.
 	admissionSeconds = 2
+	// wideInFleet is how many of the widest clusters the largest fleet gains, for one more profile edit.
+	wideInFleet = 50
 )
 
 // parseSizes reads the flag -sizes.
@@ -63,9 +66,12 @@ func measureInterfaces(ctx context.Context, classes []class) {
 			atFirstSize := map[string]figure{}
 			for _, size := range script.Must(parseSizes()) {
 				f.growTo(ctx, size)
+				f.recordMemory(ctx)
 				f.measureCommands(ctx, tenantry, atFirstSize)
 				f.measureAdmission(ctx)
 			}
+			f.addWideClusters(ctx, wideInFleet)
+			f.timeAdmission(fmt.Sprintf("a profile edit, with %d more of %d groups", wideInFleet, widePools*wideDomains), f.editProfile(ctx))
 		})
 	}
 }
@@ -83,7 +89,7 @@ type command struct {
 func (f *runningFleet) commands() []command {
 	last := f.tenants[len(f.tenants)-1]
 	scaled := f.tenant(0)
-	scaled.Spec.Workers[0].Replicas = new(int32(poolSize + 1))
+	scaled.Spec.Workers[0].Replicas = new(int32(runningPoolSize + 1))
 	profileEdit := f.write("profile.yaml", f.editedProfile())
 	clusterEdit := f.write("cluster.yaml", scaled)
 	everything := f.write("fleet.yaml", append([]client.Object{f.profile}, f.tenants...)...)
@@ -167,7 +173,7 @@ func (f *runningFleet) measureAdmission(ctx context.Context) {
 	}
 	newcomer := f.class.tenant(first.Namespace, "newcomer", f.profile.Name)
 	moreWorkers := f.tenant(0)
-	moreWorkers.Spec.Workers[0].Replicas = new(int32(poolSize + 1))
+	moreWorkers.Spec.Workers[0].Replicas = new(int32(runningPoolSize + 1))
 	stored := script.Must(fixtures.Live(ctx, f.Client, f.profile)())
 	revision := &tenancyv1.TenantProfileRevision{ObjectMeta: metav1.ObjectMeta{Name: stored.Status.Revision}}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: first.Namespace}}
@@ -177,20 +183,44 @@ func (f *runningFleet) measureAdmission(ctx context.Context) {
 		name string
 		send func() error
 	}{
-		{"a profile edit", patch(f.profile, mergePatch("%s", script.Must(client.MergeFrom(f.profile).Data(f.editedProfile()))))},
+		{"a profile edit", f.editProfile(ctx)},
 		{"a new cluster", create(newcomer)},
 		{"a cluster edit", patch(first, mergePatch("%s", script.Must(client.MergeFrom(first).Data(moreWorkers))))},
-		{"a new NamespacedTenantProfile", create(fixtures.NamespacedLimit(first.Namespace, f.profile.Name, 10))},
+		{"a new NamespacedTenantProfile", create(fixtures.NamespacedLimit(first.Namespace, f.profile.Name, runningMachines+1))},
 		{"a new TenantQuota", create(fixtures.Quota(first.Namespace, "nodes=100k"))},
 		{"a revision's label", patch(revision, addLabel)},
 		{"a Namespace's label", patch(namespace, addLabel)},
 	} {
-		var samples []float64
-		for range *repeats {
-			start := time.Now()
-			Expect(request.send()).To(Succeed(), request.name)
-			samples = append(samples, time.Since(start).Seconds())
-		}
-		results.add(absolute(f.measure("Admission of "+request.name), "s", median(samples...), admissionSeconds))
+		f.timeAdmission(request.name, request.send)
 	}
+}
+
+// editProfile sends a dry run, whose warning must count every machine of the fleet.
+func (f *runningFleet) editProfile(ctx context.Context) func() error {
+	change := mergePatch("%s", script.Must(client.MergeFrom(f.profile).Data(f.editedProfile())))
+	var warnings bytes.Buffer
+	config := rest.CopyConfig(f.Config)
+	config.WarningHandlerWithContext = nil
+	config.WarningHandler = rest.NewWarningWriter(&warnings, rest.WarningWriterOptions{})
+	c := script.Must(client.New(config, client.Options{Scheme: localcluster.Scheme, Mapper: f.Client.RESTMapper()}))
+	return func() error {
+		warnings.Reset()
+		if err := c.Patch(ctx, f.profile.DeepCopy(), change, client.DryRunAll); err != nil {
+			return err
+		}
+		if counted := fmt.Sprintf("replaces %d machines of %d clusters", runningMachines*len(f.tenants), len(f.tenants)); !strings.Contains(warnings.String(), counted) {
+			return fmt.Errorf("no warning says %q: %s", counted, &warnings)
+		}
+		return nil
+	}
+}
+
+func (f *runningFleet) timeAdmission(name string, send func() error) {
+	var samples []float64
+	for range *repeats {
+		start := time.Now()
+		Expect(send()).To(Succeed(), name)
+		samples = append(samples, time.Since(start).Seconds())
+	}
+	results.add(absolute(f.measure("Admission of "+name), "s", median(samples...), admissionSeconds))
 }

@@ -15,7 +15,7 @@
 //     /scale, and one to a Lease if it is upward.
 //   - In the burst, Cluster API's Cluster controller has one worker, for both sides' Clusters. Both sides make the same seven
 //     creates for each cluster. Until the last object exists, ClusterClass adds about four dry runs or updates, and Tenantry four
-//     live reads, two reservations and a status. For the creates alone, a plain client sends rendered objects into an exempt
+//     live reads and two reservations. Its first statuses come afterwards. For the creates alone, a plain client sends rendered objects into an exempt
 //     namespace.
 //   - The fleet is grown once, with the manager's default flags.
 //   - A restart is timed from the start of the process until a pool that was scaled meanwhile is repaired. It is compared with a
@@ -27,8 +27,9 @@
 //   - "release" times the burst by turns with this clone and the last release, since a machine's speed drifts by more than they
 //     differ.
 //   - "interfaces" runs the built command line by turns with `kubectl get tenantclusters -A -o json`, and times admission by dry
-//     runs. Its clusters are Ready by a stand-in, and have three pools, three MachineSets and seven Machines. The profile edit
-//     replaces machines in every cluster.
+//     runs. Its clusters are Ready by a stand-in, and have three pools, three MachineSets, ten Machines and fifteen Secrets. The
+//     profile edit replaces every machine. The manager's memory is read before the commands run.
+//   - "in-place" times a new minReadySeconds from the edit of the profile until its status has every cluster up to date.
 //   - Planning is timed by `go test -run=NONE -bench=Unchanged ./internal/pipeline/plan`, with a profile modelled on vSphere's
 //     class.
 //
@@ -54,7 +55,7 @@ import (
 )
 
 var (
-	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "quota", "move", "login", "interfaces"}
+	allMeasures = []string{"requests", "quiet", "drift", "neighbour", "burst", "release", "fleet", "machines", "turns", "in-place", "quota", "move", "login", "interfaces"}
 
 	measures      = flag.String("measures", strings.Join(allMeasures, ","), "the measures to take; fleet includes /scale, the limit change and the restart")
 	classes       = flag.String("classes", devName+","+vsphereName, "the classes with which requests, drift, the burst and the interfaces are measured; vsphere needs -data")
@@ -153,6 +154,7 @@ func run(ctx context.Context) {
 			take(bothCtx, "fleet", measureFleet)
 			take(bothCtx, "machines", measureMachines)
 			take(bothCtx, "turns", measureTurns)
+			take(bothCtx, "in-place", measureInPlace)
 			take(bothCtx, "quota", measureQuota)
 			take(bothCtx, "move", measureMove)
 			take(bothCtx, "login", measureLogin)

@@ -70,13 +70,16 @@ func measureNeighbour(ctx context.Context) {
 
 // wideCluster has one machine in each failure domain of each pool, so every MachineDeployment needs a reservation.
 func wideCluster(namespace, name, profile string) client.Object {
-	var domains []string
-	for i := range wideDomains {
-		domains = append(domains, fmt.Sprint("zone-", i))
-	}
 	tenant := fixtures.Tenant(namespace, name, profile).ControlPlane(1)
 	for i := range widePools {
-		tenant.Workers(tenancyv1.Pool{Name: fmt.Sprint("pool-", i), Replicas: new(int32(wideDomains)), FailureDomains: domains})
+		tenant.Workers(tenancyv1.Pool{Name: fmt.Sprint("pool-", i), Replicas: new(int32(wideDomains)), FailureDomains: wideDomainNames()})
 	}
 	return tenant.Build()
+}
+
+func wideDomainNames() (names []string) {
+	for i := range wideDomains {
+		names = append(names, fmt.Sprint("zone-", i))
+	}
+	return names
 }

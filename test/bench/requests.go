@@ -91,7 +91,7 @@ func countRequests(ctx context.Context, cluster *localcluster.Cluster, k class, 
 		say("requests, round %d: Tenantry %d for %d objects, %s %d for %d", round+1, len(everything), census.objects(tenant), peer, len(ofPeer), census.objects(topology))
 	}
 	writes = absolute("Writes and dry runs to build a cluster", "an object", median(perObject...), 1.25)
-	total = relative("All requests until Ready", "requests", median(all...), peer, median(peers...), 1.0/3)
+	total = relative("All requests until Ready", "requests", median(all...), peer, median(peers...), 0.25)
 	writes.Requests, total.Requests, total.BaselineRequests = breakDown(building), breakDown(everything), breakDown(ofPeer)
 	return writes, total
 }

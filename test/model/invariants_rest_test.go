@@ -103,7 +103,9 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 		return
 	}
 	// Invariant 6 comes first.
-	if usesText(&w.profile(tenant.Spec.Profile).Spec) && bytes.Contains(tenant.Spec.Params["motd"].Raw, []byte("'")) {
+	hasUnsafeText := usesText(&profile.Spec) && bytes.Contains(tenant.Spec.Params["motd"].Raw, []byte("'"))
+	hasWithdrawnOverride := len(profile.Spec.ControlPlane.AllowedOverrides) == 0 && len(tenant.Spec.ControlPlane.APIServer.Args) > 0
+	if hasUnsafeText || hasWithdrawnOverride {
 		return
 	}
 	why := conditionOf(tenant, v1.ProfileUpToDateCondition).Message

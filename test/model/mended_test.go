@@ -118,6 +118,13 @@ var mended = []string{
 		a pauses its TenantCluster
 		platform waits two hours
 		a pauses its Cluster`,
+	// failureSpreadsFromSleeper
+	`a creates its cluster
+		b creates its cluster
+		platform gives small the image without a network
+		platform corrects the memory of small to 9Gi
+		a sleeps daily from 9 to 12
+		platform waits two hours`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster

@@ -44,8 +44,10 @@ type Record struct {
 // TurnChecks are what must be seen to work, beside Ready, before a turn ends, and what has been seen so far.
 type TurnChecks struct {
 	// From is the target that the cluster had before its turn. Going back to it needs no proof.
-	From  string      `json:"from"`
+	From string `json:"from"`
+	// Since is when the cluster took its present target. If that was in the middle of its turn, Began is when the turn began.
 	Since metav1.Time `json:"since"`
+	Began metav1.Time `json:"began,omitzero"`
 	// MachineTypes must each have a ready machine.
 	MachineTypes []string `json:"machineTypes,omitempty"`
 	// HealthChecks must find every machine healthy.
@@ -62,6 +64,14 @@ type TurnChecks struct {
 
 // IsZero reports whether there is no turn to check.
 func (c TurnChecks) IsZero() bool { return c.From == "" }
+
+// Start is when the cluster took the first change that is yet to be seen to work.
+func (c TurnChecks) Start() metav1.Time {
+	if c.Began.IsZero() {
+		return c.Since
+	}
+	return c.Began
+}
 
 // Target names the revision and the params in one string.
 func (r Record) Target() string { return revisions.Target(r.Revision, r.Params) }

@@ -28,6 +28,7 @@ func (in Inputs) checksAfter(change revisionChange) snapshot.TurnChecks {
 	// A cluster that was passed over in its turn has not shown that change to work either.
 	if earlier := in.record().TurnChecks; !earlier.IsZero() {
 		checks = earlier
+		checks.Began = earlier.Start()
 	}
 	checks.Since = metav1.NewTime(in.Now)
 

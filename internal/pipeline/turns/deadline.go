@@ -195,8 +195,8 @@ func (in Inputs) runsChangedTypes(checks snapshot.TurnChecks) bool {
 
 // isPending is true of a machine with no Node, and of one of this turn whose Node is not ready.
 func (in Inputs) isPending(m *clusterv1.Machine) bool {
-	since := in.record().TurnChecks.Since
-	isOfTurn := !since.IsZero() && !m.CreationTimestamp.Before(&since) && m.DeletionTimestamp == nil
+	start := in.record().TurnChecks.Start()
+	isOfTurn := !start.IsZero() && !m.CreationTimestamp.Before(&start) && m.DeletionTimestamp == nil
 	return !snapshot.HasNode(m) || (isOfTurn && snapshot.NodeIsNotReady(m))
 }
 

@@ -37,6 +37,9 @@
 // come up. A cluster that was created on the revision does not soak. An expiry makes no revision, but changes the target, so that
 // every stage has reported before a turn is given.
 //
+// A cluster takes the newest revision with no turn if it has never come up and has no provisioned machine, or if it is new, has
+// no ready Node, and the edit replaces no machine. Neither applies if other clusters of its stage run its revision.
+//
 // # Add-on sources
 //
 // Under AllChanges, a revision pins each source by its digest. The copies are in each cluster's namespace, because a revision may
