@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	histories = flag.Uint64("histories", 360, "how many seeded histories to run")
+	histories = flag.Uint64("histories", 2000, "how many seeded histories to run")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first history")
 	duration  = flag.Duration("for", 0, "run histories for this long, in place of a number of them")
 	replay    = flag.String("replay", "", "a history to run and show, with semicolons between its steps")

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
@@ -142,7 +143,7 @@ var _ = Describe("A profile's edit", func() {
 		}
 		sample := admit.FleetGroups{}
 		for _, cluster := range admit.SampleOrder(fleet)[:2] {
-			sample[types.NamespacedName{Namespace: "team", Name: cluster.Name}] = pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)
+			sample[client.ObjectKeyFromObject(cluster)] = pacetest.Running(bt.Resolve(old, cluster)).Groups(cluster)
 		}
 		edited := profile()
 		large := slices.IndexFunc(edited.Spec.MachineTypes, func(t v1.MachineType) bool { return t.Name == "large" })
