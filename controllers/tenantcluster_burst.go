@@ -18,16 +18,16 @@ const (
 
 // bursts lets the objects of many new clusters come before the first status of any. Their machines then start sooner.
 type bursts struct {
-	// built has, by UID, the generation of each cluster whose objects have just been created.
+	// built has, by UID, the resourceVersion of each cluster whose objects have just been created.
 	built *cache.Expiring
 	// building counts the reconciles of the clusters that have no objects yet.
 	building atomic.Int64
 }
 
-// enter reports whether a cluster that has no status may be reconciled now. An edit of the cluster ends its wait.
+// enter reports whether a cluster that has no status may be reconciled now. Any edit of the TenantCluster ends its wait.
 func (b *bursts) enter(tenant *v1.TenantCluster) (leave func(), mayRun bool) {
-	if generation, isBuilt := b.built.Get(tenant.UID); isBuilt {
-		return func() {}, b.building.Load() == 0 || generation != tenant.Generation
+	if version, isBuilt := b.built.Get(tenant.UID); isBuilt {
+		return func() {}, b.building.Load() == 0 || version != tenant.ResourceVersion
 	}
 	b.building.Add(1)
 	return func() { b.building.Add(-1) }, true
@@ -35,5 +35,5 @@ func (b *bursts) enter(tenant *v1.TenantCluster) (leave func(), mayRun bool) {
 
 // record notes that all of a new cluster's objects have been created.
 func (b *bursts) record(tenant *v1.TenantCluster) {
-	b.built.Set(tenant.UID, tenant.Generation, maxBurstDelay)
+	b.built.Set(tenant.UID, tenant.ResourceVersion, maxBurstDelay)
 }

@@ -83,12 +83,13 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 }
 
 // Repace plans a decided cluster again with another pacer, from the revision that was chosen. The Forecast is left as it is.
-func (f Forecast) Repace(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (*Forecast, error) {
-	f.Choice.Blueprint = f.chosen
-	if err := f.build(ctx, stages{reader, sources, pacer}); !errors.As(err, &f.Stall) {
-		return &f, err
+func (f *Forecast) Repace(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (*Forecast, error) {
+	again := &Forecast{Inputs: f.Inputs, Observed: f.Observed, Server: f.Server, Kubeconfigs: f.Kubeconfigs, Choice: f.Choice}
+	again.Choice.Blueprint = f.chosen
+	if err := again.build(ctx, stages{reader, sources, pacer}); !errors.As(err, &again.Stall) {
+		return again, err
 	}
-	return &f, nil
+	return again, nil
 }
 
 // decideNormal is for a cluster that Tenantry builds, or has adopted.

@@ -105,6 +105,15 @@ func TestUpgradeWaitsForTheSuccessorsOfAPool(t *testing.T) {
 	}
 }
 
+func TestChangeOfProfileWaitsForAWaypointThatItLacks(t *testing.T) {
+	var log strings.Builder
+	w := parseHistory(`platform withdraws v1.35.0; platform finds that no worker of v1.35.0 boots; a creates its cluster + names the profile roomy
+		a names the version v1.36.0; a names the profile std; a scales its first pool to 3`).run(&log)
+	if w.tenant("a").Spec.Profile != platformProfile || w.workers("a")[0].replicas() != 3 || len(w.findings) > 0 {
+		t.Errorf("a is not scaled:\n%s", log.String())
+	}
+}
+
 func TestNextMinorGetsPastAVersionThatDoesNotBoot(t *testing.T) {
 	var log strings.Builder
 	w := parseHistory("platform finds that no worker of v1.35.0 boots; a creates its cluster + names the version v1.35.0; a names the version v1.36.0").run(&log)

@@ -21,6 +21,9 @@ type fleetImpact struct {
 	groups    FleetGroups
 	revisions Revisions
 
+	// comesLater is true of an expiry. A plan shows only what is due now.
+	comesLater bool
+
 	// sampled has what came of the clusters that were read. The others are unread.
 	sampled sampledEffects
 	unread  []*v1.TenantCluster
@@ -112,7 +115,7 @@ func (f *fleetImpact) report(v *verdict, path *field.Path, subject string) {
 	if uncounted > 0 {
 		caveat += ", not counting " + plural(uncounted, "more cluster")
 	}
-	if caveat != "" {
+	if caveat != "" && !f.comesLater {
 		caveat += ": tenantry plan counts all"
 	}
 	if f.replaced > 0 {

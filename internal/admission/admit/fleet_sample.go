@@ -1,6 +1,8 @@
 package admit
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,7 +18,9 @@ import (
 type poolClass struct {
 	revision, machineType     string
 	namedVersion, runsVersion string
-	isControlPlane            bool
+	// params are the names of those that the cluster sets. Their values are often its own.
+	params, failureDomains string
+	isControlPlane         bool
 }
 
 // reportedPool is a pool, or a control plane if it has no name, as its cluster's status has it.
@@ -33,7 +37,7 @@ func reportedPools(tenant *v1.TenantCluster) []reportedPool {
 	if status.Nodes == nil {
 		return nil
 	}
-	class := poolClass{revision: status.Revision, namedVersion: string(spec.Version)}
+	class := poolClass{revision: status.Revision, namedVersion: string(spec.Version), params: fmt.Sprint(slices.Sorted(maps.Keys(spec.Params)))}
 
 	controlPlane := reportedPool{poolClass: class, machines: status.Nodes.Desired}
 	controlPlane.isControlPlane = true
@@ -49,6 +53,7 @@ func reportedPools(tenant *v1.TenantCluster) []reportedPool {
 		pool := reportedPool{poolClass: class, name: reported.Name, machines: reported.Desired}
 		pool.machineType = spec.Workers[i].MachineType
 		pool.runsVersion = reported.Version
+		pool.failureDomains = fmt.Sprint(spec.Workers[i].FailureDomains)
 		pools = append(pools, pool)
 		controlPlane.machines -= pool.machines
 	}

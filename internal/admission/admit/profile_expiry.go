@@ -31,6 +31,7 @@ func (req ProfileRequest) lastNewExpiry() (last time.Time) {
 // warnOfExpiry counts the upgrades that are due once the new expiries have come, and would not have been by then.
 func (req ProfileRequest) warnOfExpiry(v *verdict) {
 	cost := newFleetImpact(req.Groups, req.Revisions)
+	cost.comesLater = true
 	then := req.lastNewExpiry()
 	for _, tenant := range req.Tenants {
 		in := turns.Inputs{Tenant: tenant, Profile: req.Profile, Namespaced: req.Namespaced[tenant.Namespace], Now: then}

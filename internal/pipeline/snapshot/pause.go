@@ -32,10 +32,10 @@ func ClusterPaused(cluster *clusterv1.Cluster) bool {
 }
 
 // PausedSince is when Cluster API began to leave a paused Cluster alone, which is now if it has yet to.
-// It is zero if the Cluster has no status to tell by, as after a move or a restore.
+// It is zero if the Cluster has been paused since it lost its status, as after a move or a restore.
 func PausedSince(cluster *clusterv1.Cluster, now time.Time) time.Time {
 	paused := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.PausedCondition)
-	if paused == nil {
+	if paused == nil || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition) == nil {
 		return time.Time{}
 	}
 	if paused.Status != metav1.ConditionTrue {

@@ -193,7 +193,11 @@ func (in Inputs) checkCanTake(current, latest *blueprint.Blueprint) error {
 	if current != nil && current.Version != latest.Version && pace.WaitsForHook(latest.Version, in.Groups) {
 		return errors.New(pace.DescribeHooks(latest.Version, in.Groups.UpgradeHooks))
 	}
-	// A version that it cannot reach would stall the cluster, which could then be neither scaled nor repaired.
+	return in.checkReachable(current, latest)
+}
+
+// checkReachable keeps a cluster from a revision that would stall its upgrade, and so its scaling and its repairs.
+func (in Inputs) checkReachable(current, latest *blueprint.Blueprint) error {
 	if err := pace.CheckReachable(latest, in.Groups); err != nil && current != nil && pace.CheckReachable(current, in.Groups) == nil {
 		return fmt.Errorf("it cannot go to %s: %w", latest.Version, err)
 	}

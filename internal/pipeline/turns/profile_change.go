@@ -51,6 +51,9 @@ func (in Inputs) changeProfile() (Choice, error) {
 		}
 		return in.passOver("admission would refuse it under the new profile: " + blueprint.Describe(errs))
 	}
+	if err := in.checkReachable(current, choice.Blueprint); err != nil {
+		return in.passOver(err.Error())
+	}
 	if err := in.checkWritable(); err != nil && current != nil {
 		return in.passOver(err.Error())
 	}
