@@ -7,6 +7,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -42,6 +44,29 @@ var _ = Describe("Limits and quotas follow what is written", Label("combined"), 
 		Expect(fixtures.SetPaused(ctx, admin, shop, false)).To(Succeed())
 		Eventually(s.live(shop)).Should(HaveField("Status.Revision", HavePrefix(roomy.Name)))
 		Eventually(fixtures.Scale).WithArguments(ctx, admin, s.poolNow(shop, "web"), int32(4)).Should(Succeed())
+	})
+
+	It("for a machine whose drain never ends", func(ctx context.Context) {
+		const drain = "example.com/drain"
+		s := newScene(ctx, fixtures.Profile().Limit(2))
+		shop := s.running(s.tenant("shop").FreePool("web"))
+		pool := s.poolNow(shop, "web")
+		machines := &clusterv1.MachineList{}
+		Expect(admin.List(ctx, machines, client.InNamespace(s.namespace), client.HasLabels{clusterv1.MachineDeploymentNameLabel})).To(Succeed())
+		Expect(machines.Items).To(HaveLen(1))
+		worker := &machines.Items[0]
+		Expect(fixtures.Edit(ctx, admin, worker, func(m *clusterv1.Machine) { controllerutil.AddFinalizer(m, drain) })).To(Succeed())
+		Expect(fixtures.Scale(ctx, admin, pool, 0)).To(Succeed())
+		Eventually(s.live(shop)).Should(And(HaveField("Status.Nodes.Desired", BeEquivalentTo(1)), HaveField("Status.Nodes.Current", BeEquivalentTo(2))))
+
+		// The API server sets the time of a deletion, so the two minutes must pass.
+		grow := func() error { return fixtures.Scale(ctx, client.NewDryRunClient(admin), pool.DeepCopy(), 1) }
+		Eventually(fixtures.Live(ctx, admin, worker)).WithTimeout(4 * time.Minute).WithPolling(time.Second).Should(
+			HaveField("DeletionTimestamp.Time", WithTransform(time.Since, BeNumerically(">", 2*time.Minute))))
+		Expect(grow()).To(beRefusedSaying("allows 2"))
+
+		Expect(fixtures.Edit(ctx, admin, worker, func(m *clusterv1.Machine) { controllerutil.RemoveFinalizer(m, drain) })).To(Succeed())
+		Eventually(grow).Should(Succeed())
 	})
 
 	It("for a surge that minReadySeconds would make stay", func(ctx context.Context) {
@@ -93,6 +118,24 @@ var _ = Describe("A cluster that sleeps by a window", Label("combined"), func() 
 		Expect(s.warnings.Take()).To(warning)
 		Expect(s.patch(quota, `spec: {hard: {memory: 8Gi}}`)).To(Succeed())
 		Expect(s.warnings.Take()).To(warning)
+	})
+
+	It("is warned of an edit that would replace its machines, for as long as it still has them", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		shop := s.running(s.tenant("shop").Pool("web", 2))
+		warningsOfResize := func() ([]string, error) {
+			s.warnings.Take()
+			err := fixtures.Edit(ctx, s.client, shop.DeepCopy(), func(t *tenancyv1.TenantCluster) { t.Spec.Workers[0].MachineType = "large" }, client.DryRunAll)
+			return s.warnings.Take(), err
+		}
+		// The pause keeps the pool awake, as an inspection's finding would.
+		Expect(fixtures.SetPaused(ctx, admin, shop, true)).To(Succeed())
+		Expect(s.edit(shop, sleepNow)).To(Succeed())
+		Eventually(warningsOfResize).Should(ContainElement(ContainSubstring("this may replace up to 2 machines of pool web")))
+
+		Expect(fixtures.SetPaused(ctx, admin, shop, false)).To(Succeed())
+		Eventually(s.live(shop)).Should(fixtures.BeHibernated())
+		Eventually(warningsOfResize).ShouldNot(ContainElement(ContainSubstring("replace")))
 	})
 
 	It("has again, on waking, the drain timeout that it was adopted with", func(ctx context.Context) {

@@ -3,6 +3,9 @@ package integration
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
+	"net/http"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -123,6 +126,49 @@ var _ = Describe("A profile's resources", func() {
 		Eventually(s.cluster(tenant)).Should(HaveField("DeletionTimestamp", Not(BeNil())))
 		expectCopyOf(corev1.SecretTypeBasicAuth, "third")
 		expectCopyOf(corev1.SecretTypeOpaque, "fourth")
+	})
+
+	It("have their source watched only while a cluster reads it", Label("combined"), func(ctx context.Context) {
+		platform := newNamespace(ctx)
+		s := newScene(ctx, fixtures.Profile().With(resources("["+credentials(platform)+"]")))
+		original := create(ctx, source(platform, s))
+		tenant := s.running(s.tenant("shop"))
+		log := current(management.Requests)
+
+		// The profile stays, and its placeholder still matches the source's name.
+		Expect(admin.Delete(ctx, tenant)).To(Succeed())
+		s.expectGone(tenant)
+		// A watch is logged when it ends. The manager looks for unused ones once a minute, and renews none within five.
+		Eventually(log.Read).WithTimeout(3 * time.Minute).WithPolling(time.Second).WithArguments(func(r localcluster.Request) bool {
+			return r.User.Name == localcluster.ManagerUser && r.Verb == "watch" && r.Object.Namespace == platform && r.Object.Name == original.Name
+		}).ShouldNot(BeEmpty())
+	})
+
+	// It is Serial, since a CRD that another spec changes has every refused write tried again.
+	It("wake only the clusters that read a source, when it changes", Label("combined"), Serial, func(ctx context.Context) {
+		const changes = 20
+		platform := newNamespace(ctx)
+		s := newScene(ctx, fixtures.Profile().With(resources("["+credentials(platform)+"]")))
+		other := &scene{ctx: ctx, namespace: newNamespace(ctx), profile: s.profile}
+		other.enter(management)
+		original := create(ctx, source(platform, s))
+		create(ctx, source(platform, other))
+		s.running(s.tenant("shop"))
+		bystander := other.running(other.tenant("bystander").Pool("web", 2))
+
+		// Each reconcile of the bystander now shows, as a write that is refused.
+		refuse, writes := refusing(ctx, other.namespace, clusterv1.GroupVersion.Group, "machinedeployments")
+		refuse(&metav1.Status{Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden})
+		Expect(other.patch(bystander, `spec: {workers: [{name: web, replicas: 1}]}`)).To(Succeed())
+		Eventually(other.live(bystander)).Should(fixtures.BeStalled(tenancyv1.ReasonApplyRefused))
+		before := writes()
+
+		copied := &corev1.Secret{ObjectMeta: s.named("shop-credentials")}
+		for i := range changes {
+			Expect(fixtures.Edit(ctx, admin, original, func(secret *corev1.Secret) { secret.Data["password"] = fmt.Append(nil, i) })).To(Succeed())
+			Eventually(fixtures.Live(ctx, admin, copied)).Should(HaveField("Data", original.Data))
+		}
+		Consistently(writes).Should(BeNumerically("<", before+changes/2), "its own status and its timer wake it a few times")
 	})
 
 	It("never touch another's object of their name, not even another cluster's", func(ctx context.Context) {

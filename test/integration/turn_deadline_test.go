@@ -122,6 +122,57 @@ var _ = Describe("Versions and time", Label("combined"), func() {
 		Consistently(s.controlPlane(shop)).Should(HaveField("Spec.Version", "v1.35.0"))
 	})
 
+	It("wait at that minor for a pool that was created on the way, until its machines have Nodes", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile())
+		// The cluster has no other pool, whose old machines would hold the upgrade too.
+		shop := s.running(s.tenant("shop").Version("v1.34.0"))
+		s.standIn.Hold(fixtures.ControlPlaneOf("shop"))
+		s.standIn.Fail(fixtures.PoolOf("shop", "late"))
+		Expect(s.upgrade(shop, "v1.36.0")).To(Succeed())
+		Eventually(s.controlPlane(shop)).Should(HaveField("Spec.Version", "v1.35.0"))
+		Expect(s.patch(shop, `spec: {workers: [{name: late, replicas: 2}]}`)).To(Succeed())
+		Eventually(s.live(shop)).Should(HaveField("Status.Nodes.Current", BeEquivalentTo(3)))
+
+		s.standIn.Release(fixtures.ControlPlaneOf("shop"))
+		Eventually(s.live(shop)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonWaitingForWorkers)))
+		Consistently(s.controlPlane(shop)).Should(HaveField("Spec.Version", "v1.35.0"))
+		Expect(s.cluster(shop)()).To(HaveField("Annotations", HaveKeyWithValue(tenancyv1.WaypointAnnotation, `"v1.35.0"`)))
+
+		s.standIn.Release(fixtures.PoolOf("shop", "late"))
+		Eventually(s.live(shop)).Should(And(fixtures.BeReady(), HaveField("Status.Version", "v1.36.0"), HaveField("Status.Workers", ConsistOf(HaveField("Version", "v1.36.0")))))
+		Eventually(s.cluster(shop)).Should(HaveField("Annotations", Not(HaveKey(tenancyv1.WaypointAnnotation))))
+	})
+
+	It("count a cluster that has left a withdrawn version in the warning of a namespace's params", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile().With(fixtures.BootTime("large", "$(params.boot)")).With(func(spec *tenancyv1.TenantProfileSpec) {
+			spec.Params = []tenancyv1.Param{{Name: "boot", Type: tenancyv1.ParamTypeString, SetBy: tenancyv1.SetByPlatform, Default: fixtures.Value("1s")}}
+		}))
+		shop := s.running(s.tenant("shop").Version("v1.34.0").Workers(tenancyv1.Pool{Name: "web", MachineType: "large", Replicas: new(int32(2))}))
+		s.revise(func(spec *tenancyv1.TenantProfileSpec) { spec.Versions[0].Expires = expired })
+		Eventually(s.live(shop)).Should(And(fixtures.BeReady(), HaveField("Status.Version", "v1.35.0")))
+		// The TenantCluster still names v1.34.0.
+		revision := s.revise(offer(tenancyv1.ProfileVersion{Version: "v1.35.0"}))
+		Eventually(s.live(shop)).Should(And(fixtures.BeReady(), HaveField("Status.Revision", revision)))
+
+		s.warnings.Take()
+		s.create(&tenancyv1.NamespacedTenantProfile{
+			ObjectMeta: s.named(s.profile.Name), Spec: tenancyv1.NamespacedTenantProfileSpec{Params: tenancyv1.Params{"boot": *fixtures.Value("2s")}},
+		})
+		Expect(s.warnings.Take()).To(ContainElement(ContainSubstring("this replaces 2 machines of 1 cluster")))
+	})
+
+	It("start the rollout.after of a pool on an older minor, if its bootstrap template skips the preflight check", func(ctx context.Context) {
+		s := newScene(ctx, fixtures.Profile().With(func(spec *tenancyv1.TenantProfileSpec) {
+			spec.Bootstrap.Template.Metadata.Annotations = map[string]tenancyv1.MetadataValue{
+				clusterv1.MachineSetSkipPreflightChecksAnnotation: tenancyv1.MetadataValue(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew),
+			}
+		}))
+		shop := s.running(s.tenant("shop").Workers(tenancyv1.Pool{Name: "old", Version: "v1.34.0"}))
+		now := metav1.Now().Rfc3339Copy()
+		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) { spec.Workers[0].Rollout.After = now })).To(Succeed())
+		Eventually(s.pool(shop, "old")).Should(HaveField("Spec.Rollout.After.Time", BeTemporally("==", now.Time)))
+	})
+
 	It("give the number and the time of a rollout that lies ahead", func(ctx context.Context) {
 		s := newScene(ctx, fixtures.Profile())
 		shop := s.running(s.tenant("shop").Pool("web", 2))
