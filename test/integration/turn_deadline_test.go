@@ -138,6 +138,12 @@ var _ = Describe("Versions and time", Label("combined"), func() {
 		Consistently(s.controlPlane(shop)).Should(HaveField("Spec.Version", "v1.35.0"))
 		Expect(s.cluster(shop)()).To(HaveField("Annotations", HaveKeyWithValue(tenancyv1.WaypointAnnotation, `"v1.35.0"`)))
 
+		By("keeping that minor on offer meanwhile")
+		withoutIt := offer(tenancyv1.ProfileVersion{Version: "v1.34.0"}, tenancyv1.ProfileVersion{Version: "v1.36.0"})
+		other := create(ctx, fixtures.Profile().With(withoutIt).Build())
+		Eventually(s.patch).WithArguments(shop, `spec: {profile: `+other.Name+`}`).Should(beRefusedSaying("spec.profile", "goes through v1.35.0"))
+		Expect(s.editProfile(withoutIt)).To(beRefusedSaying("passing through v1.35.0"))
+
 		s.standIn.Release(fixtures.PoolOf("shop", "late"))
 		Eventually(s.live(shop)).Should(And(fixtures.BeReady(), HaveField("Status.Version", "v1.36.0"), HaveField("Status.Workers", ConsistOf(HaveField("Version", "v1.36.0")))))
 		Eventually(s.cluster(shop)).Should(HaveField("Annotations", Not(HaveKey(tenancyv1.WaypointAnnotation))))

@@ -6,6 +6,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
@@ -72,6 +73,11 @@ func (c *clusterValidator) leaveProfile(after *blueprint.Blueprint) {
 	}
 	if stale := impact.FindStaleFlags(before, after); stale != nil {
 		c.errs = append(c.errs, stale.FieldError())
+	}
+	// An upgrade that the new profile cannot take further would stall the cluster, which could then not be scaled.
+	isUpgrading := c.Groups.ControlPlane != nil && c.Groups.ControlPlane.Spec.Version != after.Version
+	if err := pace.CheckReachable(after, c.Groups); err != nil && isUpgrading && len(c.errs) == 0 {
+		c.refuse(ReasonUpgrade, profilePath, "%s: finish the upgrade first, or use a profile that offers each minor on the way", err)
 	}
 	if len(c.errs) == 0 {
 		c.removals(before, after)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -38,7 +39,7 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 		removed.add(before, after)
 		cost.add(before, after)
 		refused.kinds(before, after)
-		refused.versions(before, after)
+		refused.versions(before, after, req.Groups[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}].Waypoint)
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
 		resolved, errs := blueprint.Resolve(after)
@@ -101,7 +102,8 @@ func (o objections) kinds(before, after blueprint.Inputs) {
 	}
 }
 
-func (o objections) versions(before, after blueprint.Inputs) {
+// versions takes the waypoint that the Cluster records, which is empty if that has not been read.
+func (o objections) versions(before, after blueprint.Inputs, waypoint string) {
 	for i, used := range blueprint.NamedVersions(before.ResolvedTenant()) {
 		stillOffered := offers(after.Profile, used)
 		if follows := i == 0 && version.IsMinor(string(after.Tenant.Spec.Version)); follows {
@@ -125,8 +127,12 @@ func (o objections) versions(before, after blueprint.Inputs) {
 	if len(running) == 0 || len(after.Profile.Versions) == 0 {
 		return
 	}
-	oldest := version.Minor(slices.MinFunc(running, version.Compare))
-	for minor := oldest + 1; minor < version.Minor(string(before.ResolvedTenant().Spec.Version)); minor++ {
+	first := version.Minor(slices.MinFunc(running, version.Compare)) + 1
+	// The status names no earlier minor while the upgrade waits for machines of this one.
+	if waypoint != "" {
+		first = min(first, version.Minor(waypoint))
+	}
+	for minor := first; minor < version.Minor(string(before.ResolvedTenant().Spec.Version)); minor++ {
 		offered := blueprint.NewestPatch(before.Profile.Versions, minor)
 		if offered != "" && blueprint.NewestPatch(after.Profile.Versions, minor) == "" {
 			o.add(after.Tenant, specPath.Child("versions"), "an upgrade is passing through "+offered, "keep it, marked deprecated, until those clusters have been upgraded")
