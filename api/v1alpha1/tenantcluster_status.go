@@ -135,6 +135,10 @@ type ClusterRolloutStatus struct {
 	// +optional
 	Overdue bool `json:"overdue,omitempty"`
 
+	// failed is true while the cluster has a turn in which a machine or its control plane has not come up.
+	// +optional
+	Failed bool `json:"failed,omitempty"`
+
 	// healthySince is when the cluster's soak on the target began.
 	// +optional
 	HealthySince metav1.Time `json:"healthySince,omitempty,omitzero"`

@@ -53,9 +53,7 @@ func trim(object map[string]any, kind schema.GroupVersionKind) {
 	case kind.Kind == clusterv1.ClusterKind:
 		keep(status, "initialization", "conditions", "observedGeneration")
 		keepConditions(status, func(conditionType, _ string) bool {
-			return slices.Contains([]string{
-				clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition, clusterv1.PausedCondition,
-			}, conditionType)
+			return slices.Contains([]string{clusterv1.AvailableCondition, clusterv1.DeletingCondition, clusterv1.ClusterInfrastructureReadyCondition}, conditionType)
 		})
 	}
 }
@@ -103,11 +101,7 @@ func keepConditions(status map[string]any, wanted func(conditionType, state stri
 			condition, _ := item.(map[string]any)
 			conditionType, _ := condition["type"].(string)
 			state, _ := condition["status"].(string)
-			if conditionType != clusterv1.PausedCondition {
-				keep(condition, "type", "status", "reason", "message")
-			} else {
-				keep(condition, "type", "status", "lastTransitionTime")
-			}
+			keep(condition, "type", "status", "reason", "message")
 			return !wanted(conditionType, state)
 		})
 	}

@@ -2,9 +2,7 @@ package model
 
 import (
 	"slices"
-	"time"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/tenantry-io/tenantry/internal/encoding/digest"
@@ -50,22 +48,7 @@ func (w *world) reconcileControlPlane(cluster string) {
 		status["version"] = joinedVersions(machines)[0]
 	}
 	w.setStatus(controlPlane, withAvailability(status, isInitialized))
-	ofCluster := withAvailability(map[string]any{}, isInitialized)
-	ofCluster["conditions"] = append(ofCluster["conditions"].([]any), map[string]any{"type": clusterv1.PausedCondition, "status": "False"})
-	w.setStatus(w.cluster(cluster), ofCluster)
-}
-
-// reportPause is all that Cluster API does for a paused Cluster.
-func (w *world) reportPause(cluster *entry) {
-	status, _ := runtime.DeepCopyJSONValue(cluster.field("status")).(map[string]any)
-	conditions, _ := status["conditions"].([]any)
-	for _, item := range conditions {
-		if condition := item.(map[string]any); condition["type"] == clusterv1.PausedCondition && condition["status"] == "False" {
-			condition["status"] = "True"
-			condition["lastTransitionTime"] = w.now.Format(time.RFC3339)
-			w.setStatus(cluster, status)
-		}
-	}
+	w.setStatus(w.cluster(cluster), withAvailability(map[string]any{}, isInitialized))
 }
 
 // joinedVersions are those of the machines that have a Node, the oldest first. The model's versions sort as text.

@@ -28,17 +28,15 @@ const (
 // runClusterAPI stands in for Cluster API's controllers, and for the cloud.
 func (w *world) runClusterAPI() {
 	for _, e := range w.byKind[clusterKind] {
-		if e.field("spec", "paused") == true {
-			w.reportPause(e)
-			continue
-		}
 		for range maxRounds {
 			before := w.version
-			w.reconcileMachines(e.cluster)
-			w.reconcileHealthChecks(e.cluster)
-			w.reconcileControlPlane(e.cluster)
-			w.reconcileDeployments(e.cluster)
-			w.reconcilePools(e.cluster)
+			if e.field("spec", "paused") != true {
+				w.reconcileMachines(e.cluster)
+				w.reconcileHealthChecks(e.cluster)
+				w.reconcileControlPlane(e.cluster)
+				w.reconcileDeployments(e.cluster)
+				w.reconcilePools(e.cluster)
+			}
 			if w.isSlow || w.version == before {
 				break
 			}

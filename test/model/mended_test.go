@@ -125,6 +125,14 @@ var mended = []string{
 		platform corrects the memory of small to 9Gi
 		a sleeps daily from 9 to 12
 		platform waits two hours`,
+	// failureSpreads
+	`platform builds small and large as MachinePools
+		a creates its cluster
+		b creates its cluster
+		platform gives small the image broken
+		a pauses its TenantCluster
+		platform waits two hours
+		a pauses its Cluster`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster

@@ -107,9 +107,11 @@ func TestUpgradeWaitsForTheSuccessorsOfAPool(t *testing.T) {
 
 func TestChangeOfProfileWaitsForAWaypointThatItLacks(t *testing.T) {
 	var log strings.Builder
-	w := parseHistory(`platform withdraws v1.35.0; platform finds that no worker of v1.35.0 boots; a creates its cluster + names the profile roomy
-		a names the version v1.36.0; a names the profile std; a scales its first pool to 3`).run(&log)
-	if w.tenant("a").Spec.Profile != platformProfile || w.workers("a")[0].replicas() != 3 || len(w.findings) > 0 {
+	w := parseHistory(`platform finds that no worker of v1.35.0 boots; a creates its cluster + names the profile roomy
+		a names the version v1.36.0 + asks for a second pool of 2 small; a scales its first pool to 0
+		a pauses its TenantCluster + names the profile std; platform withdraws v1.35.0
+		a unpauses its TenantCluster; a scales its first pool to 1`).run(&log)
+	if w.tenant("a").Spec.Profile != platformProfile || w.nodes("a") != 4 || len(w.findings) > 0 {
 		t.Errorf("a is not scaled:\n%s", log.String())
 	}
 }

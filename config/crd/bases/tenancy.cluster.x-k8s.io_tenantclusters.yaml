@@ -3460,6 +3460,10 @@ spec:
                       it has ended by then.
                     format: date-time
                     type: string
+                  failed:
+                    description: failed is true while the cluster has a turn in which
+                      a machine or its control plane has not come up.
+                    type: boolean
                   healthySince:
                     description: healthySince is when the cluster's soak on the target
                       began.

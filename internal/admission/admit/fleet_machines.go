@@ -124,6 +124,6 @@ func (f *fleetImpact) report(v *verdict, path *field.Path, subject string) {
 		v.warn(path, "%s replaces no machine of %s%s", subject, plural(int64(len(f.groups))+estimated, "cluster"), caveat)
 	}
 	if f.atRisk > 0 {
-		v.warn(path, "a health check, a certificate renewal or a change of a MachinePool may replace any of %s of %s, so this takes turns%s", machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), caveat)
+		v.warn(path, "%s may replace any of %s of %s, as by a health check or in a MachinePool, so it takes turns%s", subject, machineCount(f.atRisk), plural(f.atRiskIn, "cluster"), caveat)
 	}
 }

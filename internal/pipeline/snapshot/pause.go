@@ -1,9 +1,6 @@
 package snapshot
 
 import (
-	"time"
-
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -29,19 +26,6 @@ func PauseReason(tenant *v1.TenantCluster, cluster *clusterv1.Cluster) string {
 // ClusterPaused reports whether Cluster API leaves the Cluster alone.
 func ClusterPaused(cluster *clusterv1.Cluster) bool {
 	return ptr.Deref(cluster.Spec.Paused, false) || annotations.HasPaused(cluster)
-}
-
-// PausedSince is when Cluster API began to leave a paused Cluster alone, which is now if it has yet to.
-// It is zero if the Cluster has been paused since it lost its status, as after a move or a restore.
-func PausedSince(cluster *clusterv1.Cluster, now time.Time) time.Time {
-	paused := meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.PausedCondition)
-	if paused == nil || meta.FindStatusCondition(cluster.Status.Conditions, clusterv1.AvailableCondition) == nil {
-		return time.Time{}
-	}
-	if paused.Status != metav1.ConditionTrue {
-		return now
-	}
-	return paused.LastTransitionTime.Time
 }
 
 // IsMoving reports whether clusterctl has copied the TenantCluster elsewhere and is about to delete it here.

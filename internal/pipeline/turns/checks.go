@@ -21,12 +21,21 @@ import (
 // as ready from the status of the old one.
 const SettleTime = 15 * time.Second
 
+// turnChecks are those that the Cluster records, and a failure that only the status has, since a pause stops all other writes.
+func (in Inputs) turnChecks() snapshot.TurnChecks {
+	checks := in.record().TurnChecks
+	if in.Tenant.Status.Rollout.Failed && in.Recorded != nil && in.reportsOnTarget() {
+		checks.Failed = true
+	}
+	return checks
+}
+
 // checksAfter adds a change to the checks of the turn that the cluster has, or begins those of a new one.
 func (in Inputs) checksAfter(change revisionChange) snapshot.TurnChecks {
 	current := targetOf(in.current())
 	checks := snapshot.TurnChecks{From: current}
 	// A cluster that was passed over in its turn has not shown that change to work either.
-	if earlier := in.record().TurnChecks; !earlier.IsZero() {
+	if earlier := in.turnChecks(); !earlier.IsZero() {
 		checks = earlier
 		checks.Began = earlier.Start()
 	}

@@ -40,7 +40,7 @@ func (in Inputs) turnDeadline() time.Time {
 	lastProgress := start
 	var oldestDrain time.Time
 	// The machines that a health check keeps replacing, since they never come up, are no progress.
-	isFailing := in.record().TurnChecks.Failed
+	isFailing := in.turnChecks().Failed
 	for i := range in.Machines {
 		m := &in.Machines[i]
 		hasNode := !in.isPending(m)
@@ -92,6 +92,7 @@ func (in Inputs) isOverdue() bool {
 func (in Inputs) withDeadline(report v1.ClusterRolloutStatus) v1.ClusterRolloutStatus {
 	report.Deadline = metav1.NewTime(in.turnDeadline()).Rfc3339Copy()
 	report.Overdue = in.isOverdue()
+	report.Failed = in.hasFailed()
 	return report
 }
 
@@ -134,13 +135,10 @@ func (in Inputs) isDelayedByTenant() bool {
 // hasFailed is true from when a machine or a hosted control plane fails to come up, until the change is seen to work.
 // A machine that its tenant takes away before its time is up has shown nothing.
 func (in Inputs) hasFailed() bool {
-	checks := in.record().TurnChecks
-	// Nothing comes up in a paused Cluster, so its machines are judged as of when the pause began.
+	checks := in.turnChecks()
+	// Nothing comes up in a paused Cluster.
 	if snapshot.ClusterPaused(in.Cluster) {
-		in.Now = snapshot.PausedSince(in.Cluster, in.Now)
-		if checks.Failed || in.Now.IsZero() {
-			return checks.Failed
-		}
+		return checks.Failed
 	}
 	isComingUp := checks.HostedControlPlane && in.hostedControlPlaneIsDown()
 	if isComingUp && (in.isOverdue() || !in.Now.Before(checks.Since.Add(bootTimeout))) {
