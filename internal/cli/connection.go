@@ -41,6 +41,7 @@ func (c *connection) addFlags(root *cobra.Command) {
 	utilruntime.Must(root.RegisterFlagCompletionFunc("namespace", c.completeNamespaces))
 }
 
+// loader returns a new one, which reads the kubeconfig once, when it is first used.
 func (c *connection) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = c.kubeconfig

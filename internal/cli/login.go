@@ -125,11 +125,12 @@ func (c *connection) logIn(cmd *cobra.Command, management client.Client, cluster
 
 // loginCache tells logins apart by all that is known of the user without a request.
 func (c *connection) loginCache(cluster client.ObjectKey, role v1.AccessRole) (login.Cache, error) {
-	config, err := c.loader().ClientConfig()
+	loader := c.loader()
+	config, err := loader.ClientConfig()
 	if err != nil {
 		return "", fmt.Errorf("reading the management cluster's context: %w", err)
 	}
-	_, context, err := c.currentContext()
+	_, context, err := c.currentContext(loader)
 	if err != nil {
 		return "", err
 	}

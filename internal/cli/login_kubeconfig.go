@@ -27,7 +27,7 @@ type loginContext struct {
 
 // addLoginContext writes into the file, or else into the kubeconfig in use, and makes the context the current one there.
 func (c *connection) addLoginContext(program string, cluster client.ObjectKey, role v1.AccessRole, granted *login.Login, file string) (loginContext, error) {
-	management, _, err := c.currentContext()
+	management, _, err := c.currentContext(c.loader())
 	if err != nil {
 		return loginContext{}, err
 	}
@@ -88,8 +88,8 @@ func (c *connection) credentialPlugin(program string, cluster client.ObjectKey, 
 	}, nil
 }
 
-func (c *connection) currentContext() (name string, context *clientcmdapi.Context, err error) {
-	config, err := c.loader().RawConfig()
+func (c *connection) currentContext(loader clientcmd.ClientConfig) (name string, context *clientcmdapi.Context, err error) {
+	config, err := loader.RawConfig()
 	if err != nil {
 		return "", nil, err
 	}
