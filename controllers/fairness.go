@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // firstOfNamespace is the priority of a request whose namespace has no other in the queue.
@@ -88,11 +89,7 @@ type wideClusters struct {
 
 // enter reports whether the cluster may be reconciled now. If not, it is queued again when another has finished.
 func (w *wideClusters) enter(tenant *v1.TenantCluster) (release func(), mayRun bool) {
-	groups := 0
-	for _, pool := range tenant.Spec.Workers {
-		groups += max(1, len(pool.FailureDomains))
-	}
-	if groups < wideGroups {
+	if snapshot.MaxWorkerGroups(tenant) < wideGroups {
 		return func() {}, true
 	}
 	w.mutex.Lock()

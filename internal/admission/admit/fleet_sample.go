@@ -7,6 +7,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // A large fleet takes too long to assess within a request. So a sample is assessed, and each pool of the other clusters
@@ -59,7 +60,9 @@ func reportedPools(tenant *v1.TenantCluster) []reportedPool {
 // fewest groups of machines are chosen.
 func SampleOrder(tenants []*v1.TenantCluster) []*v1.TenantCluster {
 	bySize := slices.Clone(tenants)
-	slices.SortStableFunc(bySize, func(a, b *v1.TenantCluster) int { return groupCount(a) - groupCount(b) })
+	slices.SortStableFunc(bySize, func(a, b *v1.TenantCluster) int {
+		return snapshot.MaxWorkerGroups(a) - snapshot.MaxWorkerGroups(b)
+	})
 
 	var first, rest []*v1.TenantCluster
 	seen := sets.New[poolClass]()
@@ -75,15 +78,6 @@ func SampleOrder(tenants []*v1.TenantCluster) []*v1.TenantCluster {
 		}
 	}
 	return append(first, rest...)
-}
-
-// groupCount is the most groups of machines that a cluster declares.
-func groupCount(tenant *v1.TenantCluster) int {
-	count := 1
-	for i := range tenant.Spec.Workers {
-		count += max(1, len(tenant.Spec.Workers[i].FailureDomains))
-	}
-	return count
 }
 
 // sampledEffects has, for each class, the worst that the edit does to a pool of the sample.

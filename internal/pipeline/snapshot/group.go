@@ -47,6 +47,16 @@ func GroupIDs(pool *blueprint.Pool) []GroupID {
 	return DeploymentIDs(&pool.Pool)
 }
 
+// MaxWorkerGroups is the most groups that a cluster's pools can have. A MachinePool is one group, but is counted
+// like a pool of MachineDeployments, since only the profile tells them apart.
+func MaxWorkerGroups(tenant *v1.TenantCluster) int {
+	count := 0
+	for i := range tenant.Spec.Workers {
+		count += max(1, len(tenant.Spec.Workers[i].FailureDomains))
+	}
+	return count
+}
+
 // possibleIDs are those that a pool has with any machine type.
 func possibleIDs(pool *v1.Pool) []GroupID {
 	return append(DeploymentIDs(pool), GroupID{Pool: pool.Name, IsMachinePool: true})
