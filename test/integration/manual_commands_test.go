@@ -52,7 +52,7 @@ var _ = Describe("The manual's commands", Ordered, ContinueOnFailure, func() {
 			if strings.Contains(text, "MACHINE") {
 				text = strings.ReplaceAll(text, "MACHINE", createWorker(context.Background(), pool, fixtures.UniqueName("broken")).Name)
 			}
-			return regexp.MustCompile(`shop-web-[0-9a-f]{8}\b`).ReplaceAllString(generic(text), pool.Name)
+			return generic(text)
 		}
 	})
 
