@@ -10,8 +10,9 @@
 // time is one requeue.
 //
 // A failure that may pass is retried with a backoff of up to 30 seconds. A cluster is retried on a timer, every two minutes, only
-// where the cause cannot always be watched: after a refused write, while it is stalled with ProviderNotInstalled, NameConflict or
-// ValueTaken, or while someone else's autoscaler is in the way.
+// where the cause cannot always be watched: after a refused write, while it is stalled with ProviderNotInstalled, NameConflict,
+// ValueTaken, AdoptionRefused or AdoptionWouldReplace, while someone else's autoscaler is in the way, or while it is capped and
+// machines that stay in deletion count against the namespace's quota.
 //
 // # Fairness
 //

@@ -37,7 +37,8 @@ func (r *retries) finish(ctx context.Context, req ctrl.Request, result ctrl.Resu
 	if r.counts == nil {
 		r.counts = map[ctrl.Request]int{}
 	}
-	if r.counts[req]++; r.counts[req] > quickRetries {
+	r.counts[req]++
+	if r.counts[req] > quickRetries {
 		return ctrl.Result{}, fmt.Errorf("another writer has overtaken %d reconciles in a row: %w", r.counts[req], err)
 	}
 	log.FromContext(ctx).V(2).Info("Reading again")

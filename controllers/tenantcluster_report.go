@@ -158,7 +158,10 @@ func logTransitions(ctx context.Context, before, after *v1.TenantClusterStatus) 
 	if now.Status == metav1.ConditionTrue && (was == nil || was.Message != now.Message) {
 		log.FromContext(ctx).Info("The cluster is stalled", "reason", now.Reason, "message", now.Message)
 	}
-	if from, to := before.Rollout.State, after.Rollout.State; from != to && (from != "" || to != v1.RolloutUpToDate) {
+	from := before.Rollout.State
+	to := after.Rollout.State
+	startsUpToDate := from == "" && to == v1.RolloutUpToDate
+	if from != to && !startsUpToDate {
 		log.FromContext(ctx).Info("The cluster's place in the rollout changed", "from", from, "to", to, "target", after.Rollout.Target,
 			"message", meta.FindStatusCondition(after.Conditions, v1.ProfileUpToDateCondition).Message)
 	}

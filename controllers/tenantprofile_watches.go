@@ -50,8 +50,7 @@ func (r *TenantProfile) Setup(mgr ctrl.Manager) error {
 				q.AddAfter(profileNamed(was.Spec.Profile), gather)
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 			}
-			if was == nil || was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision || was.Status.Provisioning != now.Status.Provisioning || changesWindowsOrStall(was, now) ||
-				!equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp) {
+			if was == nil || concernsProfile(was, now) {
 				q.AddAfter(profileNamed(now.Spec.Profile), gather)
 				q.AddAfter(profileNamed(snapshot.ReportedProfile(cmp.Or(was, now))), gather)
 			}
@@ -76,10 +75,14 @@ func (r *TenantProfile) subscribe(ctx context.Context, q queue) error {
 	return nil
 }
 
-// changesWindowsOrStall is true of a change, beside that of its report, that a profile's turns or conditions follow.
-func changesWindowsOrStall(was, now *v1.TenantCluster) bool {
+// concernsProfile is true of a change of a cluster that its profile's turns or conditions follow.
+func concernsProfile(was, now *v1.TenantCluster) bool {
+	reportChanged := was.Status.Rollout != now.Status.Rollout || was.Status.Revision != now.Status.Revision ||
+		was.Status.Provisioning != now.Status.Provisioning
+	windowsChanged := !slices.Equal(was.Spec.MaintenanceWindows, now.Spec.MaintenanceWindows)
+	deletionChanged := !equality.Semantic.DeepEqual(was.DeletionTimestamp, now.DeletionTimestamp)
 	wasStalled := meta.IsStatusConditionTrue(was.Status.Conditions, v1.StalledCondition)
 	isStalled := meta.IsStatusConditionTrue(now.Status.Conditions, v1.StalledCondition)
 	hasTurn := now.Status.Rollout.State == v1.RolloutRolling
-	return !slices.Equal(was.Spec.MaintenanceWindows, now.Spec.MaintenanceWindows) || (hasTurn && wasStalled != isStalled)
+	return reportChanged || windowsChanged || deletionChanged || (hasTurn && wasStalled != isStalled)
 }

@@ -97,8 +97,10 @@ func probedPorts(c *corev1.Container) []*int32 {
 		}
 	}
 	for _, probe := range []*corev1.Probe{c.StartupProbe, c.ReadinessProbe, c.LivenessProbe} {
+		if probe == nil {
+			continue
+		}
 		switch {
-		case probe == nil:
 		case probe.HTTPGet != nil:
 			add(probe.HTTPGet.Host, &probe.HTTPGet.Port)
 		case probe.TCPSocket != nil:

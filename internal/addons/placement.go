@@ -52,7 +52,8 @@ func (r *Result) Place(d Delivery) {
 		}
 	}
 	for i := range r.Chunks {
-		for c, n := &r.Chunks[i], 0; c.Secret == ""; n++ {
+		c := &r.Chunks[i]
+		for n := 0; c.Secret == ""; n++ {
 			// The binding keeps the records of removed Secrets. Under such a name, old content would not be applied again.
 			if name := d.SecretName(strconv.Itoa(n)); !used[name] && recorded[name].Hash != c.Hash {
 				c.Set = d.Set

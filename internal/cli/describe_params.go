@@ -38,10 +38,9 @@ func printParam(p *page, param v1.Param, versions []describe.Version) {
 	case byVersion:
 		facts = append(facts, "each version has a default")
 		schema.Default = nil
-	case schema.Default != nil:
-	case param.Optional:
+	case schema.Default == nil && param.Optional:
 		facts = append(facts, "optional")
-	default:
+	case schema.Default == nil:
 		facts = append(facts, "required")
 	}
 	if param.SetBy == v1.SetByPlatform {

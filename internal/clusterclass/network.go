@@ -63,5 +63,9 @@ func networkValue(from clusterv1.ClusterNetwork) (network, clusterv1.ClusterNetw
 	from.Pods.CIDRBlocks = from.Pods.CIDRBlocks[:copy(pods[:], from.Pods.CIDRBlocks)]
 	from.Services.CIDRBlocks = from.Services.CIDRBlocks[:copy(services[:], from.Services.CIDRBlocks)]
 	from.APIServerPort = 0
-	return network{pods[0], pods[1], services[0], services[1], from.ServiceDomain}, from
+	return network{
+		PodCIDR: pods[0], SecondPodCIDR: pods[1],
+		ServiceCIDR: services[0], SecondServiceCIDR: services[1],
+		ServiceDomain: from.ServiceDomain,
+	}, from
 }

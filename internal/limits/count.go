@@ -123,11 +123,12 @@ func Desired(objects []Scalable) int64 {
 	}
 	var sum int64
 	for _, o := range objects {
-		switch {
-		case o.Deleting, o.Controlled, living[o.Parent]:
-		case o.Paused:
+		if o.Deleting || o.Controlled || living[o.Parent] {
+			continue
+		}
+		if o.Paused {
 			sum += max(o.Replicas, children[o.asLabel()])
-		default:
+		} else {
 			sum += o.Replicas
 		}
 	}

@@ -113,7 +113,8 @@ func (s SharedLedger) Has(cluster string, r Reservation) bool {
 func (s SharedLedger) Count(now time.Time) (all, expired int) {
 	for _, ledger := range s.Clusters {
 		for _, r := range ledger {
-			if all++; !now.Before(r.Expires) {
+			all++
+			if !now.Before(r.Expires) {
 				expired++
 			}
 		}

@@ -39,11 +39,13 @@ func registeredByKubeadm(spec map[string]any) (labels, taints []string) {
 	}
 	args, _ := jsontree.Get[[]bootstrapv1.Arg](spec, nodeRegistration("kubeletExtraArgs")...)
 	for _, arg := range args {
-		switch {
-		case arg.Value == nil:
-		case arg.Name == "node-labels":
+		if arg.Value == nil {
+			continue
+		}
+		switch arg.Name {
+		case "node-labels":
 			labels = strings.Split(*arg.Value, ",")
-		case arg.Name == "register-with-taints":
+		case "register-with-taints":
 			taints = strings.Split(*arg.Value, ",")
 		}
 	}
