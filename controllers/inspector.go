@@ -152,9 +152,11 @@ func (i *Inspector) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 		return ctrl.Result{}, nil
 	}
 	// A team's urgent inspections do not queue behind those of its clusters that wait, which may be thousands.
-	slots, retry := &i.waitingSlots, 2*time.Second
+	slots := &i.waitingSlots
+	retry := 2 * time.Second
 	if before.isUrgent {
-		slots, retry = &i.urgentSlots, retrySlot
+		slots = &i.urgentSlots
+		retry = retrySlot
 	}
 	return slots.run(req.NamespacedName, retry, func() (ctrl.Result, error) {
 		seen := i.inspect(ctx, req.NamespacedName, before.last)

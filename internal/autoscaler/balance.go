@@ -78,13 +78,15 @@ func areZonalSiblings(a, b v1.Pool) bool {
 	if len(a.FailureDomains) > 0 && len(b.FailureDomains) > 0 {
 		return !sets.New(a.FailureDomains...).HasAny(b.FailureDomains...)
 	}
-	nameA, nameB := zonedName.FindStringSubmatch(a.Name), zonedName.FindStringSubmatch(b.Name)
+	nameA := zonedName.FindStringSubmatch(a.Name)
+	nameB := zonedName.FindStringSubmatch(b.Name)
 	return nameA != nil && nameB != nil && nameA[1] == nameB[1]
 }
 
 func describeLabelDifference(keys []string, canIgnore bool) string {
 	const shown = 3
-	noun, names := "label", strings.Join(keys[:min(len(keys), shown)], ", ")
+	noun := "label"
+	names := strings.Join(keys[:min(len(keys), shown)], ", ")
 	if len(keys) > 1 {
 		noun = "labels"
 	}

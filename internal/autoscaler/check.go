@@ -67,7 +67,9 @@ func Check(nodes []corev1.Node, ignoreLabels []string) Report {
 	// A family is the set that flags could achieve at best. Only the labels that differ within a family are worth a flag.
 	families := mergeSimilar(current, func(label string) bool { return ignored(label) || ignorable(label) })
 
-	report.Alike, report.Sets, report.SetsWithAdvice = len(current) <= 1, names(current), names(families)
+	report.Alike = len(current) <= 1
+	report.Sets = names(current)
+	report.SetsWithAdvice = names(families)
 	report.Apart = explain(families, ignored)
 	report.Advice = advise(report.Apart)
 	report.Warnings = ignoredLabelWarnings(ignoreLabels)
@@ -91,7 +93,8 @@ func mergeSimilar(parts []*similarSet, ignored func(string) bool) []*similarSet 
 				byKey[key] = append(byKey[key], target)
 			}
 		}
-		target.groups, target.parts = append(target.groups, part.groups...), append(target.parts, part)
+		target.groups = append(target.groups, part.groups...)
+		target.parts = append(target.parts, part)
 		target.traits.add(part.traits)
 	}
 	return merged
@@ -141,7 +144,8 @@ func nearest(families []*similarSet, set *similarSet, ignored func(string) bool)
 				continue
 			}
 			if best == nil || count < fewest {
-				best, fewest = other, count
+				best = other
+				fewest = count
 			}
 			break
 		}

@@ -68,7 +68,8 @@ func ValidateCapacity(path *field.Path, capacity corev1.ResourceList) field.Erro
 	}
 	var device corev1.ResourceName
 	for _, name := range slices.Sorted(maps.Keys(capacity)) {
-		at, quantity := path.Key(string(name)), capacity[name]
+		at := path.Key(string(name))
+		quantity := capacity[name]
 		isInteger := name == corev1.ResourcePods || isDevice(name)
 		switch {
 		case !isInteger && name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourceEphemeralStorage:

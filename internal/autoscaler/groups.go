@@ -23,14 +23,16 @@ func groupNodes(nodes []corev1.Node) (groups []Group, controlPlane []string) {
 	members := map[string][]*corev1.Node{}
 	for i := range nodes {
 		node := &nodes[i]
-		kind, name := node.Annotations[clusterv1.OwnerKindAnnotation], node.Annotations[clusterv1.OwnerNameAnnotation]
+		kind := node.Annotations[clusterv1.OwnerKindAnnotation]
+		name := node.Annotations[clusterv1.OwnerNameAnnotation]
 		_, hasRole := node.Labels["node-role.kubernetes.io/control-plane"]
 		if strings.HasSuffix(kind, "ControlPlane") || (kind == "" && hasRole) {
 			controlPlane = append(controlPlane, node.Name)
 			continue
 		}
 		if kind == "" || name == "" {
-			kind, name = "Node", node.Name
+			kind = "Node"
+			name = node.Name
 		}
 		members[kind+"/"+name] = append(members[kind+"/"+name], node)
 	}

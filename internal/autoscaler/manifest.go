@@ -79,7 +79,8 @@ func (in Installation) Objects() []runtime.Object {
 	kind := func(version schema.GroupVersion, name string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: version.String(), Kind: name}
 	}
-	replicas, pod := int32(1), corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta.Labels}, Spec: in.pod(meta.Name)}
+	replicas := int32(1)
+	pod := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta.Labels}, Spec: in.pod(meta.Name)}
 	if in.Stopped {
 		replicas = 0
 	}
@@ -106,7 +107,8 @@ func (in Installation) Objects() []runtime.Object {
 // rules let the autoscaler watch its namespace, scale a group and mark a Machine for deletion.
 // RBAC can narrow the writes by name, but not a watch.
 func (in Installation) rules() []rbacv1.PolicyRule {
-	core, read := []string{clusterv1.GroupVersion.Group}, []string{"get", "list", "watch"}
+	core := []string{clusterv1.GroupVersion.Group}
+	read := []string{"get", "list", "watch"}
 	rules := []rbacv1.PolicyRule{
 		{APIGroups: core, Resources: []string{"machinedeployments", "machinepools", "machines", "machinesets"}, Verbs: read},
 	}

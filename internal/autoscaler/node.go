@@ -43,7 +43,8 @@ type Node struct {
 // Labels lets each source overwrite those that act before it: the kubelet, the cloud, then Cluster API.
 // It leaves out what no Node can have, such as a value that only the machine's shell would expand.
 func (n Node) Labels() map[string]string {
-	os, architecture := cmp.Or(n.Platform.OS, "linux"), cmp.Or(n.Platform.Architecture, "amd64")
+	os := cmp.Or(n.Platform.OS, "linux")
+	architecture := cmp.Or(n.Platform.Architecture, "amd64")
 	labels := map[string]string{
 		corev1.LabelOSStable: os, "beta.kubernetes.io/os": os,
 		corev1.LabelArchStable: architecture, "beta.kubernetes.io/arch": architecture,

@@ -49,9 +49,12 @@ type cause struct {
 func resourceCauses(a, b traits) iter.Seq[cause] {
 	return func(yield func(cause) bool) {
 		for _, kind := range []DifferenceKind{DifferenceCapacity, DifferenceAllocatable} {
-			ours, theirs := a.spans(kind), b.spans(kind)
+			ours := a.spans(kind)
+			theirs := b.spans(kind)
 			for name := range keysOfBoth(ours, theirs) {
-				x, y, limit := ours[name], theirs[name], tolerance(kind, name)
+				x := ours[name]
+				y := theirs[name]
+				limit := tolerance(kind, name)
 				near := x.nodes == a.nodes && y.nodes == b.nodes && within(x.least, y.most, limit) && within(x.most, y.least, limit)
 				if !near && !yield(cause{kind, string(name)}) {
 					return
@@ -65,7 +68,8 @@ func resourceCauses(a, b traits) iter.Seq[cause] {
 func causes(a, b traits, ignored func(string) bool) []cause {
 	found := slices.Collect(resourceCauses(a, b))
 	for key := range keysOfBoth(a.labels, b.labels) {
-		x, y := a.labels[key], b.labels[key]
+		x := a.labels[key]
+		y := b.labels[key]
 		if same := x.uniform(a.nodes) && y.uniform(b.nodes) && x.first[0] == y.first[0]; !same && !ignored(key) {
 			found = append(found, cause{DifferenceLabel, key})
 		}
@@ -78,10 +82,13 @@ func differences(a, b traits, ignored func(string) bool) []Difference {
 	for _, c := range causes(a, b, ignored) {
 		d := Difference{Kind: c.kind, Name: c.name}
 		if c.kind == DifferenceLabel {
-			d.A, d.B, d.Ignorable = a.labels[c.name].describe(a.nodes), b.labels[c.name].describe(b.nodes), ignorable(c.name)
+			d.A = a.labels[c.name].describe(a.nodes)
+			d.B = b.labels[c.name].describe(b.nodes)
+			d.Ignorable = ignorable(c.name)
 		} else {
 			name := corev1.ResourceName(c.name)
-			d.A, d.B = a.spans(c.kind)[name].describe(a.nodes), b.spans(c.kind)[name].describe(b.nodes)
+			d.A = a.spans(c.kind)[name].describe(a.nodes)
+			d.B = b.spans(c.kind)[name].describe(b.nodes)
 		}
 		out = append(out, d)
 	}
@@ -132,7 +139,8 @@ func within(a, b resource.Quantity, tolerance float64) bool {
 		return a.Cmp(b) == 0
 	}
 	// Use the autoscaler's own arithmetic, milli-units as floats, so that a borderline value gets the same verdict.
-	x, y := float64(a.MilliValue()), float64(b.MilliValue())
+	x := float64(a.MilliValue())
+	y := float64(b.MilliValue())
 	return max(x, y)-min(x, y) <= max(x, y)*tolerance
 }
 

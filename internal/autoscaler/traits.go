@@ -55,7 +55,9 @@ func spansOf(resources corev1.ResourceList) map[corev1.ResourceName]span {
 // add merges other into t, and shares no memory with it.
 func (t *traits) add(other traits) {
 	if t.nodes == 0 {
-		t.labels, t.capacity, t.allocatable = map[string]values{}, map[corev1.ResourceName]span{}, map[corev1.ResourceName]span{}
+		t.labels = map[string]values{}
+		t.capacity = map[corev1.ResourceName]span{}
+		t.allocatable = map[corev1.ResourceName]span{}
 	}
 	t.nodes += other.nodes
 	for key, theirs := range other.labels {

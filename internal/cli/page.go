@@ -50,10 +50,12 @@ func (p *page) paragraph(label painted, message string) {
 	}
 	// A long label gets a line of its own.
 	const maxLabel = 12
-	start, indent := string(label)+" ", labelWidth
+	start := string(label) + " "
+	indent := labelWidth
 	if labelWidth > maxLabel {
 		fmt.Fprintln(p, label)
-		start, indent = "  ", 2
+		start = "  "
+		indent = 2
 	}
 	for line := range strings.Lines(text.WrapSoft(message, max(1, p.width-indent))) {
 		fmt.Fprintln(p, start+strings.TrimSpace(line))

@@ -32,7 +32,9 @@ func markdown(report preview.Report, warnings []string) string {
 			lost = append(lost, row(object, "**the whole cluster**", fmt.Sprint(d.MachineCount), code(d.Note)))
 		}
 	}
-	replacing, changing, noted := groupedClusters{}, groupedClusters{}, groupedClusters{}
+	replacing := groupedClusters{}
+	changing := groupedClusters{}
+	noted := groupedClusters{}
 	for _, c := range report.Clusters {
 		name := c.Namespace + "/" + c.Name
 		for _, pool := range c.RemovedPools() {

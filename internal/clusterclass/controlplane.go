@@ -29,7 +29,8 @@ type fixedField struct {
 }
 
 func (c *converter) controlPlane() {
-	class, path := c.Spec.ControlPlane, specPath.Child("controlPlane")
+	class := c.Spec.ControlPlane
+	path := specPath.Child("controlPlane")
 	out := &c.profile.Spec.ControlPlane
 	c.naming(path, class.Naming.Template)
 

@@ -132,7 +132,8 @@ func moveToPools(class *clusterv1.MachineDeploymentClass, users []*clusterv1.Mac
 		}
 	}
 	for _, user := range users {
-		user.FailureDomain, user.Metadata = cmp.Or(user.FailureDomain, class.FailureDomain), mergeMetadata(bounds, user.Metadata)
+		user.FailureDomain = cmp.Or(user.FailureDomain, class.FailureDomain)
+		user.Metadata = mergeMetadata(bounds, user.Metadata)
 	}
 	class.FailureDomain = ""
 }

@@ -32,7 +32,8 @@ func (c *converter) param(path *field.Path, variable clusterv1.ClusterClassVaria
 		isText := isValue && (node.Type == "string" || node.XIntOrString != nil)
 		isBounded := node.Pattern != "" || len(node.Enum) > 0 || (node.Format != "" && strfmt.Default.ContainsName(node.Format))
 		if isText && !isBounded {
-			node.Pattern, unbounded = anyText, append(unbounded, name)
+			node.Pattern = anyText
+			unbounded = append(unbounded, name)
 		}
 		if node.XPreserveUnknownFields != nil {
 			c.warn(path, "a tenant may set %s to any fields: list its properties, or set setBy: Platform", name)
@@ -62,13 +63,17 @@ func (c *converter) param(path *field.Path, variable clusterv1.ClusterClassVaria
 	}
 	if param.Type == v1.ParamTypeString && schema.Pattern == anyText {
 		// Any other pattern stays in the schema, where it is not anchored.
-		param.Pattern, schema.Pattern = anyText, ""
+		param.Pattern = anyText
+		schema.Pattern = ""
 	}
 	isScalar := param.Type != v1.ParamTypeArray && param.Type != v1.ParamTypeObject
 	if isScalar {
-		param.Enum, schema.Enum = schema.Enum, nil
+		param.Enum = schema.Enum
+		schema.Enum = nil
 	}
-	schema.Type, schema.Description, schema.Default = "", "", nil
+	schema.Type = ""
+	schema.Description = ""
+	schema.Default = nil
 	if raw := toJSON(schema); string(raw) != "{}" || !isScalar {
 		param.Schema = &runtime.RawExtension{Raw: raw}
 	}

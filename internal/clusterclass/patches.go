@@ -48,7 +48,8 @@ func (c *converter) externalPatch(path *field.Path, external *clusterv1.External
 
 // definitions returns one definition for each target that a selector matches.
 func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefinition) []v1.PatchDefinition {
-	selector, match := definition.Selector, definition.Selector.MatchResources
+	selector := definition.Selector
+	match := definition.Selector.MatchResources
 	selects := func(ref clusterv1.ClusterClassTemplateReference) bool {
 		return ref.APIVersion == selector.APIVersion && ref.Kind == selector.Kind
 	}

@@ -85,7 +85,8 @@ func convert(class Class, name string) *converter {
 
 // infrastructure returns the template's spec.
 func (c *converter) infrastructure() map[string]any {
-	class, path := c.Spec.Infrastructure, specPath.Child("infrastructure")
+	class := c.Spec.Infrastructure
+	path := specPath.Child("infrastructure")
 	c.naming(path, class.Naming.Template)
 	template, spec := c.objectTemplate(path, class.TemplateRef)
 	template.Spec = c.templateSpec(spec, objectSpecPointer, v1.PatchTargetInfrastructure)

@@ -60,7 +60,8 @@ func Plain(ctx context.Context, running Running) (*v1.TenantProfile, *v1.TenantC
 		ClusterClass: &clusterv1.ClusterClass{}, ControlPlaneCRDLabels: running.ControlPlaneCRDLabels, ofLiveObjects: true,
 		Templates: map[clusterv1.ClusterClassTemplateReference]*unstructured.Unstructured{},
 	}
-	cluster, controlPlane := Declared(running.Cluster), running.ControlPlane
+	cluster := Declared(running.Cluster)
+	controlPlane := running.ControlPlane
 	cluster.Spec.Topology = clusterv1.Topology{Version: controlPlane.Version, ControlPlane: clusterv1.ControlPlaneTopology{Replicas: controlPlane.Replicas}}
 	class.Spec.Infrastructure.TemplateRef = class.addObject(running.Infrastructure)
 	class.Spec.ControlPlane.TemplateRef = class.addObject(controlPlane.Object)

@@ -52,9 +52,14 @@ func (r *Report) livePools(running Running) []livePool {
 func (p livePool) takes(md *clusterv1.MachineDeployment, running Running) bool {
 	// shape is all that a pool has only once.
 	shape := func(md *clusterv1.MachineDeployment) []any {
-		spec, templates := md.Spec.DeepCopy(), snapshot.SpecOf(&md.Spec.Template.Spec)
-		spec.Replicas, spec.Selector.MatchLabels, spec.Template.ObjectMeta = nil, nil, machineMetadata(md)
-		spec.Template.Spec.FailureDomain, spec.Template.Spec.InfrastructureRef.Name, spec.Template.Spec.Bootstrap.ConfigRef.Name = "", "", ""
+		spec := md.Spec.DeepCopy()
+		templates := snapshot.SpecOf(&md.Spec.Template.Spec)
+		spec.Replicas = nil
+		spec.Selector.MatchLabels = nil
+		spec.Template.ObjectMeta = machineMetadata(md)
+		spec.Template.Spec.FailureDomain = ""
+		spec.Template.Spec.InfrastructureRef.Name = ""
+		spec.Template.Spec.Bootstrap.ConfigRef.Name = ""
 		return []any{spec, boundsOf(md), md.Labels[v1.PoolLabel], running.Templates[templates.Machine].Object["spec"], running.Templates[templates.Bootstrap].Object["spec"]}
 	}
 	isTaken := slices.ContainsFunc(p.members, func(other *clusterv1.MachineDeployment) bool {
@@ -101,13 +106,15 @@ func boundsOf(md *clusterv1.MachineDeployment) map[string]string {
 // workersOf is the class of a pool's MachineDeployments.
 func (c Class) workersOf(pool livePool, running Running) clusterv1.MachineDeploymentClass {
 	md := pool.members[0]
-	machine, templates := md.Spec.Template.Spec, snapshot.SpecOf(&md.Spec.Template.Spec)
+	machine := md.Spec.Template.Spec
+	templates := snapshot.SpecOf(&md.Spec.Template.Spec)
 	class := clusterv1.MachineDeploymentClass{
 		Class: pool.name, Metadata: machineMetadata(md), MinReadySeconds: machine.MinReadySeconds, ReadinessGates: machine.ReadinessGates, Taints: machine.Taints,
 		Deletion: as[clusterv1.MachineDeploymentClassMachineDeletionSpec](machine.Deletion), Rollout: as[clusterv1.MachineDeploymentClassRolloutSpec](md.Spec.Rollout),
 	}
 	class.Deletion.Order = md.Spec.Deletion.Order
-	class.Infrastructure.TemplateRef, class.Bootstrap.TemplateRef = c.addTemplate(running.Templates[templates.Machine]), c.addTemplate(running.Templates[templates.Bootstrap])
+	class.Infrastructure.TemplateRef = c.addTemplate(running.Templates[templates.Machine])
+	class.Bootstrap.TemplateRef = c.addTemplate(running.Templates[templates.Bootstrap])
 	return class
 }
 

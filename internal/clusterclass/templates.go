@@ -140,7 +140,8 @@ func extractLiterals(tree any, pointer string, patches *[]clusterv1.JSONPatch) a
 	case []any:
 		empty = []any{}
 	case map[string]any:
-		keys, out := slices.Sorted(maps.Keys(node)), map[string]any{}
+		keys := slices.Sorted(maps.Keys(node))
+		out := map[string]any{}
 		if empty = out; slices.ContainsFunc(keys, isUnpatchableKey) {
 			break
 		}

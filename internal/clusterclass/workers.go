@@ -13,7 +13,8 @@ import (
 
 // workers makes a machine type of each MachineDeployment class and each MachinePool class.
 func (c *converter) workers() {
-	spec, path := &c.profile.Spec, specPath.Child("workers")
+	spec := &c.profile.Spec
+	path := specPath.Child("workers")
 	for _, class := range c.Spec.Workers.MachineDeployments {
 		spec.MachineTypes = append(spec.MachineTypes, c.workerType(path.Child("machineDeployments").Key(class.Class), class))
 	}
@@ -92,7 +93,8 @@ func moveSharedFields(spec *v1.TenantProfileSpec) {
 			machineType.HealthCheck = nil
 		}
 		if sharedDefaults {
-			spec.PoolDefaults, machineType.PoolDefaults = first.PoolDefaults, v1.PoolDefaults{}
+			spec.PoolDefaults = first.PoolDefaults
+			machineType.PoolDefaults = v1.PoolDefaults{}
 		}
 	}
 }

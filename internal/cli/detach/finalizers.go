@@ -21,7 +21,8 @@ import (
 // annotation is then taken off the MachineDeployment. Once the MachineSet has neither, the controller has seen the removal.
 func (j *Job) removeFinalizers(ctx context.Context) error {
 	return j.await(ctx, func(observed *snapshot.Observed) (string, error) {
-		waitsFor, needsAnnotation := "", map[string]bool{}
+		waitsFor := ""
+		needsAnnotation := map[string]bool{}
 		for i := range observed.MachineSets {
 			set := &observed.MachineSets[i]
 			if controllerutil.ContainsFinalizer(set, clusterv1.MachineSetTopologyFinalizer) {

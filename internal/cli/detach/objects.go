@@ -74,7 +74,8 @@ func (j *Job) reselectHealthChecks(ctx context.Context, observed *snapshot.Obser
 				selector[clusterv1.MachineDeploymentNameLabel] = observed.MachineDeployments[at].Name
 			}
 			selector[clusterv1.ClusterNameLabel] = j.Key.Name
-			check.Spec.Selector.MatchLabels, check.Labels = selector, withoutTopology(check.Labels)
+			check.Spec.Selector.MatchLabels = selector
+			check.Labels = withoutTopology(check.Labels)
 			return nil
 		}); err != nil {
 			return fmt.Errorf("changing MachineHealthCheck %s: %w", checks[i].Name, err)
@@ -96,7 +97,8 @@ func (j *Job) reselectMachines(ctx context.Context, observed *snapshot.Observed)
 			return err
 		}
 		if err := edit(ctx, j.Client, md, func(md *clusterv1.MachineDeployment) error {
-			md.Spec.Selector.MatchLabels, md.Spec.Template.Labels = selector, labels.Merge(md.Spec.Template.Labels, selector)
+			md.Spec.Selector.MatchLabels = selector
+			md.Spec.Template.Labels = labels.Merge(md.Spec.Template.Labels, selector)
 			return nil
 		}); err != nil {
 			return fmt.Errorf("changing the selector of MachineDeployment %s: %w", md.Name, err)

@@ -120,7 +120,8 @@ func (f *Files) class(object input.Object) (clusterclass.Class, clusterclass.Rep
 			return class, report, err
 		}
 		template.SetGroupVersionKind(found.GroupVersionKind())
-		class.Templates[ref], documents = template, append(documents, found.JSON)
+		class.Templates[ref] = template
+		documents = append(documents, found.JSON)
 	}
 	if missing != nil {
 		return class, report, missing

@@ -21,7 +21,8 @@ func (f *Files) ImportClasses(ctx context.Context, name string) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	result, namespaces := &Result{}, map[string]string{}
+	result := &Result{}
+	namespaces := map[string]string{}
 	for _, object := range objects {
 		if other, taken := namespaces[object.Name]; taken {
 			return nil, fmt.Errorf("%s: namespace %s has a class of this name too, and profiles have no namespace: pick one with its name and -n", object, other)

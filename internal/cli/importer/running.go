@@ -27,7 +27,8 @@ func readRunning(ctx context.Context, reader observe.Reader, key client.ObjectKe
 		err = errors.Join(err, failure)
 		return object
 	}
-	running.Infrastructure, running.Templates = read(snapshot.KeyOfRef(running.Cluster.Spec.InfrastructureRef)), map[snapshot.Key]*unstructured.Unstructured{}
+	running.Infrastructure = read(snapshot.KeyOfRef(running.Cluster.Spec.InfrastructureRef))
+	running.Templates = map[snapshot.Key]*unstructured.Unstructured{}
 	if running.ControlPlane.OnMachines {
 		running.ControlPlaneTemplate = read(running.ControlPlane.MachineTemplateKey())
 	}

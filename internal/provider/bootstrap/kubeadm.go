@@ -42,7 +42,8 @@ func addKubeadmLabels(spec map[string]any, labels []string) error {
 	}
 	i := slices.IndexFunc(args, func(a bootstrapv1.Arg) bool { return a.Name == "node-labels" })
 	if i < 0 {
-		i, args = len(args), append(args, bootstrapv1.Arg{Name: "node-labels"})
+		i = len(args)
+		args = append(args, bootstrapv1.Arg{Name: "node-labels"})
 	}
 	var kept []string
 	if args[i].Value != nil {

@@ -65,8 +65,10 @@ func registeredByK0s(spec map[string]any) (labels, taints []string) {
 }
 
 var (
-	nodeLabelsFlag, kubeletTaintsFlag = listFlag("node-labels"), listFlag("register-with-taints")
-	k0sLabelsFlag, k0sTaintsFlag      = listFlag("labels"), listFlag("taints")
+	nodeLabelsFlag    = listFlag("node-labels")
+	kubeletTaintsFlag = listFlag("register-with-taints")
+	k0sLabelsFlag     = listFlag("labels")
+	k0sTaintsFlag     = listFlag("taints")
 )
 
 // listFlag matches a flag in shell text, and captures its value.

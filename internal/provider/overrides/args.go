@@ -44,7 +44,8 @@ func setFlag(args []string, o v1alpha1.Arg) []string {
 			i++
 		}
 		if !found {
-			out, found = append(out, flag+"="+Literal(o.Value)), true
+			out = append(out, flag+"="+Literal(o.Value))
+			found = true
 		}
 	}
 	if !found {

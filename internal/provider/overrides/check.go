@@ -90,7 +90,8 @@ func CheckResources(path *field.Path, r corev1.ResourceRequirements) field.Error
 func CheckQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
 	var errs field.ErrorList
 	for _, name := range slices.Sorted(maps.Keys(list)) {
-		key, quantity := string(name), list[name]
+		key := string(name)
+		quantity := list[name]
 		builtIn := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage ||
 			strings.HasPrefix(key, corev1.ResourceHugePagesPrefix)
 		if !builtIn && !strings.Contains(key, "/") {

@@ -38,10 +38,12 @@ func Env(env []corev1.EnvVar, overrides []v1alpha1.EnvVar) []corev1.EnvVar {
 	env = slices.Clone(env)
 	byName := func(a, b v1alpha1.EnvVar) int { return cmp.Compare(a.Name, b.Name) }
 	for _, o := range slices.SortedFunc(slices.Values(overrides), byName) {
-		variable, found := corev1.EnvVar{Name: o.Name, Value: Literal(o.Value)}, false
+		variable := corev1.EnvVar{Name: o.Name, Value: Literal(o.Value)}
+		found := false
 		for i := range env {
 			if env[i].Name == o.Name {
-				env[i], found = variable, true
+				env[i] = variable
+				found = true
 			}
 		}
 		if !found {

@@ -101,7 +101,8 @@ func Reached(reported, want string) bool {
 	case !releaseA.EqualTo(releaseB):
 		return false
 	}
-	has, wants := suffixPart.FindAllString(suffixA, -1), suffixPart.FindAllString(suffixB, -1)
+	has := suffixPart.FindAllString(suffixA, -1)
+	wants := suffixPart.FindAllString(suffixB, -1)
 	return len(wants) == 0 || (len(has) <= len(wants) && slices.Equal(has, wants[:len(has)]))
 }
 
@@ -140,9 +141,11 @@ func parse(v string) (release *utilversion.Version, suffix string) {
 
 // compareSuffixes ignores punctuation, and puts k0s.9 before k0s.10.
 func compareSuffixes(a, b string) int {
-	partsA, partsB := suffixPart.FindAllString(a, -1), suffixPart.FindAllString(b, -1)
+	partsA := suffixPart.FindAllString(a, -1)
+	partsB := suffixPart.FindAllString(b, -1)
 	for i := range min(len(partsA), len(partsB)) {
-		x, y := partsA[i], partsB[i]
+		x := partsA[i]
+		y := partsB[i]
 		if numbers := x[0] <= '9' && y[0] <= '9'; numbers && len(x) != len(y) {
 			return cmp.Compare(len(x), len(y))
 		}
