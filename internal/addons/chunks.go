@@ -75,8 +75,8 @@ func chunk(objects []object) ([]Chunk, error) {
 			if stageOf(o) != stageOf(objects[0]) || size+len(o.json)+1 > corev1.MaxSecretSize {
 				break
 			}
-			count = count + 1
-			size = size + len(o.json) + 1
+			count++
+			size += len(o.json) + 1
 		}
 		next := pack(objects[:count], size)
 		if stageOf(objects[0]) == claims {

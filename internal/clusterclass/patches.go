@@ -60,7 +60,8 @@ func (c *converter) definitions(path *field.Path, definition clusterv1.PatchDefi
 		if target == v1.PatchTargetControlPlane {
 			operations = c.keepFixedFields(path.Child("jsonPatches"), operations)
 		}
-		if matched = true; len(operations) > 0 {
+		matched = true
+		if len(operations) > 0 {
 			out = append(out, v1.PatchDefinition{Target: target, MachineTypes: machineTypes, JSONPatches: operations})
 		}
 	}

@@ -141,10 +141,11 @@ func extractLiterals(tree any, pointer string, patches *[]clusterv1.JSONPatch) a
 		empty = []any{}
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(node))
-		out := map[string]any{}
-		if empty = out; slices.ContainsFunc(keys, isUnpatchableKey) {
+		if slices.ContainsFunc(keys, isUnpatchableKey) {
+			empty = map[string]any{}
 			break
 		}
+		out := map[string]any{}
 		for _, key := range keys {
 			out[key] = extractLiterals(node[key], pointer+"/"+pointerEscaper.Replace(key), patches)
 		}

@@ -79,7 +79,8 @@ func NewScalable(kind string, object metav1.Object, replicas *int32) Scalable {
 // CountCloud completes a MachinePool that has so many instances. A cloud grows it before anyone is asked, so it counts
 // as the larger of its maximum and its size.
 func (s *Scalable) CountCloud(pool metav1.Object, instances int64) {
-	if s.CloudMax = CloudMaxOf(pool); s.CloudMax > 0 {
+	s.CloudMax = CloudMaxOf(pool)
+	if s.CloudMax > 0 {
 		s.Replicas = max(s.Replicas, s.CloudMax, instances)
 	}
 }

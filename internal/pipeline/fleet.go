@@ -14,7 +14,7 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
 
-// ReadFleet reads what a profile's turns depend on, beside its clusters. The caller adds the revision, the silence and the time.
+// ReadFleet reads what a profile's turns depend on, beside its clusters. The caller adds the revision, the unresponsive clusters and the time.
 func ReadFleet(ctx context.Context, reader client.Reader, profile *v1.TenantProfile, tenants []*v1.TenantCluster) (turns.GrantInput, error) {
 	in := turns.GrantInput{Profile: profile, Tenants: tenants, Params: map[string]v1.Params{}, NamespaceLabels: map[string]map[string]string{}}
 	var err error

@@ -169,9 +169,11 @@ func (f *Fleet) readClass(ctx context.Context, key client.ObjectKey) (*fleetClas
 	profile, report := clusterclass.FleetProfile(ctx, c.Class, name)
 	f.OfferVersions(profile, clusterclass.VersionsOf(c.Clusters)...)
 	c.profile = profile
-	if hasNamesake, err := haveNamesake(ctx, f.Reader, c.Clusters); err != nil {
+	namesRepeat, err := haveSameNameCluster(ctx, f.Reader, c.Clusters)
+	if err != nil {
 		return nil, err
-	} else if hasNamesake {
+	}
+	if namesRepeat {
 		profile.Spec.ClusterNames = v1.ClusterNamesPerNamespace
 	}
 	// A profile that is named is imported apart, and what differs in its class is reported then.

@@ -59,8 +59,8 @@ func clustersOf(ctx context.Context, reader client.Reader, class client.ObjectKe
 	return clusters, nil
 }
 
-// haveNamesake reports whether another namespace has a Cluster with the name and the infrastructure kind of one of these.
-func haveNamesake(ctx context.Context, reader client.Reader, clusters []*clusterv1.Cluster) (bool, error) {
+// haveSameNameCluster reports whether another namespace has a Cluster with the name and the infrastructure kind of one of these.
+func haveSameNameCluster(ctx context.Context, reader client.Reader, clusters []*clusterv1.Cluster) (bool, error) {
 	all := &clusterv1.ClusterList{}
 	if err := reader.List(ctx, all); err != nil && !apierrors.IsForbidden(err) {
 		return false, fmt.Errorf("listing Clusters: %w", err)

@@ -122,7 +122,8 @@ func (f *Files) target(ctx context.Context, name string, classObject *input.Obje
 	if err != nil {
 		return target, err
 	}
-	if target.Class = class.ClusterClass; target.Profile == nil {
+	target.Class = class.ClusterClass
+	if target.Profile == nil {
 		// What differs in the class is reported when the class is imported.
 		target.Profile, _ = clusterclass.Profile(ctx, class)
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 func readRunning(ctx context.Context, reader observe.Reader, key client.ObjectKey) (running clusterclass.Running, err error) {
-	switch running.Observed, err = observe.ReadMachines(ctx, reader, key.Namespace, key.Name); {
+	running.Observed, err = observe.ReadMachines(ctx, reader, key.Namespace, key.Name)
+	switch {
 	case err != nil:
 		return running, err
 	case running.Cluster == nil:

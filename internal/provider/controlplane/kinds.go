@@ -1,6 +1,6 @@
 // Package controlplane contains what differs by control-plane kind, one file each: where a tenant's overrides go,
 // which of them the kind cannot honour, and how to read its status. It is pure, and of Tenantry it imports the API,
-// jsontree, overrides and version.
+// excerpt, jsontree, overrides and version.
 //
 // A control plane is rolled out when it is initialised, its status is for its present generation, it reports the wanted version,
 // and all its replicas are ready and up to date.

@@ -164,7 +164,8 @@ func anyOccurrence(text, value string, test func(start, end int) bool) bool {
 		if skipped < 0 {
 			return false
 		}
-		if start += skipped; test(start, start+len(value)) {
+		start += skipped
+		if test(start, start+len(value)) {
 			return true
 		}
 	}

@@ -1,6 +1,6 @@
 // Package overrides checks a tenant's overrides and merges them into what a profile has: maps by key, args and env
 // by name, tolerations appended; affinity, spread constraints and a resource's quantity replace.
-// It is pure, and of Tenantry it imports only the API.
+// It is pure, and of Tenantry it imports only the API and quantities.
 package overrides
 
 import (
