@@ -140,10 +140,12 @@ func extractLiterals(tree any, pointer string, patches *[]clusterv1.JSONPatch) a
 	case []any:
 		empty = []any{}
 	case map[string]any:
-		keys, out := slices.Sorted(maps.Keys(node)), map[string]any{}
-		if empty = out; slices.ContainsFunc(keys, isUnpatchableKey) {
+		keys := slices.Sorted(maps.Keys(node))
+		if slices.ContainsFunc(keys, isUnpatchableKey) {
+			empty = map[string]any{}
 			break
 		}
+		out := map[string]any{}
 		for _, key := range keys {
 			out[key] = extractLiterals(node[key], pointer+"/"+pointerEscaper.Replace(key), patches)
 		}

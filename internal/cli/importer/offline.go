@@ -21,7 +21,8 @@ func (f *Files) ImportClasses(ctx context.Context, name string) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	result, namespaces := &Result{}, map[string]string{}
+	result := &Result{}
+	namespaces := map[string]string{}
 	for _, object := range objects {
 		if other, taken := namespaces[object.Name]; taken {
 			return nil, fmt.Errorf("%s: namespace %s has a class of this name too, and profiles have no namespace: pick one with its name and -n", object, other)
@@ -121,7 +122,8 @@ func (f *Files) target(ctx context.Context, name string, classObject *input.Obje
 	if err != nil {
 		return target, err
 	}
-	if target.Class = class.ClusterClass; target.Profile == nil {
+	target.Class = class.ClusterClass
+	if target.Profile == nil {
 		// What differs in the class is reported when the class is imported.
 		target.Profile, _ = clusterclass.Profile(ctx, class)
 	}

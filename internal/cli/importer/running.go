@@ -14,7 +14,8 @@ import (
 )
 
 func readRunning(ctx context.Context, reader observe.Reader, key client.ObjectKey) (running clusterclass.Running, err error) {
-	switch running.Observed, err = observe.ReadMachines(ctx, reader, key.Namespace, key.Name); {
+	running.Observed, err = observe.ReadMachines(ctx, reader, key.Namespace, key.Name)
+	switch {
 	case err != nil:
 		return running, err
 	case running.Cluster == nil:
@@ -27,7 +28,8 @@ func readRunning(ctx context.Context, reader observe.Reader, key client.ObjectKe
 		err = errors.Join(err, failure)
 		return object
 	}
-	running.Infrastructure, running.Templates = read(snapshot.KeyOfRef(running.Cluster.Spec.InfrastructureRef)), map[snapshot.Key]*unstructured.Unstructured{}
+	running.Infrastructure = read(snapshot.KeyOfRef(running.Cluster.Spec.InfrastructureRef))
+	running.Templates = map[snapshot.Key]*unstructured.Unstructured{}
 	if running.ControlPlane.OnMachines {
 		running.ControlPlaneTemplate = read(running.ControlPlane.MachineTemplateKey())
 	}
