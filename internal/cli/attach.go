@@ -18,7 +18,10 @@ It deletes the TenantCluster, and keeps the cluster. It refuses if the class wou
 It shows its steps, and asks first. If it is interrupted, run it again.`,
 		Example: `  tenantry attach shop -n team-a --dry-run`,
 		Args:    oneName,
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
 			return connection.completeNames(cmd, &clusterv1.ClusterList{})
 		},
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/cli/preview"
 )
 
@@ -16,11 +15,9 @@ func newExport(connection *connection) *cobra.Command {
 		Long: `Print the objects of a TenantCluster's running cluster, to keep in Git without Tenantry.
 
 Applying them changes nothing in the cluster. Orphan it first, so that only one of the two manages it.`,
-		Example: `  tenantry export shop -n team-a > shop-cluster.yaml`,
-		Args:    oneName,
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-			return connection.completeNames(cmd, &v1.TenantClusterList{})
-		},
+		Example:           `  tenantry export shop -n team-a > shop-cluster.yaml`,
+		Args:              oneName,
+		ValidArgsFunction: connection.completeTenants,
 	}
 	showSecrets := cmd.Flags().Bool("show-secrets", false, "print the Secrets whose data came from another Secret")
 	output := addOutput(cmd, formatYAML, formatJSON)

@@ -79,7 +79,7 @@ func (f *fleetImport) run(cmd *cobra.Command, keys []client.ObjectKey) error {
 	}
 	all.print(cmd)
 	if len(f.kept) > 0 {
-		warn(cmd, "%s differ from what would be written now, and stay as they are: %s", count(len(f.kept), "file"), stall.FirstFew(f.kept, ", "))
+		warn(cmd, "kept %s whose content differs from what would be written now: %s", count(len(f.kept), "file"), stall.FirstFew(f.kept, ", "))
 	}
 
 	report := cmd.OutOrStdout()

@@ -12,7 +12,6 @@ import (
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
-	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 	"github.com/tenantry-io/tenantry/internal/provider/controlplane"
 	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
@@ -29,24 +28,20 @@ func (req ProfileRequest) protectClusters(v *verdict) {
 	cost := newFleetImpact(req.Groups, req.Revisions)
 	removed := newRemovals()
 	var networks keptNetworks
-	for _, tenant := range req.Tenants {
-		in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
-		before := in.Latest()
-		after := before
-		after.Profile = &req.Profile.Spec
-
-		after = networks.keep(before, after)
+	for trial := range req.trials(&networks) {
+		before := trial.before
+		after := trial.after
+		tenant := after.Tenant
 		removed.add(before, after)
 		cost.add(before, after)
 		refused.kinds(before, after)
 		refused.versions(before, after, req.Groups[types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}].Waypoint)
 		refused.machineTypes(before, after)
 		refused.immutables(before, after)
-		resolved, errs := blueprint.Resolve(after)
-		if resolved != nil {
-			objectToPatchesAndFlags(before, resolved, refused, passedOver)
+		if trial.resolved != nil {
+			objectToPatchesAndFlags(before, trial.resolved, refused, passedOver)
 		}
-		for _, err := range withoutKnown(errs, before) {
+		for _, err := range trial.newErrors {
 			if blueprint.IsBuildFailure(err) {
 				firstFailure[err.Field] = cmp.Or(firstFailure[err.Field], err.Detail)
 				passedOver.add(tenant, specPath, "some clusters will be passed over, for example because "+firstFailure[err.Field], "they stay on their revision until they fit")

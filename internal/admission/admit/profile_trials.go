@@ -1,0 +1,49 @@
+package admit
+
+import (
+	"context"
+	"iter"
+	"runtime"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/util/workqueue"
+
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
+	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
+)
+
+// trial is one cluster under an edited profile.
+type trial struct {
+	before, after blueprint.Inputs
+	// resolved is nil if the cluster does not fit. newErrors say why, unless it did not fit before either.
+	resolved  *blueprint.Blueprint
+	newErrors field.ErrorList
+}
+
+// trials gives the clusters in order. It resolves them on all cores, since a profile's patches then run for each.
+func (req ProfileRequest) trials(networks *keptNetworks) iter.Seq[trial] {
+	// A whole fleet's blueprints would take too much memory.
+	const atOnce = 128
+	return func(yield func(trial) bool) {
+		for tenants := range slices.Chunk(req.Tenants, atOnce) {
+			trials := make([]trial, len(tenants))
+			for i, tenant := range tenants {
+				before := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}.Latest()
+				after := before
+				after.Profile = &req.Profile.Spec
+				trials[i] = trial{before: before, after: networks.keep(before, after)}
+			}
+			workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(trials), func(i int) {
+				resolved, errs := blueprint.Resolve(trials[i].after)
+				trials[i].resolved = resolved
+				trials[i].newErrors = withoutKnown(errs, trials[i].before)
+			})
+			for _, t := range trials {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
