@@ -9,6 +9,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -101,7 +102,19 @@ func (f *Forecast) decideNormal(ctx context.Context, s stages) (err error) {
 	if err := f.checkNewCluster(); err != nil {
 		return err
 	}
+	f.Inputs.Groups.FormerBlueprint = f.formerBlueprint()
 	return f.build(ctx, s)
+}
+
+// formerBlueprint tells a new quota what runs in a cluster that is just leaving its revision. It is nil otherwise.
+func (f *Forecast) formerBlueprint() *blueprint.Blueprint {
+	in := f.Inputs
+	isUncounted := len(in.Groups.Quota.Quota) > 0 && slices.ContainsFunc(in.Groups.Workers, func(g *snapshot.Group) bool { return g.Capacity == nil })
+	if !isUncounted || in.Recorded == nil || in.Recorded.Name == f.Choice.Record.Revision {
+		return nil
+	}
+	former, _ := blueprint.Resolve(in.Current())
+	return former
 }
 
 // build takes the chosen blueprint to a plan. It reads again wherever what to read follows from the stage before.

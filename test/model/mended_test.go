@@ -133,6 +133,36 @@ var mended = []string{
 		a pauses its TenantCluster
 		platform waits two hours
 		a pauses its Cluster`,
+	// wrongStatus
+	`platform builds small and large as MachinePools
+		a creates its cluster + scales its first pool to 3
+		platform gives team-a a quota of 10 CPUs and no GPU
+		a autoscales its first pool from 1 to 2 + makes its first pool large
+		a loses a worker`,
+	// stalls
+	`a creates its cluster + names the profile roomy
+		a sets a flag of the API server
+		a names the profile std, and at once
+		platform withdraws the override args`,
+	// stalls
+	`a creates its cluster
+		a names the version v1.35
+		platform has v1.35.0 expire now
+		platform withdraws v1.35.0
+		platform has v1.35.0 expire now + approves the present revision for team-a
+		a names the version v1.35.0, and at once
+		platform withdraws v1.35.0`,
+	// stalls
+	`a creates its cluster + names the version v1.35.0
+		platform has v1.35.0 expire now
+		a names the version v1.35, and at once
+		platform withdraws v1.35.0`,
+	// aboveQuota
+	`platform gives small the image os-2
+		a creates its cluster
+		a scales its control plane to 3
+		a names the profile roomy + makes its first pool large, and at once
+		platform gives team-a a quota of 10 CPUs and no GPU`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster

@@ -82,15 +82,18 @@ func (c *clusterValidator) versionsOnOffer() {
 	if g := c.Groups.ControlPlane; g != nil {
 		inUse = slices.Clone(g.Running)
 	}
+	var named []string
 	if c.Old != nil {
-		inUse = append(inUse, blueprint.NamedVersions(c.Old)...)
+		named = blueprint.NamedVersions(c.Old)
 	}
+	// Following a minor does not put each of its patches in use.
+	inUse = append(inUse, slices.DeleteFunc(slices.Clone(named), version.IsMinor)...)
 	for _, g := range c.Groups.Workers {
 		inUse = append(inUse, g.Joined...) // A pool may go back to these.
 	}
 	check := func(path *field.Path, declared v1.Version) {
 		want := version.Normalize(declared)
-		isNew := !slices.ContainsFunc(inUse, func(has string) bool { return version.Reached(has, want) })
+		isNew := !slices.Contains(named, want) && !slices.ContainsFunc(inUse, func(has string) bool { return version.Reached(has, want) })
 		if version.IsMinor(want) {
 			minor := version.Minor(want)
 			want = cmp.Or(blueprint.PreferredPatch(blueprint.Unexpired(profile.Versions, c.Now), minor), blueprint.PreferredPatch(profile.Versions, minor), want)

@@ -8,8 +8,15 @@ import "github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 // holdCloudMax keeps counted what the providers' objects still allow.
 func (s *Decision) holdCloudMax() {
 	for i := range s.Targets {
-		if t := &s.Targets[i]; t.Live != nil {
-			t.Replicas.held = min(t.Live.Cloud.ProviderMax, t.Live.Cloud.Max)
+		t := &s.Targets[i]
+		if t.Live == nil {
+			continue
+		}
+		cloud := t.Live.Cloud
+		t.Replicas.held = min(cloud.ProviderMax, cloud.Max)
+		// A pool that records a maximum counts as its instances too, so one that is larger shrinks first.
+		if cloud.Max == 0 && !cloud.IsForeign && t.Live.Current > t.Replicas.Max {
+			t.Replicas.Max = 0
 		}
 	}
 }

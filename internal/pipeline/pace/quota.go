@@ -1,6 +1,7 @@
 package pace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,7 +49,7 @@ func (s *Decision) setQuotaUsage(groups snapshot.Groups) {
 		case t.Live == nil:
 			continue
 		case t.Live.Capacity == nil:
-			t.Quota.counted = t.runningCapacity(s.Blueprint)
+			t.Quota.counted = t.runningCapacity(s.Blueprint, groups.FormerBlueprint)
 		case len(t.Live.Capacity) > 0 || t.changesTemplate():
 			t.Quota.counted = t.Live.Capacity
 		}
@@ -77,24 +78,38 @@ func (t Target) changesTemplate() bool { return t.Live != nil && !t.Live.Spec.Ha
 
 // runningCapacity is for a group that has no record yet. A pool that is changing its type is known by its machines'
 // templates. Any other template is taken for one of the group's own type.
-func (t Target) runningCapacity(bp *blueprint.Blueprint) limits.Amounts {
+func (t Target) runningCapacity(bp, former *blueprint.Blueprint) limits.Amounts {
 	if t.Pool == nil {
 		return t.Quota.Capacity
 	}
 	capacity := limits.Amounts{}
 	for _, spec := range append([]snapshot.MachineSpec{t.Live.Spec}, t.Live.OlderSpecs...) {
 		found := t.Quota.Capacity
-		for i := 0; i < len(bp.Profile.MachineTypes) && !spec.HasMachinesOf(t.Spec); i++ {
-			pool := *t.Pool
-			pool.Type = &bp.Profile.MachineTypes[i]
-			if templates, err := bp.PoolTemplates(pool, t.ID.FailureDomain, t.Name, spec.Version); err == nil && snapshot.SpecFrom(spec.Version, templates).HasMachinesOf(spec) {
-				found = limits.AmountsOf(pool.Type.Capacity)
-				break
+		if !spec.HasMachinesOf(t.Spec) {
+			// A type of the pool's own name counts as it does now, whatever the former revision said.
+			if machineType := cmp.Or(t.typeThatBuilt(bp, spec), t.typeThatBuilt(former, spec)); machineType != nil && machineType.Name != t.Pool.Type.Name {
+				found = limits.AmountsOf(machineType.Capacity)
 			}
 		}
 		capacity = capacity.Larger(found)
 	}
 	return capacity
+}
+
+// typeThatBuilt is the machine type of which a blueprint, which may be nil, gives the pool these machines. It is nil if there is none.
+func (t Target) typeThatBuilt(bp *blueprint.Blueprint, spec snapshot.MachineSpec) *v1.MachineType {
+	if bp == nil {
+		return nil
+	}
+	for i := range bp.Profile.MachineTypes {
+		pool := *t.Pool
+		pool.Type = &bp.Profile.MachineTypes[i]
+		templates, err := bp.PoolTemplates(pool, t.ID.FailureDomain, t.Name, spec.Version)
+		if err == nil && snapshot.SpecFrom(spec.Version, templates).HasMachinesOf(spec) {
+			return pool.Type
+		}
+	}
+	return nil
 }
 
 // quotaRoom shares out what a quota has left.

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 )
 
 // Groups are the groups of one cluster. The zero value is a cluster that has none.
@@ -28,6 +29,8 @@ type Groups struct {
 	Lingering []limits.Scalable
 	// Quota is the namespace's, with what the other clusters use of it. Whoever reads that sets it.
 	Quota limits.Allowance
+	// FormerBlueprint is what the groups are built from, if that is another revision and a quota has yet to count them.
+	FormerBlueprint *blueprint.Blueprint
 	// Adoption is nil for a cluster that Tenantry built.
 	Adoption *Adoption
 	// AutoscalerRuns is true while the autoscaler that Tenantry runs has a pod, or asks for one.

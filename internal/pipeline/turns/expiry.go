@@ -36,6 +36,9 @@ func (in Inputs) recordedUpgrades() map[string]string {
 		maps.DeleteFunc(upgrades, func(from, _ string) bool { return !slices.Contains(named, from) })
 		return upgrades
 	}
+	if in.Tenant.Status.ObservedGeneration < in.Tenant.Generation {
+		return upgrades // The Cluster may have no record yet of a version that has just been named.
+	}
 	infer := func(named, running string) {
 		// A managed service may run a newer patch by itself.
 		if in.Profile != nil && blueprint.Offer(&in.Profile.Spec, running) != nil {

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,6 +37,20 @@ func (in Inputs) changeProfile() (Choice, error) {
 	if err := in.CheckApproved(); err != nil {
 		return in.passOver(err.Error())
 	}
+	current, _ := blueprint.Resolve(in.Current())
+	choice, err := in.chooseNewProfile(current)
+	if current == nil {
+		return choice, err
+	}
+	// The new profile may have been edited since the change was admitted. The cluster then goes on as it is built.
+	if err := cmp.Or(err, in.checkWritable()); err != nil {
+		return in.passOver(err.Error())
+	}
+	return choice, nil
+}
+
+// chooseNewProfile takes the cluster's blueprint under the profile that it leaves, which may be nil.
+func (in Inputs) chooseNewProfile(current *blueprint.Blueprint) (Choice, error) {
 	if err := CheckCompatible(in.Current(), in.Latest()); err != nil {
 		return Choice{}, stall.New(v1.ReasonInvalidSpec, "spec.profile: %s", err)
 	}
@@ -43,21 +58,10 @@ func (in Inputs) changeProfile() (Choice, error) {
 	if err != nil {
 		return choice, err
 	}
-	// The new profile may have been edited since the change was admitted.
-	current, _ := blueprint.Resolve(in.Current())
 	if errs := impact.Refuse(current, choice.Blueprint).Errors(); len(errs) > 0 {
-		if current == nil {
-			return Choice{}, invalid(errs)
-		}
-		return in.passOver("admission would refuse it under the new profile: " + blueprint.Describe(errs))
+		return Choice{}, stall.New(v1.ReasonInvalidSpec, "admission would refuse it under the new profile: %s", blueprint.Describe(errs))
 	}
-	if err := in.checkReachable(current, choice.Blueprint); err != nil {
-		return in.passOver(err.Error())
-	}
-	if err := in.checkWritable(); err != nil && current != nil {
-		return in.passOver(err.Error())
-	}
-	return choice, nil
+	return choice, in.checkReachable(current, choice.Blueprint)
 }
 
 // formerProfiles keeps a unique value taken in a profile that the cluster leaves, for as long as it uses that address or name.
