@@ -5,6 +5,7 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,7 +120,7 @@ func (c *Client) do(ctx context.Context, r request, into any) error {
 	if code >= http.StatusMultipleChoices {
 		var status metav1.Status
 		_ = json.Unmarshal(answer, &status) // Without a status, the code is all there is to say.
-		message := fmt.Sprintf("its API server answered %s %s with %d: %s", r.method, r.path, code, status.Message)
+		message := fmt.Sprintf("its API server answered %s %s with %d: %s", r.method, r.path, code, cmp.Or(status.Message, http.StatusText(code)))
 		return &apierrors.StatusError{ErrStatus: metav1.Status{Code: int32(code), Message: excerpt.Of(message, 500)}}
 	}
 	if into != nil && json.Unmarshal(answer, into) != nil {
