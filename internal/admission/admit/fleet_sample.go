@@ -108,9 +108,10 @@ func (s sampledEffects) estimate(tenant *v1.TenantCluster) (cost impact.Cost, is
 		if !isSampled {
 			return impact.Cost{}, false
 		}
-		if effect == impact.Replaces {
+		switch effect {
+		case impact.Replaces:
 			cost.Replaced += pool.machines
-		} else if effect == impact.MayReplace {
+		case impact.MayReplace:
 			cost.AtRisk += pool.machines
 		}
 	}
