@@ -163,6 +163,11 @@ var mended = []string{
 		a scales its control plane to 3
 		a names the profile roomy + makes its first pool large, and at once
 		platform gives team-a a quota of 10 CPUs and no GPU`,
+	// wakesWithoutRoom
+	`a creates its cluster
+		a scales its first group by hand to 4, and at once
+		a hibernates + leaves out the size of its first pool
+		a ends its hibernation + asks for a second pool of 2 small`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster

@@ -121,7 +121,7 @@ func (c *clusterValidator) roomToWake() {
 	after.Tenants = append(slices.Clip(others), c.Tenant)
 	c.warnOfSleepersInQuota(specPath, before, after)
 
-	if c.Old == nil || !c.Asleep() || !schedule.Asleep(c.Old.Spec.Hibernation, c.Now) {
+	if c.Old == nil || !hasYetToWake(c.Old, c.Now) {
 		return // The edit that asks for hibernation has its own warning.
 	}
 	limit := limits.InForce(c.Profile, c.Namespaced)
