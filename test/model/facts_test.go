@@ -155,6 +155,15 @@ func (w *world) noteEdit(tenant *v1.TenantCluster, warnings []string) {
 			facts.warned.Insert(everyGroup)
 		}
 		if strings.Contains(warning, "wakes") {
+			w.noteWarnedOfWaking(tenant.Name, warning)
+		}
+	}
+}
+
+// noteWarnedOfWaking follows a warning, which is of the edited cluster and of each neighbour that it names.
+func (w *world) noteWarnedOfWaking(edited, warning string) {
+	for name, facts := range w.clusters {
+		if name == edited || strings.Contains(warning, namespaces[name]+"/"+name) {
 			facts.isWarnedOfWaking = true
 			clear(facts.owed)
 		}

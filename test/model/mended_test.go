@@ -168,6 +168,13 @@ var mended = []string{
 		a scales its first group by hand to 4, and at once
 		a hibernates + leaves out the size of its first pool
 		a ends its hibernation + asks for a second pool of 2 small`,
+	// wakesWithoutRoom
+	`a creates its cluster
+		platform waits two hours
+		a sleeps daily from 9 to 12
+		platform gives team-a a quota of 24Gi
+		c creates its cluster + leaves out the size of its first pool
+		platform waits two hours`,
 	// neverRests
 	`platform builds small and large as MachinePools
 		a creates its cluster
