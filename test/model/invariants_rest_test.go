@@ -108,6 +108,11 @@ func (w *world) checkRevert(tenant *v1.TenantCluster) {
 	if hasUnsafeText || hasWithdrawnOverride {
 		return
 	}
+	// kubeadm adds no machine to a pool on an older minor, whatever its image.
+	pinned := tenant.Spec.Workers[0].Version
+	if pinned != "" && version.Minor(string(pinned)) < version.Minor(w.controlPlane(tenant.Name).text("spec", "version")) {
+		return
+	}
 	why := conditionOf(tenant, v1.ProfileUpToDateCondition).Message
 	switch tenant.Status.Rollout.State {
 	case v1.RolloutWaiting: // The revert reaches it in its turn.
