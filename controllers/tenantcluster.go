@@ -42,7 +42,6 @@ type TenantCluster struct {
 	retries  retries
 	repairs  apply.Backoff
 	progress progressReports
-	bursts   *bursts
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -64,11 +63,6 @@ func (r *TenantCluster) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	}
 	defer release()
 	if tenant.Status.Revision == "" {
-		leave, mayRun := r.bursts.enter(tenant)
-		if !mayRun {
-			return ctrl.Result{RequeueAfter: burstRecheck}, nil
-		}
-		defer leave()
 		r.firstBuilds.LockKey(tenant.Name)
 		defer r.firstBuilds.UnlockKey(tenant.Name) //nolint:errcheck // A hashed mutex returns no error.
 	}
@@ -115,10 +109,7 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	if o.applied, err = r.apply(ctx, o.forecast, steps); err != nil {
 		return result, err
 	}
-	if o.isFirstBuild() && !o.applied.Yielded {
-		r.bursts.record(tenant)
-	}
-	if o.applied.Stale || o.isFirstBuild() {
+	if o.leavesStatusForLater() {
 		return result, errStale
 	}
 

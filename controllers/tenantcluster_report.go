@@ -46,9 +46,9 @@ func (o outcome) namespaceIsTerminating() bool {
 	return o.namespace != nil && o.namespace.DeletionTimestamp != nil
 }
 
-// isFirstBuild is true of a cluster's first writes. They leave the status to the next reconcile, which a burst puts off.
-func (o outcome) isFirstBuild() bool {
-	return !o.applied.Stale && len(o.applied.Done) > 0 && len(o.applied.Failures) == 0 && o.forecast.Observed.Cluster == nil
+// leavesStatusForLater is also true of a cluster's first writes: in a burst, the other clusters' objects come first.
+func (o outcome) leavesStatusForLater() bool {
+	return o.applied.Stale || (len(o.applied.Done) > 0 && len(o.applied.Failures) == 0 && o.forecast.Observed.Cluster == nil)
 }
 
 // failures are the writes that did not succeed, and then those that do not last.

@@ -43,7 +43,6 @@ func (r *TenantCluster) Setup(mgr ctrl.Manager, concurrency int) error {
 	r.firstBuilds = keymutex.NewHashed(1024)
 	r.claims = keymutex.NewHashed(64)
 	r.progress = progressReports{due: cache.NewExpiring()}
-	r.bursts = &bursts{built: cache.NewExpiring()}
 	r.wide = &wideClusters{max: max(1, concurrency/2), running: sets.New[string]()}
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	return ctrl.NewControllerManagedBy(mgr).

@@ -15,7 +15,7 @@
 //     /scale, and one to a Lease if it is upward.
 //   - In the burst, Cluster API's Cluster controller has one worker, for both sides' Clusters. Both sides make the same seven
 //     creates for each cluster. Until the last object exists, ClusterClass adds about four dry runs or updates, and Tenantry four
-//     live reads and two reservations. Its first statuses come afterwards. For the creates alone, a plain client sends rendered objects into an exempt
+//     live reads, two reservations and a status. For the creates alone, a plain client sends rendered objects into an exempt
 //     namespace.
 //   - The fleet is grown once, with the manager's default flags.
 //   - A restart is timed from the start of the process until a pool that was scaled meanwhile is repaired. It is compared with a
