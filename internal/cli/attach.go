@@ -19,10 +19,7 @@ It shows its steps, and asks first. If it is interrupted, run it again.`,
 		Example: `  tenantry attach shop -n team-a --dry-run`,
 		Args:    oneName,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return connection.completeNames(cmd, &clusterv1.ClusterList{})
+			return connection.completeOneName(cmd, args, &clusterv1.ClusterList{})
 		},
 	}
 	flags := addWriteFlags(cmd, "attach the cluster even if its class would replace machines")

@@ -26,17 +26,19 @@ func (c *connection) completeNamespaces(cmd *cobra.Command, _ []string, _ string
 }
 
 func (c *connection) completeTenants(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return c.completeNames(cmd, &v1.TenantClusterList{})
+	return c.completeOneName(cmd, args, &v1.TenantClusterList{})
 }
 
 func (c *connection) completeProfiles(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return c.completeOneName(cmd, args, &v1.TenantProfileList{})
+}
+
+// completeOneName is for a command that takes a single name.
+func (c *connection) completeOneName(cmd *cobra.Command, args []string, list client.ObjectList) ([]string, cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return c.completeNames(cmd, &v1.TenantProfileList{})
+	return c.completeNames(cmd, list)
 }
 
 func (c *connection) completeNames(cmd *cobra.Command, list client.ObjectList) ([]string, cobra.ShellCompDirective) {
