@@ -75,28 +75,29 @@ lint: ## Run go vet and golangci-lint on every module.
 	cd test && ../bin/golangci-lint run
 	cd hack && ../bin/golangci-lint run
 
+# No two suites that have a whole cluster's controllers run at once: on a few cores, a request would then outlast a webhook's timeout.
 .PHONY: test
 test: tools build ## Run every test that needs nothing outside the repository.
-	@echo "Running two groups of suites side by side. This takes a while, and a suite may print nothing until it ends."
-	@$(MAKE) $(SIDE_BY_SIDE) suites-with-machines suites-without-machines
+	@echo "This takes a while, and a suite may print nothing until it ends."
+	@$(MAKE) $(SIDE_BY_SIDE) suites-with-machines unit-tests-meanwhile
+	@$(MAKE) test-integration
 
-# In-memory machines use fixed ports, so these run one at a time. They mostly wait, while the other group computes.
+# In-memory machines use fixed ports, so these run one at a time.
 .PHONY: suites-with-machines
 suites-with-machines:
 	@$(MAKE) test-e2e
 	@$(MAKE) test-upgrade
 	@$(MAKE) test-release
 
-.PHONY: suites-without-machines
-suites-without-machines:
-	@$(MAKE) test-unit
-	@$(MAKE) test-integration
+.PHONY: unit-tests-meanwhile
+unit-tests-meanwhile:
+	@nice $(MAKE) test-unit
 
 .PHONY: test-unit
 test-unit: ## Run the tests that need no API server. RACE=false leaves the race detector out.
 	$(if $(filter true,$(RACE)),CGO_ENABLED=1 go test -race,go test) -vet=off -timeout=30m ./...
 	$(if $(filter true,$(RACE)),go test -vet=off ./internal/cli -ginkgo.focus-file=parsers_test.go)
-	go -C test test -vet=off ./programs ./soak ./model
+	go -C test test -vet=off -timeout=30m ./programs ./soak ./model
 
 .PHONY: test-integration
 test-integration: tools build ## Test the manager against a real API server. GINKGO_ARGS=--focus=TEXT picks specs.

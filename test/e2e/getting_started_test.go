@@ -29,7 +29,7 @@ func comparableOutput(output string) string {
 	return strings.Join(strings.Fields(variableOutput.ReplaceAllString(output, "")), " ")
 }
 
-var _ = It("The getting-started page's commands work with their roles, and print what it shows", Label("manual"), beforeTheLoad, func(ctx context.Context) {
+var _ = It("The getting-started page's commands work with their roles, and print what it shows", Label("manual"), func(ctx context.Context) {
 	const page, namespace = "docs/start/getting-started.md", "team-a"
 	// The suite's cluster stands in for the one of `make up`, which has the same programs and this profile.
 	profile := fixtures.Profile().Build()

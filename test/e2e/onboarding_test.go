@@ -15,7 +15,7 @@ import (
 	"github.com/tenantry-io/tenantry/test/suite"
 )
 
-var _ = It("The onboarding page works from top to bottom, as each role", Label("manual", "self-service"), beforeTheLoad, func(ctx context.Context) {
+var _ = It("The onboarding page works from top to bottom, as each role", Label("manual", "self-service"), func(ctx context.Context) {
 	const page = "docs/tasks/onboard.md"
 	team, profile := newNamespace(ctx), fixtures.Profile().Build()
 	tenant := fixtures.Tenant(team, "shop", profile.Name).Pool("web", 1).Build()

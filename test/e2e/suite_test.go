@@ -35,10 +35,6 @@ var (
 	admin client.WithWatch
 )
 
-// beforeTheLoad has a spec start first. It is for those that run each command once, as a reader would: later, make test
-// has the integration suite beside this one, and a request can outlast a webhook's timeout.
-const beforeTheLoad = SpecPriority(1)
-
 func TestE2E(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "End to end")
@@ -52,6 +48,7 @@ var _ = suite.Share(options(), 4*time.Minute, func(cluster *localcluster.Cluster
 func options() localcluster.Options {
 	options := localcluster.FullStack()
 	options.Audit = true
+	options.ManagerArgs = []string{"--leader-elect=false"} // A leader exits if the machine stalls for ten seconds.
 	options.Manifests = []string{fixtures.CloudCRDs()}
 	return options
 }
