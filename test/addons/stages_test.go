@@ -39,12 +39,16 @@ var _ = Describe("The stages of an add-on", Ordered, func() {
 		platform string
 		tenant   *tenancyv1.TenantCluster
 	)
-	// deliver changes the source. A ConfigMap with the step's name shows when the change has been seen.
-	deliver := func(ctx context.Context, step string, documents ...string) {
+	// change writes the source. A ConfigMap with the step's name shows when the change has arrived.
+	change := func(ctx context.Context, step string, documents ...string) {
 		GinkgoHelper()
 		documents = append(documents, configMapDocument("step", "step: "+step))
 		Expect(admin.Update(ctx, fixtures.ManifestConfigMap(platform, "app", documents...))).To(Succeed())
 		Eventually(fixtures.Live(ctx, workload.Client, &corev1.ConfigMap{ObjectMeta: inDefault("step")})).Should(HaveField("Data", HaveKeyWithValue("step", step)))
+	}
+	deliver := func(ctx context.Context, step string, documents ...string) {
+		GinkgoHelper()
+		change(ctx, step, documents...)
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(haveAddonsApplied(metav1.ConditionTrue))
 	}
 
@@ -103,7 +107,8 @@ var _ = Describe("The stages of an add-on", Ordered, func() {
 		stale := binding.DeepCopy()
 		stale.RemoveBinding(once)
 
-		deliver(ctx, "no-claims")
+		// Cluster API may undo the record by itself here, and it is not made again while this spec holds the set.
+		change(ctx, "no-claims")
 		Eventually(fixtures.Live(ctx, admin, once)).Should(HaveField("Finalizers", ConsistOf(hold)))
 		// This is what Cluster API writes when its cache has yet to show the delivery.
 		Expect(fixtures.Edit(ctx, admin, binding, func(b *addonsv1.ClusterResourceSetBinding) { b.Spec = stale.Spec })).To(Succeed())

@@ -35,6 +35,7 @@ var _ = suite.Share(options(), time.Minute, func(cluster *localcluster.Cluster) 
 func options() localcluster.Options {
 	options := localcluster.WithoutMachines()
 	options.Audit = true
+	options.ManagerArgs = []string{"--leader-elect=false"} // A leader exits if the machine stalls for ten seconds.
 	return options
 }
 

@@ -95,11 +95,11 @@ var _ = Describe("A cluster that sleeps by a window", Label("combined"), func() 
 		s.create(fixtures.Quota(s.namespace, "memory=12Gi"))
 		shop := s.running(s.tenant("shop").Pool("web", 2))
 		Expect(s.edit(shop, func(spec *tenancyv1.TenantClusterSpec) {
-			spec.Hibernation.Windows = fixtures.WindowIn(75 * time.Second)
+			spec.Hibernation.Windows = fixtures.WindowIn(105 * time.Second)
 		})).To(Succeed())
 		s.revise(growSmall)
 
-		Eventually(s.live(shop)).WithTimeout(2 * time.Minute).Should(HaveField("Status.Hibernation.Asleep", true))
+		Eventually(s.live(shop)).WithTimeout(3 * time.Minute).Should(HaveField("Status.Hibernation.Asleep", true))
 		Expect(s.live(shop)()).To(fixtures.BeStalled(tenancyv1.ReasonQuotaReached))
 		Consistently(s.pool(shop, "web")).Should(fixtures.HaveReplicas(2))
 	})

@@ -76,7 +76,7 @@ var _ = Describe("A folder that is applied by server-side apply", func() {
 		pool, err := fixtures.Pool(ctx, admin, tenant, "batch")()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(fixtures.Scale(ctx, admin, pool, 4)).To(Succeed())
-		Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", BeEquivalentTo(5))))
+		Eventually(fixtures.Live(ctx, admin, tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Ready", int64(5)), HaveField("Status.Nodes.Current", int64(5))))
 		before, err := fixtures.Live(ctx, admin, tenant)()
 		Expect(err).NotTo(HaveOccurred())
 		requests, err := management.Requests()

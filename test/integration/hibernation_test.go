@@ -72,7 +72,7 @@ var _ = Describe("Hibernation", Label("hibernation"), func() {
 		Expect(s.warnings.Take()).To(ConsistOf(ContainSubstring("removes 3 machines of pool auto"), ContainSubstring("removes 3 machines of pool fixed"), ContainSubstring("removes 2 machines of pool free")))
 		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(tenancyv1.ReasonHibernating), fixtures.WithMessage("pool free")))
 		s.standIn.Release(fixtures.PoolOf("shop", "free"))
-		Eventually(s.live(tenant)).Should(And(fixtures.BeHibernated(), HaveField("Status.Nodes.Desired", int64(1)),
+		Eventually(s.live(tenant)).Should(And(fixtures.BeHibernated(), HaveField("Status.Nodes.Desired", int64(1)), HaveField("Status.Nodes.Current", int64(1)),
 			HaveField("Status.Workers", ContainElement(And(HaveField("Name", "fixed"), HaveField("Hibernated", int64(3)))))))
 		Expect(pools()).To(And(HaveLen(4), HaveEach(BeZero())))
 		Expect(s.tenantry("describe", "shop").Out).To(MatchRegexp(`Asleep: +yes`))

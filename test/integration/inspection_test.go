@@ -63,7 +63,7 @@ var _ = Describe("A look inside the workload cluster", Ordered, Label("workload"
 		}
 		add(ctx, budget)
 		Eventually(fixtures.Live(ctx, cluster.Client, budget)).Should(And(HaveField("Status.ObservedGeneration", int64(1)), HaveField("Status.ExpectedPods", pods)))
-		return budget
+		return current(fixtures.Live(ctx, cluster.Client, budget))
 	}
 	// addWebhook fails closed on all new pods, unless it is changed. Its Service is ready once this returns.
 	addWebhook := func(ctx context.Context, node string, change func(*registrationv1.ValidatingWebhook)) client.Object {

@@ -245,6 +245,7 @@ var _ = It("Requests for a login are bounded, count only if the webhook admitted
 	Expect(admin.Delete(ctx, configuration)).To(Succeed())
 	replayed := storeUnchecked()
 	create(ctx, installed.DeepCopy())
+	management.Manager.Args = []string{"--leader-elect=false"} // The request could expire before the killed leader's Lease does.
 	Expect(management.Manager.Start(ctx)).To(Succeed())
 	Eventually(fixtures.Live(ctx, admin, replayed)).Should(beUnsigned(tenancyv1.ReasonNotAdmitted, "not installed"))
 

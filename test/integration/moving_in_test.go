@@ -41,8 +41,10 @@ var _ = Describe("What a cluster had under a ClusterClass", Label("adoption"), f
 		const hook = clusterv1.BeforeClusterUpgradeHookAnnotationPrefix + "/backup"
 		s := newScene(ctx, fixtures.Profile())
 		tenant := s.running(s.tenant("shop").Pool("web", 1))
-		Expect(s.patch(fixtures.ClusterFor(tenant), "metadata: {annotations: {"+hook+": backup}}")).To(Succeed())
-		Eventually(s.cluster(tenant)).Should(HaveField("Annotations", HaveKey(hook)))
+		Expect(s.patch(fixtures.ClusterFor(tenant), "metadata: {annotations: {"+hook+": backup}}\nspec: {paused: true}")).To(Succeed())
+		// The pause shows that the manager has seen the hook.
+		Eventually(s.live(tenant)).Should(fixtures.HaveCondition(tenancyv1.PausedCondition, metav1.ConditionTrue))
+		Expect(s.patch(fixtures.ClusterFor(tenant), "spec: {paused: null}")).To(Succeed())
 		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) {
 			spec.Version = "v1.36.0"
 			spec.Workers[0].Replicas = new(int32(2))

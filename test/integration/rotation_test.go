@@ -15,6 +15,7 @@ import (
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/providerspecs"
 )
 
 var _ = Describe("a machine template", Label("operations"), func() {
@@ -74,13 +75,14 @@ var _ = Describe("a machine template", Label("operations"), func() {
 				}},
 			}}
 		}
-		crd := create(ctx, &apiextensionsv1.CustomResourceDefinition{
+		crd := &apiextensionsv1.CustomResourceDefinition{
 			ObjectMeta: metav1.ObjectMeta{Name: strings.ToLower(kind) + "s." + group},
 			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
 				Group: group, Scope: apiextensionsv1.NamespaceScoped, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: strings.ToLower(kind) + "s"},
 				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{version("v1alpha1", nil)},
 			},
-		})
+		}
+		providerspecs.Install(ctx, admin, *crd)
 		s := newScene(ctx, fixtures.Profile().With(fixtures.MachinesScope).With(func(spec *tenancyv1.TenantProfileSpec) {
 			spec.MachineTypes[0].Template.APIVersion, spec.MachineTypes[0].Template.Kind = group+"/v1alpha1", kind
 		}))

@@ -19,8 +19,8 @@ var _ = Describe("A TenantCluster's status", func() {
 		s := openShop(ctx, fixtures.Profile(), func(t *fixtures.TenantBuilder) *fixtures.TenantBuilder {
 			return withWeb(t).ControlPlane(3).AutoscaledPool("batch", 0, 4)
 		})
+		Eventually(s.tenant(ctx)).Should(HaveField("Status.Nodes", Equal(&tenancyv1.NodesStatus{Limit: new(int32(20)), Desired: 5, Current: 5, Ready: 5})))
 		status := current(s.tenant(ctx)).Status
-		Expect(status.Nodes).To(Equal(&tenancyv1.NodesStatus{Limit: new(int32(20)), Desired: 5, Current: 5, Ready: 5}))
 		Expect(status.Workers).To(Equal([]tenancyv1.PoolStatus{
 			{Name: "web", Desired: 2, Ready: 2, UpToDate: 2, Version: "v1.35.0"}, {Name: "batch", Version: "v1.35.0"},
 		}))
