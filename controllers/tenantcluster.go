@@ -17,7 +17,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
@@ -93,7 +92,7 @@ func (r *TenantCluster) reconcileNormal(ctx context.Context, tenant *v1.TenantCl
 	}
 
 	// Choose the revision, pace the change, render the objects and plan the writes.
-	if err := o.forecast.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next); err != nil {
+	if err := o.forecast.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant)); err != nil {
 		return result, err
 	}
 
@@ -136,7 +135,7 @@ func (r *TenantCluster) decideAgain(ctx context.Context, tenant *v1.TenantCluste
 	if err := r.markLifecycle(ctx, f); err != nil {
 		return nil, err
 	}
-	return f, f.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant), pace.Next)
+	return f, f.Decide(ctx, r.Cache, r.Sources.ReadBy(tenant))
 }
 
 // inspect asks for the inspection that is due, and has the status name new findings before the plan is applied.

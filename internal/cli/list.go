@@ -137,6 +137,9 @@ func listed(tenant *v1.TenantCluster, stages []v1.StageStatus) listedCluster {
 		Namespace: tenant.Namespace, Name: tenant.Name, Profile: tenant.Spec.Profile, Version: cmp.Or(status.Version, string(tenant.Spec.Version)),
 		Nodes: status.Nodes, Stage: status.Rollout.Stage, Rollout: status.Rollout.State, Next: status.NextChange, Hibernation: status.Hibernation,
 	}
+	if c.Rollout == v1.RolloutUpToDate && c.Next.WaitsFor == v1.WaitsForApproval {
+		c.Rollout = v1.RolloutWaiting // It has only the newest revision that its stage allows. Its profile counts it as waiting too.
+	}
 	switch ready := conditionOf(tenant, v1.ReadyCondition); {
 	case ready.ObservedGeneration != tenant.Generation:
 		c.Reason = "NotObserved"

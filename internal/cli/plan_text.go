@@ -77,6 +77,9 @@ func printPlan(p *page, report preview.Report) {
 func summaryText(report preview.Report) string {
 	totals := report.Totals()
 	summary := fmt.Sprintf("%d of %s would change, and %s would be replaced or removed.", totals.Changing, count(len(report.Clusters), "cluster"), count(totals.Machines, "machine"))
+	if totals.Changing == 0 && len(report.Edits) > 0 {
+		summary = count(len(report.Edits), "object") + " of the files would be written. " + summary
+	}
 	if totals.Blocked > 0 {
 		summary = count(totals.Blocked, "change") + " would be blocked. " + summary
 	}

@@ -44,6 +44,15 @@ type rolloutCluster struct {
 	listed listedCluster
 }
 
+// dropEstimates leaves out the times that move with the clock, which a watch would print anew at each look.
+func (r rolloutStatus) dropEstimates() {
+	for i, c := range r.Clusters {
+		if c.WaitsFor != v1.WaitsForWindow && c.WaitsFor != v1.WaitsForFreeze {
+			r.Clusters[i].NotBefore = time.Time{}
+		}
+	}
+}
+
 func newRollout(connection *connection) *cobra.Command {
 	const example = `  tenantry rollout status
   tenantry rollout status dev --watch`
@@ -79,6 +88,7 @@ func newRollout(connection *connection) *cobra.Command {
 		if *watch {
 			return s.explain(s.watch(ctx, cmd.OutOrStdout(), func(p *page) (bool, error) {
 				report, err := readRolloutOf(ctx, s, args[0])
+				report.dropEstimates()
 				printRollout(p, report)
 				return report.HasEnded, err
 			}))

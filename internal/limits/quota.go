@@ -144,3 +144,14 @@ func (a Allowance) Total(objects []Scalable) Amounts {
 	}
 	return total
 }
+
+// Exceeded returns a bound that the namespace is above with these objects of the cluster, of a resource that they use. It is nil if there is none.
+func (a Allowance) Exceeded(objects []Scalable) *Bound {
+	own := a.Quota.Use(objects)
+	for _, b := range a.Quota {
+		if own[b.Resource] > 0 && own[b.Resource]+a.Others[b.Resource] > b.Max {
+			return &b
+		}
+	}
+	return nil
+}

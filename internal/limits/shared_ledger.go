@@ -48,7 +48,7 @@ func (s SharedLedger) Fits(cached View, quota Quota, claim Claim) bool {
 		}
 	}
 	with := s.With(claim)
-	return !slices.ContainsFunc(quota, func(b Bound) bool { return claim.adds(b.Resource) && sum(with.Bounds(cached, b.Resource)) > b.Max })
+	return !slices.ContainsFunc(quota, func(b Bound) bool { return claim.adds(b.Resource) && Sum(with.Bounds(cached, b.Resource)) > b.Max })
 }
 
 // Check returns why the claim does not fit, or nil. The ledger must have been settled by the view.
@@ -61,7 +61,7 @@ func (s SharedLedger) Check(live View, quota Quota, claim Claim) *Shortage {
 		if !claim.adds(b.Resource) || !Adds(inUnitsOf(b.Resource, own), inUnitsOf(b.Resource, []Scalable{claim.Object})[0]) {
 			continue
 		}
-		if needs := sum(s.With(claim).Bounds(live, b.Resource)); needs > b.Max {
+		if needs := Sum(s.With(claim).Bounds(live, b.Resource)); needs > b.Max {
 			return &Shortage{Bound: b, Has: s.Bounds(live, b.Resource), Needs: needs}
 		}
 	}
@@ -147,7 +147,8 @@ func (s SharedLedger) filtered(view View, filter func(Ledger, []Scalable) Ledger
 	return out
 }
 
-func sum(byCluster map[string]int64) (total int64) {
+// Sum adds up the amounts of several clusters.
+func Sum(byCluster map[string]int64) (total int64) {
 	for _, amount := range byCluster {
 		total += amount
 	}

@@ -15,8 +15,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
-var healthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
-
 // readAdopted reads the templates and health checks that an adopted cluster came with. The record forgets those that
 // have been deleted and are not in use, so that it never claims another object of the same name.
 func (f *Forecast) readAdopted(ctx context.Context, reader observe.Reader) (map[snapshot.Key]*unstructured.Unstructured, error) {
@@ -43,7 +41,7 @@ func (f *Forecast) readAdopted(ctx context.Context, reader observe.Reader) (map[
 		}
 	}
 	for _, name := range groups.Adoption.HealthChecks {
-		live, err := observe.Object(ctx, reader, healthCheckKind, namespace, name)
+		live, err := observe.Object(ctx, reader, snapshot.HealthCheckKind, namespace, name)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +69,7 @@ func (f *Forecast) pruneAdopted(ctx context.Context, adopted map[snapshot.Key]*u
 		return nil
 	}
 	for _, name := range record.HealthChecks {
-		live := adopted[snapshot.Key{GroupKind: healthCheckKind.GroupKind(), Name: name}]
+		live := adopted[snapshot.Key{GroupKind: snapshot.HealthCheckKind.GroupKind(), Name: name}]
 		isOfCluster := live.GetLabels()[clusterv1.ClusterNameLabel] == f.Inputs.Tenant.Name
 		if isOfCluster && len(f.Plan.Conflicts) == 0 && slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.HealthCheck != nil }) {
 			f.planDeletion(render.HealthCheckPolicy, live)

@@ -57,23 +57,21 @@ func Observe(ctx context.Context, reader observe.Reader, tenant *v1.TenantCluste
 	return &Forecast{Inputs: turns.Inputs(state.Inputs), Observed: state.Observed, placement: state.Placement}, err
 }
 
-// Pacer is pace.Next, or pace.End to see where the cluster ends up.
-type Pacer func(*blueprint.Blueprint, snapshot.Groups) (*pace.Decision, error)
-
 // stages are what one call of Decide reads through and paces by.
 type stages struct {
 	reader  observe.Reader
 	sources Sources
-	pacer   Pacer
+	// pacer is pace.Next, or pace.End to see where the cluster ends up.
+	pacer func(*blueprint.Blueprint, snapshot.Groups) (*pace.Decision, error)
 }
 
 // Decide plans the cluster. It returns an error only if something could not be read.
-func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) error {
+func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources Sources) error {
 	decide := f.decideNormal
 	if f.AwaitsAdoption() {
 		decide = f.decideAdoption
 	}
-	if err := decide(ctx, stages{reader, sources, pacer}); !errors.As(err, &f.Stall) {
+	if err := decide(ctx, stages{reader, sources, pace.Next}); !errors.As(err, &f.Stall) {
 		return err
 	}
 	if f.Stall.Reason == v1.ReasonInvalidSpec && f.Inputs.Revision == "" {
@@ -83,11 +81,11 @@ func (f *Forecast) Decide(ctx context.Context, reader observe.Reader, sources So
 	return nil
 }
 
-// Repace plans a decided cluster again with another pacer, from the revision that was chosen. The Forecast is left as it is.
-func (f *Forecast) Repace(ctx context.Context, reader observe.Reader, sources Sources, pacer Pacer) (*Forecast, error) {
+// End plans a decided cluster again, from the revision that was chosen, as if nothing had to wait. The Forecast is left as it is.
+func (f *Forecast) End(ctx context.Context, reader observe.Reader, sources Sources) (*Forecast, error) {
 	again := &Forecast{Inputs: f.Inputs, Observed: f.Observed, Server: f.Server, Kubeconfigs: f.Kubeconfigs, Choice: f.Choice}
 	again.Choice.Blueprint = f.chosen
-	if err := again.build(ctx, stages{reader, sources, pacer}); !errors.As(err, &again.Stall) {
+	if err := again.build(ctx, stages{reader, sources, pace.End}); !errors.As(err, &again.Stall) {
 		return again, err
 	}
 	return again, nil

@@ -102,7 +102,7 @@ var _ = Describe("tenantry plan --base, with the role for CI,", Label("cli", "pu
 		By("counting no new revision as a change of a cluster that is built the same")
 		unused := builder.Build()
 		fixtures.BootTime("large", "1s")(&unused.Spec)
-		Expect(plan(append(files(s.profile.Name), unused), "--fail-on=replace")).To(exits(1, "would be at revision "+s.profile.Name, "0 of 3 clusters would change"))
+		Expect(plan(append(files(s.profile.Name), unused), "--fail-on=replace")).To(exits(1, "would be at revision "+s.profile.Name, "1 object of the files would be written. 0 of 3 clusters would change"))
 	})
 
 	It("shows what a stage gets once it approves the revision, and puts each cluster in its stage", func(ctx context.Context) {
@@ -127,6 +127,7 @@ var _ = Describe("tenantry plan --base, with the role for CI,", Label("cli", "pu
 		for _, role := range []string{"tenantry-viewer", "tenantry-admin"} {
 			Eventually(func() string { return s.tenantry(append(asGroupWith(ctx, role), "rollout", "status")...).Out }).Should(MatchRegexp(s.profile.Name + ` .*Stage prod needs approval`))
 		}
+		Eventually(func() string { return s.tenantry("list").Out }).Should(MatchRegexp(`prod +Waiting +- +update once approved`))
 	})
 })
 

@@ -28,7 +28,6 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
 )
@@ -114,7 +113,7 @@ var _ = Describe("A failure", func() {
 			reads = 0
 			f, err := pipeline.Observe(ctx, reader, tenant, time.Now())
 			if err == nil {
-				err = f.Decide(ctx, reader, observe.NewSources(ctx, nil), pace.Next)
+				err = f.Decide(ctx, reader, observe.NewSources(ctx, nil))
 			}
 			return f, err
 		}

@@ -15,7 +15,6 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/plan"
 	"github.com/tenantry-io/tenantry/internal/store"
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -40,7 +39,7 @@ var _ = Describe("The repair of a pool that was scaled by hand", func() {
 		r := reconcilerWith(ctx, clocktesting.NewFakePassiveClock(time.Now()))
 		f, err := pipeline.Observe(ctx, r.Cache, l.tenant, time.Now())
 		Expect(err).NotTo(HaveOccurred())
-		Expect(f.Decide(ctx, r.Cache, r.Sources, pace.Next)).To(Succeed())
+		Expect(f.Decide(ctx, r.Cache, r.Sources)).To(Succeed())
 		Expect(f.Writes()).To(ConsistOf(Satisfy(plan.Step.IsRescale)))
 		cache, planned = r.Cache, l.tenant.DeepCopy()
 		return func() (apply.Result, error) {

@@ -17,7 +17,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline"
 	"github.com/tenantry-io/tenantry/internal/pipeline/apply"
 	"github.com/tenantry-io/tenantry/internal/pipeline/observe"
-	"github.com/tenantry-io/tenantry/internal/pipeline/pace"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 	"github.com/tenantry-io/tenantry/internal/pipeline/stall"
 	"github.com/tenantry-io/tenantry/internal/pipeline/status"
@@ -263,6 +262,6 @@ func (w *world) forecast(name string) *pipeline.Forecast {
 	}
 	f.Server = w.server()
 	f.Inputs.Groups.Inspection = w.inspect(name)
-	utilruntime.Must(f.Decide(quiet, w.manager.cache, noSources, pace.Next))
+	utilruntime.Must(f.Decide(quiet, w.manager.cache, noSources))
 	return f
 }

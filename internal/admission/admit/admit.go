@@ -1,6 +1,6 @@
 // Package admit has the admission rules, for the webhooks and the command line alike: those of Tenantry's own kinds, and
 // those on the growth of a cluster's machines. In every request, what is left out is not checked, so the objects alone are
-// enough offline. It is pure, and imports adoption, placement, turns and what they import.
+// enough offline. It is pure, and imports adoption, placement, quorum, turns and what they import.
 package admit
 
 import (

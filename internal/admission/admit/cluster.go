@@ -162,15 +162,7 @@ func (c *clusterValidator) chosen(tenant *v1.TenantCluster) *blueprint.Blueprint
 }
 
 // oldPool returns the pool of that name before the edit, or nil.
-func (req ClusterRequest) oldPool(name string) *v1.Pool {
-	if req.Old == nil {
-		return nil
-	}
-	if i := poolIndex(req.Old, name); i >= 0 {
-		return &req.Old.Spec.Workers[i]
-	}
-	return nil
-}
+func (req ClusterRequest) oldPool(name string) *v1.Pool { return blueprint.PoolNamed(req.Old, name) }
 
 func poolIndex(tenant *v1.TenantCluster, name string) int {
 	return slices.IndexFunc(tenant.Spec.Workers, func(p v1.Pool) bool { return p.Name == name })

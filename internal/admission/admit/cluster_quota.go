@@ -26,7 +26,7 @@ func (c *clusterValidator) quota() {
 		needs := c.Team.use(b.Resource, c.Team.minimum)
 		own := amountOf(b.Resource, now)
 		needs[tenant.Name] = own
-		switch need := total(needs); {
+		switch need := limits.Sum(needs); {
 		case need <= b.Max || own == 0:
 			c.unreachableMaximums(b, now)
 		case c.isAdopting() || own <= amountOf(b.Resource, was):

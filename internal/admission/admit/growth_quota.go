@@ -43,7 +43,7 @@ func (g Growth) NoRoomInQuota(s *limits.Shortage) *metav1.StatusCause {
 	if !g.AddsNodes() {
 		cause.Field = capacityField
 	}
-	has := total(s.Has)
+	has := limits.Sum(s.Has)
 	cause.Message = fmt.Sprintf("the namespace's clusters would need %s, but %s: they have %s, so there is room for %s more. The largest users are: %s. Lower another count, or ask for a higher quota",
 		b.Amount(s.Needs), b, b.Number(has), b.Number(max(0, b.Max-has)), largestUsers(b, s.Has))
 	return cause

@@ -2,8 +2,10 @@ package admit
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -19,6 +21,20 @@ type trial struct {
 	// resolved is nil if the cluster does not fit. newErrors say why, unless it did not fit before either.
 	resolved  *blueprint.Blueprint
 	newErrors field.ErrorList
+	// panicked is the cause and the stack of a panic in resolve.
+	panicked string
+}
+
+// resolve runs in a goroutine of its own, where a panic would end the manager. The webhook server recovers only the request's.
+func (t *trial) resolve() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.panicked = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	resolved, errs := blueprint.Resolve(t.after)
+	t.resolved = resolved
+	t.newErrors = withoutKnown(errs, t.before)
 }
 
 // trials gives the clusters in order. It resolves them on all cores, since a profile's patches then run for each.
@@ -34,12 +50,11 @@ func (req ProfileRequest) trials(networks *keptNetworks) iter.Seq[trial] {
 				after.Profile = &req.Profile.Spec
 				trials[i] = trial{before: before, after: networks.keep(before, after)}
 			}
-			workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(trials), func(i int) {
-				resolved, errs := blueprint.Resolve(trials[i].after)
-				trials[i].resolved = resolved
-				trials[i].newErrors = withoutKnown(errs, trials[i].before)
-			})
+			workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(trials), func(i int) { trials[i].resolve() })
 			for _, t := range trials {
+				if t.panicked != "" {
+					panic(t.panicked)
+				}
 				if !yield(t) {
 					return
 				}

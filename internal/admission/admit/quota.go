@@ -45,12 +45,12 @@ func Quota(quota, old *v1.TenantQuota, team Team, profiles []v1.TenantProfile) (
 		has := team.use(b.Resource, team.reported)
 		switch {
 		// A move, a restore or Git may bring a quota after its clusters.
-		case total(needs) > b.Max && old != nil:
-			v.refuse(ReasonLimit, path, "the clusters need %s (%s): lower their counts first, or choose a higher bound", b.Amount(total(needs)), largestUsers(b, needs))
-		case total(has) > b.Max:
-			v.warn(path, "the clusters have %s (%s): nothing is deleted, and they can shrink but not grow", b.Amount(total(has)), largestUsers(b, has))
-		case total(needs) > b.Max:
-			v.warn(path, "the clusters need %s (%s): nothing is deleted, and they get only what fits", b.Amount(total(needs)), largestUsers(b, needs))
+		case limits.Sum(needs) > b.Max && old != nil:
+			v.refuse(ReasonLimit, path, "the clusters need %s (%s): lower their counts first, or choose a higher bound", b.Amount(limits.Sum(needs)), largestUsers(b, needs))
+		case limits.Sum(has) > b.Max:
+			v.warn(path, "the clusters have %s (%s): nothing is deleted, and they can shrink but not grow", b.Amount(limits.Sum(has)), largestUsers(b, has))
+		case limits.Sum(needs) > b.Max:
+			v.warn(path, "the clusters need %s (%s): nothing is deleted, and they get only what fits", b.Amount(limits.Sum(needs)), largestUsers(b, needs))
 		}
 	}
 	if b := bounds.OnCapacity(); b != nil {
@@ -93,13 +93,6 @@ func validateBound(name corev1.ResourceName, quantity resource.Quantity) field.E
 		return field.ErrorList{field.Invalid(path, quantity.String(), "must be a whole number")}
 	}
 	return nil
-}
-
-func total(byCluster map[string]int64) (sum int64) {
-	for _, amount := range byCluster {
-		sum += amount
-	}
-	return sum
 }
 
 // largestUsers names the first few clusters by their use.

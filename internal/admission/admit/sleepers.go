@@ -93,7 +93,7 @@ func (t Team) shortfall(name corev1.ResourceName) int64 {
 			return limits.MaxAmount
 		}
 	}
-	return max(0, total(t.use(name, t.awake))-t.Quota[i].Max)
+	return max(0, limits.Sum(t.use(name, t.awake))-t.Quota[i].Max)
 }
 
 // warnOfSleepersInQuota compares a team before and after an edit.

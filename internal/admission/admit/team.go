@@ -32,7 +32,7 @@ type machines struct {
 
 func (m machines) capacity() limits.Amounts { return limits.AmountsOf(m.machineType.Capacity) }
 
-// declared splits limits.Minimum by machine type. It leaves out the types that the profile does not offer.
+// declared splits blueprint.MinimumNodes by machine type. It leaves out the types that the profile does not offer.
 func (t Team) declared(tenant *v1.TenantCluster) []machines {
 	if tenant == nil || t.Profiles[tenant.Spec.Profile] == nil {
 		return nil

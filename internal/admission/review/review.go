@@ -1,5 +1,5 @@
 // Package review reads what the admission rules of Tenantry's own kinds need, and calls them. The webhooks and the
-// command line share it, so that both see a request alike. It imports admit and observe.
+// command line share it, so that both see a request alike. It imports admit, observe, providerschema and what they import.
 package review
 
 import (

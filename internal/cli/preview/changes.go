@@ -68,7 +68,7 @@ func (w *world) decide(ctx context.Context, state pipeline.Forecast, c *Cluster,
 
 // addEnd adds what is left to do once nothing waits any more.
 func (w *world) addEnd(ctx context.Context, next *pipeline.Forecast, c *Cluster, wait Wait) error {
-	end, err := next.Repace(ctx, w, w, pace.End)
+	end, err := next.End(ctx, w, w)
 	if err == nil {
 		err = w.leaveOutHidden(end)
 	}
@@ -82,7 +82,7 @@ func (w *world) plan(ctx context.Context, state pipeline.Forecast) (*pipeline.Fo
 	f := &state
 	f.Server = w.dryRun
 	f.AssumeDetached = true
-	if err := f.Decide(ctx, w, w, pace.Next); err != nil {
+	if err := f.Decide(ctx, w, w); err != nil {
 		return f, err
 	}
 	return f, w.leaveOutHidden(f)
@@ -152,6 +152,9 @@ func (c *Cluster) addRemovals(step *pace.Decision, wait Wait) {
 			change.WaitsFor = cmp.Or(wait, WaitsForPools)
 		}
 		c.addNew(change)
+		if r.KeptAwake != "" {
+			c.note("pool %s keeps its machines until the cluster wakes: %s", r.Group.ID.Pool, r.KeptAwake)
+		}
 		if r.KeptByLimit {
 			c.note("pool %s keeps its machines until there is room for their successors", r.Group.ID.Pool)
 		}

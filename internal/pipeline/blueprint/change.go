@@ -39,7 +39,7 @@ func ValidateChange(in Inputs, old *v1.TenantCluster) field.ErrorList {
 		if machineType == nil {
 			continue // Resolve reports it.
 		}
-		stored := poolNamed(old, pool.Name)
+		stored := PoolNamed(old, pool.Name)
 		if stored == nil || PoolMachineType(in.Profile, stored) != machineType {
 			errs = append(errs, in.validateTypeAllowed(path, machineType.Name)...)
 		}
@@ -52,7 +52,8 @@ func ValidateChange(in Inputs, old *v1.TenantCluster) field.ErrorList {
 	return errs
 }
 
-func poolNamed(tenant *v1.TenantCluster, name string) *v1.Pool {
+// PoolNamed is nil if there is no such pool, or no tenant.
+func PoolNamed(tenant *v1.TenantCluster, name string) *v1.Pool {
 	if tenant == nil {
 		return nil
 	}

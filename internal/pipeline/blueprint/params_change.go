@@ -60,7 +60,7 @@ func paramPairs(before, after Inputs) []paramPair {
 	add(paramsPath, nil, nil)
 	add(controlPlanePath.Child("params"), before.Tenant.Spec.ControlPlane.Params, after.Tenant.Spec.ControlPlane.Params)
 	for i, pool := range after.Tenant.Spec.Workers {
-		if old := poolNamed(before.Tenant, pool.Name); old != nil {
+		if old := PoolNamed(before.Tenant, pool.Name); old != nil {
 			add(workersPath.Index(i).Child("params"), old.Params, pool.Params)
 		}
 	}

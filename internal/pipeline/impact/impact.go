@@ -80,14 +80,12 @@ func Assess(before, after *blueprint.Blueprint, live snapshot.Groups) (*Assessme
 	return a, nil
 }
 
-// Total is the sum over the control plane and the pools. It has no time.
+// Total sums Replaced and AtRisk over the control plane and the pools.
 func (a *Assessment) Total() Cost {
 	var total Cost
 	for _, cost := range a.Costs {
 		total.Replaced += cost.Replaced
-		total.Removed += cost.Removed
 		total.AtRisk += cost.AtRisk
-		total.Scheduled += cost.Scheduled
 	}
 	return total
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/params"
 	"github.com/tenantry-io/tenantry/internal/provider/injection"
 )
 
@@ -73,8 +74,7 @@ func placeholderStrings(tenant *v1.TenantCluster) []tenantString {
 func withoutEnumParams(tenant *v1.TenantCluster, profile *v1.TenantProfileSpec) *v1.TenantCluster {
 	tenant = tenant.DeepCopy()
 	for _, param := range profile.Params {
-		schema, _ := jsonTree(param.Schema).(map[string]any)
-		if len(param.Enum) == 0 && schema["enum"] == nil {
+		if !params.Compile(param).HasEnum() {
 			continue
 		}
 		delete(tenant.Spec.Params, param.Name)

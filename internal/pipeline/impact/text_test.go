@@ -27,6 +27,11 @@ var _ = Describe("A tenant's unsafe text", func() {
 		Entry("a failure domain", `workers: [{name: a, failureDomains: ["a:"]}]`, "spec.workers[0].failureDomains", "a:"),
 	)
 
+	It("includes a value whose enum is empty, and so allows any", func() {
+		profile := blueprinttest.Profile(`params: [{name: a, type: string, schema: {enum: []}}]`)
+		Expect(unsafeText(withoutEnumParams(blueprinttest.Tenant(`params: {a: "no"}`), &profile.Spec), objects)).NotTo(BeEmpty())
+	})
+
 	It("does not include a value from the profile's own enum", func() {
 		profile := blueprinttest.Profile(`params: [{name: a, type: string, enum: ["no"]}, {name: b, type: string, schema: {enum: ["no"]}}]`)
 		Expect(unsafeText(withoutEnumParams(blueprinttest.Tenant(`{params: {a: "no"}, workers: [{name: a, params: {b: "no"}}]}`), &profile.Spec), objects)).To(BeEmpty())

@@ -109,6 +109,9 @@ func (s *Sources) Secret(ctx context.Context, key addons.SourceKey) (*corev1.Sec
 	return found.secret, nil
 }
 
+// errUnwatched ends the watch on a source that seems unused. A read that has just begun, as for a new profile, starts it again.
+var errUnwatched = errors.New("the source is no longer watched")
+
 func (s *Sources) get(ctx context.Context, key addons.SourceKey) (*cachedSource, error) {
 	w, err := s.watch(key)
 	if err != nil {
@@ -117,6 +120,9 @@ func (s *Sources) get(ctx context.Context, key addons.SourceKey) (*cachedSource,
 	select {
 	case <-w.HasSyncedChecker().Done():
 	case <-w.running.Done():
+		if errors.Is(context.Cause(w.running), errUnwatched) {
+			return s.get(ctx, key)
+		}
 		return nil, context.Cause(w.running)
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -133,7 +139,7 @@ func (s *Sources) Keep(users SourceUsers) {
 	defer s.mutex.Unlock()
 	for key, w := range s.watches {
 		if len(users[key]) == 0 && (len(s.readers[key]) == 0 || len(users.Of(key)) == 0) {
-			w.stop(nil)
+			w.stop(errUnwatched)
 			delete(s.watches, key)
 		}
 	}
@@ -144,7 +150,7 @@ func (s *Sources) Forget(key addons.SourceKey) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if w := s.watches[key]; w != nil {
-		w.stop(nil)
+		w.stop(errUnwatched)
 		delete(s.watches, key)
 	}
 }

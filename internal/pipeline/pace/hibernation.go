@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
@@ -79,6 +77,30 @@ func (s *Decision) hibernatePools(groups snapshot.Groups) {
 		}
 		t.hibernate(groups.AutoscalerRuns)
 	}
+
+	var refusal string
+	if webhookBlocks {
+		refusal = webhookBlocksWaking
+	} else if noRoom != nil {
+		refusal = noRoom.Error()
+	}
+	s.keepRemovedPoolsAwake(refusal)
+}
+
+// keepRemovedPoolsAwake keeps their machines while another pool sleeps that could not wake. A pool that is new, as after a
+// rename, starts asleep, and the cluster would otherwise end up without the machines that it is to keep.
+func (s *Decision) keepRemovedPoolsAwake(refusal string) {
+	for _, t := range s.Workers() {
+		why := cmp.Or(t.CannotWake, refusal)
+		if !t.Asleep || t.Hibernated.Replicas == 0 || why == "" {
+			continue
+		}
+		for i := range s.Removals {
+			if r := &s.Removals[i]; r.Replicas > 0 && !r.Group.Deleting {
+				r.KeptAwake = why
+			}
+		}
+	}
 }
 
 // LosesMachinesInSleep is true of a pool that is awake, if only in part.
@@ -103,34 +125,23 @@ func (t *Target) stayAwake(why string) {
 // checkRoomToWake returns the bound that the pools would pass if they were built anew, or nil.
 func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
 	var awake []limits.Scalable
-	replaced := sets.New[limits.Ref]()
 	for _, t := range s.Targets {
 		if !t.Hosted {
 			capacity := limits.AmountsOf(s.machineTypeOf(t).Capacity)
 			awake = append(awake, limits.Scalable{Ref: t.ref(), Replicas: t.Replicas.asked(), Capacity: capacity})
-			replaced.Insert(t.ref())
 		}
 	}
 	for _, r := range s.Removals {
-		ref := refOf(r.Group.Key)
-		awake = append(awake, limits.Scalable{Ref: ref})
-		replaced.Insert(ref)
+		awake = append(awake, limits.Scalable{Ref: refOf(r.Group.Key)})
 	}
-	for _, other := range groups.Scalables {
-		if !replaced.Has(other.Ref) {
-			awake = append(awake, other)
-		}
-	}
+	awake = withUnplanned(awake, groups)
 
 	limit := s.Blueprint.Limit
 	if nodes := limits.Desired(awake); !limit.Allows(nodes) {
 		return fmt.Errorf("the cluster has %d nodes, and %s: lower the counts", nodes, limit)
 	}
-	own := groups.Quota.Quota.Use(awake)
-	for _, b := range groups.Quota.Quota {
-		if own[b.Resource] > 0 && own[b.Resource]+groups.Quota.Others[b.Resource] > b.Max {
-			return fmt.Errorf("%s, which has no room for new machines in their place: lower the counts, or ask for a higher quota", b)
-		}
+	if bound := groups.Quota.Exceeded(awake); bound != nil {
+		return fmt.Errorf("%s, which has no room for new machines in their place: lower the counts, or ask for a higher quota", bound)
 	}
 	return nil
 }

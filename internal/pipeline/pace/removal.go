@@ -22,6 +22,8 @@ type Removal struct {
 	KeptByLimit bool
 	// Asleep is true while hibernation takes it to zero, which comes before its deletion.
 	Asleep bool
+	// KeptAwake says why the cluster could not get these machines back after hibernation, or is empty.
+	KeptAwake string
 }
 
 // canShrink is false if fewer replicas would make no room, as in a pool that counts as its cloud's maximum.
@@ -124,7 +126,7 @@ func (s *Decision) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 	kept := capped && !s.makesRoom(limit, groups)
 	for i := range s.Removals {
 		switch r := &s.Removals[i]; {
-		case r.Group.Deleting:
+		case r.Group.Deleting, r.KeptAwake != "":
 		case s.Blueprint.Asleep && !r.Group.IsEmpty() && !r.Group.ID.IsMachinePool:
 			r.Asleep = true
 			r.Replicas = 0

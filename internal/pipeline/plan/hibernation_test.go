@@ -101,6 +101,22 @@ var _ = Describe("hibernation", func() {
 		}
 	})
 
+	It("keeps the machines of a renamed pool while a webhook would block waking, and hands them over once awake", func() {
+		w := built(`workers: [{name: old, replicas: 2}]`)
+		w.inspection = &snapshot.Inspection{Findings: v1.Findings{Webhooks: []string{"policy"}}}
+		w.sleeps(true).settle().wants(`workers: [{name: web, replicas: 2}]`).settle()
+		Expect(w.sizes()).To(ConsistOf("2:-", `0:-{"replicas":2}`))
+		Expect(w.step.Removals).To(ConsistOf(HaveField("KeptAwake", ContainSubstring("a webhook"))))
+		Expect(w.sleeps(false).settle().sizes()).To(HaveKeyWithValue(w.pool("web").GetName(), "2:-"))
+		Expect(w.sizes()).To(HaveLen(1))
+	})
+
+	It("keeps the machines of a renamed pool while a window finds no room to wake", func() {
+		w := built(`workers: [{name: old, replicas: 4}]`).limit(3)
+		w.sleeps(true).settle().wants(`workers: [{name: web, replicas: 4}]`).settle()
+		Expect(w.sizes()).To(ConsistOf("4:-", `0:-{"replicas":4}`))
+	})
+
 	It("owes nothing more to a pool that someone scales before it is all back", func() {
 		w := scaledTo(``, 5).sleeps(true).settle().limit(4).sleeps(false).settle()
 		w.edit(w.pool("web"), int64(2), "spec", "replicas")

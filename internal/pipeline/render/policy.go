@@ -112,7 +112,7 @@ func PolicyOf(live *unstructured.Unstructured) Policy {
 		return TemplatePolicy
 	case live.GetLabels()[v1.AddonLabel] != "":
 		return AddonSetPolicy
-	case live.GetKind() == healthCheckKind.Kind:
+	case live.GetKind() == snapshot.HealthCheckKind.Kind:
 		return HealthCheckPolicy
 	}
 	return Policy{}

@@ -16,8 +16,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/provider/bootstrap"
 )
 
-var healthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
-
 // workerFields are the parts of a MachineDeployment or a MachinePool that come and go with a pool's fields.
 var workerFields = []Field{
 	{Path: []string{"metadata", "annotations"}, Includes: func(key string) bool {
@@ -139,7 +137,7 @@ func (r *renderer) healthCheck(t *pace.Target, name string, labels map[string]st
 		return nil
 	}
 	clusterName := r.bp.Tenant.Name
-	return r.addTyped(healthCheckKind, &clusterv1.MachineHealthCheck{
+	return r.addTyped(snapshot.HealthCheckKind, &clusterv1.MachineHealthCheck{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec: clusterv1.MachineHealthCheckSpec{
 			ClusterName: clusterName,

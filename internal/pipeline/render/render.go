@@ -1,14 +1,13 @@
-// Package render turns a blueprint and its groups' targets into Cluster API objects. It reads nothing that was observed.
-// It is pure, and imports pace and what that imports.
+// Package render turns a blueprint and its groups' targets into Cluster API objects. It sees live state only through
+// the targets and the Dependencies. It is pure, and imports pace and what that imports.
 //
 // Each object carries its policy: the phase in which it is first written, its owner, its guard and when it is pruned. Owner
 // references are plain ones, because Cluster API would rewrite a controller reference for ever. A control plane has none, because
 // Steward and Kamaji take their first owner for the Cluster.
 //
 // The autoscaler has a target of its own, and is planned like any other object. Only its stop for a pause bypasses the plan, so
-// that a stalled cluster's autoscaler stops too. block-move is on the TenantCluster, since clusterctl reads it only from the
-// kinds that it moves. No fault of the autoscaler keeps a cluster from being Ready: one edit of a profile could otherwise stall a
-// whole fleet.
+// that a stalled cluster's autoscaler stops too. No fault of the autoscaler keeps a cluster from being Ready: one edit of a
+// profile could otherwise stall a whole fleet.
 package render
 
 import (

@@ -21,7 +21,8 @@ type Groups struct {
 
 	// ControlPlane is nil if there is none.
 	ControlPlane *Group
-	// Workers are those that Tenantry built or adopted, whether or not their pool is still declared, in name order.
+	// Workers are those that Tenantry built or adopted, whether or not their pool is still declared: MachineDeployments,
+	// then MachinePools, each in name order.
 	Workers []*Group
 	// Scalables are all that counts toward the node limit, whoever made it.
 	Scalables []limits.Scalable

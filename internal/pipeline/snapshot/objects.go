@@ -24,9 +24,12 @@ type Objects struct {
 	Binding *addonsv1.ClusterResourceSetBinding
 }
 
+// HealthCheckKind is that of a MachineHealthCheck.
+var HealthCheckKind = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
+
 // CoreKinds are the prunable kinds that every cluster may have, so that no Cluster records them.
 var CoreKinds = []schema.GroupVersionKind{
-	clusterv1.GroupVersion.WithKind("MachineHealthCheck"), addonsv1.GroupVersion.WithKind("ClusterResourceSet"), corev1.SchemeGroupVersion.WithKind("Secret"),
+	HealthCheckKind, addonsv1.GroupVersion.WithKind("ClusterResourceSet"), corev1.SchemeGroupVersion.WithKind("Secret"),
 }
 
 // BuiltKinds are the other kinds that the Cluster records as built for it.

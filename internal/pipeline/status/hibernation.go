@@ -39,8 +39,17 @@ func (in Input) staysAwake() *stall.Error {
 		if t.WaitsForAutoscaler {
 			return stall.Wait(v1.ReasonHibernating, "waiting for the autoscaler to stop before the pools go to zero: see the condition %s", v1.AutoscalerReadyCondition)
 		} else if in.Asleep() && !t.Asleep {
-			return stall.New(v1.ReasonHibernationRefused, "pool %s keeps its machines, since it could not get them back: %s", t.ID.Pool, t.CannotWake)
+			return hibernationRefused(t.ID.Pool, t.CannotWake)
+		}
+	}
+	for _, r := range in.Step.Removals {
+		if r.KeptAwake != "" {
+			return hibernationRefused(r.Group.ID.Pool, r.KeptAwake)
 		}
 	}
 	return nil
+}
+
+func hibernationRefused(pool, why string) *stall.Error {
+	return stall.New(v1.ReasonHibernationRefused, "pool %s keeps its machines, since it could not get them back: %s", pool, why)
 }

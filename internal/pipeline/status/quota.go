@@ -42,18 +42,6 @@ func (in Input) cappedByQuota() string {
 	return strings.Join(shortages, "; ") + ": lower other replicas in the namespace, or ask for a higher quota"
 }
 
-// aboveQuota names a bound that the namespace is above, of a resource that the cluster uses. It is nil if there is none.
-func (in Input) aboveQuota() *limits.Bound {
-	allowance := in.Groups.Quota
-	own := allowance.Quota.Use(in.Groups.Scalables)
-	for _, b := range allowance.Quota {
-		if own[b.Resource] > 0 && own[b.Resource]+allowance.Others[b.Resource] > b.Max {
-			return &b
-		}
-	}
-	return nil
-}
-
 // QuotaInput is what a TenantQuota's status is made from.
 type QuotaInput struct {
 	Quota *v1.TenantQuota

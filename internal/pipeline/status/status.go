@@ -1,4 +1,4 @@
-// Package status works out conditions and counts. It is pure, and imports turns, plan and what they import.
+// Package status works out conditions and counts. It is pure, and imports turns, plan, quorum and what they import.
 package status
 
 import (

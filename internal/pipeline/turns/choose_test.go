@@ -185,4 +185,12 @@ var _ = Describe("a cluster", func() {
 			func(in *turns.Inputs) { in.Cluster.Annotations[v1.OrphanedAnnotation] = "true" }),
 		Entry("that it has a turn", v1.RolloutRolling, edited(replaces), hasTurn),
 	)
+
+	It("whose revision is missing goes on reporting that its turn has failed", func() {
+		in := running(hasTurn, func(in *turns.Inputs) {
+			in.Cluster.Annotations[v1.TurnChecksAnnotation] = `{"from":"dev-old","since":"2027-01-01T00:00:00Z","failed":true}`
+			in.Recorded = nil
+		})
+		Expect(turns.Stuck(in)).To(And(HaveField("State", v1.RolloutRolling), HaveField("Failed", true)))
+	})
 })

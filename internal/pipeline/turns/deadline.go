@@ -161,7 +161,7 @@ func (in Inputs) hasFailed() bool {
 			return true
 		}
 	}
-	return checks.Failed && (isComingUp || !in.runsChangedTypes(checks))
+	return checks.Failed && (isComingUp || in.Recorded == nil || !in.runsChangedTypes(checks))
 }
 
 // poolFailsAt is when a MachinePool that gets no further counts as failed. It is zero for any other group.

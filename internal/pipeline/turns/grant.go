@@ -173,13 +173,4 @@ func concurrency(profile *v1.TenantProfile) int32 {
 // IsPaused reports whether the profile gives no new turns, in any stage.
 func IsPaused(profile *v1.TenantProfile) bool { return concurrency(profile) == 0 }
 
-// Names names the first few clusters that have these turns.
-func Names(turns []v1.Turn) string {
-	names := make([]string, len(turns))
-	for i, turn := range turns {
-		names[i] = nameOf(turn)
-	}
-	return stall.FirstFew(names, ", ")
-}
-
 func nameOf(turn v1.Turn) string { return turn.Namespace + "/" + turn.Name }

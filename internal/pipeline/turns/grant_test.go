@@ -49,7 +49,7 @@ func grant(concurrent int32, given, reports string) turns.Fleet {
 var _ = Describe("turns", func() {
 	DescribeTable("go",
 		func(concurrent int, given, reports, want string) {
-			Expect(turns.Names(grant(int32(concurrent), given, reports).Turns)).To(Equal(want))
+			Expect(turnNames(grant(int32(concurrent), given, reports).Turns)).To(Equal(want))
 		},
 		Entry("in order of namespace and name", 2, "", "b/a:Waiting a/z:Waiting a/y:Waiting", "a/y, a/z"),
 		Entry("to nobody on hold", 0, "", "a/a:Waiting", ""),
@@ -117,3 +117,11 @@ var _ = Describe("what a Cluster records", func() {
 		Entry("is put back if someone removed it", "", ours(params), "reported"),
 	)
 })
+
+func turnNames(given []v1.Turn) string {
+	names := make([]string, len(given))
+	for i, turn := range given {
+		names[i] = turn.Namespace + "/" + turn.Name
+	}
+	return strings.Join(names, ", ")
+}

@@ -22,11 +22,11 @@ var _ = Describe("a cluster that does not report", func() {
 	DescribeTable("is passed over and named after a bounded time",
 		func(given, reports, before string) {
 			fleet := at(0, given, reports)
-			Expect(turns.Names(fleet.Turns)).To(Equal(before))
+			Expect(turnNames(fleet.Turns)).To(Equal(before))
 			Expect(fleet.Recheck).To(Equal(start.Add(turns.SilenceTimeout)))
 
 			fleet = at(turns.SilenceTimeout, given, reports)
-			Expect(turns.Names(fleet.Turns)).To(Equal("a/b"))
+			Expect(turnNames(fleet.Turns)).To(Equal("a/b"))
 			Expect(fleet).To(And(HaveField("Unresponsive", ConsistOf("a/a")), HaveField("Counts.PassedOver", int32(1)), HaveField("Recheck", BeZero())))
 		},
 		Entry("on a new revision", "", "a/a:UpToDate@old a/b:Waiting", ""),
@@ -51,6 +51,6 @@ var _ = Describe("a cluster that does not report", func() {
 
 	It("does not lose a turn that it is rolling in", func() {
 		at(0, "a/a", "a/a:Rolling a/b:Waiting")
-		Expect(turns.Names(at(time.Hour, "a/a", "a/a:Rolling a/b:Waiting").Turns)).To(Equal("a/a"))
+		Expect(turnNames(at(time.Hour, "a/a", "a/a:Rolling a/b:Waiting").Turns)).To(Equal("a/a"))
 	})
 })

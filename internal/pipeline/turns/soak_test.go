@@ -56,7 +56,7 @@ var _ = Describe("a rollout in stages", func() {
 		return fleet
 	}
 	give := func(names string) OmegaMatcher {
-		return WithTransform(func(f turns.Fleet) string { return turns.Names(f.Turns) }, Equal(names))
+		return WithTransform(func(f turns.Fleet) string { return turnNames(f.Turns) }, Equal(names))
 	}
 	stall := func(reason string) OmegaMatcher {
 		return HaveField("Stalls", ConsistOf(And(HaveField("Reason", reason), HaveField("Message", ContainSubstring("team/shop")))))
