@@ -48,6 +48,17 @@
 // The value of a unique param is a label on the Cluster and the infrastructure cluster. Before a manager first writes such a
 // label, it looks for the label live, under a lock for the profile. Managers that split one profile's clusters do not share that
 // lock.
+//
+// # Checks before a drain
+//
+// While a cluster rolls or waits for its turn, the check is repeated once an hour. While a finding delays a rollout or a sleep,
+// it is repeated every 30 seconds. A check has 10 seconds, and reads at most 32 MiB. The names of budgets and webhooks are stored
+// only in the TenantCluster's status.
+//
+// # The Role tenantry-kubeconfigs
+//
+// The Role names the Secret CLUSTER-kubeconfig only if Tenantry manages the Cluster, the Secret has the Cluster's name label, and
+// the Cluster or its control plane owns the Secret.
 package controllers
 
 // +kubebuilder:rbac:groups=tenancy.cluster.x-k8s.io,resources=tenantclusters;tenantprofiles;namespacedtenantprofiles,verbs=get;list;watch;patch

@@ -1,5 +1,7 @@
 // Package access has the rules of a personal login: whose name and which group a certificate may have, and the proof
 // that admission has checked a request. It is pure, and imports only the API.
+//
+// Tenantry signs only for a Cluster that it manages, and only with a kubeconfig that the Role tenantry-kubeconfigs would name.
 package access
 
 import (

@@ -29,6 +29,8 @@
 // Services target the movable ports by name, so that they reach old and new pods alike when the mode ends. A port with no name
 // gets one, such as tcp-9402, which stays after the mode. A Service keeps a number only if it also selects a workload that lacks
 // the port or has another name for it.
+//
+// The node's own ports are 22, 2379 to 2381, 6443, 10248 to 10250, 10255 to 10257 and 10259.
 package addons
 
 import (

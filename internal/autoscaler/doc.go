@@ -36,4 +36,10 @@
 // Similarity is not transitive: a group that is like two sets is listed with the first. A check advises only flags that merge
 // some sets, and never advises ignoring the instance type, the architecture or the OS. The flags that compare by labels ignore
 // the shape, which would otherwise separate two pools that differ only in an ignored label.
+//
+// # Pools that are meant to balance
+//
+// The condition PoolsBalanceable reads no Nodes. Two pools are meant to balance if both autoscale, have the same taints, and
+// share no failure domain. Without failure domains, their names must differ only in a zone-like ending, as web-a and web-b do.
+// Pools that differ in both machine type and labels are taken to run different workloads.
 package autoscaler

@@ -9,6 +9,14 @@
 // The control plane's machine type is called control-plane, and a MachinePool class gets the suffix -pool if its name is taken.
 // An invalid name becomes a lower-case name with a hash. Every param is perPool. Text that looks like a placeholder is kept by
 // the patch literalText. The labels and annotations of controllers and GitOps tools are left out.
+//
+// A cluster needs a profile of its own if it overrides any of these:
+//
+//   - the Cluster's labels and annotations that the profile does not allow, its availabilityGates or its
+//     clusterNetwork.apiServerPort;
+//   - the control plane's annotations, taints, readinessGates or healthCheck;
+//   - a MachineDeployment's annotations, taints, readinessGates or healthCheck, or labels that Cluster API does not sync to
+//     Nodes. The MachineDeployments of one class must agree on them.
 package clusterclass
 
 import (

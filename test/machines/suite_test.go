@@ -16,6 +16,8 @@
 //
 // In place of cert-manager, the suite gives each Certificate a self-signed Secret, and injects its CA. Cluster API's pods run the
 // pinned programs of the other suites, with no leader election and more patient probes.
+//
+// The suite retries one failure: the Docker provider sometimes stops trying to set a Node's provider ID.
 package machines
 
 import (

@@ -1,5 +1,8 @@
 // Package proofkey keeps the key with which every replica's webhook proves to the leader that it admitted a
 // TenantAccessRequest. It imports no other package of this module.
+//
+// Tenantry signs only the requests that have this proof. The key is in the Secret tenantry-access-key, in the manager's
+// namespace.
 package proofkey
 
 import (

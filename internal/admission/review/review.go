@@ -1,5 +1,8 @@
 // Package review reads what the admission rules of Tenantry's own kinds need, and calls them. The webhooks and the
 // command line share it, so that both see a request alike. It imports admit, observe, providerschema and what they import.
+//
+// A profile's warning says how many machines an edit replaces. Past 500 groups of machines, the webhook estimates that number
+// from a sample of each machine type, version and revision.
 package review
 
 import (

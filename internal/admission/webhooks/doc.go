@@ -5,6 +5,8 @@
 // the rest. So a limit holds from the moment that a TenantCluster is stored, before the API server has seen the label. Every
 // replica keeps the labels, and a new replica is not ready until it has set them and the requests from before have ended. A
 // rolling upgrade thus keeps the old manager for as long as the webhooks fail open.
+//
+// Each manager records the event ScaleUpRefused at most once a minute for a cluster.
 package webhooks
 
 // +kubebuilder:webhook:name=tenantcluster.tenancy.cluster.x-k8s.io,path=/validate-tenantcluster,groups=tenancy.cluster.x-k8s.io,versions=v1alpha1,resources=tenantclusters,verbs=create;update;delete,mutating=false,failurePolicy=fail,matchPolicy=Equivalent,sideEffects=None,timeoutSeconds=10,admissionReviewVersions=v1

@@ -1,5 +1,7 @@
 // Package login gets a person's short-lived certificate for a workload cluster, and keeps it on their disk.
 // It imports only access.
+//
+// A certificate is renewed two minutes before it ends.
 package login
 
 import (

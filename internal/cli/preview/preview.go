@@ -1,5 +1,8 @@
 // Package preview works out what would come of applying some files: offline, or on top of a live management cluster.
 // It only reads. It imports pipeline, observe, review, schema, the pure packages and the command line's input.
+//
+// A plan names the machines that exist now, and for a scale-down those that Cluster API would choose now. Under a quota, the
+// clusters get room in name order.
 package preview
 
 import (

@@ -1,6 +1,9 @@
 // Package quantities reads resource quantities from text that a user wrote. Kubernetes' own parser writes out every
 // digit of a value such as 1e-999999999, which takes hours and cannot be cancelled, so the text is checked first.
 // It is pure, and imports no other package of this module.
+//
+// A quantity may have at most 100 digits in a row, and an exponent of at most 3 digits. The same rule covers a param under
+// requests, limits, size or sizeLimit.
 package quantities
 
 import (

@@ -1,5 +1,8 @@
 // Package blueprint resolves a TenantCluster against a profile, and validates both.
 // It is pure, and imports the API and the packages that know providers, add-ons, versions and limits.
+//
+// A cluster that names only a minor takes a deprecated patch only if its own patch has been removed or has expired, and the
+// profile offers no other.
 package blueprint
 
 import (

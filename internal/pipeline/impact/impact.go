@@ -6,6 +6,9 @@
 // that are replaced, removed or at risk, now or at a set time. Refuse gives the values that a change must not bring. The
 // controller applies Refuse before a first build, and before a cluster takes a revision or another profile. A plan asks about
 // single fields, since drift has no earlier target.
+//
+// Two bounds hold whatever the profile's limits. A maxSurge or maxUnavailable above 100,000 would overflow in Cluster API. A new
+// minReadySeconds above 3600 would keep a rollout's surge machines for too long.
 package impact
 
 import (

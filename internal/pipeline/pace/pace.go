@@ -10,6 +10,10 @@
 // annotation, so an edit means the same asleep and awake. The result is then either stored while the replicas go to 0, or granted
 // as far as the limit allows. After hibernation, Tenantry manages spec.replicas until the pool is back at its saved size. If
 // another field manager takes the field first, the saved size is discarded.
+//
+// In a rename, a new pool with no replicas starts at the old pool's size, and stays at least that large until the old pool has
+// gone. In a cluster above its limit, the old pool keeps its machines and the cluster stalls with LimitReached, unless removing
+// the old machines makes room for all the new ones.
 package pace
 
 import (

@@ -8,6 +8,10 @@
 // The autoscaler has a target of its own, and is planned like any other object. Only its stop for a pause bypasses the plan, so
 // that a stalled cluster's autoscaler stops too. No fault of the autoscaler keeps a cluster from being Ready: one edit of a
 // profile could otherwise stall a whole fleet.
+//
+// Tenantry sets no owner on the Cluster, the infrastructure cluster or the control plane. The Cluster owns every other object,
+// and a profile's resources from the time that the Cluster exists. Cluster API makes a MachinePool the owner of the provider's
+// pool object.
 package render
 
 import (

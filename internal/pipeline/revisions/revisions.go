@@ -1,5 +1,8 @@
 // Package revisions copies a profile into a revision, and names revisions by their content.
 // It is pure, and imports blueprint and what that imports.
+//
+// A revision is named by the hash of its JSON, so a new field must not change the JSON of a profile that leaves the field unset.
+// revisions_test.go checks this for Cluster API's structs too.
 package revisions
 
 import (

@@ -46,4 +46,21 @@
 // hold no secret and a move takes one namespace. A copy is used only if it has the digest. The manager keeps an approved
 // revision's sources in its own namespace. A profile that an earlier release left unpinned records, in an annotation, the name of
 // the revision that would pin its sources. It stays on its old revision while that name stays the same.
+//
+// # Judging a turn
+//
+// A turn ends once the cluster is Ready and the change is seen to work:
+//
+//   - Each changed machine type has a ready machine.
+//   - A changed health check finds every machine healthy.
+//   - A changed hosted control plane has stayed ready for 15 seconds.
+//
+// An overdue turn is blamed on the change if a new machine fails its health check or has no ready Node for 10 minutes, or if the
+// hosted control plane is down. A cluster that is only scaling counts as healthy until a machine has lacked a Node for 30
+// minutes.
+//
+// # Approvals
+//
+// In a stage that requires approval, running clusters wait until the earlier stages have finished the approved revision and any
+// later edit. They never get a revision that was reverted.
 package turns

@@ -1,5 +1,8 @@
 // Package bootstrap gets a pool's labels and taints to its Nodes: in place where Cluster API can, and otherwise
 // through the bootstrap config, one file a kind. It is pure, and of Tenantry it imports the API, jsontree and overrides.
+//
+// A pool may not set the labels of Tenantry and Cluster API, the control plane's role, the hostname, OS or architecture, or a
+// label with which a kubelet would not start.
 package bootstrap
 
 import (

@@ -17,6 +17,25 @@
 //   - machineTemplate.spec.infrastructureRef of an RKE2ControlPlane, read at c8a3286
 //   - machineTemplate.infrastructureRef of a KThreesControlPlane, read at 7ed944f
 //   - infrastructureTemplate of a TalosControlPlane at v1alpha3, read at 97b33e7
+//
+// # Args and env that a tenant may not set
+//
+// On Steward and Kamaji:
+//
+//   - The data store's flags, such as etcd-prefix and etcd-servers, which could reach another cluster's data.
+//   - Certificates, keys, kubeconfigs, and the API server's address, port and service range. The provider ignores them, or the
+//     control plane breaks.
+//   - Kamaji's enable-admission-plugins and kubelet-preferred-address-types, and the scheduler's bind-address and leader-elect,
+//     which the provider ignores.
+//   - An empty value, except for Kamaji's API server. It becomes a bare flag, which takes the next flag for its value.
+//
+// On k0smotron: the data store's flags, variables named K0SMOTRON_*, and an arg whose value has that prefix, a backslash or a
+// control character.
+//
+// # What has run
+//
+// Tenantry's first release ran with the real controllers of Steward d49041f (provider 78fc830), Kamaji ddbabd8 (provider b26279a)
+// and k0smotron 3897bbe6.
 package controlplane
 
 import (

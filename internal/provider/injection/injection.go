@@ -3,6 +3,24 @@
 //
 // Rendering does not record where it put a value, so a value is checked wherever its text occurs in the rendered objects.
 // That can refuse punctuation which the profile happens to contain too. It does not follow a value that a patch takes apart.
+//
+// # What is refused, by field
+//
+//   - Any field of a bootstrap template or of a control plane on machines, and a field such as a Helm chart's valuesTemplate: {{,
+//     {% and {#, which cloud-init runs as Jinja, and any punctuation within the profile's own tag.
+//   - Whole lines of kubeadm's files[].content: a carriage return, and a space or a tab at the start of the file. The file always
+//     ends in one newline.
+//   - A part of a line in a file: a line break, and between quotes that quote and a backslash.
+//   - A text that is YAML or JSON, in any template: whatever would change its structure.
+//   - A command, a k0s flag, or a file that starts with #!/bin/sh or #!/bin/bash: whatever would end or expand the literal that
+//     the value stands in. Between single quotes that is only the single quote. With no quotes, it is all but letters, digits and
+//     _ @ % + = : , . / -
+//   - kubeadm's users, ntp, mounts and diskSetup, and a file's path or owner: whatever YAML would not read back without quotes,
+//     such as a line break, ": ", " #", no or 1e3. Names, servers, devices and mount options take no white space.
+//   - A kubelet flag: white space, quotes, backslashes and $.
+//   - The value of a pair in a flag, as in team=$(params.team): a comma.
+//   - A control plane's extraArgs or extraEnvs: $( and $$, which the kubelet expands.
+//   - k0smotron's k0sConfig: backslashes, control characters and K0SMOTRON_.
 package injection
 
 import (

@@ -1,4 +1,7 @@
 // Package machinepool contains what differs by a provider's kind of MachinePool. It is pure, and imports only the API.
+//
+// A change has rolled out once the provider reports the pool ready, and each replica is a ready Node of the right version. If the
+// version stays the same, the pool must also keep its Nodes for settleSeconds.
 package machinepool
 
 import (

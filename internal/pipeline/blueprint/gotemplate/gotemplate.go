@@ -5,6 +5,9 @@
 // To check a tenant's string, the template is rendered a second time, with letters in place of the string's punctuation, and the
 // two results must have the same structure. A value from an enum, the default, a version or the namespace is not checked, and may
 // be a piece of YAML. The work is counted in steps and not timed, so the same input always gets the same answer.
+//
+// The patches of one object may together run about 60,000 iterations of an empty loop, or 2,000 that each print a list item. A
+// value that a template builds may have 512 KiB, nested 100 deep. A regular expression may have 1,024 bytes, and a version 256.
 package gotemplate
 
 import (
