@@ -63,4 +63,10 @@
 //
 // In a stage that requires approval, running clusters wait until the earlier stages have finished the approved revision and any
 // later edit. They never get a revision that was reverted.
+//
+// # Clusters that cannot take a revision
+//
+// A cluster is passed over if a kubeadm pool is pinned to an older minor, a maxSurge is too large for Cluster API, a pool would
+// need another kind of MachinePool, an immutable param would change, or admission would refuse the cluster under the new
+// revision.
 package turns
