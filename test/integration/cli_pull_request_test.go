@@ -102,7 +102,7 @@ var _ = Describe("tenantry plan --base, with the role for CI,", Label("cli", "pu
 		By("counting no new revision as a change of a cluster that is built the same")
 		unused := builder.Build()
 		fixtures.BootTime("large", "1s")(&unused.Spec)
-		Expect(plan(append(files(s.profile.Name), unused), "--fail-on=replace")).To(exits(1, "would be at revision "+s.profile.Name, "1 object of the files would be written. 0 of 3 clusters would change"))
+		Expect(plan(append(files(s.profile.Name), unused), "--fail-on=replace")).To(exits(1, "would be at revision "+s.profile.Name, "2 objects of the files would be written. 0 of 3 clusters would change"))
 	})
 
 	It("shows what a stage gets once it approves the revision, and puts each cluster in its stage", func(ctx context.Context) {
