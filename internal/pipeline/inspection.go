@@ -49,11 +49,14 @@ func (f *Forecast) Disruption() Disruption {
 	}
 	workers := f.Step.Workers()
 	fallsAsleep := func(t pace.Target) bool { return t.LosesMachinesInSleep() && (t.Asleep || t.WaitsForAutoscaler) }
+	isEmptied := func(r pace.Removal) bool {
+		return f.Step.Blueprint.Asleep && r.Group.Replicas > 0 && (r.Asleep || r.Delete)
+	}
 	isKeptAwake := f.Step.Blueprint.Asleep && slices.ContainsFunc(workers, pace.Target.LosesMachinesInSleep)
 	isReplacing := slices.ContainsFunc(f.Step.Targets, func(t pace.Target) bool { return t.Live != nil && t.Live.IsReplacing })
 	isRemoving := slices.ContainsFunc(f.Step.Removals, func(r pace.Removal) bool { return !r.Group.IsEmpty() })
 	switch {
-	case slices.ContainsFunc(workers, fallsAsleep):
+	case slices.ContainsFunc(workers, fallsAsleep), slices.ContainsFunc(f.Step.Removals, isEmptied):
 		return AboutToSleep
 	case slices.ContainsFunc(f.Plan.Steps, f.drains):
 		return AboutToReplace

@@ -228,6 +228,24 @@ var _ = Describe("A look inside the workload cluster", Ordered, Label("workload"
 		Expect(cluster.Client.Delete(ctx, webhook)).To(Succeed())
 		Eventually(s.live(careful)).WithTimeout(2 * time.Minute).Should(fixtures.BeHibernated())
 	})
+
+	It("keeps the machines of a pool that is renamed as its cluster is put to sleep, while a webhook would keep it from waking", func(ctx context.Context) {
+		addWebhook(ctx, "worker", asItIs)
+		s := newScene(ctx, fixtures.Profile())
+		tenant := s.running(s.tenant("shop").Pool("old", 2))
+		giveKubeconfig(ctx, tenant, kubeconfig)
+		Expect(s.edit(tenant, func(spec *tenancyv1.TenantClusterSpec) {
+			spec.Workers[0].Name = "new"
+			spec.Hibernation.Enabled = true
+		})).To(Succeed())
+		Eventually(s.live(tenant)).Should(fixtures.BeStalled(tenancyv1.ReasonHibernationRefused, fixtures.WithMessage("pool old keeps its machines")))
+		Consistently(s.pool(tenant, "old")).Should(fixtures.HaveReplicas(2))
+		Expect(s.tenantry("plan", "-f", folderOf(current(s.live(tenant)))).Out).To(ContainSubstring("pool old keeps its machines until the cluster wakes"))
+
+		Expect(fixtures.SetAsleep(ctx, admin, tenant, false)).To(Succeed())
+		Eventually(s.live(tenant)).Should(And(fixtures.BeReady(), HaveField("Status.Nodes.Desired", int64(3))))
+		Expect(s.pool(tenant, "new")()).To(fixtures.HaveReplicas(2))
+	})
 })
 
 var _ = It("A workload cluster that hangs, refuses or answers with 100 MB delays no other cluster, nor its own repair", Label("workload"), func(ctx context.Context) {

@@ -116,6 +116,7 @@ func (w *world) forecast(ctx context.Context, tenant *v1.TenantCluster) (Cluster
 		return c, err
 	}
 	state := *observed
+	state.Inputs.Groups.Inspection = snapshot.ReportedInspection(tenant)
 	if cluster := state.Observed.Cluster; tenant.DeletionTimestamp != nil || (cluster != nil && cluster.DeletionTimestamp != nil) {
 		c.Blocked = "the cluster is being deleted"
 		return c, nil

@@ -77,28 +77,33 @@ func (s *Decision) hibernatePools(groups snapshot.Groups) {
 		}
 		t.hibernate(groups.AutoscalerRuns)
 	}
-
-	var refusal string
-	if webhookBlocks {
-		refusal = webhookBlocksWaking
-	} else if noRoom != nil {
-		refusal = noRoom.Error()
-	}
-	s.keepRemovedPoolsAwake(refusal)
+	s.keepRemovedPoolsAwake(webhookBlocks, noRoom)
 }
 
-// keepRemovedPoolsAwake keeps their machines while another pool sleeps that could not wake. A pool that is new, as after a
-// rename, starts asleep, and the cluster would otherwise end up without the machines that it is to keep.
-func (s *Decision) keepRemovedPoolsAwake(refusal string) {
+// keepRemovedPoolsAwake keeps their machines while hibernation is refused and another pool is owed some. No pool grows until
+// the cluster wakes, so after a rename the cluster would otherwise lose the machines that it is to keep.
+func (s *Decision) keepRemovedPoolsAwake(webhookBlocks bool, noRoom error) {
+	var why string
 	for _, t := range s.Workers() {
-		why := cmp.Or(t.CannotWake, refusal)
-		if !t.Asleep || t.Hibernated.Replicas == 0 || why == "" {
+		isOwed := t.Replicas.Withheld || (t.Hibernated != nil && t.Hibernated.Replicas > t.Replicas.Want)
+		if !isOwed {
 			continue
 		}
-		for i := range s.Removals {
-			if r := &s.Removals[i]; r.Replicas > 0 && !r.Group.Deleting {
-				r.KeptAwake = why
-			}
+		switch {
+		case webhookBlocks:
+			why = webhookBlocksWaking
+		case noRoom != nil:
+			why = noRoom.Error()
+		default:
+			why = cmp.Or(why, t.CannotWake)
+		}
+	}
+	for i := range s.Removals {
+		r := &s.Removals[i]
+		// Even a pool that has slept may have the last Nodes for the webhook's pods.
+		isNeeded := r.Group.Hibernated == nil || webhookBlocks
+		if isNeeded && r.Replicas > 0 && !r.Group.Deleting {
+			r.KeptAwake = why
 		}
 	}
 }

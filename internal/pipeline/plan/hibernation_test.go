@@ -117,6 +117,17 @@ var _ = Describe("hibernation", func() {
 		Expect(w.sizes()).To(ConsistOf("4:-", `0:-{"replicas":4}`))
 	})
 
+	DescribeTable("keeps a removed pool whose machines another is owed, while a webhook would block waking",
+		func(before, after string, sizes ...string) {
+			w := built(before)
+			w.inspection = &snapshot.Inspection{Findings: v1.Findings{Webhooks: []string{"policy"}}}
+			Expect(w.sleeps(true).settle().wants(after).settle().sizes()).To(ConsistOf(sizes))
+		},
+		Entry("when two pools are merged", `workers: [{name: a, replicas: 3}, {name: b, replicas: 1}]`, `workers: [{name: b, replicas: 4}]`, "3:-", "1:-"),
+		Entry("when a failure domain is dropped", web(`replicas: 4, failureDomains: [a, b]`), web(`replicas: 4, failureDomains: [a]`), "2:-", "2:-"),
+		Entry("but not one that is only removed", `workers: [{name: a, replicas: 3}, {name: b, replicas: 1}]`, `workers: [{name: b, replicas: 1}]`, "1:-"),
+	)
+
 	It("owes nothing more to a pool that someone scales before it is all back", func() {
 		w := scaledTo(``, 5).sleeps(true).settle().limit(4).sleeps(false).settle()
 		w.edit(w.pool("web"), int64(2), "spec", "replicas")

@@ -41,7 +41,7 @@ type Groups struct {
 	// Waypoint is the one that the Cluster records.
 	Waypoint string
 
-	// Inspection is the last look inside the workload cluster, or nil. Only the controller has one.
+	// Inspection is the last look inside the workload cluster, or nil. Only the controller and a plan have one.
 	Inspection *Inspection
 
 	// Now is zero unless someone who knows the time has set it.
