@@ -9,6 +9,14 @@ var mended = []string{
 	`a creates its cluster
 		a pauses its TenantCluster + names the profile roomy
 		a scales its first group by hand to 7`,
+	// turnIsKept, by a pool with no Node that went back to a minor at which none can join
+	`a creates its cluster + has its first pool roll with no surge, 2 at a time
+		b creates its cluster
+		platform finds that no worker of v1.35.0 boots
+		a names the version v1.36.0
+		platform checks the health of workers
+		a pins its first pool to v1.34.0
+		platform waits two hours`,
 	// pausedStatusIsAhead
 	`a creates its cluster
 		a pauses its TenantCluster + names the profile roomy`,

@@ -55,7 +55,7 @@ func (t Target) replacesNodes() bool {
 	if g == nil || g.Deleting || g.Spec == t.Spec || t.Replicas.Want == 0 {
 		return false
 	}
-	return g.Ready > 0 || slices.ContainsFunc(g.Machines, func(m snapshot.Machine) bool { return m.HasNode })
+	return g.HasNodes()
 }
 
 // poolsThatMayChange are the first few of those that have begun, those that may just have, and those that are yet to.

@@ -204,3 +204,8 @@ func spelledAs(spec string, versions []string) []string {
 	slices.SortFunc(out, version.Compare)
 	return slices.Compact(out)
 }
+
+// HasNodes reports whether any of the group's machines has joined the cluster.
+func (g *Group) HasNodes() bool {
+	return g.Ready > 0 || slices.ContainsFunc(g.Machines, func(m Machine) bool { return m.HasNode })
+}
