@@ -44,6 +44,7 @@ func measureLogin(ctx context.Context) {
 				Expect(err).NotTo(HaveOccurred(), string(output))
 				return milliseconds(time.Since(start))
 			}
+			pause(ctx, 6*time.Second) // A request is not signed within five seconds of the webhook's installation.
 			login := filepath.Join(home, "login.kubeconfig")
 			timed(tenantry, "login", tenant.Name, "-n", tenant.Namespace, "--kubeconfig", management.Kubeconfig, "--out-file", login)
 			cache := script.Must(filepath.Glob(filepath.Join(home, "*", "tenantry", "logins")))
