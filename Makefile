@@ -75,7 +75,7 @@ lint: ## Run go vet and golangci-lint on every module.
 	cd test && ../bin/golangci-lint run
 	cd hack && ../bin/golangci-lint run
 
-# No two suites that have a whole cluster's controllers run at once: on a few cores, a request would then outlast a webhook's timeout.
+# The integration suite follows the suites with machines: beside them, on a few cores, a request can outlast a webhook's timeout.
 .PHONY: test
 test: tools build ## Run every test that needs nothing outside the repository.
 	@echo "This takes a while, and a suite may print nothing until it ends."

@@ -47,11 +47,11 @@ func (c GroupChange) blockers() []Blocker {
 	add(CannotAddMachines, t.CannotJoin)
 	add(CannotGrow, t.CannotJoin && (t.Bounds != nil || t.Replicas.Grows()))
 	replaces := c.Effect == Replaces || (c.Effect == MayReplace && t.ID.IsMachinePool)
-	// A pool with no Node has none to lose, but would stay empty on a minor at which no machine can join.
 	fallsBehind := t.CannotJoin && c.From != nil && !c.From.CannotJoin
+	// A pool with no Node has none to lose, but would stay empty on a minor at which no machine can join.
 	staysEmpty := fallsBehind && t.Replicas.Want > 0 && t.Live != nil && !t.Live.HasNodes()
 	add(StrandsMachines, replaces && (t.WouldStrand() || staysEmpty))
-	add(StrandsRollout, c.From != nil && !c.From.CannotJoin && t.WouldStrand())
+	add(StrandsRollout, fallsBehind && t.WouldStrand())
 	add(SurgeOverflows, t.Pool != nil && limits.Overflows(t.Pool.Rollout.MaxSurge, t.Replicas.Want))
 	add(ChangesProviderKind, t.ChangesProviderKind() && (c.From == nil || !c.From.ChangesProviderKind()))
 	return found

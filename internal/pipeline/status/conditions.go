@@ -89,6 +89,7 @@ func (in Input) withinLimits(limit limits.Limit, desired int64) verdict {
 			return isFalse(failure.Reason, failure.Message)
 		}
 	}
+	exceeded := in.Groups.Quota.Exceeded(in.Groups.Scalables)
 	switch {
 	case in.Profile == nil:
 		return in.unknown()
@@ -96,8 +97,8 @@ func (in Input) withinLimits(limit limits.Limit, desired int64) verdict {
 		return isFalse(in.capped().Reason, in.capped().Message)
 	case !limit.Allows(desired):
 		return isFalse(v1.ReasonAboveLimit, fmt.Sprintf("the cluster asks for %d nodes, but %s: nothing is deleted, and it cannot grow until it is below that", desired, limit))
-	case in.Groups.Quota.Exceeded(in.Groups.Scalables) != nil:
-		return isFalse(v1.ReasonAboveQuota, fmt.Sprintf("%s, and the namespace's clusters ask for more: nothing is deleted, and none can add any until they are below that", in.Groups.Quota.Exceeded(in.Groups.Scalables)))
+	case exceeded != nil:
+		return isFalse(v1.ReasonAboveQuota, fmt.Sprintf("%s, and the namespace's clusters ask for more: nothing is deleted, and none can add any until they are below that", exceeded))
 	case in.Exempt && (limit.Nodes != nil || len(in.Groups.Quota.Quota) > 0):
 		return exempt()
 	}
