@@ -81,7 +81,7 @@ var _ = Describe("a cluster from plain manifests", Label("adoption"), func() {
 		Eventually(func() fixtures.Ran { return tenantry(ctx, namespace, []client.Object{tenant}, "plan", "-f", "-") }).
 			Should(HaveField("Out", And(ContainSubstring("it would be adopted"), ContainSubstring("and 0 machines would be replaced"))))
 		awaitReady(ctx, create(ctx, tenant))
-		Eventually(func() error { _, err := fixtures.Live(ctx, admin, oldCheck)(); return err }).Should(MatchError(ContainSubstring("not found")))
+		awaitGone(ctx, oldCheck)
 		Expect(fixtures.Scale(ctx, admin, plain.ControlPlane, 3)).To(MatchError(ContainSubstring("allows 2")))
 		Eventually(func() ([]clusterv1.Machine, error) {
 			list := &clusterv1.MachineList{}
@@ -97,7 +97,7 @@ var _ = Describe("a cluster from plain manifests", Label("adoption"), func() {
 		Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) {
 			p.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["date"]}}}`)
 		})).To(Succeed())
-		Eventually(func() error { _, err := fixtures.Live(ctx, admin, plain.Bootstrap)(); return err }).Should(MatchError(ContainSubstring("not found")))
+		awaitGone(ctx, plain.Bootstrap)
 		Eventually(log).Should(HaveExactElements("+legacy/web", "-legacy/web"))
 		awaitReady(ctx, tenant)
 

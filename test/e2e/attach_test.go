@@ -161,7 +161,7 @@ var _ = Describe("a cluster that was adopted from a ClusterClass", Label("adopti
 
 		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { t.Spec.DeletionPolicy = tenancyv1.DeletionPolicyOrphan })).To(Succeed())
 		Expect(admin.Delete(ctx, tenant)).To(Succeed())
-		Eventually(func() error { _, err := fixtures.Live(ctx, admin, tenant)(); return err }).Should(MatchError(ContainSubstring("not found")))
+		awaitGone(ctx, tenant)
 		before, log := specsIn(tenant.Namespace), machineLog(ctx, admin, tenant.Namespace)
 		apply(tenant.Namespace)
 		Expect(specsIn(tenant.Namespace)).To(BeComparableTo(before))

@@ -25,12 +25,7 @@ import (
 
 func awaitGone(ctx context.Context, objects ...client.Object) {
 	GinkgoHelper()
-	for _, object := range objects {
-		Eventually(func() error {
-			_, err := fixtures.Live(ctx, admin, object)()
-			return err
-		}).Should(Satisfy(apierrors.IsNotFound), "%T %s", object, object.GetName())
-	}
+	suite.ExpectGone(ctx, admin, objects...)
 }
 
 var _ = Describe("A protected cluster", Serial, Label("operations"), func() {

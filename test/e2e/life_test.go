@@ -108,7 +108,7 @@ var _ = Describe("a cluster's life", Label("operations"), func() {
 
 		By("deleting the TenantCluster in the foreground")
 		Expect(admin.Delete(ctx, tenant, client.PropagationPolicy(metav1.DeletePropagationForeground))).To(Succeed())
-		Eventually(func() error { _, err := fixtures.Live(ctx, admin, tenant)(); return err }).Should(MatchError(ContainSubstring("not found")))
+		awaitGone(ctx, tenant)
 		Expect(machines()).To(BeEmpty())
 		Eventually(log).Should(WithTransform(func(lines []string) []string { return lines[2:] }, HaveExactElements("-shop/web", "-shop/control-plane")))
 	})

@@ -62,7 +62,7 @@ func startFleet(ctx context.Context) runningFleet {
 		With(func(spec *tenancyv1.TenantClusterSpec) { spec.DeletionPolicy = tenancyv1.DeletionPolicyOrphan }).Build())
 	awaitReady(ctx, first)
 	Expect(admin.Delete(ctx, first)).To(Succeed())
-	Eventually(func() error { _, err := fixtures.Live(ctx, admin, first)(); return err }).Should(MatchError(ContainSubstring("not found")))
+	awaitGone(ctx, first)
 
 	for name, machines := range map[string]int{"shop": 2, "bank": 2, "legacy": 2, "zonal": 6} {
 		awaitRunning(ctx, adopter(name).Build(), machines)

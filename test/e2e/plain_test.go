@@ -34,7 +34,7 @@ var _ = Describe("a plain cluster in a namespace of its own", Serial, Label("ope
 		Eventually(machines).Should(And(HaveLen(2), running))
 
 		Expect(admin.Delete(ctx, plain.Cluster)).To(Succeed())
-		Eventually(func() error { _, err := fixtures.Live(ctx, admin, plain.Cluster)(); return err }).Should(MatchError(ContainSubstring("not found")))
+		awaitGone(ctx, plain.Cluster)
 		Expect(machines()).To(BeEmpty())
 		Expect(fixtures.Live(ctx, admin, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})()).To(
 			HaveField("Labels", Equal(map[string]string{corev1.LabelMetadataName: namespace})))

@@ -24,7 +24,6 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -117,9 +116,7 @@ var _ = Describe("The manual's Kustomization", Ordered, func() {
 
 	It("prunes clusters together with their profile", func(ctx context.Context) {
 		commit(ctx, repository, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: tenant.Namespace, Name: "all-that-is-left"}})
-		for _, object := range []client.Object{tenant, team, profile, &clusterv1.Cluster{ObjectMeta: tenant.ObjectMeta}} {
-			Eventually(func() error { _, err := fixtures.Live(ctx, admin, object)(); return err }).Should(Satisfy(apierrors.IsNotFound), "%T", object)
-		}
+		suite.ExpectGone(ctx, admin, tenant, team, profile, &clusterv1.Cluster{ObjectMeta: tenant.ObjectMeta})
 	})
 })
 

@@ -8,13 +8,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 var _ = Describe("A folder that is applied by server-side apply", func() {
@@ -95,9 +95,7 @@ var _ = Describe("A folder that is applied by server-side apply", func() {
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(fixtures.BeReady())
 
 		Expect(apply(ctx, profile, team, kept)).To(Succeed())
-		for _, object := range []client.Object{tenant, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: tenant.Name}}} {
-			Eventually(func() error { _, err := fixtures.Live(ctx, admin, object)(); return err }).Should(Satisfy(apierrors.IsNotFound))
-		}
+		suite.ExpectGone(ctx, admin, tenant, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: tenant.Name}})
 		Expect(apply(ctx, profile, team)).To(MatchError(ContainSubstring("Protect")))
 		Eventually(fixtures.Live(ctx, admin, kept)).Should(fixtures.BeReady())
 	})

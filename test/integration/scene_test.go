@@ -202,9 +202,7 @@ func (s *scene) builtNow() map[string]builtObject {
 // expectGone waits until the API server no longer has the objects.
 func (s *scene) expectGone(objects ...client.Object) {
 	GinkgoHelper()
-	for _, object := range objects {
-		Eventually(func() error { _, err := fixtures.Live(s.ctx, s.client, object)(); return err }).Should(MatchError(ContainSubstring("not found")), object.GetName())
-	}
+	suite.ExpectGone(s.ctx, s.client, objects...)
 }
 
 func (s *scene) events(reason string) func() ([]eventsv1.Event, error) {

@@ -10,6 +10,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 // Open is the schema of an object that takes any field.
@@ -123,6 +125,6 @@ func uninstall(ctx context.Context, c client.Client, crds []crd) {
 	GinkgoHelper()
 	for _, definition := range crds {
 		Expect(client.IgnoreNotFound(c.Delete(ctx, &definition))).To(Succeed())
-		expectGone(ctx, c, &definition)
+		suite.ExpectGone(ctx, c, &definition)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
 	"github.com/tenantry-io/tenantry/test/localcluster"
+	"github.com/tenantry-io/tenantry/test/suite"
 )
 
 func (e env) describeMissing() {
@@ -54,7 +55,7 @@ func (e env) describeMissing() {
 		uninstall(ctx, e.admin(), kubevirt)
 		Eventually(patient.live(ctx)).Should(stalled)
 		Expect(e.admin().Delete(ctx, patient.tenant)).To(Succeed())
-		expectGone(ctx, e.admin(), stranded)
+		suite.ExpectGone(ctx, e.admin(), stranded)
 		Eventually(fixtures.Live(ctx, e.admin(), host)).Should(HaveField("DeletionTimestamp", Not(BeNil())))
 		Consistently(fixtures.Live(ctx, e.admin(), hosted)).Should(HaveField("Finalizers", ContainElement(clusterv1.MachineFinalizer)))
 		Expect(patient.live(ctx)()).To(waitFor(tenancyv1.ReasonDeleting))
@@ -115,14 +116,6 @@ func (c cluster) addMachine(ctx context.Context, kind string) *clusterv1.Machine
 func (c cluster) remove(ctx context.Context) {
 	GinkgoHelper()
 	Expect(client.IgnoreNotFound(c.client.Delete(ctx, c.tenant))).To(Succeed())
-	expectGone(ctx, c.client, c.tenant)
+	suite.ExpectGone(ctx, c.client, c.tenant)
 	Expect(c.client.Get(ctx, client.ObjectKeyFromObject(c.tenant), &clusterv1.Cluster{})).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
-}
-
-func expectGone(ctx context.Context, c client.Client, object client.Object) {
-	GinkgoHelper()
-	Eventually(func() error {
-		_, err := fixtures.Live(ctx, c, object)()
-		return err
-	}).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 }

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,6 +27,17 @@ func Namespace(ctx context.Context, cluster *localcluster.Cluster) string {
 	Expect(cluster.Client.Create(ctx, namespace)).To(Succeed())
 	AddReportEntry(namespaceEntry, namespace.Name, ReportEntryVisibilityFailureOrVerbose)
 	return namespace.Name
+}
+
+// ExpectGone waits until the API server no longer has the objects.
+func ExpectGone(ctx context.Context, c client.Reader, objects ...client.Object) {
+	GinkgoHelper()
+	for _, object := range objects {
+		Eventually(func() error {
+			_, err := fixtures.Live(ctx, c, object)()
+			return err
+		}).Should(MatchError(apierrors.IsNotFound, "IsNotFound"), "%T %s", object, object.GetName())
+	}
 }
 
 // StandIn stands in for Cluster API's controllers in a namespace until the spec ends.
