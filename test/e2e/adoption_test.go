@@ -24,11 +24,7 @@ func tenantry(ctx context.Context, namespace string, stdin []client.Object, args
 // awaitRunning waits until a cluster that is not Tenantry's has that many machines, all ready.
 func awaitRunning(ctx context.Context, tenant *tenancyv1.TenantCluster, machines int) {
 	GinkgoHelper()
-	Eventually(func() ([]clusterv1.Machine, error) {
-		list := &clusterv1.MachineList{}
-		err := admin.List(ctx, list, fixtures.OfCluster(tenant)...)
-		return list.Items, err
-	}).Should(And(HaveLen(machines), HaveEach(HaveField("Status.Conditions", ContainElement(And(
+	Eventually(fixtures.Machines(ctx, admin, fixtures.OfCluster(tenant)...)).Should(And(HaveLen(machines), HaveEach(HaveField("Status.Conditions", ContainElement(And(
 		HaveField("Type", clusterv1.AvailableCondition), HaveField("Status", metav1.ConditionTrue)))))))
 	Eventually(fixtures.Live(ctx, admin, fixtures.ClusterFor(tenant))).Should(fixtures.HaveCondition(clusterv1.AvailableCondition, metav1.ConditionTrue))
 }
@@ -83,11 +79,7 @@ var _ = Describe("a cluster from plain manifests", Label("adoption"), func() {
 		awaitReady(ctx, create(ctx, tenant))
 		awaitGone(ctx, oldCheck)
 		Expect(fixtures.Scale(ctx, admin, plain.ControlPlane, 3)).To(MatchError(ContainSubstring("allows 2")))
-		Eventually(func() ([]clusterv1.Machine, error) {
-			list := &clusterv1.MachineList{}
-			err := admin.List(ctx, list, client.InNamespace(namespace), client.MatchingLabels{tenancyv1.PoolLabel: "web"})
-			return list.Items, err
-		}).Should(HaveLen(1))
+		Eventually(fixtures.Machines(ctx, admin, client.InNamespace(namespace), client.MatchingLabels{tenancyv1.PoolLabel: "web"})).Should(HaveLen(1))
 		awaitReady(ctx, tenant)
 		stopProbe()
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))

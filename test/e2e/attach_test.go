@@ -82,11 +82,7 @@ func watchNamedTemplates(ctx context.Context, tenant *tenancyv1.TenantCluster) f
 
 func awaitMachines(ctx context.Context, tenant *tenancyv1.TenantCluster, count int, version string) {
 	GinkgoHelper()
-	Eventually(func() ([]clusterv1.Machine, error) {
-		list := &clusterv1.MachineList{}
-		err := admin.List(ctx, list, fixtures.OfCluster(tenant)...)
-		return list.Items, err
-	}).WithTimeout(slow).Should(And(HaveLen(count), HaveEach(HaveField("Spec.Version", version))))
+	Eventually(fixtures.Machines(ctx, admin, fixtures.OfCluster(tenant)...)).WithTimeout(slow).Should(And(HaveLen(count), HaveEach(HaveField("Spec.Version", version))))
 	awaitRunning(ctx, tenant, count)
 }
 

@@ -31,11 +31,7 @@ var _ = Describe("An autoscaled cluster", func() {
 			tenancyv1.Pool{Name: "batch", MachineType: "large", Autoscaling: &tenancyv1.Autoscaling{Max: 3}}).Build())
 		Eventually(Live(ctx, admin, tenant)).Should(BeReady())
 		machines := func(pool string) func() ([]clusterv1.Machine, error) {
-			return func() ([]clusterv1.Machine, error) {
-				list := &clusterv1.MachineList{}
-				err := admin.List(ctx, list, client.InNamespace(namespace), client.MatchingLabels{tenancyv1.PoolLabel: pool})
-				return list.Items, err
-			}
+			return Machines(ctx, admin, client.InNamespace(namespace), client.MatchingLabels{tenancyv1.PoolLabel: pool})
 		}
 		nodes := workload(ctx, tenant)
 		shapes := func() (map[string]int, error) {

@@ -44,11 +44,7 @@ func expectAwake(ctx context.Context, tenant *tenancyv1.TenantCluster, sizes map
 
 // machinesOf are those of one pool, whether or not they are being deleted.
 func machinesOf(ctx context.Context, tenant *tenancyv1.TenantCluster, pool string) func() ([]clusterv1.Machine, error) {
-	return func() ([]clusterv1.Machine, error) {
-		list := &clusterv1.MachineList{}
-		err := admin.List(ctx, list, client.InNamespace(tenant.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: tenant.Name, tenancyv1.PoolLabel: pool})
-		return list.Items, err
-	}
+	return fixtures.Machines(ctx, admin, client.InNamespace(tenant.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: tenant.Name, tenancyv1.PoolLabel: pool})
 }
 
 var _ = It("A hibernated cluster loses its workers through a blocked drain, and wakes with its counts and the edits made meanwhile", Label("hibernation"), func(ctx context.Context) {

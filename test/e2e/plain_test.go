@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/tenantry-io/tenantry/test/fixtures"
@@ -17,11 +16,7 @@ var _ = Describe("a plain cluster in a namespace of its own", Serial, Label("ope
 	It("is created, scaled and deleted while no manager runs, with no label set by anyone", func(ctx context.Context) {
 		Expect(management.Manager.Stop()).To(Succeed())
 		namespace := newNamespace(ctx)
-		machines := func() ([]clusterv1.Machine, error) {
-			list := &clusterv1.MachineList{}
-			err := admin.List(ctx, list, client.InNamespace(namespace))
-			return list.Items, err
-		}
+		machines := fixtures.Machines(ctx, admin, client.InNamespace(namespace))
 		running := HaveEach(HaveField("Status.Phase", "Running"))
 
 		plain := fixtures.PlainCluster(namespace, "plain")

@@ -63,11 +63,7 @@ var _ = Describe("A management cluster that is upgraded from the releases", Orde
 		}
 	}
 	workers := func(ctx context.Context, tenant *tenancyv1.TenantCluster) func() ([]clusterv1.Machine, error) {
-		return func() ([]clusterv1.Machine, error) {
-			list := &clusterv1.MachineList{}
-			err := admin.List(ctx, list, client.InNamespace(tenant.Namespace), client.HasLabels{tenancyv1.PoolLabel})
-			return list.Items, err
-		}
+		return fixtures.Machines(ctx, admin, client.InNamespace(tenant.Namespace), client.HasLabels{tenancyv1.PoolLabel})
 	}
 	editWorkers := func(ctx context.Context, tenant *tenancyv1.TenantCluster, edit func(*clusterv1.Machine)) {
 		GinkgoHelper()
