@@ -15,10 +15,6 @@ import (
 )
 
 var _ = Describe("A cluster in trouble", Label("operations"), func() {
-	edit := func(ctx context.Context, tenant *tenancyv1.TenantCluster, change func(*tenancyv1.TenantClusterSpec)) error {
-		return fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { change(&t.Spec) })
-	}
-
 	It("goes back from a version whose image never boots, and loses only the stuck Machine", func(ctx context.Context) {
 		// The control plane's type fails at v1.36.0, and the workers' at v1.35.1.
 		profile := create(ctx, fixtures.Profile().With(fixtures.BootTime("small", "$(params.small)")).With(fixtures.BootTime("large", "$(params.large)")).
@@ -35,19 +31,19 @@ var _ = Describe("A cluster in trouble", Label("operations"), func() {
 			return fixtures.HaveCondition(tenancyv1.ReadyCondition, metav1.ConditionFalse, fixtures.WithReason(reason), fixtures.WithMessage("is not ready: "), fixtures.WithMessage("InfrastructureReady"))
 		}
 
-		Expect(edit(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.36.0" })).To(Succeed())
+		Expect(editSpec(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.36.0" })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(quotesMachine(tenancyv1.ReasonWaitingForControlPlane))
-		Expect(edit(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.0" })).To(Succeed())
+		Expect(editSpec(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.0" })).To(Succeed())
 		Eventually(log).Should(HaveExactElements("+shop/control-plane", "-shop/control-plane"))
 		awaitReady(ctx, tenant)
 		Expect(machinesNow(ctx, tenant)).To(Equal(before))
 
 		By("doing the same for a pool, once the control plane has the version for good")
 		log = machineLog(ctx, admin, tenant.Namespace)
-		Expect(edit(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.1" })).To(Succeed())
+		Expect(editSpec(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.1" })).To(Succeed())
 		Eventually(fixtures.Live(ctx, admin, tenant)).Should(quotesMachine(tenancyv1.ReasonWaitingForWorkers))
-		Expect(edit(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.0" })).To(MatchError(ContainSubstring("already runs v1.35.1")))
-		Expect(edit(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Workers[0].Version = "v1.35.0" })).To(Succeed())
+		Expect(editSpec(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Version = "v1.35.0" })).To(MatchError(ContainSubstring("already runs v1.35.1")))
+		Expect(editSpec(ctx, tenant, func(t *tenancyv1.TenantClusterSpec) { t.Workers[0].Version = "v1.35.0" })).To(Succeed())
 		awaitReady(ctx, tenant)
 		Eventually(log).Should(ConsistOf("+shop/control-plane", "-shop/control-plane", "+shop/web", "-shop/web"))
 		Expect(machinesNow(ctx, tenant).Intersection(before)).To(HaveLen(1))

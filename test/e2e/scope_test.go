@@ -28,10 +28,6 @@ var _ = Describe("a fleet under the default scope", Label("operations", "fleet")
 		awaitReady(ctx, dev, prod)
 
 		live, good := fixtures.Live(ctx, admin, profile), profile.Spec.DeepCopy()
-		revise := func(change func(*spec)) {
-			GinkgoHelper()
-			Expect(fixtures.Edit(ctx, admin, profile, func(p *tenancyv1.TenantProfile) { change(&p.Spec) })).To(Succeed())
-		}
 		setSource := func(text string) {
 			GinkgoHelper()
 			Expect(fixtures.Edit(ctx, admin, source, func(c *corev1.ConfigMap) { c.Data[fixtures.ManifestKey] = text })).To(Succeed())
@@ -42,21 +38,21 @@ var _ = Describe("a fleet under the default scope", Label("operations", "fleet")
 			Eventually(fixtures.RolloutStatus(ctx, management.Kubeconfig, profile.Name)).Should(
 				And(ContainSubstring(namespace+"/dev has stalled"), ContainSubstring(cause)))
 			Eventually(fixtures.Live(ctx, admin, prod)).Should(And(fixtures.BeReady(), HaveField("Status.Rollout.State", tenancyv1.RolloutWaiting)))
-			revise(func(s *spec) { s.Rollout.Windows = fixtures.WindowIn(12 * time.Hour) })
+			editProfile(ctx, profile, func(s *spec) { s.Rollout.Windows = fixtures.WindowIn(12 * time.Hour) })
 		}
 		recovers := func() {
 			GinkgoHelper()
 			Eventually(live).Should(fixtures.HaveCondition(tenancyv1.UpToDateCondition, metav1.ConditionTrue))
 			awaitReady(ctx, dev, prod)
-			revise(func(s *spec) { s.Rollout.Windows = nil })
+			editProfile(ctx, profile, func(s *spec) { s.Rollout.Windows = nil })
 		}
 
 		By("misspelling a field of the infrastructure, and reverting that outside any window")
-		revise(func(s *spec) {
+		editProfile(ctx, profile, func(s *spec) {
 			s.Infrastructure.Template.Spec.Raw = []byte(`{"backend":{"inMemory":{}},"regoin":"eu"}`)
 		})
 		stopsAtDev("regoin")
-		revise(func(s *spec) { s.Infrastructure = good.Infrastructure })
+		editProfile(ctx, profile, func(s *spec) { s.Infrastructure = good.Infrastructure })
 		recovers()
 
 		By("breaking the source, and deleting the Secret that delivers the add-on to the cluster that waits")

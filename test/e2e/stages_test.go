@@ -58,7 +58,7 @@ var _ = Describe("a fleet of three stages", Label("operations", "fleet"), func()
 		}
 		edit := func(tenant *tenancyv1.TenantCluster, change func(*tenancyv1.TenantClusterSpec)) {
 			GinkgoHelper()
-			Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { change(&t.Spec) })).To(Succeed())
+			Expect(editSpec(ctx, tenant, change)).To(Succeed())
 		}
 		counts := func(want tenancyv1.ClusterCounts) OmegaMatcher {
 			return And(HaveField("Status.ObservedGeneration", profile.Generation), HaveField("Status.Clusters", &want))

@@ -26,7 +26,7 @@ var _ = Describe("a cluster's machines", Label("operations", "fleet"), func() {
 	var tenant *tenancyv1.TenantCluster
 	edit := func(ctx context.Context, change func(*tenancyv1.TenantClusterSpec)) {
 		GinkgoHelper()
-		Expect(fixtures.Edit(ctx, admin, tenant, func(t *tenancyv1.TenantCluster) { change(&t.Spec) })).To(Succeed())
+		Expect(editSpec(ctx, tenant, change)).To(Succeed())
 	}
 	BeforeEach(func(ctx context.Context) {
 		profile = create(ctx, fixtures.Profile().Build())
