@@ -19,7 +19,7 @@ func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 	rollout := profile.Spec.Rollout
 	var errs field.ErrorList
 	if deadline := rollout.ProgressDeadline; deadline != nil && deadline.Duration <= 0 {
-		errs = append(errs, field.Invalid(path.Child("progressDeadline"), deadline.Duration.String(), "must be above 0: leave it out for no deadline"))
+		errs = append(errs, field.Invalid(path.Child("progressDeadline"), deadline.Duration.String(), "must be above 0: leave it out for the default"))
 	}
 	var names []string
 	for i, stage := range rollout.Stages {
