@@ -52,8 +52,16 @@ func removals(bp *blueprint.Blueprint, groups snapshot.Groups) []Removal {
 	return out
 }
 
-// pairPools finds the groups of the removed pool that each new pool replaces. A pair is plain if its pools are the only
-// ones of their shape, or the only ones left. It is recorded on the successor, which is then no longer new.
+// pairings are what two pools can have in common, the surest first. A pool keeps its name, and none of its groups, when
+// it gets other failure domains, or changes to or from a MachinePool.
+var pairings = []func(name, shape string) string{
+	func(name, _ string) string { return name },
+	func(_, shape string) string { return shape },
+	func(_, _ string) string { return "" },
+}
+
+// pairPools finds the groups of the removed pool that each new pool replaces. A pair is plain if its pools have one name,
+// or are the only ones of their shape, or the only ones left. It is recorded on the successor, which is then no longer new.
 func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Removal) map[string][]*snapshot.Group {
 	leaving := map[string][]*snapshot.Group{}
 	for _, r := range removed {
@@ -73,23 +81,17 @@ func pairPools(bp *blueprint.Blueprint, groups snapshot.Groups, removed []Remova
 		}
 	}
 
-	for _, byShape := range []bool{true, false} {
+	for _, keyOf := range pairings {
 		arriving := map[string][]string{}
 		candidates := map[string][]string{}
-		shape := func(of string) string {
-			if byShape {
-				return of
-			}
-			return ""
-		}
 		for i := range bp.Pools {
 			if pool := &bp.Pools[i]; pairs[pool.Name] == nil && !hasGroups(pool, groups) {
-				key := shape(autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints))
+				key := keyOf(pool.Name, autoscaler.Shape(pool.MachineType, pool.Labels, pool.Taints))
 				arriving[key] = append(arriving[key], pool.Name)
 			}
 		}
 		for name, members := range unpaired {
-			key := shape(members[0].Shape)
+			key := keyOf(name, members[0].Shape)
 			candidates[key] = append(candidates[key], name)
 		}
 		for key, names := range arriving {

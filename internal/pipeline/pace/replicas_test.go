@@ -133,6 +133,9 @@ var _ = Describe("a pool that takes another's place", func() {
 			observed := running(`workers: [{name: a, replicas: 2}, {name: b, replicas: 3, machineType: large}, {name: c, replicas: 4, machineType: large}]`)
 			Expect(sizes(next(observed, ``, after))).To(Equal(want))
 		},
+		Entry("by its name, if it gets other failure domains",
+			`workers: [{name: a}, {name: b, machineType: large, failureDomains: [east]}, {name: c, machineType: large, failureDomains: [east]}]`, "2 3 4"),
+		Entry("by its name, whatever its shape", `workers: [{name: a, machineType: large, failureDomains: [east]}, {name: b, failureDomains: [east]}, {name: c, machineType: large}]`, "2 3 4"),
 		Entry("by its shape", `workers: [{name: c, replicas: 4, machineType: large}, {name: p, machineType: large}, {name: q}]`, "4 3 2"),
 		Entry("as the last one left", `workers: [{name: c, replicas: 4, machineType: large}, {name: p, labels: {a: b}}, {name: q}]`, "4 3 2"),
 		Entry("not where two could be meant", `workers: [{name: a, replicas: 2}, {name: p, machineType: large}, {name: q, machineType: large}]`, "2 1 1"),
