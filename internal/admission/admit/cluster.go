@@ -49,6 +49,10 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	c := &clusterValidator{ClusterRequest: req}
 	c.orphaning()
 	if c.Tenant.DeletionTimestamp != nil {
+		// Nothing more is built from the spec. But a tenant can hold the deletion, and the profile still says who may log in.
+		if c.ChangesProfile() {
+			c.refuse(ReasonInvalid, profilePath, "a cluster that is being deleted cannot change its profile: keep %s", c.Old.Spec.Profile)
+		}
 		return c.errs, c.warnings
 	}
 	c.adoption()

@@ -45,6 +45,10 @@ var _ = It("lets a tenant edit a cluster that the platform team set to Orphan", 
 	judgeCluster(updating(tenant(orphan), tenant(orphan, pools(1, 2)), profile()), admitted())
 })
 
+var _ = It("keeps the profile of a cluster that is being deleted, since that says who may log in", func() {
+	judgeCluster(updating(deleting(tenant(`profile: other`)), deleting(tenant()), profile()), refused("spec.profile", "being deleted", "keep other"))
+})
+
 var _ = It("lets a tenant protect a cluster that is not being deleted", func() {
 	judgeCluster(updating(tenant(), tenant(protect), profile()), admitted())
 })
