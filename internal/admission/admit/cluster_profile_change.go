@@ -67,6 +67,12 @@ func (c *clusterValidator) leaveProfile(after *blueprint.Blueprint) {
 	if has := limits.Desired(c.Groups.Scalables); !limit.Allows(has) {
 		c.refuse(ReasonLimit, profilePath, "the cluster has %d nodes, but %s: scale it down first", has, limit)
 	}
+	// With no replicas in the TenantCluster, the control plane keeps those that it has.
+	if g := c.Groups.ControlPlane; g != nil && g.Hosted && c.Tenant.Spec.ControlPlane.Replicas == nil {
+		if has := int32(g.Replicas); has > limits.OfHosted(&c.Profile.Spec).Replicas {
+			c.refuse(ReasonLimit, profilePath, "%s", impact.TooManyReplicas(c.Profile, has))
+		}
+	}
 	before, _ := blueprint.Resolve(from)
 	if before != nil && asksForOtherNetwork(before, after) {
 		c.refuse(ReasonInvalid, profilePath, "this profile gives another clusterNetwork, which a running cluster cannot take: use one with the same")

@@ -7,6 +7,8 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/admission/admit"
+	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
+	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
 )
 
 // hostedProfile is the profile dev with a control plane of that kind, and edits of its spec.
@@ -55,6 +57,18 @@ var _ = Describe("a hosted control plane", func() {
 		Entry("may not pass it", `{}`, kamaji(), 8, refused("spec.replicas", "allows 7")),
 		Entry("may go back to the number that is stored", `{replicas: 9}`, kamaji(), 9, admitted()),
 		Entry("may not grow with no profile", `{}`, nil, 3, refused("no TenantProfile dev")),
+	)
+
+	DescribeTable("that has 7 replicas and changes to a profile that allows 3", func(declared string, want OmegaMatcher) {
+		former := kamaji()
+		former.Name = "other"
+		old := tenant(`{profile: other, controlPlane: {replicas: 7}}`)
+		req := builtFrom(former, updating(old, asking(declared), kamaji(`limits: {maxControlPlaneReplicas: 3}`)))
+		req.Groups = pacetest.Running(bt.Resolve(former, old)).Groups(old)
+		judgeCluster(req, want)
+	},
+		Entry("may not keep them by leaving the number out", `{}`, refused("spec.profile", "7 replicas", "allows 3")),
+		Entry("may shrink in the same edit", `{replicas: 3}`, HaveField("Errors", BeEmpty())),
 	)
 
 	It("does not grow while its TenantCluster is being deleted, whatever that says", func() {
