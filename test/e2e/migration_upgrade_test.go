@@ -5,14 +5,16 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	tenancyv1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/test/fixtures"
+	"github.com/tenantry-io/tenantry/test/localcluster"
 )
 
 var _ = Describe("an upgrade from v1.34 to v1.36", Serial, func() {
-	It("goes on after a clusterctl move in the middle", func(ctx context.Context) {
+	It("goes on after a clusterctl move in the middle, which waits until the target has the same profile", func(ctx context.Context) {
 		profile := create(ctx, fixtures.Profile().Build())
 		tenant := create(ctx, fixtures.Tenant(newNamespace(ctx), "shop", profile.Name).Version("v1.34.0").Pool("web", 1).Build())
 		awaitReady(ctx, tenant)
@@ -28,7 +30,15 @@ var _ = Describe("an upgrade from v1.34 to v1.36", Serial, func() {
 		Eventually(fixtures.Pool(ctx, admin, tenant, "web")).WithTimeout(slow).Should(HaveField("Spec.Template.Spec.Version", "v1.35.0"))
 		Expect(log()).To(Equal(twoMinors[:2]))
 
-		moveToNewManagementCluster(ctx, tenant.Namespace)
+		relocate(ctx, func(target *localcluster.Cluster) {
+			other := &tenancyv1.TenantProfile{ObjectMeta: metav1.ObjectMeta{Name: profile.Name}, Spec: *profile.Spec.DeepCopy()}
+			other.Spec.Bootstrap.Template.Spec.Raw = []byte(`{"template":{"spec":{"preKubeadmCommands":["true"]}}}`)
+			Expect(target.Client.Create(ctx, other)).To(Succeed())
+			Expect(clusterctlMove(ctx, tenant.Namespace, target)).To(MatchError(ContainSubstring("exists here with another spec")))
+
+			Expect(fixtures.Edit(ctx, target.Client, other, func(p *tenancyv1.TenantProfile) { p.Spec = profile.Spec })).To(Succeed())
+			Expect(clusterctlMove(ctx, tenant.Namespace, target)).To(Succeed())
+		})
 		log = versionLog(ctx, tenant.Namespace)
 		pausePool(false)
 		Eventually(fixtures.Live(ctx, admin, tenant)).WithTimeout(slow).Should(runs("v1.36.0"))

@@ -49,6 +49,12 @@ func relocate(ctx context.Context, transfer func(target *localcluster.Cluster)) 
 // moveToNewManagementCluster relocates a namespace with the real clusterctl move.
 func moveToNewManagementCluster(ctx context.Context, namespace string) {
 	GinkgoHelper()
+	relocate(ctx, func(target *localcluster.Cluster) { Expect(clusterctlMove(ctx, namespace, target)).To(Succeed()) })
+}
+
+// clusterctlMove returns an error with clusterctl's output if the move fails.
+func clusterctlMove(ctx context.Context, namespace string, target *localcluster.Cluster) error {
+	GinkgoHelper()
 	// clusterctl moves the kinds that clusterctl init has labelled.
 	crds := &apiextensionsv1.CustomResourceDefinitionList{}
 	Expect(admin.List(ctx, crds)).To(Succeed())
@@ -58,12 +64,12 @@ func moveToNewManagementCluster(ctx context.Context, namespace string) {
 			Expect(admin.Patch(ctx, &crds.Items[i], label)).To(Succeed())
 		}
 	}
-	relocate(ctx, func(target *localcluster.Cluster) {
-		move, err := management.MoveCommand(ctx, namespace, target)
-		Expect(err).NotTo(HaveOccurred())
-		out, err := move.CombinedOutput()
-		Expect(err).NotTo(HaveOccurred(), "%s", out)
-	})
+	move, err := management.MoveCommand(ctx, namespace, target)
+	Expect(err).NotTo(HaveOccurred())
+	if out, err := move.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
 }
 
 // restoreIntoNewManagementCluster relocates the namespace of some clusters by a backup, and leaves them paused.

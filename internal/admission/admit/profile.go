@@ -21,6 +21,8 @@ type ProfileRequest struct {
 	Profile *v1.TenantProfile
 	// Old is nil for a create.
 	Old *v1.TenantProfile
+	// Existing is the stored profile that has the name of one which IsRestored, if any.
+	Existing *v1.TenantProfile
 	// Tenants are the clusters that name the profile.
 	Tenants []*v1.TenantCluster
 	// Namespaced are the NamespacedTenantProfiles of that name, by namespace.
@@ -39,11 +41,15 @@ type ProfileRequest struct {
 
 // MakesRevision reports whether the request changes what clusters are built from, and not only their limits or pace.
 func (req ProfileRequest) MakesRevision() bool {
-	return req.Old == nil || !revisions.SameSpec(&revisions.Of(req.Old).Spec, &revisions.Of(req.Profile).Spec)
+	return req.Old == nil || !buildTheSame(req.Old, req.Profile)
 }
 
-// isRestored reports whether a move or a restore creates the profile, which then has the finalizer that its manager gave it.
-func (req ProfileRequest) isRestored() bool {
+func buildTheSame(a, b *v1.TenantProfile) bool {
+	return revisions.SameSpec(&revisions.Of(a).Spec, &revisions.Of(b).Spec)
+}
+
+// IsRestored reports whether a move or a restore creates the profile, which then has the finalizer that its manager gave it.
+func (req ProfileRequest) IsRestored() bool {
 	return req.Old == nil && slices.Contains(req.Profile.Finalizers, v1.Finalizer)
 }
 
@@ -63,6 +69,11 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	v.errs = append(v.errs, validateHostedLimits(req.Profile)...)
 	if req.SameNameRevision != nil && !revisions.SameSpec(&req.SameNameRevision.Spec, &revisions.Of(req.Profile).Spec) {
 		v.refuse(ReasonInvalid, specPath, "its hash is that of another spec, in TenantProfileRevision %s: change anything in it, such as an annotation in clusterMetadata", req.SameNameRevision.Name)
+	}
+	// clusterctl takes AlreadyExists for success, and would bring the clusters to a profile that replaces their machines.
+	if req.Existing != nil && !buildTheSame(req.Existing, req.Profile) {
+		v.refuse(ReasonInvalid, specPath, "TenantProfile %s exists here with another spec, to which the moved clusters would roll: "+
+			"give the profile the same spec on both management clusters, and move again", req.Profile.Name)
 	}
 	if len(v.errs) > 0 {
 		return v.errs, v.warnings
@@ -133,7 +144,7 @@ func (req ProfileRequest) minReadySeconds(v *verdict) {
 	}
 	for _, err := range check(req.Profile) {
 		isStored := req.Old != nil && slices.ContainsFunc(check(req.Old), func(old *field.Error) bool { return old.Error() == err.Error() })
-		if isStored || req.isRestored() {
+		if isStored || req.IsRestored() {
 			v.tolerate(err)
 		} else {
 			v.errs = append(v.errs, err)

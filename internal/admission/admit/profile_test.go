@@ -118,3 +118,12 @@ var _ = It("lets a namespace become exempt only while it holds no TenantCluster"
 	Expect(admit.Namespace(exempt, plain, nil)).To(BeEmpty())
 	Expect(admit.Namespace(exempt, exempt, tenants)).To(BeEmpty())
 })
+
+var _ = DescribeTable("A profile that a move brings to where one has its name", func(edit string, want OmegaMatcher) {
+	moved := profile()
+	moved.Finalizers = []string{v1.Finalizer}
+	Expect(verdict(admit.Profile(admit.ProfileRequest{Profile: moved, Existing: profile(edit)}))).To(want)
+},
+	Entry("is refused if that one builds something else", `poolDefaults: {minReadySeconds: 5}`, refused("exists here with another spec")),
+	Entry("may differ in its limits and its pace", `{limits: {maxNodesTotal: 9}, rollout: {maxConcurrentClusters: 0}}`, admitted()),
+)

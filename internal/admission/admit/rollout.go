@@ -46,7 +46,7 @@ func validateRollout(profile *v1.TenantProfile) field.ErrorList {
 func (req ProfileRequest) windows(v *verdict) {
 	windows := req.Profile.Spec.Rollout.Windows
 	errs := schedule.Validate(specPath.Child("rollout", "windows"), windows)
-	if req.isRestored() || (req.Old != nil && slices.Equal(windows, req.Old.Spec.Rollout.Windows)) {
+	if req.IsRestored() || (req.Old != nil && slices.Equal(windows, req.Old.Spec.Rollout.Windows)) {
 		v.tolerate(errs...)
 	} else {
 		v.errs = append(v.errs, errs...)

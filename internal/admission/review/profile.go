@@ -29,6 +29,11 @@ func (r Reviewer) Profile(ctx context.Context, profile, old *v1.TenantProfile) (
 	if req.Tenants, err = observe.WithoutExcluded(ctx, r.Cache, profile, siblings.Tenants); err != nil {
 		return Verdict{}, err
 	}
+	if req.IsRestored() {
+		if req.Existing, err = observe.Get[v1.TenantProfile](ctx, r.Live, "", profile.Name); err != nil {
+			return Verdict{}, err
+		}
+	}
 	if req.ChangesCapacity() {
 		if req.Teams, err = r.teamsUnderQuota(ctx, old, req.Tenants); err != nil {
 			return Verdict{}, err
