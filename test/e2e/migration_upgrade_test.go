@@ -37,6 +37,8 @@ var _ = Describe("an upgrade from v1.34 to v1.36", Serial, func() {
 			Expect(clusterctlMove(ctx, tenant.Namespace, target)).To(MatchError(ContainSubstring("exists here with another spec")))
 
 			Expect(fixtures.Edit(ctx, target.Client, other, func(p *tenancyv1.TenantProfile) { p.Spec = profile.Spec })).To(Succeed())
+			Expect(fixtures.SetPaused(ctx, admin, tenant, false)).To(Succeed())
+			Eventually(fixtures.Live(ctx, admin, fixtures.ClusterFor(tenant))).Should(fixtures.HaveCondition(clusterv1.PausedCondition, metav1.ConditionFalse))
 			Expect(clusterctlMove(ctx, tenant.Namespace, target)).To(Succeed())
 		})
 		log = versionLog(ctx, tenant.Namespace)

@@ -117,7 +117,7 @@ func (c *clusterValidator) withinProfile() {
 	c.uniqueParams()
 	c.nodeLimit()
 	c.surgeLimit()
-	c.hostedLimits()
+	c.hostedLimits(c.withLiveReplicas(c.oldSpec().ControlPlane))
 	if len(c.errs) > 0 {
 		return
 	}

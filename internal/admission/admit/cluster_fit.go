@@ -24,6 +24,9 @@ func (c *clusterValidator) fit() {
 	}
 	current := c.validationErrors(c.Current())
 	switch {
+	case len(current) == 0 && c.Inputs.ChangesProfile():
+		// A cluster that did not fit its new profile would go on being built from the old one, whose limits are no longer read.
+		c.report(c.Latest(), latest)
 	case len(current) == 0 && len(latest) > 0:
 		c.warn(profilePath, "the cluster does not fit the newer revision of its profile, and is passed over until it does: %s", blueprint.Describe(latest))
 	case len(current) == 0:

@@ -3,6 +3,7 @@ package admit
 import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/limits"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
@@ -40,7 +41,7 @@ func (c *clusterValidator) profileChange() {
 	fresh.params()
 	fresh.nodeLimit()
 	fresh.surgeLimit()
-	fresh.hostedLimits()
+	fresh.hostedLimits(v1.ControlPlane{})
 	fresh.Cluster = nil
 	fresh.withdrawn()
 	fresh.uniqueParams()
@@ -66,12 +67,6 @@ func (c *clusterValidator) leaveProfile(after *blueprint.Blueprint) {
 	limit := limits.InForce(c.Profile, c.Namespaced)
 	if has := limits.Desired(c.Groups.Scalables); !limit.Allows(has) {
 		c.refuse(ReasonLimit, profilePath, "the cluster has %d nodes, but %s: scale it down first", has, limit)
-	}
-	// With no replicas in the TenantCluster, the control plane keeps those that it has.
-	if g := c.Groups.ControlPlane; g != nil && g.Hosted && c.Tenant.Spec.ControlPlane.Replicas == nil {
-		if has := int32(g.Replicas); has > limits.OfHosted(&c.Profile.Spec).Replicas {
-			c.refuse(ReasonLimit, profilePath, "%s", impact.TooManyReplicas(c.Profile, has))
-		}
 	}
 	before, _ := blueprint.Resolve(from)
 	if before != nil && asksForOtherNetwork(before, after) {

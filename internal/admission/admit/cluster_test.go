@@ -125,3 +125,15 @@ func other(namespace, name, otherNamespace, otherName string) func(*admit.Cluste
 		r.Placement = &snapshot.Placement{Conflicting: []snapshot.ConflictingCluster{{Tenant: other, Profile: r.Profile}}}
 	}
 }
+
+var _ = DescribeTable("A cluster that is still built from the profile that it has left", func(before, after string, want OmegaMatcher) {
+	former := profile()
+	former.Name = "other"
+	smallOnly := profile()
+	smallOnly.Spec.MachineTypes = smallOnly.Spec.MachineTypes[:1]
+	judgeCluster(builtFrom(former, updating(tenant(before), tenant(after), smallOnly)), want)
+},
+	Entry("cannot take up what only that one offers", `{}`, `workers: [{name: a, machineType: large}]`, refused("spec.workers[0].machineType")),
+	Entry("can be scaled though the new one has dropped what it uses",
+		`workers: [{name: a, machineType: large, replicas: 1}]`, `workers: [{name: a, machineType: large, replicas: 2}]`, HaveField("Errors", BeEmpty())),
+)

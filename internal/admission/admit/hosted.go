@@ -13,14 +13,22 @@ import (
 	"github.com/tenantry-io/tenantry/internal/provider/overrides"
 )
 
-// hostedLimits refuses what a request raises above the bounds of a hosted control plane.
-func (c *clusterValidator) hostedLimits() {
-	errs := impact.AboveHostedLimits(c.Profile, c.Tenant.Spec.ControlPlane, c.oldSpec().ControlPlane).WithOrigin(ReasonLimit)
+// hostedLimits refuses what a request raises above both the bounds of a hosted control plane and what that was.
+func (c *clusterValidator) hostedLimits(was v1.ControlPlane) {
+	errs := impact.AboveHostedLimits(c.Profile, c.withLiveReplicas(c.Tenant.Spec.ControlPlane), was).WithOrigin(ReasonLimit)
 	if len(errs) > 0 && c.isAdopting() && !c.User.isForbidden(v1.VerbManageMachines) {
 		c.tolerate(errs...) // Whoever may adopt says what runs already.
 	} else {
 		c.errs = append(c.errs, errs...)
 	}
+}
+
+// withLiveReplicas fills in the replicas that a hosted control plane keeps if its TenantCluster leaves them out.
+func (c *clusterValidator) withLiveReplicas(controlPlane v1.ControlPlane) v1.ControlPlane {
+	if live := c.Groups.ControlPlane; live != nil && live.Hosted && controlPlane.Replicas == nil {
+		controlPlane.Replicas = new(int32(live.Replicas))
+	}
+	return controlPlane
 }
 
 // HostedGrowth validates a write that raises the replicas of a TenantCluster's hosted control plane. The profile is nil

@@ -59,16 +59,16 @@ var _ = Describe("a hosted control plane", func() {
 		Entry("may not grow with no profile", `{}`, nil, 3, refused("no TenantProfile dev")),
 	)
 
-	DescribeTable("that has 7 replicas and changes to a profile that allows 3", func(declared string, want OmegaMatcher) {
+	DescribeTable("that has 7 replicas and changes to a profile that allows 3", func(before, declared string, want OmegaMatcher) {
 		former := kamaji()
 		former.Name = "other"
-		old := tenant(`{profile: other, controlPlane: {replicas: 7}}`)
-		req := builtFrom(former, updating(old, asking(declared), kamaji(`limits: {maxControlPlaneReplicas: 3}`)))
-		req.Groups = pacetest.Running(bt.Resolve(former, old)).Groups(old)
+		req := builtFrom(former, updating(tenant(before), asking(declared), kamaji(`limits: {maxControlPlaneReplicas: 3}`)))
+		req.Groups = pacetest.Running(bt.Resolve(former, asking(`{replicas: 7}`))).Groups(req.Old)
 		judgeCluster(req, want)
 	},
-		Entry("may not keep them by leaving the number out", `{}`, refused("spec.profile", "7 replicas", "allows 3")),
-		Entry("may shrink in the same edit", `{replicas: 3}`, HaveField("Errors", BeEmpty())),
+		Entry("may not keep them by leaving the number out", `profile: other`, `{}`, refused("7 replicas", "allows 3")),
+		Entry("may shrink in the same edit", `profile: other`, `{replicas: 3}`, HaveField("Errors", BeEmpty())),
+		Entry("may not take that number out before it has shrunk", `controlPlane: {replicas: 3}`, `{}`, refused("7 replicas", "allows 3")),
 	)
 
 	It("does not grow while its TenantCluster is being deleted, whatever that says", func() {

@@ -73,7 +73,7 @@ func Profile(req ProfileRequest) (field.ErrorList, []string) {
 	// clusterctl takes AlreadyExists for success, and would bring the clusters to a profile that replaces their machines.
 	if req.Existing != nil && !buildTheSame(req.Existing, req.Profile) {
 		v.refuse(ReasonInvalid, specPath, "TenantProfile %s exists here with another spec, to which the moved clusters would roll: "+
-			"give the profile the same spec on both management clusters, and move again", req.Profile.Name)
+			"give the profile the same spec on both management clusters, unpause the source's Clusters, and move again", req.Profile.Name)
 	}
 	if len(v.errs) > 0 {
 		return v.errs, v.warnings

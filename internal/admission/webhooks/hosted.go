@@ -3,6 +3,7 @@ package webhooks
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -66,9 +67,15 @@ func (d Deps) checkHosted(ctx context.Context, req request[replicated]) (review.
 		}
 		return review.Verdict{Errors: field.ErrorList{field.Forbidden(field.NewPath(refused.Field), refused.Message).WithOrigin(admit.ReasonVerb)}}, nil
 	}
-	profile, err := observe.Get[v1.TenantProfile](ctx, d.Live, "", snapshot.BuiltFromProfile(tenant, cluster))
-	if err != nil {
-		return review.Verdict{}, err
+	// While the cluster changes its profile, the bounds of both apply.
+	for _, name := range slices.Compact([]string{snapshot.BuiltFromProfile(tenant, cluster), tenant.Spec.Profile}) {
+		profile, err := observe.Get[v1.TenantProfile](ctx, d.Live, "", name)
+		if err != nil {
+			return review.Verdict{}, err
+		}
+		if errs := admit.HostedGrowth(tenant, profile, req.object.Spec.Replicas); len(errs) > 0 {
+			return review.Verdict{Errors: errs}, nil
+		}
 	}
-	return review.Verdict{Errors: admit.HostedGrowth(tenant, profile, req.object.Spec.Replicas)}, nil
+	return review.Verdict{}, nil
 }
