@@ -89,6 +89,11 @@ var _ = Describe("A component override", func() {
 		},
 		Entry("in command", "containers: [{command: [tini, --, app, -v, '2']}]", "containers: [{command: [tini, --, app, -v=4]}]"),
 		Entry("in the container of the workload's name", "containers: [{name: proxy}, {name: w}]", "containers: [{name: proxy}, {name: w, args: [--v=4]}]"),
+		Entry("after an init process", "containers: [{command: [tini], args: [--, app, --x=1]}]", "containers: [{command: [tini], args: [--, app, --x=1, --v=4]}]"),
+		Entry("before the program's own operands", "containers: [{command: [app], args: [--, file]}]", "containers: [{command: [app], args: [--v=4, --, file]}]"),
+		Entry("after a script's name", `containers: [{command: [sh, -c], args: ['app "$@"', --, --x=1]}]`, `containers: [{command: [sh, -c], args: ['app "$@"', --, --x=1, --v=4]}]`),
+		Entry("for a script that has no name", `containers: [{command: [sh, -c, 'app "$@"']}]`, `containers: [{command: [sh, -c, 'app "$@"'], args: [sh, --v=4]}]`),
+		Entry("in place of a negative number", "containers: [{args: [-v, '-1', -x]}]", "containers: [{args: [-v=4, -x]}]"),
 		Entry("for a script that passes its args on", `containers: [{command: [sh, -c, 'app "$@"', sh]}]`, `containers: [{command: [sh, -c, 'app "$@"', sh], args: [--v=4]}]`),
 	)
 

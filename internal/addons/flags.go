@@ -14,17 +14,21 @@ import (
 )
 
 var (
-	shells = []string{"sh", "ash", "bash", "dash", "zsh"}
+	shells        = []string{"sh", "ash", "bash", "dash", "zsh"}
+	initProcesses = []string{"tini", "tini-static", "dumb-init", "catatonit"}
 	// scriptFlag is -c, alone or among other short flags.
 	scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
 	digits     = regexp.MustCompile(`\d+`)
 	passesArgs = regexp.MustCompile(`\$\{?[@*]`)
+	readsName  = regexp.MustCompile(`\$\{?0`)
 )
+
+func isShell(word string) bool { return slices.Contains(shells, path.Base(word)) }
 
 // runsScript reports whether the container is a shell whose script never looks at further args.
 func runsScript(c *corev1.Container) bool {
 	line := slices.Concat(c.Command, c.Args)
-	shell := slices.IndexFunc(line, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
+	shell := slices.IndexFunc(line, isShell)
 	return shell >= 0 && slices.ContainsFunc(line[shell:], scriptFlag.MatchString) && !slices.ContainsFunc(line, passesArgs.MatchString)
 }
 
@@ -42,8 +46,25 @@ func setFlag(c *corev1.Container, arg v1alpha1.Arg) {
 		}
 	}
 	if !found {
-		c.Args = overrides.Args(c.Args, []v1alpha1.Arg{arg})
+		addFlag(c, arg)
 	}
+}
+
+// addFlag gives a new flag to the program, and not to a shell or an init process that starts it.
+func addFlag(c *corev1.Container, arg v1alpha1.Arg) {
+	isWrapper := func(word string) bool { return isShell(word) || slices.Contains(initProcesses, path.Base(word)) }
+	line := slices.Concat(c.Command, c.Args)
+	start := 0
+	if i := slices.Index(line, "--"); i >= len(c.Command) && slices.ContainsFunc(line[:i], isWrapper) {
+		start = i + 1 - len(c.Command)
+	}
+	// The first word after a script is its $0, which "$@" leaves out.
+	last := len(line) - 1
+	endsWithScript := last > 0 && slices.ContainsFunc(line, isShell) && scriptFlag.MatchString(line[last-1])
+	if endsWithScript && !readsName.MatchString(line[last]) {
+		c.Args = append(slices.Clip(c.Args), "sh")
+	}
+	c.Args = slices.Concat(c.Args[:start], overrides.Args(c.Args[start:], []v1alpha1.Arg{arg}))
 }
 
 // setWholeFlag is setFlag for the platform's own "--name=value", which keeps its dashes and may use $(POD_IP).

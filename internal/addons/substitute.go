@@ -96,7 +96,7 @@ func (s substitution) valuesFor(parent, key string, inherited placeholders.Value
 	switch {
 	case (parent == "containers" || parent == "initContainers") && (key == "args" || key == "command"), parent == "env" && key == "value":
 		return s.literal
-	case parent == "metadata", key == "matchLabels", key == "nodeSelector":
+	case parent == "metadata", parent == "spec" && key == "selector", key == "matchLabels", key == "nodeSelector":
 		return s.text
 	}
 	return inherited

@@ -20,6 +20,7 @@ var _ = Describe("Placeholders in a manifest", func() {
 		Entry("by text in env and args",
 			deployment("d", "args: [$(params.count)], env: [{name: P, value: $(cluster.endpoint.port)}]"),
 			deployment("d", `args: ["3"], env: [{name: P, value: "7443"}]`)),
+		Entry("by text in a Service's selector", service("d", "v: $(params.count)", "{port: 80}"), service("d", `v: "3"`, "{port: 80}")),
 		Entry("by a list, whose items are text in args", deployment("d", "args: $(params.list)"), deployment("d", `args: [$$(HOME), "1"]`)),
 		Entry("by nothing if they are unset, as is what that leaves empty",
 			deployment("d", "args: [a, $(params.unset)], command: [$(params.unset)], resources: {limits: {cpu: $(params.unset)}}, securityContext: {}"),

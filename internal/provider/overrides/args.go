@@ -3,6 +3,7 @@ package overrides
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tenantry-io/tenantry/api/v1alpha1"
@@ -57,5 +58,7 @@ func setFlag(args []string, o v1alpha1.Arg) []string {
 // isValue tells "--port 80" from "--verbose serve". Only the new value shows that a flag is a boolean.
 func isValue(next string, o v1alpha1.Arg) bool {
 	isBool := func(s string) bool { return s == "true" || s == "false" }
-	return !strings.HasPrefix(next, "-") && (!isBool(o.Value) || isBool(next))
+	_, err := strconv.ParseFloat(next, 64)
+	isFlag := strings.HasPrefix(next, "-") && err != nil
+	return !isFlag && (!isBool(o.Value) || isBool(next))
 }
