@@ -56,6 +56,20 @@ func (e env) describeReplicas() {
 				Expect(c.client.Patch(ctx, c.controlPlane(ctx), client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":8}}`)))).To(aboveBound)
 				Expect(c.tryAsk(ctx, "replicas: 8")).To(aboveBound)
 
+				By("naming a profile that allows fewer, while the cluster is paused and so keeps its old one")
+				smaller := e.profile(ctx, p.profile)
+				smaller.Spec.Limits.MaxControlPlaneReplicas = new(int32(3))
+				Expect(c.client.Create(ctx, smaller)).To(Succeed())
+				changeProfile := func(name string) error {
+					return fixtures.Edit(ctx, user, c.tenant.DeepCopy(), func(t *tenancyv1.TenantCluster) { t.Spec.Profile = name })
+				}
+				Expect(fixtures.SetPaused(ctx, c.client, c.tenant, true)).To(Succeed())
+				Expect(changeProfile(smaller.Name)).To(MatchError(ContainSubstring("allows 3")))
+				Expect(fixtures.Scale(ctx, user, c.controlPlane(ctx), 3)).To(Succeed())
+				Expect(changeProfile(smaller.Name)).To(Succeed())
+				Expect(fixtures.Scale(ctx, user, c.controlPlane(ctx), 4)).To(MatchError(ContainSubstring("allows 3")))
+				Expect(fixtures.SetPaused(ctx, c.client, c.tenant, false)).To(Succeed())
+
 				By("orphaning the cluster, which no profile then bounds")
 				controlPlane := c.controlPlane(ctx)
 				Expect(fixtures.Edit(ctx, c.client, c.tenant, func(t *tenancyv1.TenantCluster) { t.Spec.DeletionPolicy = tenancyv1.DeletionPolicyOrphan })).To(Succeed())
