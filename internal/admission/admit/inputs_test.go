@@ -19,6 +19,8 @@ patches:
     jsonPatches: [{op: add, path: /spec/template/spec/note, valueFrom: {template: '` + template + `'}}]`}, edits...)...)
 	}
 	const ifSet, inText = `{{ if .size }}set{{ end }}`, `size={{ .size }}`
+	echoing := printing(`echo {{ .word }}`, `params: [{name: word, type: string, pattern: ".*"}]`)
+	const commented = `params: {word: "a; id #b"}`
 	large := tenant(`params: {size: 2097152}`)
 	dotted := tenant()
 	dotted.Name = "tenant.quota"
@@ -34,6 +36,9 @@ patches:
 		Entry("the same patch, when it prints", creating(large, printing(ifSet)), admitted()),
 		Entry("an edit after which it prints nothing", updating(large, tenant(), printing(ifSet)), refused("prints nothing")),
 		Entry("an edit before which it printed nothing", updating(tenant(), tenant(`bootstrapMode: Never`), printing(ifSet)), admitted()),
+		Entry("a string that a patch's YAML would cut short", creating(tenant(commented), echoing), refused("spec.params[word]", "a; id #b", "other text")),
+		Entry("such a string that is stored", updating(tenant(commented), tenant(commented, `bootstrapMode: Never`), echoing), admitted()),
+		Entry("another such string in its place", updating(tenant(commented), tenant(`params: {word: "b; id #b"}`), echoing), refused("other text")),
 		Entry("a large integer in a text", creating(large, printing(inText)), warned("spec.params[size]", "2097152 is printed as 2.097152e+06", "int .NAME")),
 		Entry("a large integer that is converted", creating(large, printing(`size={{ int .size }}`)), admitted()),
 		Entry("a large integer that stays a number", creating(large, printing(`{{ .size }}`)), admitted()),

@@ -15,6 +15,8 @@ import (
 type PatchNotes struct {
 	// Blank are the templates that print nothing, and Exponent those that print an integer as a float.
 	Blank, Exponent field.ErrorList
+	// Misread are those that print a tenant's string where YAML reads it as other text.
+	Misread field.ErrorList
 }
 
 func (bp *Blueprint) addPatchNote(note *patches.Error) {
@@ -25,6 +27,8 @@ func (bp *Blueprint) addPatchNote(note *patches.Error) {
 	list := &bp.PatchNotes.Exponent
 	if errors.Is(note, patches.ErrBlank) {
 		list = &bp.PatchNotes.Blank
+	} else if errors.Is(note, patches.ErrMisread) {
+		list = &bp.PatchNotes.Misread
 	}
 	// A patch runs once for each pool.
 	detail := fmt.Sprintf("%s: %v", note.Subject, note.Err)

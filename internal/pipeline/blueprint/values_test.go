@@ -158,6 +158,7 @@ var _ = Describe("a profile's warnings", func() {
 		Entry("one in a version's param", `versions: [{version: v1.35.0, params: {image: os-$(cluster.version)}}]`, "spec.versions[0].params[image]: placeholders are not"),
 		Entry("one in a patch", patch("Machine", `{op: add, path: /spec/a, value: $(params.text)}`), "spec.patches[0]: placeholders are not"),
 		Entry("an unknown param in a condition", `patches: [{name: a, enabledIf: "{{ .cilum }}", definitions: []}]`, "spec.patches[0].enabledIf: the profile has no param cilum"),
+		Entry("a tenant's map of anything", `params: [{name: a, type: object, schema: {additionalProperties: true}}]`, "spec.params[0].schema: a tenant can put any keys"),
 		Entry("a tenant's free object", `params: [{name: a, type: object, schema: {x-kubernetes-preserve-unknown-fields: true}}]`, "spec.params[0].schema: a tenant can put any keys"),
 		Entry("one name for all clusters", `resources: [{name: a, objectName: b, copyOf: {secret: {namespace: a, name: a}}}]`, "spec.resources[0].objectName: two clusters"),
 	)

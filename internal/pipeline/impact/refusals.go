@@ -32,7 +32,7 @@ const (
 type Refusals struct {
 	// Values are those that the change sets, or puts to a new use. Stored are those that break a rule, and did before.
 	Values, Stored field.ErrorList
-	// Patches are the templates that newly print nothing, or an integer as a float. Only the first is refused.
+	// Patches are the templates that newly print nothing, which is refused, or an integer as a float.
 	Patches blueprint.PatchNotes
 	// StaleFlags is set if the API server would go on running with a flag that the change removes.
 	StaleFlags *StaleFlags
@@ -41,6 +41,7 @@ type Refusals struct {
 // Refuse applies those rules to going from one blueprint to another. before is nil if nothing has been built.
 func Refuse(before, after *blueprint.Blueprint) Refusals {
 	r := Refusals{Patches: NewPatchNotes(before, after), StaleFlags: FindStaleFlags(before, after)}
+	r.Values = slices.Clone(r.Patches.Misread)
 	errs := checkValues(after)
 	stored := sets.New[string]()
 	if len(errs) > 0 && before != nil {
@@ -127,6 +128,7 @@ func NewPatchNotes(before, after *blueprint.Blueprint) blueprint.PatchNotes {
 	}
 	return blueprint.PatchNotes{
 		Blank:    without(after.PatchNotes.Blank, before.PatchNotes.Blank),
+		Misread:  without(after.PatchNotes.Misread, before.PatchNotes.Misread),
 		Exponent: without(after.PatchNotes.Exponent, before.PatchNotes.Exponent),
 	}
 }

@@ -17,6 +17,15 @@ type spelling struct {
 	isEscaped bool
 }
 
+// Spellings are the forms in which CheckPlaceholder finds a value.
+func Spellings(value string) []string {
+	var texts []string
+	for _, s := range spellings(value) {
+		texts = append(texts, s.text)
+	}
+	return texts
+}
+
 // spellings returns the value, and what a patch makes of it with trim, lower, upper, quote, toJson and indent.
 func spellings(value string) []spelling {
 	var all []spelling

@@ -3,20 +3,36 @@ package injection
 import (
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// standIn takes a value's place. It is a plain scalar in any YAML.
-const standIn = "tenantry0value0placeholder"
+// These take the place of a value, and of a template's tag. They are plain scalars in any YAML.
+const (
+	standIn    = "tenantry0value0placeholder"
+	tagStandIn = "tenantry0tag0placeholder"
+)
+
+var (
+	tag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`)
+	// tagLine is a line with nothing but tags, such as {{- if .Cluster }}, once those have been replaced.
+	tagLine = regexp.MustCompile(`(?m)^[ \t]*(` + tagStandIn + `[ \t]*)+$`)
+)
 
 // changesYAML is true if the text is a YAML map or list, with the value or with a harmless word in its place, and the two
-// differ in more than that word.
+// differ in more than that word. A text with the profile's own Jinja or Go tags may be YAML only once those have been run.
 func changesYAML(text, value string) bool {
-	actual := parseYAML(text)
-	harmless := parseYAML(strings.ReplaceAll(text, value, standIn))
+	harmless := strings.ReplaceAll(text, value, standIn)
+	withoutTags := tagLine.ReplaceAllString(tag.ReplaceAllString(harmless, tagStandIn), "")
+	return differsWithValue(harmless, value) || (withoutTags != harmless && differsWithValue(withoutTags, value))
+}
+
+func differsWithValue(text, value string) bool {
+	actual := parseYAML(strings.ReplaceAll(text, standIn, value))
+	harmless := parseYAML(text)
 	if !slices.ContainsFunc(slices.Concat(actual, harmless), isCollection) {
 		return false
 	}

@@ -1,6 +1,6 @@
 // Package gotemplate renders the Go templates of patches and conditions as Cluster API does, with three additions:
 // the output depends on the data alone, the work is bounded, and a tenant's string cannot add a key or an item.
-// It is pure, and of Tenantry it imports only cache.
+// It is pure, and of Tenantry it imports only cache and injection.
 //
 // To check a tenant's string, the template is rendered a second time, with letters in place of the string's punctuation, and the
 // two results must have the same structure. A value from an enum, the default, a version or the namespace is not checked, and may
@@ -92,17 +92,25 @@ func (t *Template) IsTrue(data Data, budget *Budget) (bool, error) {
 	return string(value) == "true", err
 }
 
+// Output is what a template gives.
+type Output struct {
+	JSON []byte
+	// Misread are the tenant's strings that stay one value, but that YAML has read as other text.
+	Misread []string
+}
+
 // JSON returns the template's output, read as YAML. If a tenant's string changes its structure, the error is a *ShapeError.
-func (t *Template) JSON(data Data, budget *Budget) ([]byte, error) {
+func (t *Template) JSON(data Data, budget *Budget) (Output, error) {
 	output, err := t.execute(data, &execution{budget: budget})
 	if err != nil {
-		return nil, err
+		return Output{}, err
 	}
 	value, err := yamlToJSON(output, budget)
 	if err != nil {
-		return nil, err
+		return Output{}, err
 	}
-	return value, t.checkShape(data, budget, output, value)
+	misread, err := t.checkShape(data, budget, output, value)
+	return Output{JSON: value, Misread: misread}, err
 }
 
 func (t *Template) execute(data Data, e *execution) ([]byte, error) {

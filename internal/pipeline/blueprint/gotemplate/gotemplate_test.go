@@ -31,8 +31,8 @@ func render(text string, data gotemplate.Data) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value, err := compiled.JSON(data, &gotemplate.Budget{})
-	return string(value), err
+	output, err := compiled.JSON(data, &gotemplate.Budget{})
+	return string(output.JSON), err
 }
 
 // renderPlainly is how Cluster API renders a template: Go's engine, Sprig's functions and encoding/json's values.

@@ -21,34 +21,41 @@ func (e *ShapeError) Error() string {
 
 // checkShape runs the template a second time, with letters in place of the punctuation in a tenant's strings.
 // Such strings cannot add structure, so both outputs must have the same keys and items.
-func (t *Template) checkShape(data Data, budget *Budget, output, value []byte) error {
+func (t *Template) checkShape(data Data, budget *Budget, output, value []byte) (misread []string, err error) {
 	suspects := slices.DeleteFunc(slices.Sorted(maps.Keys(data.Untrusted)), func(name string) bool { return !t.Reads(name) })
-	if len(suspects) == 0 || t.keepsShape(data, budget, output, value) {
-		return nil
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	if misread, isKept := t.keepsShape(data, budget, output, value); isKept {
+		return misread, nil
 	}
 	if budget.exceeded != nil {
-		return budget.exceeded
+		return nil, budget.exceeded
 	}
 	culprits := slices.DeleteFunc(slices.Clone(suspects), func(name string) bool {
-		return t.keepsShape(Data{Values: data.Values, Untrusted: map[string]bool{name: true}}, budget, output, value)
+		_, isKept := t.keepsShape(Data{Values: data.Values, Untrusted: map[string]bool{name: true}}, budget, output, value)
+		return isKept
 	})
 	if len(culprits) == 0 {
 		culprits = suspects // No single one is enough.
 	}
-	return &ShapeError{Variables: culprits}
+	return nil, &ShapeError{Variables: culprits}
 }
 
-func (t *Template) keepsShape(data Data, budget *Budget, output, value []byte) bool {
+func (t *Template) keepsShape(data Data, budget *Budget, output, value []byte) (misread []string, isKept bool) {
 	maskedOutput, err := t.execute(data, &execution{budget: budget, masked: true})
 	if err != nil {
-		return false
+		return nil, false
 	}
 	if bytes.Equal(maskedOutput, output) {
-		return true
+		return nil, true
 	}
 	maskedValue, err := yamlToJSON(maskedOutput, budget)
 	var actual, expected any
-	return err == nil && json.Unmarshal(value, &actual) == nil && json.Unmarshal(maskedValue, &expected) == nil && sameShape(actual, expected)
+	if err != nil || json.Unmarshal(value, &actual) != nil || json.Unmarshal(maskedValue, &expected) != nil || !sameShape(actual, expected) {
+		return nil, false
+	}
+	return findMisread(actual, expected), true
 }
 
 func sameShape(actual, masked any) bool {
@@ -85,6 +92,8 @@ const (
 // wideBreaks are the characters beyond Latin-1 that YAML does not read as text. Their masks follow maskedEmpty.
 var wideBreaks = []rune{'\u2028', '\u2029', '\ufeff'}
 
+var lastMask = maskedEmpty + rune(len(wideBreaks))
+
 // isPlain reports whether the character means nothing to YAML inside a word.
 func isPlain(r rune) bool {
 	if r >= utf8.RuneSelf {
@@ -118,8 +127,9 @@ func maskKey(key string) string {
 	return key
 }
 
+func isMask(r rune) bool { return firstMask <= r && r <= lastMask }
+
 func unmask(text string) string {
-	isMask := func(r rune) bool { return firstMask <= r && r <= maskedEmpty+rune(len(wideBreaks)) }
 	if !strings.ContainsFunc(text, isMask) {
 		return text
 	}

@@ -15,6 +15,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/gotemplate"
+	"github.com/tenantry-io/tenantry/internal/provider/injection"
 )
 
 // fixedShapes are templates whose author means .s to be one value, in each place where YAML can have one.
@@ -130,6 +131,60 @@ var _ = Describe("a tenant's string", func() {
 		Entry("when it is decoded", "a: {{ b64dec .encoded }}", "{b: c}", "encoded"),
 		Entry("as the key of a map", "{{ range $k, $v := .labels }}{{ $k }}: {{ $v }}{{ end }}", "a: b\nc", "labels"),
 		Entry("as a key that YAML would read as another", "{{ range $k, $v := .labels }}{{ $k }}: {{ $v }}{{ end }}", "1.0", "labels"),
+	)
+
+	It("is reported, or stands in the output where the check for code finds it", func() {
+		random := rand.New(rand.NewPCG(15, 0))
+		var found, reported int
+		for _, template := range []string{"- a {{ .s }} z", `- "a {{ .s }} z"`, "- 'a {{ .s }} z'", "- |\n  a {{ .s }} z", "- >\n  a{{ .s | nindent 2 }} z", "- |\n  a {{ quote .s }} z"} {
+			compiled, err := gotemplate.Compile(template)
+			Expect(err).NotTo(HaveOccurred())
+			for range 400 {
+				text := ";"
+				for range random.IntN(4) {
+					text = pieces[random.IntN(len(pieces))] + text + []string{"", `\x3b`, "\n  "}[random.IntN(3)]
+				}
+				output, err := compiled.JSON(fromTenant(text), &gotemplate.Budget{})
+				var items []string
+				if err != nil || len(output.Misread) > 0 {
+					reported++
+					continue
+				}
+				found++
+				Expect(json.Unmarshal(output.JSON, &items)).To(Succeed())
+				Expect(injection.Spellings(text)).To(ContainElement(Satisfy(func(spelling string) bool { return strings.Contains(items[0], spelling) })), "%q with %q", template, text)
+			}
+		}
+		Expect(found).To(BeNumerically(">", 500))
+		Expect(reported).To(BeNumerically(">", 500))
+	})
+
+	DescribeTable("is reported only if YAML reads it as other text",
+		func(template, text string, isMisread bool) {
+			compiled, err := gotemplate.Compile(template)
+			Expect(err).NotTo(HaveOccurred())
+			data := fromTenant(text)
+			data.Values["mirrors"] = map[string]any{"10.0.0.1:5000": "a", "docker.io": "b:c"}
+			data.Untrusted["mirrors"] = true
+			output, err := compiled.JSON(data, &gotemplate.Budget{})
+			Expect(err).NotTo(HaveOccurred())
+			Expect(len(output.Misread) > 0).To(Equal(isMisread), "%s", output.JSON)
+		},
+		Entry("before a comment", "- echo {{ .s }}", "a; id #b", true),
+		Entry("as a key before a comment", "{{ range $k, $v := .labels }}- echo {{ $k }}{{ end }}", "a; id #b", true),
+		Entry("with an escape", `- "echo {{ .s }}"`, `a\x3bid`, true),
+		Entry("with an escaped quote", `- {{ printf "echo %s" .s | squote }}`, `a'';id`, true),
+		Entry("closing the quotes", `- "echo {{ .s }}"`, `a;id" #`, true),
+		Entry("with a line at the block's indentation", "- |\n  echo {{ .s }}", "a\n  id", true),
+		Entry("with such a line alone", "- |\n  echo {{ .s }}", "\n  id", true),
+		Entry("with lines that are folded", "- >{{ .s | nindent 2 }}", "a\n;id", true),
+		Entry("not as it is", "- curl {{ .s }} >f", "https://a/b?c=d#e", false),
+		Entry("not in quotes", "- {{ quote .s }}", "a\\x3b \"b\" #c\n", false),
+		Entry("not quoted within a block", "- |\n  a: {{ quote .s }}\n  b: {{ toJson .list }}\n", "a\\x3b \"b\" <c>\n", false),
+		Entry("not as a block", "a: |{{ .s | nindent 2 }}\nb: |-{{ .s | nindent 2 }}\n", "--a--\nb\n\n", false),
+		Entry("not indented within a block", "- |\n  a: |{{ .s | nindent 4 }}\n  b: |{{ .s | trim | nindent 4 }}\n  c: |{{ .s | nindent 4 }}", "--a--\nb\n", false),
+		Entry("not as a number", "a: {{ .s }}", "-1", false),
+		Entry("not for the order of keys", "{{ range $k, $v := .mirrors }}\n- add {{ $k }} {{ $v }}{{ end }}", "", false),
 	)
 
 	const awkward = "it's \"a\": [b]\n- c # d"

@@ -171,7 +171,9 @@ func (d *Declaration) Schema() *apiextensionsv1.JSONSchemaProps {
 // TakesAnything reports whether some part of the value is not described by the schema.
 func (d *Declaration) TakesAnything() (found bool) {
 	walk(nil, d.Schema(), func(_ *field.Path, props *apiextensionsv1.JSONSchemaProps) bool {
-		found = found || (props.XPreserveUnknownFields != nil && *props.XPreserveUnknownFields)
+		keepsUnknown := props.XPreserveUnknownFields != nil && *props.XPreserveUnknownFields
+		hasAnyValues := props.AdditionalProperties != nil && props.AdditionalProperties.Allows && props.AdditionalProperties.Schema == nil
+		found = found || keepsUnknown || hasAnyValues
 		return true
 	})
 	return found

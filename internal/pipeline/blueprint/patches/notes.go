@@ -11,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint/gotemplate"
 )
 
 // These are the causes of notes. A note is a value that is written as a ClusterClass would write it, but is hardly meant.
@@ -19,6 +20,8 @@ var (
 	ErrBlank = errors.New("the template prints nothing, so the field would be null: give the patch an enabledIf, or print a value")
 	// ErrExponent is of a template that prints a large integer as a float.
 	ErrExponent = errors.New("every number is a float in a template, so convert it first, as in {{ int .NAME }}")
+	// ErrMisread is of a template that prints a tenant's string where YAML does not keep it as it is.
+	ErrMisread = errors.New("YAML would read it as other text: leave out line breaks, backslashes, quotes and #, or have the profile print it with quote")
 )
 
 // Noting returns the same set, which calls note for each note of each Apply.
@@ -27,19 +30,23 @@ func (s Set) Noting(note func(*Error)) Set {
 	return s
 }
 
-// inspect records the note on an operation's value, if there is one.
-func (r *run) inspect(patch v1.Patch, where string, operation clusterv1.JSONPatch, value []byte) {
+// inspect records the notes on an operation's value.
+func (r *run) inspect(patch v1.Patch, where string, operation clusterv1.JSONPatch, output gotemplate.Output) {
 	if operation.Value != nil || operation.ValueFrom.Template == "" {
 		return
 	}
-	cause := exponentIn(value, r.variables.Params)
-	if string(value) == "null" {
-		cause = ErrBlank
-	}
-	if cause != nil {
+	add := func(cause error) {
 		note := r.failure(where, cause, referencesOf(operation))
 		note.Subject = fmt.Sprintf("patch %q", patch.Name)
 		r.notes = append(r.notes, note)
+	}
+	if string(output.JSON) == "null" {
+		add(ErrBlank)
+	} else if err := exponentIn(output.JSON, r.variables.Params); err != nil {
+		add(err)
+	}
+	for _, text := range output.Misread {
+		add(fmt.Errorf("the template prints %.200q, and %w", text, ErrMisread))
 	}
 }
 

@@ -171,14 +171,15 @@ func (r *run) apply(patch v1.Patch, target Target, document []byte) ([]byte, *Er
 			operation := jsonpatch.Operation{"op": jsonString(declared.Op), "path": jsonString(declared.Path)}
 			if declared.Op != opRemove {
 				where := fmt.Sprintf("definitions[%d].jsonPatches[%d]", i, j)
-				value, err := r.value(declared)
+				output, err := r.value(declared)
+				value := json.RawMessage(output.JSON)
 				if size += len(value); err == nil && size > maxDocumentBytes {
 					err = fmt.Errorf("the patched template is larger than %d KiB", maxDocumentBytes>>10)
 				}
 				if err != nil {
 					return nil, r.failure(where, err, referencesOf(declared))
 				}
-				r.inspect(patch, where, declared, value)
+				r.inspect(patch, where, declared, output)
 				operation["value"] = &value
 			}
 			operations = append(operations, operation)
@@ -222,22 +223,24 @@ func (r *run) enabled(enabledIf string) (enabled bool, failure *Error) {
 	return enabled, nil
 }
 
-func (r *run) value(operation clusterv1.JSONPatch) (json.RawMessage, error) {
+func (r *run) value(operation clusterv1.JSONPatch) (output gotemplate.Output, err error) {
 	switch {
 	case operation.Value != nil:
-		return json.Marshal(operation.Value)
+		output.JSON, err = json.Marshal(operation.Value)
+		return output, err
 	case operation.ValueFrom == nil:
-		return nil, errors.New("it has neither value nor valueFrom")
+		return output, errors.New("it has neither value nor valueFrom")
 	case operation.ValueFrom.Variable != "":
 		value, err := lookup(r.data.Values, operation.ValueFrom.Variable)
 		if err != nil {
-			return nil, err
+			return output, err
 		}
-		return json.Marshal(value)
+		output.JSON, err = json.Marshal(value)
+		return output, err
 	}
 	template, err := gotemplate.Compile(operation.ValueFrom.Template)
 	if err != nil {
-		return nil, err
+		return output, err
 	}
 	return template.JSON(r.data, &r.budget)
 }

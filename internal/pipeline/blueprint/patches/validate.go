@@ -146,7 +146,7 @@ func (v *Validator) try(template *gotemplate.Template, target v1.PatchTarget) ([
 	}
 	builtins := Builtins{Cluster: "a", Namespace: "a", Profile: "a", Version: "v1.0.0", ControlPlane: "a", Pool: "a", MachineDeployment: "a", MachineType: "a"}
 	output, _ := template.JSON(Variables{Params: v.Defaults, Builtins: builtins}.data(), budget)
-	return output, budget.Exceeded()
+	return output.JSON, budget.Exceeded()
 }
 
 func (v *Validator) references(path *field.Path, references [][]string, target v1.PatchTarget) field.ErrorList {
