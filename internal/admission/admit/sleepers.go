@@ -121,8 +121,8 @@ func (c *clusterValidator) roomToWake() {
 	after.Tenants = append(slices.Clip(others), c.Tenant)
 	c.warnOfSleepersInQuota(specPath, before, after)
 
-	if c.Old == nil || !hasYetToWake(c.Old, c.Now) {
-		return // The edit that asks for hibernation has its own warning.
+	if c.Old == nil || (!hasYetToWake(c.Old, c.Now) && !hasYetToWake(c.Tenant, c.Now)) {
+		return
 	}
 	limit := limits.InForce(c.Profile, c.Namespaced)
 	nodes := awakeNodes(c.Tenant, &c.Profile.Spec)
