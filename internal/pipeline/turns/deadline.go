@@ -129,7 +129,15 @@ func (in Inputs) isDelayedByTenant() bool {
 	}
 	hasEmptyPool := in.isReady() && len(in.unprovenTypes(bp)) > 0
 	step, err := pace.Next(bp, in.Groups)
-	return hasEmptyPool || (err == nil && (step.IsCapped() || len(step.UpgradeHooks) > 0))
+	if hasEmptyPool || err != nil {
+		return hasEmptyPool
+	}
+	return step.IsCapped() || len(step.UpgradeHooks) > 0 || slices.ContainsFunc(step.Workers(), isPinnedAndShort)
+}
+
+// isPinnedAndShort is true of a pool that lacks machines, and that its tenant keeps on a minor at which none can join.
+func isPinnedAndShort(t pace.Target) bool {
+	return t.CannotJoin && t.Live != nil && t.Live.Ready < t.Live.Replicas
 }
 
 // hasFailed is true from when a machine or a hosted control plane fails to come up, until the change is seen to work.
