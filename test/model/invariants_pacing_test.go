@@ -122,3 +122,11 @@ func TestRenamedPoolTakesItsPlaceInTheOrder(t *testing.T) {
 		a renames its first pool + is given a turn by hand; platform waits two hours`).run(nil)
 	NewWithT(t).Expect(slices.DeleteFunc(w.workers("a"), func(e *entry) bool { return !w.wantsBrokenMachines(e) })).To(HaveLen(1))
 }
+
+func TestPoolWithAStuckRolloutMakesRoomForItsSuccessor(t *testing.T) {
+	w := parseHistory(`a creates its cluster; platform gives team-a a quota of 4 nodes; platform gives small the image without a network
+		a renames its first pool + names the profile roomy; platform waits two hours`).run(nil)
+	g := NewWithT(t)
+	g.Expect(conditionOf(w.tenant("a"), v1.ReadyCondition)).To(HaveField("Reason", v1.ReasonAsDeclared))
+	g.Expect(w.findings).To(BeEmpty())
+}

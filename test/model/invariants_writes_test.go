@@ -230,7 +230,11 @@ func (w *world) checkSpread(old, deployment *entry) {
 	}
 	for _, other := range w.byKind[tenantKind] {
 		facts := w.clusters[other.cluster]
-		if other.cluster == deployment.cluster || !facts.failedInTurn || facts.wasOverruled || !slices.ContainsFunc(w.workers(other.cluster), w.wantsBrokenMachines) {
+		// A failure is recorded on its cluster, and leaves the profile with that.
+		if !facts.failedInTurn || w.builtFrom(other.cluster).Name != platformProfile {
+			continue
+		}
+		if other.cluster == deployment.cluster || facts.wasOverruled || !slices.ContainsFunc(w.workers(other.cluster), w.wantsBrokenMachines) {
 			continue
 		}
 		kind := failureSpreads

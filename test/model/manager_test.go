@@ -128,7 +128,7 @@ func (w *world) runManager() {
 func (w *world) watchedByProfile(profile *entry) (f fingerprint) {
 	f.add(int(profile.GetGeneration()))
 	for _, e := range w.byKind[tenantKind] {
-		if typed[v1.TenantCluster](e).Spec.Profile == profile.key.Name {
+		if tenant := typed[v1.TenantCluster](e); tenant.Spec.Profile == profile.key.Name || snapshot.ReportedProfile(tenant) == profile.key.Name {
 			f.add(e.version)
 		}
 	}

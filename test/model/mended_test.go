@@ -17,6 +17,20 @@ var mended = []string{
 		platform checks the health of workers
 		a pins its first pool to v1.34.0
 		platform waits two hours`,
+	// turnIsKept, by a pinned pool that cannot grow
+	`a creates its cluster + pins its first pool to v1.34.0
+		a makes its first pool large
+		a names the version v1.35.0 + scales its first pool to 3
+		c creates its cluster
+		a asks for a second pool of 0 small
+		platform gives small the image without a network
+		platform waits two hours`,
+	// wakesWithoutRoom, after the edit that begins the sleep
+	`a creates its cluster
+		a autoscales its first pool from 1 to 5
+		a scales its first group by hand to 4
+		a asks for a second pool of 2 small + hibernates
+		a ends its hibernation`,
 	// pausedStatusIsAhead
 	`a creates its cluster
 		a pauses its TenantCluster + names the profile roomy`,

@@ -29,6 +29,14 @@ type Removal struct {
 // canShrink is false if fewer replicas would make no room, as in a pool that counts as its cloud's maximum.
 func (r Removal) canShrink() bool { return !r.Group.Deleting && r.Group.Cloud.Max == 0 }
 
+// isShrinking is true while the last machine that it gave up is still being deleted. The surge of a rollout is no such
+// machine, and stays for ever if the rollout is stuck.
+func (r Removal) isShrinking() bool {
+	g := r.Group
+	isOnlySurge := g.IsReplacing && g.Current <= int64(len(g.Machines))
+	return !g.Observed || (g.Current > r.Replicas && !isOnlySurge)
+}
+
 // BlockingCloudPool names a removed pool that can give up no room, while another lacks room for its machines. It is empty if there is none.
 func (s *Decision) BlockingCloudPool() string {
 	i := slices.IndexFunc(s.Removals, func(r Removal) bool { return !r.Group.Deleting && !r.canShrink() })
@@ -136,8 +144,8 @@ func (s *Decision) paceRemovals(limit limits.Limit, groups snapshot.Groups) {
 			r.KeptByLimit = true
 		case !capped || r.Replicas == 0:
 			r.Delete = true
-		case !r.Group.Observed || r.Group.Current > r.Replicas:
-			return // Its last machine is still being deleted.
+		case r.isShrinking():
+			return
 		default:
 			r.Replicas--
 			return
