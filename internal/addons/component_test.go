@@ -93,6 +93,11 @@ var _ = Describe("A component override", func() {
 		Entry("before the program's own operands", "containers: [{command: [app], args: [--, file]}]", "containers: [{command: [app], args: [--v=4, --, file]}]"),
 		Entry("after a script's name", `containers: [{command: [sh, -c], args: ['app "$@"', --, --x=1]}]`, `containers: [{command: [sh, -c], args: ['app "$@"', --, --x=1, --v=4]}]`),
 		Entry("for a script that has no name", `containers: [{command: [sh, -c, 'app "$@"']}]`, `containers: [{command: [sh, -c, 'app "$@"'], args: [sh, --v=4]}]`),
+		Entry("for such a script after --", `containers: [{command: [bash, -eo, pipefail, -c, --], args: ['app "$@"']}]`,
+			`containers: [{command: [bash, -eo, pipefail, -c, --], args: ['app "$@"', sh, --v=4]}]`),
+		Entry("beside a flag that looks like the shell's", `containers: [{command: [sh, -c, 'app "$@"', --], args: [-config, a, --, file]}]`,
+			`containers: [{command: [sh, -c, 'app "$@"', --], args: [-config, a, --v=4, --, file]}]`),
+		Entry("for a script in a file", "containers: [{command: [sh, run.sh, -config, a]}]", "containers: [{command: [sh, run.sh, -config, a], args: [--v=4]}]"),
 		Entry("in place of a negative number", "containers: [{args: [-v, '-1', -x]}]", "containers: [{args: [-v=4, -x]}]"),
 		Entry("for a script that passes its args on", `containers: [{command: [sh, -c, 'app "$@"', sh]}]`, `containers: [{command: [sh, -c, 'app "$@"', sh], args: [--v=4]}]`),
 	)

@@ -23,13 +23,31 @@ var (
 	readsName  = regexp.MustCompile(`\$\{?0`)
 )
 
-func isShell(word string) bool { return slices.Contains(shells, path.Base(word)) }
+// scriptIndex returns the place in a command line of the script that a shell runs by -c, or -1.
+func scriptIndex(line []string) int {
+	shell := slices.IndexFunc(line, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
+	if shell < 0 {
+		return -1
+	}
+	hasScript := false
+	for i := shell + 1; i < len(line); i++ {
+		if hasScript && !strings.HasPrefix(line[i], "-") {
+			return i
+		}
+		// What follows a script's file is not for the shell. Only -o takes a word, as in -eo pipefail.
+		isOptionName := strings.HasPrefix(line[i-1], "-") && strings.HasSuffix(line[i-1], "o")
+		if !strings.HasPrefix(line[i], "-") && !isOptionName {
+			return -1
+		}
+		hasScript = hasScript || scriptFlag.MatchString(line[i])
+	}
+	return -1
+}
 
 // runsScript reports whether the container is a shell whose script never looks at further args.
 func runsScript(c *corev1.Container) bool {
 	line := slices.Concat(c.Command, c.Args)
-	shell := slices.IndexFunc(line, isShell)
-	return shell >= 0 && slices.ContainsFunc(line[shell:], scriptFlag.MatchString) && !slices.ContainsFunc(line, passesArgs.MatchString)
+	return scriptIndex(line) >= 0 && !slices.ContainsFunc(line, passesArgs.MatchString)
 }
 
 // setFlag changes a flag where it stands, in command or in args, and otherwise adds it to args.
@@ -52,18 +70,19 @@ func setFlag(c *corev1.Container, arg v1alpha1.Arg) {
 
 // addFlag gives a new flag to the program, and not to a shell or an init process that starts it.
 func addFlag(c *corev1.Container, arg v1alpha1.Arg) {
-	isWrapper := func(word string) bool { return isShell(word) || slices.Contains(initProcesses, path.Base(word)) }
 	line := slices.Concat(c.Command, c.Args)
-	start := 0
-	if i := slices.Index(line, "--"); i >= len(c.Command) && slices.ContainsFunc(line[:i], isWrapper) {
-		start = i + 1 - len(c.Command)
+	// own is where the program's own words begin.
+	own := 0
+	if script := scriptIndex(line); script >= 0 {
+		// The first word after a script is its $0, which "$@" leaves out.
+		if script == len(line)-1 && !readsName.MatchString(line[script]) {
+			c.Args = append(slices.Clip(c.Args), "sh")
+		}
+		own = script + 2
+	} else if len(line) > 0 && slices.Contains(initProcesses, path.Base(line[0])) {
+		own = slices.Index(line, "--") + 1
 	}
-	// The first word after a script is its $0, which "$@" leaves out.
-	last := len(line) - 1
-	endsWithScript := last > 0 && slices.ContainsFunc(line, isShell) && scriptFlag.MatchString(line[last-1])
-	if endsWithScript && !readsName.MatchString(line[last]) {
-		c.Args = append(slices.Clip(c.Args), "sh")
-	}
+	start := min(max(0, own-len(c.Command)), len(c.Args))
 	c.Args = slices.Concat(c.Args[:start], overrides.Args(c.Args[start:], []v1alpha1.Arg{arg}))
 }
 
