@@ -25,6 +25,20 @@ var mended = []string{
 		a asks for a second pool of 0 small
 		platform gives small the image without a network
 		platform waits two hours`,
+	// wakesWithoutRoom, for a removed pool's drain that is blocked
+	`a creates its cluster
+		a scales its first pool to 1
+		a blocks its drains
+		platform waits two hours
+		platform sets the limit to 2
+		a renames its first pool
+		a sleeps daily from 9 to 12
+		platform waits two hours`,
+	// aboveQuota, by a pool that is in mid-rollout when its first quota comes
+	`a creates its cluster + asks for a second pool of 2 small
+		platform gives small the image without a network
+		a names the version v1.36.0 + asks for a second pool of 1 gpu, and at once
+		platform gives team-a a quota of 10 CPUs and no GPU`,
 	// wakesWithoutRoom, after the edit that begins the sleep
 	`a creates its cluster
 		a autoscales its first pool from 1 to 5

@@ -137,7 +137,13 @@ func (s *Decision) checkRoomToWake(groups snapshot.Groups) error {
 		}
 	}
 	for _, r := range s.Removals {
-		awake = append(awake, limits.Scalable{Ref: refOf(r.Group.Key)})
+		leaving := limits.Scalable{Ref: refOf(r.Group.Key)}
+		// No drain timeout reaches a pool that is being deleted, and with no Node to take their pods its machines may never go.
+		if r.Group.Deleting {
+			leaving.Replicas = r.Group.Current
+			leaving.Capacity = r.Group.Capacity
+		}
+		awake = append(awake, leaving)
 	}
 	awake = withUnplanned(awake, groups)
 

@@ -76,21 +76,29 @@ func (s *Decision) machineTypeOf(t Target) *v1.MachineType {
 func (t Target) changesTemplate() bool { return t.Live != nil && !t.Live.Spec.HasMachinesOf(t.Spec) }
 
 // runningCapacity is for a group that has no record yet. A pool that is changing its type is known by its machines'
-// templates. Any other template is taken for one of the group's own type.
+// templates. An older template that no blueprint gives is taken for one of the same type as the live template.
 func (t Target) runningCapacity(bp, former *blueprint.Blueprint) limits.Amounts {
 	if t.Pool == nil {
 		return t.Quota.Capacity
 	}
-	capacity := limits.Amounts{}
-	for _, spec := range append([]snapshot.MachineSpec{t.Live.Spec}, t.Live.OlderSpecs...) {
-		found := t.Quota.Capacity
-		if !spec.HasMachinesOf(t.Spec) {
-			// A type of the pool's own name counts as it does now, whatever the former revision said.
-			if machineType := cmp.Or(t.typeThatBuilt(bp, spec), t.typeThatBuilt(former, spec)); machineType != nil && machineType.Name != t.Pool.Type.Name {
-				found = limits.AmountsOf(machineType.Capacity)
-			}
+	capacityOf := func(spec snapshot.MachineSpec, ifUnknown limits.Amounts) limits.Amounts {
+		if spec.HasMachinesOf(t.Spec) {
+			return t.Quota.Capacity
 		}
-		capacity = capacity.Larger(found)
+		machineType := cmp.Or(t.typeThatBuilt(bp, spec), t.typeThatBuilt(former, spec))
+		if machineType == nil {
+			return ifUnknown
+		}
+		// A type of the pool's own name counts as it does now, whatever the former revision said.
+		if machineType.Name == t.Pool.Type.Name {
+			return t.Quota.Capacity
+		}
+		return limits.AmountsOf(machineType.Capacity)
+	}
+	live := capacityOf(t.Live.Spec, t.Quota.Capacity)
+	capacity := limits.Amounts{}.Larger(live)
+	for _, spec := range t.Live.OlderSpecs {
+		capacity = capacity.Larger(capacityOf(spec, live))
 	}
 	return capacity
 }
