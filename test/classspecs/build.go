@@ -45,7 +45,7 @@ const (
 	Same Outcome = "equal"
 	// AddsKeys means that Tenantry refused a string that would add a key or an item through a patch.
 	AddsKeys Outcome = "refused by Tenantry as adding keys"
-	// LeavesText means that Tenantry refused a string that cloud-init or kubeadm would not read as text.
+	// LeavesText means that Tenantry refused a string that a patch's YAML, cloud-init or kubeadm would not read as that text.
 	LeavesText Outcome = "refused by Tenantry as not staying text"
 	// BothRefuse means that neither built the cluster.
 	BothRefuse Outcome = "refused by both"
@@ -53,7 +53,7 @@ const (
 
 var (
 	addsKeys   = regexp.MustCompile(`would add or change keys or list items`)
-	leavesText = regexp.MustCompile(`the profile puts it into`)
+	leavesText = regexp.MustCompile(`would read it as other text|the profile puts it into`)
 	// topologyFailure is a patch that fails, or an object that is refused.
 	topologyFailure = regexp.MustCompile(`failed to apply patches|failed to create`)
 )

@@ -37,7 +37,7 @@ patches:
 		Entry("an edit after which it prints nothing", updating(large, tenant(), printing(ifSet)), refused("prints nothing")),
 		Entry("an edit before which it printed nothing", updating(tenant(), tenant(`bootstrapMode: Never`), printing(ifSet)), admitted()),
 		Entry("a string that a patch's YAML would cut short", creating(tenant(commented), echoing), refused("spec.params[word]", "a; id #b", "other text")),
-		Entry("such a string that is stored", updating(tenant(commented), tenant(commented, `bootstrapMode: Never`), echoing), admitted()),
+		Entry("such a string that is stored", updating(tenant(commented), tenant(commented, `bootstrapMode: Never`), echoing), warned("other text")),
 		Entry("another such string in its place", updating(tenant(commented), tenant(`params: {word: "b; id #b"}`), echoing), refused("other text")),
 		Entry("a large integer in a text", creating(large, printing(inText)), warned("spec.params[size]", "2097152 is printed as 2.097152e+06", "int .NAME")),
 		Entry("a large integer that is converted", creating(large, printing(`size={{ int .size }}`)), admitted()),

@@ -24,15 +24,17 @@ func (bp *Blueprint) addPatchNote(note *patches.Error) {
 	if i := slices.IndexFunc(note.Params, func(name string) bool { return isSet(bp.Tenant.Spec.Params[name]) }); i >= 0 {
 		path = paramsPath.Key(note.Params[i])
 	}
+	detail := fmt.Sprintf("%s: %v", note.Subject, note.Err)
 	list := &bp.PatchNotes.Exponent
+	err := field.Forbidden(path, detail)
 	if errors.Is(note, patches.ErrBlank) {
 		list = &bp.PatchNotes.Blank
-	} else if errors.Is(note, patches.ErrMisread) {
+	} else if misread, isMisread := errors.AsType[*patches.MisreadError](note); isMisread {
 		list = &bp.PatchNotes.Misread
+		err = field.Invalid(path, misread.Text, detail)
 	}
 	// A patch runs once for each pool.
-	detail := fmt.Sprintf("%s: %v", note.Subject, note.Err)
-	if !slices.ContainsFunc(*list, func(known *field.Error) bool { return known.Detail == detail }) {
-		*list = append(*list, field.Forbidden(path, detail))
+	if !slices.ContainsFunc(*list, func(known *field.Error) bool { return known.Detail == detail && known.BadValue == err.BadValue }) {
+		*list = append(*list, err)
 	}
 }

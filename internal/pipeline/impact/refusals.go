@@ -41,7 +41,6 @@ type Refusals struct {
 // Refuse applies those rules to going from one blueprint to another. before is nil if nothing has been built.
 func Refuse(before, after *blueprint.Blueprint) Refusals {
 	r := Refusals{Patches: NewPatchNotes(before, after), StaleFlags: FindStaleFlags(before, after)}
-	r.Values = slices.Clone(r.Patches.Misread)
 	errs := checkValues(after)
 	stored := sets.New[string]()
 	if len(errs) > 0 && before != nil {
@@ -69,7 +68,7 @@ func (r Refusals) Errors() field.ErrorList {
 }
 
 func checkValues(bp *blueprint.Blueprint) field.ErrorList {
-	var errs field.ErrorList
+	errs := slices.Clone(bp.PatchNotes.Misread)
 	for i, pool := range bp.Tenant.Spec.Workers {
 		path := workersPath.Index(i)
 		errs = append(errs, checkRolloutStep(path.Child("rollout", "maxSurge"), pool.Rollout.MaxSurge)...)
@@ -128,7 +127,6 @@ func NewPatchNotes(before, after *blueprint.Blueprint) blueprint.PatchNotes {
 	}
 	return blueprint.PatchNotes{
 		Blank:    without(after.PatchNotes.Blank, before.PatchNotes.Blank),
-		Misread:  without(after.PatchNotes.Misread, before.PatchNotes.Misread),
 		Exponent: without(after.PatchNotes.Exponent, before.PatchNotes.Exponent),
 	}
 }

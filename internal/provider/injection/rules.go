@@ -45,6 +45,7 @@ var (
 	isNumericField = in(kubeadmSpec + `(mounts|diskSetup\.filesystems\.partition|diskSetup\.partitions\.diskLayout\..*|users\.primaryGroup)$`)
 	isUnquoted     = in(unquotedFields)
 	isFileContent  = in(`\.files\.content$`)
+	isHelmValues   = in(`\.valuesTemplate$`)
 	isShellField   = in(shellFields)
 	isDocument     = in(`\.(content|additionalConfig|valuesTemplate)$`)
 )
@@ -134,7 +135,7 @@ var rules = []rule{
 		advice:         "is YAML or JSON that the value would change: leave out line breaks, quotes and YAML's punctuation",
 	},
 	{
-		appliesTo:      func(f stringField) bool { return isFileContent(f) && !isShell(f) },
+		appliesTo:      func(f stringField) bool { return (isFileContent(f) && !isShell(f)) || isHelmValues(f) },
 		isBroken:       embedded(leavesLineOrQuotes),
 		trustsEscaping: true,
 		advice:         "has it within a line of a file: leave out line breaks, and between quotes also that quote and backslashes",

@@ -35,6 +35,11 @@ func spellings(value string) []spelling {
 		}
 	}
 	bases := []string{value, strings.TrimSpace(value)}
+	if strings.Contains(value, "\r\n") {
+		// A block of YAML reads those as line feeds.
+		lineFeeds := strings.ReplaceAll(value, "\r\n", "\n")
+		bases = append(bases, lineFeeds, strings.TrimSpace(lineFeeds))
+	}
 	for _, base := range bases {
 		add(base, false)
 		add(strings.ToLower(base), false)
@@ -43,7 +48,10 @@ func spellings(value string) []spelling {
 	for _, base := range bases {
 		asJSON, _ := json.Marshal(base) // A string always marshals.
 		for _, quoted := range []string{strconv.Quote(base), string(asJSON)} {
-			add(quoted[1:len(quoted)-1], true)
+			escaped := quoted[1 : len(quoted)-1]
+			add(escaped, true)
+			twice := strconv.Quote(escaped)
+			add(twice[1:len(twice)-1], true)
 		}
 		for indent := 1; indent <= maxIndent && strings.Contains(base, "\n"); indent++ {
 			add(strings.ReplaceAll(base, "\n", "\n"+strings.Repeat(" ", indent)), true)

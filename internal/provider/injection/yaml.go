@@ -17,8 +17,11 @@ const (
 )
 
 var (
-	tag = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}`)
-	// tagLine is a line with nothing but tags, such as {{- if .Cluster }}, once those have been replaced.
+	tag = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	// A controlTag prints nothing, and an elseTag starts a branch that would not follow the one before it.
+	controlTag = regexp.MustCompile(`(?s)\{\{-?\s*(if|range|with|end)\b.*?\}\}|\{%.*?%\}|\{#.*?#\}`)
+	elseTag    = regexp.MustCompile(`(?s)\{[{%]-?\s*(else|elif)\b.*?[}%]\}`)
+	// tagLine is a line with nothing but tags, once those have been replaced.
 	tagLine = regexp.MustCompile(`(?m)^[ \t]*(` + tagStandIn + `[ \t]*)+$`)
 )
 
@@ -26,7 +29,8 @@ var (
 // differ in more than that word. A text with the profile's own Jinja or Go tags may be YAML only once those have been run.
 func changesYAML(text, value string) bool {
 	harmless := strings.ReplaceAll(text, value, standIn)
-	withoutTags := tagLine.ReplaceAllString(tag.ReplaceAllString(harmless, tagStandIn), "")
+	withoutTags := controlTag.ReplaceAllString(elseTag.ReplaceAllString(harmless, "\n"), "")
+	withoutTags = tagLine.ReplaceAllString(tag.ReplaceAllString(withoutTags, tagStandIn), "")
 	return differsWithValue(harmless, value) || (withoutTags != harmless && differsWithValue(withoutTags, value))
 }
 

@@ -10,7 +10,9 @@ type execution struct {
 	budget *Budget
 	// masked is whether the punctuation in a tenant's strings is masked. See checkShape.
 	masked bool
-	output []byte
+	// keepsHarmlessKeys leaves those keys of a tenant's maps unmasked, so that they keep their order.
+	keepsHarmlessKeys bool
+	output            []byte
 }
 
 func (e *execution) Write(text []byte) (int, error) {

@@ -123,7 +123,7 @@ func (t *Template) execute(data Data, e *execution) ([]byte, error) {
 		if err := e.budget.spendOnInput(value); err != nil {
 			return nil, err
 		}
-		values[name] = templateValue(value, e.masked && data.Untrusted[name])
+		values[name] = e.templateValue(value, e.masked && data.Untrusted[name])
 	}
 
 	bound := template.FuncMap{stepHook: e.step, printHook: e.print, measureHook: e.measure, compareHook: e.compare}
@@ -144,7 +144,7 @@ func (t *Template) execute(data Data, e *execution) ([]byte, error) {
 }
 
 // templateValue copies a JSON value. Every number becomes a float64, which is what Cluster API gives a template.
-func templateValue(value any, masked bool) any {
+func (e *execution) templateValue(value any, masked bool) any {
 	switch value := value.(type) {
 	case int64:
 		return float64(value)
@@ -155,16 +155,16 @@ func templateValue(value any, masked bool) any {
 	case []any:
 		out := make([]any, len(value))
 		for i, item := range value {
-			out[i] = templateValue(item, masked)
+			out[i] = e.templateValue(item, masked)
 		}
 		return out
 	case map[string]any:
 		out := make(map[string]any, len(value))
 		for key, item := range value {
-			if masked {
+			if masked && (!e.keepsHarmlessKeys || !harmlessKey.MatchString(key)) {
 				key = maskKey(key)
 			}
-			out[key] = templateValue(item, masked)
+			out[key] = e.templateValue(item, masked)
 		}
 		return out
 	}

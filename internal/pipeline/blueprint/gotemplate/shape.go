@@ -55,7 +55,7 @@ func (t *Template) keepsShape(data Data, budget *Budget, output, value []byte) (
 	if err != nil || json.Unmarshal(value, &actual) != nil || json.Unmarshal(maskedValue, &expected) != nil || !sameShape(actual, expected) {
 		return nil, false
 	}
-	return findMisread(actual, expected), true
+	return t.findMisread(data, actual, expected), true
 }
 
 func sameShape(actual, masked any) bool {

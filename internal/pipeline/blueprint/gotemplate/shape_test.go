@@ -164,7 +164,7 @@ var _ = Describe("a tenant's string", func() {
 			compiled, err := gotemplate.Compile(template)
 			Expect(err).NotTo(HaveOccurred())
 			data := fromTenant(text)
-			data.Values["mirrors"] = map[string]any{"10.0.0.1:5000": "a", "docker.io": "b:c"}
+			data.Values["mirrors"] = map[string]any{"10.0.0.1:5000": "a&b", "docker.io": "b:c", "ca": "b\nc"}
 			data.Untrusted["mirrors"] = true
 			output, err := compiled.JSON(data, &gotemplate.Budget{})
 			Expect(err).NotTo(HaveOccurred())
@@ -178,13 +178,20 @@ var _ = Describe("a tenant's string", func() {
 		Entry("with a line at the block's indentation", "- |\n  echo {{ .s }}", "a\n  id", true),
 		Entry("with such a line alone", "- |\n  echo {{ .s }}", "\n  id", true),
 		Entry("with lines that are folded", "- >{{ .s | nindent 2 }}", "a\n;id", true),
+		Entry("beside another that gains what it loses", "- |\n  echo {{ .s }}\n- |\n  a: |{{ .mirrors.ca | nindent 4 }}", "a\n  id", true),
+		Entry("after a text that differs between the runs", "- echo {{ toJson .mirrors | b64enc }} {{ .s }}", "a; id #b", true),
+		Entry("not after such a text", "- echo {{ toJson .mirrors | b64enc }} {{ .s }}", "https://a", false),
+		Entry("not with Windows' line ends", "a: |{{ .s | nindent 2 }}", "--a--\r\nb\r\n", false),
+		Entry("not when replace indents it", "a: |\n  {{ .s | replace \"\\n\" \"\\n  \" }}", "--a--\nb", false),
+		Entry("not quoted twice", "a: |\n  b={{ toJson .list | quote }}", "--a--\nb", false),
+		Entry("not in JSON whose keys the masks would reorder", "a: |\n  {{ toJson .mirrors }}", "", false),
 		Entry("not as it is", "- curl {{ .s }} >f", "https://a/b?c=d#e", false),
 		Entry("not in quotes", "- {{ quote .s }}", "a\\x3b \"b\" #c\n", false),
 		Entry("not quoted within a block", "- |\n  a: {{ quote .s }}\n  b: {{ toJson .list }}\n", "a\\x3b \"b\" <c>\n", false),
 		Entry("not as a block", "a: |{{ .s | nindent 2 }}\nb: |-{{ .s | nindent 2 }}\n", "--a--\nb\n\n", false),
 		Entry("not indented within a block", "- |\n  a: |{{ .s | nindent 4 }}\n  b: |{{ .s | trim | nindent 4 }}\n  c: |{{ .s | nindent 4 }}", "--a--\nb\n", false),
 		Entry("not as a number", "a: {{ .s }}", "-1", false),
-		Entry("not for the order of keys", "{{ range $k, $v := .mirrors }}\n- add {{ $k }} {{ $v }}{{ end }}", "", false),
+		Entry("not for the order of keys", "{{ range $k, $v := .mirrors }}\n- add {{ $k }} {{ quote $v }}{{ end }}", "", false),
 	)
 
 	const awkward = "it's \"a\": [b]\n- c # d"

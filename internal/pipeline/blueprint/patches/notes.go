@@ -20,9 +20,14 @@ var (
 	ErrBlank = errors.New("the template prints nothing, so the field would be null: give the patch an enabledIf, or print a value")
 	// ErrExponent is of a template that prints a large integer as a float.
 	ErrExponent = errors.New("every number is a float in a template, so convert it first, as in {{ int .NAME }}")
-	// ErrMisread is of a template that prints a tenant's string where YAML does not keep it as it is.
-	ErrMisread = errors.New("YAML would read it as other text: leave out line breaks, backslashes, quotes and #, or have the profile print it with quote")
 )
+
+// MisreadError is the cause of a note on a template that prints a tenant's string where YAML does not keep it as it is.
+type MisreadError struct{ Text string }
+
+func (*MisreadError) Error() string {
+	return "the template's YAML would read it as other text: leave out line breaks, backslashes, quotes and #, or have the profile print it with quote"
+}
 
 // Noting returns the same set, which calls note for each note of each Apply.
 func (s Set) Noting(note func(*Error)) Set {
@@ -46,7 +51,7 @@ func (r *run) inspect(patch v1.Patch, where string, operation clusterv1.JSONPatc
 		add(err)
 	}
 	for _, text := range output.Misread {
-		add(fmt.Errorf("the template prints %.200q, and %w", text, ErrMisread))
+		add(&MisreadError{Text: text})
 	}
 }
 
