@@ -168,7 +168,8 @@ var _ = Describe("a tenant's string", func() {
 			data.Untrusted["mirrors"] = true
 			output, err := compiled.JSON(data, &gotemplate.Budget{})
 			Expect(err).NotTo(HaveOccurred())
-			Expect(len(output.Misread) > 0).To(Equal(isMisread), "%s", output.JSON)
+			isReported := len(output.Misread) > 0
+			Expect(isReported).To(Equal(isMisread), "%s", output.JSON)
 		},
 		Entry("before a comment", "- echo {{ .s }}", "a; id #b", true),
 		Entry("as a key before a comment", "{{ range $k, $v := .labels }}- echo {{ $k }}{{ end }}", "a; id #b", true),
