@@ -16,6 +16,8 @@ import (
 var (
 	shells        = []string{"sh", "ash", "bash", "dash", "zsh"}
 	initProcesses = []string{"tini", "tini-static", "dumb-init", "catatonit"}
+	// takesOptionName is true of a shell's flags before a word such as pipefail.
+	takesOptionName = regexp.MustCompile(`^[-+][a-zA-Z]*[oO]$`)
 	// scriptFlag is -c, alone or among other short flags.
 	scriptFlag = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
 	digits     = regexp.MustCompile(`\d+`)
@@ -23,23 +25,31 @@ var (
 	readsName  = regexp.MustCompile(`\$\{?0`)
 )
 
+func isShell(word string) bool { return slices.Contains(shells, path.Base(word)) }
+
+func isWrapper(word string) bool {
+	return isShell(word) || slices.Contains(initProcesses, path.Base(word))
+}
+
 // scriptIndex returns the place in a command line of the script that a shell runs by -c, or -1.
 func scriptIndex(line []string) int {
-	shell := slices.IndexFunc(line, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
+	shell := slices.IndexFunc(line, isShell)
 	if shell < 0 {
 		return -1
 	}
 	hasScript := false
 	for i := shell + 1; i < len(line); i++ {
-		if hasScript && !strings.HasPrefix(line[i], "-") {
-			return i
+		word := line[i]
+		if !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+") {
+			if hasScript {
+				return i
+			}
+			return -1 // It is a script's file, and what follows is not for the shell.
 		}
-		// What follows a script's file is not for the shell. Only -o takes a word, as in -eo pipefail.
-		isOptionName := strings.HasPrefix(line[i-1], "-") && strings.HasSuffix(line[i-1], "o")
-		if !strings.HasPrefix(line[i], "-") && !isOptionName {
-			return -1
+		hasScript = hasScript || scriptFlag.MatchString(word)
+		if takesOptionName.MatchString(word) {
+			i++
 		}
-		hasScript = hasScript || scriptFlag.MatchString(line[i])
 	}
 	return -1
 }
@@ -79,8 +89,8 @@ func addFlag(c *corev1.Container, arg v1alpha1.Arg) {
 			c.Args = append(slices.Clip(c.Args), "sh")
 		}
 		own = script + 2
-	} else if len(line) > 0 && slices.Contains(initProcesses, path.Base(line[0])) {
-		own = slices.Index(line, "--") + 1
+	} else if end := slices.Index(line, "--"); end >= 0 && slices.ContainsFunc(line[:end], isWrapper) {
+		own = end + 1
 	}
 	start := min(max(0, own-len(c.Command)), len(c.Args))
 	c.Args = slices.Concat(c.Args[:start], overrides.Args(c.Args[start:], []v1alpha1.Arg{arg}))
