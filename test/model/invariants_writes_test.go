@@ -160,12 +160,29 @@ func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.
 		if !isBounded || use[name] <= max(int(bound.Value()), useBefore[name]) || (name != v1.ResourceNodes && !isCounted) {
 			continue
 		}
+		// A change of type is no growth for a pool that still has larger machines.
+		if nodes <= nodesBefore && w.runsLargerMachines(group) {
+			continue
+		}
 		kind := aboveQuota
 		if pool := poolNamed(tenant, poolOf(group)); pool != nil && pool.MachineType != w.templateField(group, "size") && name != v1.ResourceNodes {
 			kind = aboveQuotaOnOldTemplate
 		}
 		w.report(kind, "%s takes the use to %d %s, of %d", group.key.Name, use[name], name, bound.Value())
 	}
+}
+
+// runsLargerMachines is true of a MachineDeployment with a ready machine that is larger than those of its template.
+func (w *world) runsLargerMachines(group *entry) bool {
+	wanted := sizes[w.templateField(group, "size")]
+	return kindOf(group.Object) == deploymentKind && slices.ContainsFunc(w.setsOf(group), func(set *machineSet) bool {
+		template := w.find(machineTemplateKind, group.GetNamespace(), set.Spec.Template.Spec.InfrastructureRef.Name)
+		if template == nil || set.available == 0 {
+			return false
+		}
+		size := sizes[template.text("spec", "template", "spec", "size")]
+		return size.cpus > wanted.cpus && size.gpus >= wanted.gpus
+	})
 }
 
 func (w *world) limit(profile *v1.TenantProfile, namespace string) int {
@@ -205,9 +222,11 @@ func (w *world) checkUpgrade(old, controlPlane *entry) {
 func (w *world) mustLeaveMinor(tenant *v1.TenantCluster) bool {
 	profile, named := w.profile(platformProfile), string(tenant.Spec.Version)
 	hasExpired := func(v string) bool { return w.hasExpired(profile, v) }
-	hasPatchLeft := slices.ContainsFunc(profile.Spec.Versions, func(offer v1.ProfileVersion) bool {
+	isLeft := func(offer v1.ProfileVersion) bool {
 		return version.Minor(string(offer.Version)) == version.Minor(named) && !hasExpired(string(offer.Version))
-	})
+	}
+	// An approved revision may lack a patch that the profile has got back since.
+	hasPatchLeft := slices.ContainsFunc(profile.Spec.Versions, isLeft) && slices.ContainsFunc(w.revisionOf(tenant.Name).Spec.Versions, isLeft)
 	return hasExpired(named) || slices.ContainsFunc(w.clusters[tenant.Name].versions.UnsortedList(), hasExpired) || !hasPatchLeft
 }
 
