@@ -2,6 +2,21 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// wakesWithoutRoom, for a pool that was waiting for room under the quota, in a window that was refused
+	`a creates its cluster
+		platform gives team-a a quota of 24Gi
+		a leaves out the size of its first pool + asks for a second pool of 1 gpu
+		a sleeps daily from 9 to 12
+		platform waits two hours
+		a hibernates
+		a ends its hibernation`,
+	// wakesWithoutRoom, for a pool that was waiting for room under the limit
+	`a creates its cluster
+		a leaves out the size of its first pool
+		a scales its first group by hand to 4
+		a asks for a second pool of 2 small
+		a hibernates
+		a ends its hibernation`,
 	// adoptionRemediates
 	`platform checks the health of workers
 		c adopts a running cluster`,

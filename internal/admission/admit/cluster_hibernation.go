@@ -39,14 +39,18 @@ func (c *clusterValidator) hibernationWindows() {
 	}
 }
 
+// asksForHibernation is true of an edit that enables hibernation, or sets other windows.
+func (c *clusterValidator) asksForHibernation() bool {
+	now, was := c.Tenant.Spec.Hibernation, c.oldSpec().Hibernation
+	return (now.Enabled && !was.Enabled) || (len(now.Windows) > 0 && !slices.Equal(now.Windows, was.Windows))
+}
+
 // hibernation refuses an edit after which a pool would sleep and could not come back. before may be nil.
 func (c *clusterValidator) hibernation(before, after *pace.Decision) {
-	now := c.Tenant.Spec.Hibernation
-	was := c.oldSpec().Hibernation
-	if !now.IsSet() {
+	if !c.Tenant.Spec.Hibernation.IsSet() {
 		return
 	}
-	asksAnew := (now.Enabled && !was.Enabled) || (len(now.Windows) > 0 && !slices.Equal(now.Windows, was.Windows))
+	asksAnew := c.asksForHibernation()
 	earlier := obstaclesToWaking(before)
 	obstacles := obstaclesToWaking(after)
 	for _, pool := range slices.Sorted(maps.Keys(obstacles)) {
@@ -57,8 +61,13 @@ func (c *clusterValidator) hibernation(before, after *pace.Decision) {
 			c.warn(hibernationPath, format, pool, obstacles[pool])
 		}
 	}
-	if limit, has := after.Blueprint.Limit, limits.Desired(c.Groups.Scalables); asksAnew && !limit.Allows(has) {
-		c.warn(hibernationPath, "the cluster has %d nodes, but %s: it wakes with no more than that", has, limit)
+	if !asksAnew {
+		return
+	}
+	// A pool that is still waiting for room may take another's on waking.
+	needs := max(limits.Desired(c.Groups.Scalables), awakeNodes(c.Tenant, &c.Profile.Spec))
+	if limit := after.Blueprint.Limit; !limit.Allows(needs) {
+		c.warn(hibernationPath, wakesWithinLimit, needs, limit)
 	}
 }
 

@@ -27,7 +27,7 @@ var _ = Describe("Hibernation", func() {
 		Entry("in a window that is open", atNoon(pool, pool+`hibernation: {windows: [{start: "0 11 * * *", duration: 2h}]}`), onlyWarned("spec.workers[0]: this removes 2 machines of pool a")),
 		Entry("in a later one", atNoon(pool, pool+nightly), warned("spec.hibernation.windows", "removes the machines of every pool at 2027-01-01T20:00:00Z")),
 		Entry("once", atNoon(pool+nightly, "workers: [{name: a, replicas: 3}]"+nightly), admitted()),
-		Entry("above the limit", atNoon(pool, pool+enabled, `limits: {maxNodesTotal: 2}`), warned("has 3 nodes", "wakes with no more")),
+		Entry("above the limit", atNoon(pool, pool+enabled, `limits: {maxNodesTotal: 2}`), warned("needs 3 nodes", "wakes with no more")),
 		Entry("if it covers every maintenance window", atNoon(pool, pool+nightly, `rollout: {windows: [{start: "0 22 * * *", duration: 4h}]}`), warned("could never start")),
 		Entry("but not if one outlasts it", atNoon(pool+nightly, pool+`maintenanceWindows: [{start: "0 7 * * MON", duration: 2h}]`+nightly), admitted()),
 	)

@@ -18,6 +18,8 @@ import (
 
 // A hibernated pool gives up its room, and wakes with what fits then. These rules warn of an edit that takes that room.
 
+const wakesWithinLimit = "the cluster needs %d nodes when it is awake, but %s: it wakes with no more than that"
+
 // awake are the machines that a cluster has or asks for once it has woken.
 func (t Team) awake(tenant *v1.TenantCluster) []machines {
 	all := t.declared(tenant)
@@ -114,7 +116,8 @@ func (c *clusterValidator) roomToWake() {
 	others := slices.DeleteFunc(slices.Clone(c.Team.Tenants), func(other *v1.TenantCluster) bool { return other.Name == c.Tenant.Name })
 	before := c.Team
 	before.Tenants = others
-	if c.Old != nil {
+	// An edit that asks for hibernation gives up the cluster's room, so it answers for what was short before it, too.
+	if c.Old != nil && !c.asksForHibernation() {
 		before.Tenants = append(slices.Clip(others), c.Old)
 	}
 	after := c.Team
@@ -127,7 +130,7 @@ func (c *clusterValidator) roomToWake() {
 	limit := limits.InForce(c.Profile, c.Namespaced)
 	nodes := awakeNodes(c.Tenant, &c.Profile.Spec)
 	if !limit.Allows(nodes) && (c.ChangesProfile() || nodes > awakeNodes(c.Old, &c.Profile.Spec)) {
-		c.warn(specPath, "the cluster needs %d nodes when it is awake, but %s: it wakes with no more than that", nodes, limit)
+		c.warn(specPath, wakesWithinLimit, nodes, limit)
 	}
 }
 
