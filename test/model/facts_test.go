@@ -137,6 +137,9 @@ func (w *world) templateField(deployment *entry, field string) string {
 
 var warnedGroup = regexp.MustCompile(`machines? of (?:pool (\w+)|(the control plane))`)
 
+// warnedOfAnyGroup does not match advice that only speaks of replacing machines.
+var warnedOfAnyGroup = regexp.MustCompile(`replaces \d+ machine|may replace`)
+
 // noteEdit follows any admitted edit that reaches the cluster.
 func (w *world) noteEdit(tenant *v1.TenantCluster, warnings []string) {
 	facts := w.clusters[tenant.Name]
@@ -151,7 +154,7 @@ func (w *world) noteEdit(tenant *v1.TenantCluster, warnings []string) {
 	for _, warning := range warnings {
 		if match := warnedGroup.FindStringSubmatch(warning); match != nil {
 			facts.warned.Insert(match[1] + match[2])
-		} else if strings.Contains(warning, "replace") {
+		} else if warnedOfAnyGroup.MatchString(warning) {
 			facts.warned.Insert(everyGroup)
 		}
 		if strings.Contains(warning, "wakes") {

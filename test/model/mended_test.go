@@ -2,6 +2,14 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// unwarnedLoss, by an edit that has a passed-over cluster fit again
+	`a creates its cluster + sets a flag of the API server
+		platform withdraws the override args + echoes motd on each machine
+		a removes its flag`,
+	// unwarnedLoss, by an edit that has a cluster follow a patch that is on its way
+	`a creates its cluster
+		platform offers v1.34.1, and at once
+		a names the version v1.34`,
 	// wakesWithoutRoom, for a pool that was waiting for room under the quota, in a window that was refused
 	`a creates its cluster
 		platform gives team-a a quota of 24Gi
@@ -17,6 +25,11 @@ var mended = []string{
 		a asks for a second pool of 2 small
 		a hibernates
 		a ends its hibernation`,
+	// adoptionRemediates, by a revision that was waiting for approval
+	`b creates its cluster
+		platform approves the present revision for team-a, after team-b + checks the health of workers
+		c adopts a running cluster
+		platform approves the present revision for team-a`,
 	// adoptionRemediates
 	`platform checks the health of workers
 		c adopts a running cluster`,

@@ -58,7 +58,7 @@ func Cluster(req ClusterRequest) (field.ErrorList, []string) {
 	c.adoption()
 	if c.isAdopting() {
 		c.Cluster = nil
-		c.Recorded = nil // It takes the newest revision, as a new cluster does.
+		c.Recorded = nil // It takes the revision that a new cluster would.
 	}
 	if c.Cluster != nil && !snapshot.IsManaged(c.Cluster, c.Tenant.Name) {
 		c.warn(namePath, "Cluster %s exists and is not Tenantry's, so nothing is built: use another name, or set spec.adopt", c.Cluster.Name)
@@ -137,7 +137,9 @@ func (c *clusterValidator) withinProfile() {
 	}
 	c.network(before, after)
 	c.removals(before, after)
-	if !c.isAdopting() { // An adoption replaces nothing.
+	if c.isAdopting() {
+		c.adoptedBehind(after)
+	} else {
 		c.machines(before, after)
 	}
 }

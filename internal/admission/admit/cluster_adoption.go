@@ -7,6 +7,7 @@ import (
 
 	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/adoption"
+	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
@@ -53,6 +54,14 @@ func (c *clusterValidator) adoption() {
 		if asks || addsNames {
 			c.errs = append(c.errs, adoption.CheckNames(c.Tenant, c.Observed)...)
 		}
+	}
+}
+
+// adoptedBehind warns of a rollout that has yet to reach the cluster's stage. The adoption itself replaces nothing, but the
+// profile's edit could not count these machines.
+func (c *clusterValidator) adoptedBehind(chosen *blueprint.Blueprint) {
+	if c.Revision != "" && chosen.Revision != c.Revision {
+		c.warn(adoptPath, "the cluster is adopted on revision %s of its stage, and takes %s in a later turn, which may replace machines", chosen.Revision, c.Revision)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/impact"
 )
@@ -26,6 +27,38 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 	for _, pool := range slices.Sorted(maps.Keys(assessment.Costs)) {
 		c.reportCost(assessment, pool)
 	}
+	c.laterTurn(before, after)
+}
+
+// laterTurn warns if the edit adds to the machines that the cluster loses when it catches up with its profile. The
+// profile's edit could not count those.
+func (c *clusterValidator) laterTurn(before, after *blueprint.Blueprint) {
+	if c.Old == nil || (after.Revision == c.Revision && !c.Behind()) {
+		return
+	}
+	cost := c.costOfCatchingUp(c.Tenant, after)
+	if cost > 0 && (c.ChangesProfile() || cost > c.costOfCatchingUp(c.Old, before)) {
+		c.warn(profilePath, "after this edit, the newer revision of TenantProfile %s may replace %s, in the cluster's turn", c.Profile.Name, machineCount(cost))
+	}
+}
+
+// costOfCatchingUp counts machines. It is 0 if there is no blueprint, or if the cluster does not fit the newest revision.
+func (c *clusterValidator) costOfCatchingUp(tenant *v1.TenantCluster, built *blueprint.Blueprint) int64 {
+	if built == nil {
+		return 0
+	}
+	in := c.AsIfApproved()
+	in.Tenant = tenant
+	newest, _ := blueprint.Resolve(in.Latest())
+	if newest == nil {
+		return 0
+	}
+	assessment, err := impact.Assess(built, newest, c.Groups)
+	if err != nil {
+		return 0
+	}
+	total := assessment.Total()
+	return total.Replaced + total.AtRisk
 }
 
 func (c *clusterValidator) reportCost(assessment *impact.Assessment, pool string) {

@@ -182,3 +182,23 @@ var _ = Describe("A profile's edit", func() {
 		Expect(errs).To(ConsistOf(MatchError(ContainSubstring("its hash is that of another spec"))))
 	})
 })
+
+var _ = Describe("An edit of a cluster that waits for its profile's change", func() {
+	const pool = "\nworkers: [{name: a, replicas: 2}]"
+	behind := func(before, after string, profileEdits ...string) admit.ClusterRequest {
+		old := profile(`versions: [{version: v1.35.0}]`)
+		req := builtFrom(old, updating(tenant(before), tenant(after), profile(profileEdits...)))
+		req.Tenant.Annotations = map[string]string{v1.InitializedAnnotation: ""}
+		req.Old.Annotations = req.Tenant.Annotations
+		req.Groups = pacetest.Running(bt.Resolve(old, req.Old)).Groups(req.Old)
+		return req
+	}
+	const patch = `versions: [{version: v1.35.0}, {version: v1.35.1}]`
+
+	DescribeTable("warns of what its turn costs", judgeCluster,
+		Entry("if it adds to that", behind(pool, `version: v1.35`+pool, patch),
+			onlyWarned("spec.profile: after this edit, the newer revision of TenantProfile dev may replace 3 machines, in the cluster's turn")),
+		Entry("not if the profile's edit has counted it", behind(`version: v1.35`+pool, "version: v1.35\nworkers: [{name: a, replicas: 3}]", patch), admitted()),
+		Entry("not if the turn replaces nothing", behind(pool, `workers: [{name: a, replicas: 3}]`, patch), admitted()),
+	)
+})
