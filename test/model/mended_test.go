@@ -2,6 +2,11 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// unwarnedLoss, by an edit that removes what the newer revision would refuse
+	`a creates its cluster
+		a sets motd to text with a quote
+		platform echoes motd on each machine
+		a removes motd`,
 	// unwarnedLoss, by an edit that has a passed-over cluster fit again
 	`a creates its cluster + sets a flag of the API server
 		platform withdraws the override args + echoes motd on each machine

@@ -44,7 +44,7 @@ func (c *clusterValidator) adoption() {
 	}
 	switch {
 	case !isPending:
-	case c.Observed == nil || c.Observed.Cluster == nil:
+	case !c.hasClusterToAdopt():
 		c.warn(adoptPath, "nothing is built: this waits for a Cluster %s to adopt", c.Tenant.Name)
 	default:
 		if adoption.HasClass(c.Observed) {
@@ -57,10 +57,14 @@ func (c *clusterValidator) adoption() {
 	}
 }
 
+func (c *clusterValidator) hasClusterToAdopt() bool {
+	return c.Observed != nil && c.Observed.Cluster != nil
+}
+
 // adoptedBehind warns of a rollout that has yet to reach the cluster's stage. The adoption itself replaces nothing, but the
 // profile's edit could not count these machines.
 func (c *clusterValidator) adoptedBehind(chosen *blueprint.Blueprint) {
-	if c.Revision != "" && chosen.Revision != c.Revision {
+	if c.hasClusterToAdopt() && c.Revision != "" && chosen.Revision != c.Revision {
 		c.warn(adoptPath, "the cluster is adopted on revision %s of its stage, and takes %s in a later turn, which may replace machines", chosen.Revision, c.Revision)
 	}
 }

@@ -30,35 +30,41 @@ func (c *clusterValidator) machines(before, after *blueprint.Blueprint) {
 	c.laterTurn(before, after)
 }
 
-// laterTurn warns if the edit adds to the machines that the cluster loses when it catches up with its profile. The
-// profile's edit could not count those.
+// laterTurn warns if the edit adds to the machines that the cluster loses when it catches up with its profile, or lets
+// it catch up at all. The profile's edit could not count those.
 func (c *clusterValidator) laterTurn(before, after *blueprint.Blueprint) {
-	if c.Old == nil || (after.Revision == c.Revision && !c.Behind()) {
+	if c.Old == nil || c.Recorded == nil || (after.Revision == c.Revision && !c.Behind()) {
 		return
 	}
-	cost := c.costOfCatchingUp(c.Tenant, after)
-	if cost > 0 && (c.ChangesProfile() || cost > c.costOfCatchingUp(c.Old, before)) {
-		c.warn(profilePath, "after this edit, the newer revision of TenantProfile %s may replace %s, in the cluster's turn", c.Profile.Name, machineCount(cost))
+	cost, canTake := c.costOfCatchingUp(c.Tenant, after)
+	if cost == 0 {
+		return
 	}
+	if !c.ChangesProfile() {
+		if formerCost, couldTake := c.costOfCatchingUp(c.Old, before); cost <= formerCost && (couldTake || !canTake) {
+			return
+		}
+	}
+	c.warn(profilePath, "after this edit, catching up with TenantProfile %s may replace %s, in the cluster's turn", c.Profile.Name, machineCount(cost))
 }
 
-// costOfCatchingUp counts machines. It is 0 if there is no blueprint, or if the cluster does not fit the newest revision.
-func (c *clusterValidator) costOfCatchingUp(tenant *v1.TenantCluster, built *blueprint.Blueprint) int64 {
+// costOfCatchingUp counts machines. They are 0 if there is no blueprint, or if the cluster does not fit the newest revision.
+func (c *clusterValidator) costOfCatchingUp(tenant *v1.TenantCluster, built *blueprint.Blueprint) (machines int64, canTake bool) {
 	if built == nil {
-		return 0
+		return 0, false
 	}
 	in := c.AsIfApproved()
 	in.Tenant = tenant
 	newest, _ := blueprint.Resolve(in.Latest())
 	if newest == nil {
-		return 0
+		return 0, false
 	}
 	assessment, err := impact.Assess(built, newest, c.Groups)
 	if err != nil {
-		return 0
+		return 0, false
 	}
 	total := assessment.Total()
-	return total.Replaced + total.AtRisk
+	return total.Replaced + total.AtRisk, in.CanTake(built, newest)
 }
 
 func (c *clusterValidator) reportCost(assessment *impact.Assessment, pool string) {

@@ -15,6 +15,7 @@ import (
 	bt "github.com/tenantry-io/tenantry/internal/pipeline/blueprint/blueprinttest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/pace/pacetest"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
+	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
 )
 
 // editingRunning is an edit of a running cluster.
@@ -194,11 +195,22 @@ var _ = Describe("An edit of a cluster that waits for its profile's change", fun
 		return req
 	}
 	const patch = `versions: [{version: v1.35.0}, {version: v1.35.1}]`
+	// unbuilt has no Cluster, in a stage that approves the older revision.
+	unbuilt := func(before, after string) admit.ClusterRequest {
+		req := behind(before, after, patch)
+		approved := req.Recorded
+		req.Profile.Spec.Rollout.Stages = []v1.RolloutStage{{Name: "all", RequireApproval: true, ApprovedRevision: approved.Name}}
+		req.StageRevisions = map[string]*v1.TenantProfileRevision{approved.Name: approved}
+		req.Cluster, req.Recorded, req.Groups = nil, nil, snapshot.Groups{}
+		return req
+	}
 
 	DescribeTable("warns of what its turn costs", judgeCluster,
 		Entry("if it adds to that", behind(pool, `version: v1.35`+pool, patch),
-			onlyWarned("spec.profile: after this edit, the newer revision of TenantProfile dev may replace 3 machines, in the cluster's turn")),
+			onlyWarned("spec.profile: after this edit, catching up with TenantProfile dev may replace 3 machines, in the cluster's turn")),
 		Entry("not if the profile's edit has counted it", behind(`version: v1.35`+pool, "version: v1.35\nworkers: [{name: a, replicas: 3}]", patch), admitted()),
 		Entry("not if the turn replaces nothing", behind(pool, `workers: [{name: a, replicas: 3}]`, patch), admitted()),
+		Entry("not before it is built", unbuilt(pool, `version: v1.35`+pool), admitted()),
+		Entry("not while there is no Cluster to adopt", unbuilt(`adopt: true`, `adopt: true`+pool), onlyWarned("spec.adopt: nothing is built: this waits for a Cluster shop to adopt")),
 	)
 })

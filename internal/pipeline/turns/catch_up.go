@@ -93,6 +93,11 @@ func (in Inputs) checkWritable() error {
 	return nil
 }
 
+// CanTake is false if the cluster's spec or its machines have it passed over for the newer revision. Recorded must be set.
+func (in Inputs) CanTake(current, latest *blueprint.Blueprint) bool {
+	return in.checkCanTake(current, latest) == nil && in.compare(current, latest).blocker == nil
+}
+
 // checkCanTake returns why the cluster must not be built from the newer revision, or nil. current may be nil.
 func (in Inputs) checkCanTake(current, latest *blueprint.Blueprint) error {
 	if changed := blueprint.ChangedImmutables(in.Current(), in.Latest()); len(changed) > 0 {
