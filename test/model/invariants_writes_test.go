@@ -154,14 +154,15 @@ func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.
 	}
 	// The manual says that a machine counts only as a node while its capacity is unknown, or has yet to be recorded.
 	isCounted := !w.hasUncountedMachines && !slices.ContainsFunc(w.groupsUnderQuota(tenant.Namespace), func(e *entry) bool { return e.annotation(v1.CapacityAnnotation) == "" })
+	gotRoomEarly := w.noteEarlyRoom(group, isCounted)
 	use := w.use(tenant.Namespace)
 	for _, name := range []corev1.ResourceName{v1.ResourceNodes, corev1.ResourceCPU, gpu} {
 		bound, isBounded := quota.Spec.Hard[name]
 		if !isBounded || use[name] <= max(int(bound.Value()), useBefore[name]) || (name != v1.ResourceNodes && !isCounted) {
 			continue
 		}
-		// A change of type is no growth for a pool that still has larger machines.
-		if nodes <= nodesBefore && w.runsLargerMachines(group) {
+		// A change of type is no growth for a pool that still has larger machines, or that has had the room since before the count.
+		if nodes <= nodesBefore && (w.runsLargerMachines(group) || gotRoomEarly) {
 			continue
 		}
 		kind := aboveQuota
@@ -170,6 +171,19 @@ func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.
 		}
 		w.report(kind, "%s takes the use to %d %s, of %d", group.key.Name, use[name], name, bound.Value())
 	}
+}
+
+// noteEarlyRoom reports whether the group has recorded the capacity of its present template ever since a time when
+// the quota had yet to count some machines.
+func (w *world) noteEarlyRoom(group *entry, isCounted bool) bool {
+	recorded := group.annotation(v1.CapacityAnnotation)
+	if !isCounted {
+		w.earlyCapacity[group.GetUID()] = recorded
+	} else if w.earlyCapacity[group.GetUID()] != recorded {
+		delete(w.earlyCapacity, group.GetUID())
+	}
+	return kindOf(group.Object) == deploymentKind &&
+		strings.Contains(w.earlyCapacity[group.GetUID()], fmt.Sprintf(`"cpu":"%d"`, sizes[w.templateField(group, "size")].cpus))
 }
 
 // runsLargerMachines is true of a MachineDeployment with a ready machine that is larger than those of its template.

@@ -2,6 +2,11 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// aboveQuota, by a pool that got its room before the quota had counted a neighbour
+	`a creates its cluster
+		c creates its cluster
+		a makes its first pool large + names the version v1.35.0, and at once
+		platform gives team-a a quota of 10 CPUs and no GPU`,
 	// unwarnedLoss, by an edit that removes what the newer revision would refuse
 	`a creates its cluster
 		a sets motd to text with a quote

@@ -50,6 +50,8 @@ type world struct {
 	brokenVersion string
 	// hasUncountedMachines is true once a machine type has given no capacity.
 	hasUncountedMachines bool
+	// earlyCapacity is what each group recorded before its quota had counted every machine, while it keeps that.
+	earlyCapacity map[types.UID]string
 
 	requests, forecasts int
 	// log is nil unless the history is being shown.
@@ -58,6 +60,7 @@ type world struct {
 
 func newWorld(log io.Writer) *world {
 	w := &world{objects: objects{byKind: map[string][]*entry{}, deleted: map[types.UID]bool{}}, now: start, clusters: map[string]*clusterFacts{}, log: log}
+	w.earlyCapacity = map[types.UID]string{}
 	for cluster := range namespaces {
 		w.clusters[cluster] = newClusterFacts()
 	}
