@@ -150,6 +150,7 @@ func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.
 
 	quota := typed[v1.TenantQuota](w.find(quotaKind, tenant.Namespace, quotaName))
 	if quota == nil {
+		w.noteEarlyRoom(group, false)
 		return
 	}
 	// The manual says that a machine counts only as a node while its capacity is unknown, or has yet to be recorded.
@@ -173,13 +174,13 @@ func (w *world) checkBounds(group *entry, nodesBefore int, useBefore map[corev1.
 	}
 }
 
-// noteEarlyRoom reports whether the group has recorded the capacity of its present template ever since a time when
-// the quota had yet to count some machines.
+// noteEarlyRoom reports whether the group has recorded the capacity of its present template ever since the quota
+// first counted the namespace's machines.
 func (w *world) noteEarlyRoom(group *entry, isCounted bool) bool {
 	recorded := group.annotation(v1.CapacityAnnotation)
-	if !isCounted {
+	if early, isKnown := w.earlyCapacity[group.GetUID()]; !isCounted || (isKnown && early == "") {
 		w.earlyCapacity[group.GetUID()] = recorded
-	} else if w.earlyCapacity[group.GetUID()] != recorded {
+	} else if early != recorded {
 		delete(w.earlyCapacity, group.GetUID())
 	}
 	return kindOf(group.Object) == deploymentKind &&

@@ -2,6 +2,12 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// aboveQuota, by a waiting pool that the quota first counted as its new type
+	`a creates its cluster + asks for a second pool of 2 small
+		platform gives small the image without a network
+		a makes its first pool large
+		platform gives team-a a quota of 10 CPUs and no GPU
+		platform changes two pools at a time`,
 	// aboveQuota, by a pool that got its room before the quota had counted a neighbour
 	`a creates its cluster
 		c creates its cluster
