@@ -183,7 +183,7 @@ func (w *world) noteEarlyRoom(group *entry, isCounted bool) bool {
 	} else if early != recorded {
 		delete(w.earlyCapacity, group.GetUID())
 	}
-	return kindOf(group.Object) == deploymentKind &&
+	return kindOf(group.Object) != controlPlaneKind &&
 		strings.Contains(w.earlyCapacity[group.GetUID()], fmt.Sprintf(`"cpu":"%d"`, sizes[w.templateField(group, "size")].cpus))
 }
 
