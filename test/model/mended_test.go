@@ -2,6 +2,10 @@ package model
 
 // mended are histories that once showed the breach that is named above each.
 var mended = []string{
+	// unwarnedLoss, by withdrawing the patch that stood in for an expired one
+	`platform has v1.34.1 expire now
+		a creates its cluster + names the version v1.34
+		platform withdraws v1.34.0`,
 	// aboveQuota, by a waiting pool that the quota first counted as its new type
 	`a creates its cluster + asks for a second pool of 2 small
 		platform gives small the image without a network

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/util/workqueue"
 
+	v1 "github.com/tenantry-io/tenantry/api/v1alpha1"
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/turns"
 )
@@ -45,9 +46,7 @@ func (req ProfileRequest) trials(networks *keptNetworks) iter.Seq[trial] {
 		for tenants := range slices.Chunk(req.Tenants, atOnce) {
 			trials := make([]trial, len(tenants))
 			for i, tenant := range tenants {
-				before := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}.Latest()
-				after := before
-				after.Profile = &req.Profile.Spec
+				before, after := req.beforeAndAfter(tenant)
 				trials[i] = trial{before: before, after: networks.keep(before, after)}
 			}
 			workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(trials), func(i int) { trials[i].resolve() })
@@ -61,4 +60,16 @@ func (req ProfileRequest) trials(networks *keptNetworks) iter.Seq[trial] {
 			}
 		}
 	}
+}
+
+// beforeAndAfter gives a cluster that follows a minor the patch that it would get now. It leaves out the upgrades from
+// expired versions, which warnOfExpiry counts.
+func (req ProfileRequest) beforeAndAfter(tenant *v1.TenantCluster) (before, after blueprint.Inputs) {
+	in := turns.Inputs{Tenant: tenant, Profile: req.Old, Namespaced: req.Namespaced[tenant.Namespace]}
+	latest := in.Latest()
+	in.Now = req.Now
+	before = in.WithUnexpiredPatch(latest)
+	in.Profile = req.Profile
+	latest.Profile = &req.Profile.Spec
+	return before, in.WithUnexpiredPatch(latest)
 }

@@ -66,7 +66,7 @@ func addUpgrade(upgrades map[string]string, named, to string) {
 
 // withDueUpgrades adds an upgrade for each version that has expired.
 func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
-	from = in.withUnexpiredPatch(from)
+	from = in.WithUnexpiredPatch(from)
 	named := blueprint.NamedVersions(in.Tenant)
 	resolved := version.Normalize(from.ResolvedTenant().Spec.Version)
 	upgrades := map[string]string{}
@@ -87,12 +87,12 @@ func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 		}
 	}
 	from.Upgrades = upgrades
-	return in.withUnexpiredPatch(from)
+	return in.WithUnexpiredPatch(from)
 }
 
-// withUnexpiredPatch keeps a cluster that follows a minor off a patch that expired before the cluster was given it. A
+// WithUnexpiredPatch keeps a cluster that follows a minor off a patch that expired before the cluster was given it. A
 // revision has no expiries, so the other patch is recorded among the upgrades, and leaving it later takes a turn.
-func (in Inputs) withUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
+func (in Inputs) WithUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
 	named := version.Normalize(in.Tenant.Spec.Version)
 	if !version.IsMinor(named) || in.Profile == nil {
 		return from
@@ -118,6 +118,16 @@ func (in Inputs) withUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
 		upgrades[named] = patch
 	}
 	return from
+}
+
+// isHeadedForExpiredPatch reports whether a cluster that follows a minor would be upgraded to a patch that has expired.
+func (in Inputs) isHeadedForExpiredPatch(from blueprint.Inputs) bool {
+	given := in.givenVersion()
+	if given == "" || in.Profile == nil || !version.IsMinor(version.Normalize(in.Tenant.Spec.Version)) {
+		return false
+	}
+	patch := version.Normalize(from.ResolvedTenant().Spec.Version)
+	return version.Compare(patch, given) > 0 && blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, patch), in.Now)
 }
 
 // withoutUpgrade keeps a cluster on the versions that it is built with. The patch of one that follows a minor is

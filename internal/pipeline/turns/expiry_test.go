@@ -78,12 +78,18 @@ var _ = Describe("a cluster's version", func() {
 		Expect(reconcile(&in)).To(And(HaveField("Blueprint.Version", "v1.35.0"), HaveField("Rollout.State", v1.RolloutWaiting)))
 	})
 
-	It("is no expired patch when its tenant names the next minor", func() {
-		in := running(offering("v1.35.0 v1.36.0 v1.36.1!"), at(noon))
-		reconcile(&in)
-		in.Tenant.Spec.Version = "v1.36"
-		Expect(reconcile(&in)).To(And(HaveField("Blueprint.Version", "v1.36.0"), HaveField("Rollout.State", v1.RolloutUpToDate)))
-	})
+	DescribeTable("is no expired patch when its tenant begins to follow",
+		func(minor v1.Version, want string) {
+			in := running(offering("v1.35.0 v1.35.1! v1.36.0 v1.36.1!"), at(noon))
+			reconcile(&in)
+			in.Tenant.Spec.Version = minor
+			for range 2 {
+				Expect(reconcile(&in)).To(And(HaveField("Blueprint.Version", want), HaveField("Rollout.State", v1.RolloutUpToDate)))
+			}
+		},
+		Entry("the next minor", v1.Version("v1.36"), "v1.36.0"),
+		Entry("the minor that it runs", v1.Version("v1.35"), "v1.35.0"),
+	)
 
 	It("expires with no new revision, wakes the cluster for it, and keeps the turn until the status shows the upgrade", func() {
 		in := running(offering("v1.34.0 v1.35.0! v1.36.0"), at(noon.Add(-40*day)))

@@ -8,7 +8,6 @@ import (
 	"github.com/tenantry-io/tenantry/internal/pipeline/blueprint"
 	"github.com/tenantry-io/tenantry/internal/pipeline/revisions"
 	"github.com/tenantry-io/tenantry/internal/pipeline/snapshot"
-	"github.com/tenantry-io/tenantry/internal/provider/version"
 )
 
 // Inputs are what is decided on for one cluster.
@@ -53,9 +52,9 @@ func (in Inputs) current() blueprint.Inputs {
 	current := in.under(&in.Recorded.Spec, in.Recorded.Name, in.record().Params)
 	current.Limit = in.Limit()
 	current.SourceDigests = in.Recorded.Sources
-	// A tenant's own edit to a later minor takes no turn, so no patch has been recorded for it.
-	if given := in.givenVersion(); given != "" && version.Minor(given) < version.Minor(string(in.Tenant.Spec.Version)) {
-		return in.withUnexpiredPatch(current)
+	// A tenant's own edit to follow a minor takes no turn, so no patch has been recorded for it.
+	if in.isHeadedForExpiredPatch(current) {
+		return in.WithUnexpiredPatch(current)
 	}
 	return current
 }
