@@ -71,7 +71,7 @@ func startFleet(ctx context.Context) runningFleet {
 		return tenantry(ctx, namespace, nil, "detach", name, "--yes")
 	}
 	Expect(fixtures.Edit(ctx, admin, fixtures.ClusterFor(adopter("bank").Build()), func(c *clusterv1.Cluster) { c.Spec.Topology.Version = "v1.35.1" })).To(Succeed())
-	Expect(detach("bank").Err).To(MatchRegexp("nothing is changed, because (the Cluster is being upgraded|.*the control plane is not rolled out)"))
+	Expect(detach("bank").Err).To(MatchRegexp("nothing is changed, because (the Cluster is being upgraded|.*KubeadmControlPlane bank[^ ]* is not rolled out)"))
 
 	prod := imported[tenancyv1.TenantProfile](ctx, namespace, "class", "prod")
 	prod.Name, prod.Spec.ClusterNames, prod.Spec.Limits.MaxNodesTotal = fixtures.UniqueName("prod"), tenancyv1.ClusterNamesPerNamespace, new(int32(fleetLimit))
