@@ -49,6 +49,7 @@ func (c *clusterValidator) laterTurn(before, after *blueprint.Blueprint) {
 }
 
 // costOfCatchingUp counts machines. They are 0 if there is no blueprint, or if the cluster does not fit the newest revision.
+// canTake is worked out only if there are some.
 func (c *clusterValidator) costOfCatchingUp(tenant *v1.TenantCluster, built *blueprint.Blueprint) (machines int64, canTake bool) {
 	if built == nil {
 		return 0, false
@@ -64,7 +65,8 @@ func (c *clusterValidator) costOfCatchingUp(tenant *v1.TenantCluster, built *blu
 		return 0, false
 	}
 	total := assessment.Total()
-	return total.Replaced + total.AtRisk, in.CanTake(built, newest)
+	machines = total.Replaced + total.AtRisk
+	return machines, machines > 0 && in.CanTake(built, newest)
 }
 
 func (c *clusterValidator) reportCost(assessment *impact.Assessment, pool string) {

@@ -64,6 +64,11 @@ func addUpgrade(upgrades map[string]string, named, to string) {
 	}
 }
 
+// hasExpired goes by the live profile, which must exist.
+func (in Inputs) hasExpired(normalized string) bool {
+	return blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, normalized), in.Now)
+}
+
 // withDueUpgrades adds an upgrade for each version that has expired.
 func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 	from = in.WithUnexpiredPatch(from)
@@ -78,7 +83,7 @@ func (in Inputs) withDueUpgrades(from blueprint.Inputs) blueprint.Inputs {
 		} else if upgrades[name] != "" {
 			continue // The pool follows the control plane.
 		}
-		if !blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, uses), in.Now) {
+		if !in.hasExpired(uses) {
 			continue
 		}
 		// A cluster whose successor is yet to be approved waits for that one, and takes no later version in its place.
@@ -97,7 +102,6 @@ func (in Inputs) WithUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
 	if !version.IsMinor(named) || in.Profile == nil {
 		return from
 	}
-	hasExpired := func(v string) bool { return blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, v), in.Now) }
 
 	// Forget the patch that was recorded, and keep the minor.
 	followed := cmp.Or(from.Upgrades[named], named)
@@ -106,13 +110,13 @@ func (in Inputs) WithUnexpiredPatch(from blueprint.Inputs) blueprint.Inputs {
 	delete(upgrades, named)
 	addUpgrade(upgrades, named, followed)
 	from.Upgrades = upgrades
-	if !hasExpired(version.Normalize(from.ResolvedTenant().Spec.Version)) {
+	if !in.hasExpired(version.Normalize(from.ResolvedTenant().Spec.Version)) {
 		return from
 	}
 
 	candidates := slices.DeleteFunc(slices.Clone(from.Profile.Versions), func(offer v1.ProfileVersion) bool {
 		patch := version.Normalize(offer.Version)
-		return hasExpired(patch) || version.Compare(patch, in.givenVersion()) < 0
+		return in.hasExpired(patch) || version.Compare(patch, in.givenVersion()) < 0
 	})
 	if patch := blueprint.PreferredPatch(candidates, version.Minor(followed)); patch != "" {
 		upgrades[named] = patch
@@ -127,7 +131,7 @@ func (in Inputs) isHeadedForExpiredPatch(from blueprint.Inputs) bool {
 		return false
 	}
 	patch := version.Normalize(from.ResolvedTenant().Spec.Version)
-	return version.Compare(patch, given) > 0 && blueprint.HasExpired(blueprint.Offer(&in.Profile.Spec, patch), in.Now)
+	return version.Compare(patch, given) > 0 && in.hasExpired(patch)
 }
 
 // withoutUpgrade keeps a cluster on the versions that it is built with. The patch of one that follows a minor is
